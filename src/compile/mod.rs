@@ -1,0 +1,1 @@
+//! Typed rules to a keyed game: position layout and native code.

@@ -1,0 +1,208 @@
+//! Caps on time, memory and steps, and the progress counters that go with them.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use super::{Error, ErrorKind, Result, Signal};
+
+/// Caps on a piece of work. The default allows every core, most of the free memory and any time.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Limits {
+    /// How many bytes the process may grow by.
+    pub memory: Option<u64>,
+    /// How long the work may take.
+    pub timeout: Option<Duration>,
+    /// Loop steps allowed in one move, end rule, constant or claim; 10^9 by default.
+    pub steps: Option<u64>,
+    /// How many threads may work at once.
+    pub threads: Option<usize>,
+}
+
+const DEFAULT_STEPS: u64 = 1_000_000_000;
+/// Memory is measured at most this often, since that takes a system call.
+const MEASURE_EVERY_MICROS: u64 = 2_000;
+/// Smaller allocations are left to the periodic measurement.
+const LARGE_ALLOCATION: u64 = 1 << 20;
+
+/// [`Limits`] in force. Clones share one clock and one set of counters.
+///
+/// Memory is what the operating system reports as resident, so nothing can be left out of the
+/// count. Call [`admit`](Self::admit) before each allocation that grows with the input, and
+/// [`poll`](Self::poll) about once a millisecond.
+#[derive(Clone, Debug)]
+pub(crate) struct Budget {
+    shared: Arc<Shared>,
+    steps: u64,
+    threads: usize,
+    effort_left: Option<Arc<AtomicU64>>,
+}
+
+#[derive(Debug)]
+struct Shared {
+    started: Instant,
+    timeout: Option<Duration>,
+    memory: u64,
+    resident_at_start: u64,
+    measured_at_micros: AtomicU64,
+    visited: AtomicU64,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self::new(&Limits::default())
+    }
+}
+
+impl Budget {
+    pub fn new(limits: &Limits) -> Self {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        Self {
+            shared: Arc::new(Shared {
+                started: Instant::now(),
+                timeout: limits.timeout,
+                memory: limits.memory.unwrap_or_else(|| free_memory() / 8 * 7),
+                resident_at_start: resident(),
+                measured_at_micros: AtomicU64::new(0),
+                visited: AtomicU64::new(0),
+            }),
+            steps: limits.steps.unwrap_or(DEFAULT_STEPS),
+            threads: limits.threads.unwrap_or_else(cores).max(1),
+            effort_left: None,
+        }
+    }
+
+    /// The same caps, on one thread, with an allowance for [`spend`](Self::spend). Effort is
+    /// counted and not timed, so work under it succeeds or fails alike on every machine.
+    pub fn with_effort(&self, effort: u64) -> Self {
+        Self { threads: 1, effort_left: Some(Arc::new(effort.into())), ..self.clone() }
+    }
+
+    /// The same caps with another limit on loop steps.
+    pub fn with_steps(&self, steps: u64) -> Self {
+        Self { steps, ..self.clone() }
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    pub fn counts_effort(&self) -> bool {
+        self.effort_left.is_some()
+    }
+
+    /// Sets what is left of the allowance, if there is one.
+    pub fn renew_effort(&self, effort: u64) {
+        if let Some(left) = &self.effort_left {
+            left.store(effort, Relaxed);
+        }
+    }
+
+    /// Takes from the allowance, if there is one.
+    #[inline]
+    pub fn spend(&self, effort: u64) -> Result<()> {
+        let Some(left) = &self.effort_left else { return Ok(()) };
+        match left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(effort)) {
+            Ok(_) => Ok(()),
+            Err(_) => Err(Error::new(ErrorKind::Limit, "this needs more than a quick look")
+                .signalling(Signal::EffortSpent)),
+        }
+    }
+
+    /// Counts positions that a solver has looked at, for progress and for error messages.
+    pub fn count_visited(&self, positions: u64) {
+        self.shared.visited.fetch_add(positions, Relaxed);
+    }
+
+    pub fn visited(&self) -> u64 {
+        self.shared.visited.load(Relaxed)
+    }
+
+    /// Fails once the time or the memory is used up. Costs about one clock reading.
+    pub fn poll(&self) -> Result<()> {
+        let shared = &*self.shared;
+        let elapsed = shared.started.elapsed();
+        if let Some(timeout) = shared.timeout.filter(|&timeout| elapsed > timeout) {
+            let message = format!("the time limit of {} s ran out", timeout.as_secs_f64());
+            return Err(self.cap(ErrorKind::Timeout, message, "--timeout"));
+        }
+        let now = elapsed.as_micros() as u64;
+        if now > shared.measured_at_micros.load(Relaxed) + MEASURE_EVERY_MICROS {
+            shared.measured_at_micros.store(now, Relaxed);
+            if self.memory_used() > shared.memory {
+                return Err(self.out_of_memory());
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails unless `bytes` more would fit in memory.
+    #[inline]
+    pub fn admit(&self, bytes: u64) -> Result<()> {
+        if bytes >= LARGE_ALLOCATION && bytes > self.memory_left() {
+            let wanted = format!("the next step needs {} more", Bytes(bytes));
+            return Err(self.out_of_memory().note(wanted));
+        }
+        Ok(())
+    }
+
+    pub fn memory_used(&self) -> u64 {
+        resident().saturating_sub(self.shared.resident_at_start)
+    }
+
+    pub fn memory_left(&self) -> u64 {
+        self.shared.memory.saturating_sub(self.memory_used())
+    }
+
+    fn out_of_memory(&self) -> Error {
+        let message = format!("the memory limit of {} was reached", Bytes(self.shared.memory));
+        self.cap(ErrorKind::Memory, message, "--memory")
+    }
+
+    fn cap(&self, kind: ErrorKind, message: String, flag: &str) -> Error {
+        let error = Error::new(kind, message).help(format!("raise {flag}, or try a smaller game"));
+        match self.visited() {
+            0 => error,
+            visited => error.note(format!("{visited} positions had been visited")),
+        }
+    }
+}
+
+/// A size written as `--memory` reads it.
+struct Bytes(u64);
+
+impl std::fmt::Display for Bytes {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let units = [(40, "T"), (30, "G"), (20, "M"), (10, "K")];
+        match units.into_iter().find(|(shift, _)| self.0 >> shift > 0) {
+            Some((shift, unit)) => {
+                let tenths = (self.0 as f64 / (1u64 << shift) as f64 * 10.0).round();
+                write!(f, "{}{unit}", tenths / 10.0)
+            }
+            None => write!(f, "{} bytes", self.0),
+        }
+    }
+}
+
+fn resident() -> u64 {
+    memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64)
+}
+
+fn free_memory() -> u64 {
+    /// For systems that do not say.
+    const FALLBACK: u64 = 4 << 30;
+    let mut system = sysinfo::System::new();
+    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+    // A cgroup's own "free" figure counts its reclaimable file cache as used.
+    let in_cgroup =
+        system.cgroup_limits().map(|group| group.total_memory.saturating_sub(group.rss));
+    match system.available_memory() {
+        0 => FALLBACK,
+        free => free.min(in_cgroup.unwrap_or(u64::MAX)),
+    }
+}

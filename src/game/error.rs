@@ -1,0 +1,215 @@
+//! The one error type, with an optional place in a source file.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// The result of anything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What sort of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The rules are wrong, as written or when run.
+    Rules,
+    /// A setting, a position, a move or a judge's input is wrong.
+    Input,
+    /// A file cannot be read or written, or is damaged.
+    File,
+    /// The game has no such value, or the chosen method cannot find it.
+    Unsupported,
+    /// The memory cap was reached.
+    Memory,
+    /// The time cap was reached.
+    Timeout,
+    /// A limit on loop steps, call depth or size was reached.
+    Limit,
+}
+
+impl ErrorKind {
+    /// Whether the work was cut short by a cap, as opposed to being wrong.
+    pub fn is_cap(self) -> bool {
+        matches!(self, Self::Memory | Self::Timeout | Self::Limit)
+    }
+}
+
+/// Marks an error that a caller inside the crate catches, to go on another way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Signal {
+    /// A position does not fit the guessed key layout: widen it and start again.
+    Outgrown,
+    /// The allowance of [`Budget::with_effort`](super::Budget::with_effort) is spent.
+    EffortSpent,
+    /// The interpreter has run long enough for compiling to pay.
+    WorthCompiling,
+    /// The loop-step limit was passed.
+    Steps,
+    /// A start position failed a `require`; sweeps pass over it.
+    Refused,
+    /// A method for acyclic games met a cycle.
+    Cycle,
+}
+
+/// A named text that errors can point into.
+#[derive(Debug)]
+pub(crate) struct SourceFile {
+    pub name: String,
+    pub text: String,
+}
+
+/// A range of bytes in a source file.
+#[derive(Clone, Debug)]
+pub(crate) struct Location {
+    pub file: Arc<SourceFile>,
+    pub bytes: Range<usize>,
+}
+
+impl Location {
+    /// The line and the column in characters, both counted from 1.
+    pub fn line_and_column(&self) -> (usize, usize) {
+        let before = &self.file.text[..self.bytes.start];
+        let line_start = before.rfind('\n').map_or(0, |at| at + 1);
+        (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (line, column) = self.line_and_column();
+        write!(f, "{}:{line}:{column}", self.file.name)
+    }
+}
+
+/// A failure: its kind, its cause and, where there is one, its place.
+///
+/// `Display` gives plain lines; [`Error::report`] also quotes the source.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    kind: ErrorKind,
+    signal: Option<Signal>,
+    message: String,
+    location: Option<Location>,
+    notes: Vec<String>,
+    help: Option<String>,
+    others: Vec<Error>,
+}
+
+impl Error {
+    /// An error of this kind. A game written in Rust reports its own faults as [`ErrorKind::Rules`].
+    #[cold]
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            kind,
+            signal: None,
+            message: message.into(),
+            location: None,
+            notes: Vec::new(),
+            help: None,
+            others: Vec::new(),
+        }))
+    }
+
+    /// What sort of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The cause alone, without its place or any advice.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The error as a compiler would print it, starting `error:` and quoting the source.
+    pub fn report(&self, colour: bool) -> String {
+        let reports: Vec<_> = self.with_others().map(|e| e.report_one(colour)).collect();
+        reports.join("\n\n")
+    }
+
+    /// Sets the place, unless a more precise one is set already.
+    pub(crate) fn at(mut self, location: Location) -> Self {
+        self.0.location.get_or_insert(location);
+        self
+    }
+
+    pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
+        self.0.notes.push(note.into());
+        self
+    }
+
+    pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    /// Adds an independent mistake found in the same pass.
+    pub(crate) fn and(mut self, other: Error) -> Self {
+        self.0.others.push(other);
+        self
+    }
+
+    pub(crate) fn signalling(mut self, signal: Signal) -> Self {
+        self.0.signal = Some(signal);
+        self
+    }
+
+    pub(crate) fn is(&self, signal: Signal) -> bool {
+        self.0.signal == Some(signal)
+    }
+
+    pub(crate) fn location(&self) -> Option<&Location> {
+        self.0.location.as_ref()
+    }
+
+    fn with_others(&self) -> impl Iterator<Item = &Error> {
+        std::iter::once(self).chain(&self.0.others)
+    }
+
+    fn report_one(&self, colour: bool) -> String {
+        use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+        /// The renderer slows down on very long lines, which nobody can read anyway.
+        const LONGEST_QUOTE: usize = 2000;
+
+        let mut group = Group::with_title(Level::ERROR.primary_title(self.message()));
+        if let Some(place @ Location { file, bytes }) = self.location() {
+            let (line, column) = place.line_and_column();
+            let text = file.text.as_str();
+            let start = text[..bytes.start].rfind('\n').map_or(0, |at| at + 1);
+            let end = text[bytes.start..].find('\n').map_or(text.len(), |at| bytes.start + at);
+            group = if end - start > LONGEST_QUOTE || start == end {
+                group.element(Origin::path(&file.name).line(line).char_column(column))
+            } else {
+                let marked = bytes.start - start..bytes.end.min(end) - start;
+                let quote = Snippet::source(&text[start..end]).line_start(line).path(&file.name);
+                group.element(quote.annotation(AnnotationKind::Primary.span(marked)))
+            };
+        }
+        let notes = self.0.notes.iter().map(|note| Level::NOTE.message(note));
+        let help = self.0.help.iter().map(|help| Level::HELP.message(help));
+        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+        renderer.render(&[group.elements(notes.chain(help))])
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for (index, error) in self.with_others().enumerate() {
+            if index > 0 {
+                writeln!(f)?;
+            }
+            if let Some(location) = error.location() {
+                write!(f, "{location}: ")?;
+            }
+            f.write_str(error.message())?;
+            for line in error.0.notes.iter().chain(&error.0.help) {
+                write!(f, "\n{line}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,163 @@
+//! The layer that solvers run on: positions as small `Copy` keys.
+
+use std::fmt::Debug;
+use std::hash::Hash;
+
+use super::{Budget, Edge, Kind, Player, Result};
+
+/// A packed position, or the number of an interned one.
+pub(crate) trait Key: Copy + Ord + Hash + Debug + Default + Send + Sync + 'static {
+    fn widen(self) -> u128;
+    /// Keeps the low bits.
+    fn narrow(wide: u128) -> Self;
+}
+
+impl Key for u64 {
+    #[inline]
+    fn widen(self) -> u128 {
+        self.into()
+    }
+    #[inline]
+    fn narrow(wide: u128) -> Self {
+        wide as u64
+    }
+}
+
+impl Key for u128 {
+    #[inline]
+    fn widen(self) -> u128 {
+        self
+    }
+    #[inline]
+    fn narrow(wide: u128) -> Self {
+        wide
+    }
+}
+
+/// What is known about a game before any position is looked at.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Traits {
+    pub kind: Kind,
+    /// One player: every move is `again`, no end is a draw, and endless play is a loss.
+    pub puzzle: bool,
+    /// Who wins endless play, if it is not a draw.
+    pub endless_winner: Option<Player>,
+    /// Some end may be a draw.
+    pub may_draw: bool,
+    /// Moves fill [`Children::again`].
+    pub has_again: bool,
+    /// Moves fill [`Children::prefers`].
+    pub has_prefer: bool,
+    /// [`Expander::stage`] means something.
+    pub has_stage: bool,
+    /// Every key is below 2 to this power. `None` for interned keys, which count up from 0 in an
+    /// order that may differ from run to run.
+    pub key_bits: Option<u32>,
+}
+
+/// A game over keys, shared by all threads.
+pub(crate) trait Space<K: Key>: Send + Sync {
+    fn traits(&self) -> Traits;
+
+    /// One thread's working state.
+    fn expander(&self) -> Box<dyn Expander<K>>;
+
+    /// Whose turn it is. Matters only in two-player cost games and with an endless winner.
+    fn mover(&self, key: K) -> Player;
+
+    /// The position as an error message shows it.
+    fn describe(&self, key: K) -> String;
+}
+
+/// Generates moves. One dynamic call covers a position, never a single child.
+pub(crate) trait Expander<K: Key>: Send {
+    /// Appends the first `limit` children to `out` in move order, each reduced by symmetry.
+    /// Two moves may lead to the same key. Nothing is appended at an end.
+    ///
+    /// A position may have 10^18 moves, so a search asks for a few, and for more only if it needs
+    /// them. A `limit` of 0 is a cheap look at the end rules that need no moves.
+    fn expand(&mut self, key: K, limit: usize, out: &mut Children<K>) -> Result<Expanded>;
+
+    /// A number that no move lowers.
+    fn stage(&mut self, _key: K) -> Result<i64> {
+        Ok(0)
+    }
+}
+
+/// What [`Expander::expand`] found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Expanded {
+    /// The game is over, with this outcome (-1, 0, 1) or score for the player to move, or this
+    /// cost. A position without moves is an end too, and misère is already applied.
+    End(i64),
+    /// Every child was appended, and there is at least one.
+    All,
+    /// The limit was reached. There may be more children, or with a limit of 0 none at all.
+    Some,
+}
+
+/// Children in columns. A column that the game's [`Traits`] rule out stays empty.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Children<K> {
+    pub keys: Vec<K>,
+    /// Filled in score and cost games.
+    pub weights: Vec<i64>,
+    pub again: Vec<bool>,
+    pub prefers: Vec<i64>,
+}
+
+impl<K: Key> Children<K> {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.keys.len()
+    }
+
+    #[inline]
+    pub fn edge(&self, index: usize, traits: &Traits) -> Edge {
+        Edge {
+            weight: self.weights.get(index).copied().unwrap_or(0),
+            again: self.again.get(index).copied().unwrap_or(traits.puzzle),
+        }
+    }
+
+    pub fn push(&mut self, traits: &Traits, key: K, edge: Edge, prefer: i64) {
+        self.keys.push(key);
+        if traits.kind != Kind::Outcome {
+            self.weights.push(edge.weight);
+        }
+        if traits.has_again {
+            self.again.push(edge.again);
+        }
+        if traits.has_prefer {
+            self.prefers.push(prefer);
+        }
+    }
+
+    #[inline]
+    pub fn truncate(&mut self, len: usize) {
+        self.keys.truncate(len);
+        self.weights.truncate(len);
+        self.again.truncate(len);
+        self.prefers.truncate(len);
+    }
+
+    /// Makes room for `more` children in every column in use, within the memory cap.
+    pub fn reserve(&mut self, traits: &Traits, more: usize, budget: &Budget) -> Result<()> {
+        if self.keys.capacity() - self.len() < more {
+            let child_bytes = size_of::<K>() + 2 * size_of::<i64>();
+            budget.admit(more.max(self.len()).saturating_mul(child_bytes) as u64)?;
+            self.keys.reserve(more);
+        }
+
+        if traits.kind != Kind::Outcome {
+            self.weights.reserve(more);
+        }
+        if traits.has_again {
+            self.again.reserve(more);
+        }
+        if traits.has_prefer {
+            self.prefers.reserve(more);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,160 @@
+//! What positions are worth, and how worth passes back through a move.
+
+use std::cmp::Ordering;
+
+use super::{Error, ErrorKind, Result};
+
+/// The result of a game for the player to move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Outcome {
+    /// The opponent can force a win.
+    Loss = -1,
+    /// Neither player can force a win.
+    Draw = 0,
+    /// The player to move can force a win.
+    Win = 1,
+}
+
+impl Outcome {
+    pub(crate) fn from_sign(value: i64) -> Self {
+        [Self::Loss, Self::Draw, Self::Win][(value.signum() + 1) as usize]
+    }
+}
+
+impl std::fmt::Display for Outcome {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.pad(["loss", "draw", "win"][(*self as i64 + 1) as usize])
+    }
+}
+
+/// One of the two players.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Player {
+    /// Player 0, who minimizes in a cost game.
+    #[default]
+    First = 0,
+    /// Player 1, who maximizes in a cost game.
+    Second = 1,
+}
+
+impl Player {
+    /// The opponent.
+    #[must_use]
+    pub fn other(self) -> Self {
+        Self::from_bit(self == Self::First)
+    }
+
+    pub(crate) fn from_bit(second: bool) -> Self {
+        if second { Self::Second } else { Self::First }
+    }
+}
+
+/// What the players are after.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// A win, or failing that a draw.
+    #[default]
+    Outcome,
+    /// As many points more than the opponent as possible.
+    Score,
+    /// A total cost: low for the first player, high for the second.
+    Cost,
+}
+
+/// The quantity that a solver computes, which fixes the meaning of a [`Worth`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Goal {
+    /// `value` is an [`Outcome`].
+    Outcome,
+    /// `value` is an [`Outcome`], and `distance` the number of moves to the end.
+    Distance,
+    /// `value` is the Grundy value.
+    Grundy,
+    /// `value` is the mover's lead.
+    Score,
+    /// `value` is the cost or [`Worth::INFINITE`]. `distance` is the number of moves that best
+    /// play takes, which tells a free move that makes progress from one that goes round.
+    Cost,
+}
+
+/// The solved value of a position under some [`Goal`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Worth {
+    pub value: i64,
+    /// [`Worth::NO_DISTANCE`] for draws, for endless play and under goals that have none.
+    pub distance: u32,
+}
+
+impl Worth {
+    pub const INFINITE: i64 = i64::MAX;
+    pub const NO_DISTANCE: u32 = u32::MAX;
+
+    pub fn plain(value: i64) -> Self {
+        Self { value, distance: Self::NO_DISTANCE }
+    }
+
+    pub fn finite_distance(self) -> Option<u32> {
+        (self.distance != Self::NO_DISTANCE).then_some(self.distance)
+    }
+}
+
+/// What a move does besides changing the position.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Edge {
+    /// The points gained or the cost paid.
+    pub weight: i64,
+    /// The same player moves next; always so in a puzzle.
+    pub again: bool,
+}
+
+impl Goal {
+    /// The least that must be computed to value a game of this kind.
+    pub fn of(kind: Kind) -> Self {
+        match kind {
+            Kind::Outcome => Self::Outcome,
+            Kind::Score => Self::Score,
+            Kind::Cost => Self::Cost,
+        }
+    }
+
+    /// The worth of a finished game with this [`Expanded::End`](super::Expanded::End) value.
+    #[inline]
+    pub fn at_end(self, value: i64) -> Worth {
+        match self {
+            Self::Distance if value != 0 => Worth { value, distance: 0 },
+            Self::Cost if value != Worth::INFINITE => Worth { value, distance: 0 },
+            Self::Grundy => Worth::plain(0),
+            _ => Worth::plain(value),
+        }
+    }
+
+    /// The worth of a move to the player who makes it. A Grundy value passes unchanged.
+    #[inline]
+    pub fn through(self, edge: Edge, child: Worth) -> Result<Worth> {
+        let value = match self {
+            Self::Grundy => Some(child.value),
+            Self::Outcome | Self::Distance if edge.again => Some(child.value),
+            Self::Outcome | Self::Distance => Some(-child.value),
+            Self::Score if edge.again => edge.weight.checked_add(child.value),
+            Self::Score => edge.weight.checked_sub(child.value),
+            Self::Cost if child.value == Worth::INFINITE => Some(Worth::INFINITE),
+            Self::Cost => edge.weight.checked_add(child.value).filter(|&v| v != Worth::INFINITE),
+        };
+        let overflow = || Error::new(ErrorKind::Rules, "a total does not fit in 64 bits");
+        Ok(Worth { value: value.ok_or_else(overflow)?, distance: child.distance.saturating_add(1) })
+    }
+
+    /// `Greater` if `mover` would rather have `a` than `b`: the winner hurries, the loser delays.
+    #[inline]
+    pub fn compare(self, mover: Player, a: Worth, b: Worth) -> Ordering {
+        let (by_value, sooner) = (a.value.cmp(&b.value), b.distance.cmp(&a.distance));
+        match self {
+            Self::Outcome | Self::Score => by_value,
+            Self::Grundy => (a.value == 0).cmp(&(b.value == 0)),
+            Self::Distance => by_value.then(if a.value > 0 { sooner } else { sooner.reverse() }),
+            Self::Cost if mover == Player::First => by_value.reverse().then(sooner),
+            Self::Cost => by_value.then(sooner.reverse()),
+        }
+    }
+}

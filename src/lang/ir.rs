@@ -1,0 +1,449 @@
+//! Typed rules: names resolved, functions typed once per set of argument types, sugar removed.
+//!
+//! The interpreter and the compiler both run this form. Operands are evaluated left to right, and
+//! an assignment's value before its target.
+
+use std::sync::Arc;
+
+use super::{Sources, Value};
+use crate::game::{Kind, Player};
+
+/// A range of bytes in [`Sources`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+/// An element type that nothing determines, as in `len([])`, is `Int`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Type {
+    Int,
+    List(Arc<Type>),
+    Text,
+    /// What `solve(…)` gives a judge.
+    Answer,
+    /// What a function without a result gives.
+    Nothing,
+}
+
+/// A checked rule file, with its includes. Indices elsewhere point into these lists.
+#[derive(Debug)]
+pub(crate) struct Program {
+    pub sources: Sources,
+    pub description: String,
+    /// The params that are values. One that is a function is in `functions`.
+    pub params: Vec<Global>,
+    /// The name and the source text (`f(q)`, `2 * q`) of each param that is a function.
+    pub function_params: Vec<(String, String)>,
+    pub consts: Vec<Global>,
+    pub fields: Vec<Field>,
+    pub requires: Vec<Require>,
+    pub functions: Vec<Function>,
+    pub moves: Vec<MoveRule>,
+    pub ends: Vec<EndRule>,
+    pub symmetries: Vec<Symmetry>,
+    pub stage: Option<Thunk>,
+    pub show: Option<Body>,
+    pub theories: Vec<Theory>,
+    pub judge: Option<Body>,
+    pub kind: Kind,
+    /// `players 1`.
+    pub puzzle: bool,
+    /// Declared, or implied by `part`.
+    pub impartial: bool,
+    /// `player` is part of the position.
+    pub has_player: bool,
+    pub endless_winner: Option<Player>,
+    /// The first `again`, `prefer` and `part` in any move.
+    pub again: Option<Span>,
+    pub prefer: Option<Span>,
+    pub part: Option<Span>,
+}
+
+/// An expression with a frame of its own, for its comprehensions' variables.
+#[derive(Debug)]
+pub(crate) struct Thunk {
+    pub expr: Expr,
+    pub locals: usize,
+}
+
+/// Statements with a frame of their own. Arguments take the first locals.
+#[derive(Debug)]
+pub(crate) struct Body {
+    pub stmts: Vec<Stmt>,
+    pub locals: usize,
+}
+
+/// A param or a constant.
+#[derive(Debug)]
+pub(crate) struct Global {
+    pub name: String,
+    pub value: Thunk,
+}
+
+#[derive(Debug)]
+pub(crate) struct Field {
+    pub name: String,
+    pub span: Span,
+    pub ty: Type,
+    pub sorted: bool,
+    /// The least and the greatest integer allowed. They read no field.
+    pub bounds: Option<(Thunk, Thunk)>,
+    pub start: Thunk,
+}
+
+#[derive(Debug)]
+pub(crate) struct Require {
+    pub condition: Thunk,
+    pub message: Option<Thunk>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Function {
+    pub name: String,
+    pub args: Vec<Type>,
+    pub returns: Type,
+    /// Falling off its end is an error unless `returns` is `Nothing`.
+    pub body: Body,
+    pub cached: bool,
+    /// It can reach a call to itself.
+    pub recursive: bool,
+    /// It, or something it calls, reads a field or `player`.
+    pub reads_position: bool,
+}
+
+/// Ranges, guard and body share `body`'s frame; argument `i` is local `i`. The body may assign
+/// an argument without changing the move's text or the enumeration.
+#[derive(Debug)]
+pub(crate) struct MoveRule {
+    pub name: String,
+    pub span: Span,
+    /// Each argument's name, and the list that it ranges over.
+    pub args: Vec<(String, Expr)>,
+    pub guard: Option<Expr>,
+    pub body: Body,
+}
+
+#[derive(Debug)]
+pub(crate) struct EndRule {
+    pub result: EndResult,
+    pub condition: Thunk,
+    /// The condition or the result mentions `stuck`.
+    pub reads_stuck: bool,
+}
+
+#[derive(Debug)]
+pub(crate) enum EndResult {
+    Win,
+    Lose,
+    Draw,
+    /// Gives 0 or 1; anything else is an error.
+    Winner(Thunk),
+    Score(Thunk),
+    End,
+}
+
+#[derive(Debug)]
+pub(crate) struct Symmetry {
+    pub name: String,
+    pub span: Span,
+    pub body: Body,
+}
+
+#[derive(Debug)]
+pub(crate) struct Theory {
+    pub name: String,
+    pub span: Span,
+    pub description: String,
+    pub checks: Vec<CheckLine>,
+    pub body: Body,
+    /// Every `claim` in the body, in source order.
+    pub claims: Vec<(ClaimKind, Span)>,
+}
+
+/// `check name in values, …`. Within `values`, an earlier name of the line is that param or field.
+#[derive(Debug)]
+pub(crate) struct CheckLine {
+    pub span: Span,
+    pub sweeps: Vec<(Setting, Thunk)>,
+}
+
+/// Something that `name=value` can set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Setting {
+    Param(usize),
+    Field(usize),
+    Player,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ClaimKind {
+    Win,
+    Outcome,
+    Grundy,
+    Score,
+    Cost,
+    Distance,
+    Move,
+}
+
+#[derive(Debug)]
+pub(crate) struct Stmt {
+    pub kind: StmtKind,
+    pub span: Span,
+}
+
+/// Conditions may be of any type: a list or a text is true unless it is empty.
+#[derive(Debug)]
+pub(crate) enum StmtKind {
+    Assign(Target, Expr),
+    /// `a, b = x, ys`: every value first, then each target in order.
+    AssignEach(Vec<(Target, Expr)>),
+    /// `place op= value`: the indices, then the old value, then `value`.
+    Update(Place, BinaryOp, Expr),
+    Eval(Expr),
+    /// The `if` and `elif` arms, then the `else`.
+    If(Vec<(Expr, Vec<Stmt>)>, Vec<Stmt>),
+    For(Vec<Lane>, Vec<Stmt>),
+    While(Expr, Vec<Stmt>),
+    Break,
+    Continue,
+    Return(Option<Expr>),
+    Assert(Expr, Option<Expr>),
+    Skip,
+    Again,
+    Gain(Expr),
+    Cost(Expr),
+    /// The last one run counts; a move without one has 0.
+    Prefer(Expr),
+    /// The fields to replace, with their values.
+    Part(Vec<(usize, Expr)>),
+    /// An index into [`Theory::claims`], and the value claimed.
+    Claim(usize, Expr),
+    /// An index into [`Theory::claims`], and the move's name and arguments.
+    ClaimMove(usize, String, Vec<Expr>),
+}
+
+/// One of the sequences that a loop walks in step, stopping with the shortest. `zip` and
+/// `enumerate` that are unpacked at once become several lanes. Lists are evaluated once, first.
+#[derive(Debug)]
+pub(crate) enum Lane {
+    Items(Target, Expr),
+    /// Counts up from a start, without end.
+    Count(Target, Expr),
+}
+
+#[derive(Debug)]
+pub(crate) enum Target {
+    Place(Place),
+    Slice(Place, Box<SliceBounds>),
+    /// The value is a list of exactly this many items.
+    Unpack(Vec<Target>),
+}
+
+/// A variable, or an element of one.
+#[derive(Debug)]
+pub(crate) struct Place {
+    pub variable: Variable,
+    pub indices: Vec<Expr>,
+    pub ty: Type,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Variable {
+    /// Reading one that was never assigned is an error.
+    Local(usize),
+    Field(usize),
+}
+
+#[derive(Debug)]
+pub(crate) struct SliceBounds {
+    pub start: Option<Expr>,
+    pub stop: Option<Expr>,
+    pub step: Option<Expr>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Expr {
+    pub kind: ExprKind,
+    pub ty: Type,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub(crate) enum ExprKind {
+    /// Also `True`, `False`, `WIN` (1), `DRAW` (0), `LOSS` (-1) and `INFINITE` (2^63 - 1).
+    Literal(Value),
+    Variable(Variable),
+    Param(usize),
+    Const(usize),
+    /// Inside a move, the player who makes it.
+    Player,
+    Stuck,
+    List(Vec<Expr>),
+    Unary(UnaryOp, Box<Expr>),
+    /// `Add` also joins lists or texts, and `Mul` repeats one, with the count on either side.
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    /// A chain such as `a < b <= c`, which stops at the first false link.
+    Compare(Box<Expr>, Vec<(CompareOp, Expr)>),
+    /// Gives the deciding operand, as in Python. Operands of mixed types come wrapped in `Truth`.
+    And(Vec<Expr>),
+    Or(Vec<Expr>),
+    /// The condition, then the value if true, then the value if false.
+    Choose(Box<Expr>, Box<Expr>, Box<Expr>),
+    /// `a..b`, inclusive.
+    Through(Box<Expr>, Box<Expr>),
+    Index(Box<Expr>, Box<Expr>),
+    Slice(Box<Expr>, Box<SliceBounds>),
+    Fold(Box<Fold>),
+    Call(usize, Vec<Expr>),
+    Builtin(Builtin, Vec<Expr>),
+    /// A list method that changes its receiver: the indices, then the arguments, then the change.
+    Mutate(Mutation, Box<Place>, Vec<Expr>),
+    /// `solve(…)` or `solve_sum(…)` in a judge.
+    Solve { settings: Vec<(Setting, Expr)>, sum: bool },
+    Attribute(Box<Expr>, Attribute),
+}
+
+/// A comprehension, or a generator that is consumed as it runs.
+#[derive(Debug)]
+pub(crate) struct Fold {
+    pub reduce: Reduce,
+    pub clauses: Vec<Clause>,
+    pub item: Expr,
+    /// For `Min` and `Max` of nothing; evaluated first.
+    pub default: Option<Expr>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Clause {
+    /// Its variables are locals that nothing outside the comprehension uses.
+    For(Vec<Lane>),
+    If(Expr),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reduce {
+    List,
+    Sum,
+    Xor,
+    Min,
+    Max,
+    /// Stops at the first true item.
+    Any,
+    /// Stops at the first false item.
+    All,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum UnaryOp {
+    Negate,
+    Invert,
+    Not,
+    /// 1 if the operand is true, else 0.
+    Truth,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum BinaryOp {
+    Add,
+    Sub,
+    Mul,
+    FloorDiv,
+    Mod,
+    Pow,
+    And,
+    Or,
+    Xor,
+    Shl,
+    Shr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CompareOp {
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    In,
+    NotIn,
+}
+
+/// Keyword arguments are already positional: each variant lists what it gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Builtin {
+    /// A list; for `Min` and `Max` perhaps a default too. `min(a, b)` arrives as `min([a, b])`.
+    /// Never `Reduce::List`.
+    Reduce(Reduce),
+    Abs,
+    Len,
+    /// A list, and whether to reverse.
+    Sorted,
+    Reversed,
+    /// Start, stop and step.
+    Range,
+    /// A list of integers, and the first number.
+    Enumerate,
+    /// Lists of one type.
+    Zip,
+    /// Two integers.
+    Gcd,
+    Isqrt,
+    /// A list and a size.
+    Combinations,
+    /// A list and perhaps a size.
+    Permutations,
+    Mex,
+    Popcount,
+    BitLength,
+    Unique,
+    /// The values, and a length or a list of lengths.
+    Lists,
+    /// The receiver and an item.
+    Count,
+    /// The receiver and an item.
+    IndexOf,
+    /// The characters of a text.
+    Chars,
+    Str,
+    ParseInt,
+    Ord,
+    Chr,
+    /// The separator and a list of texts.
+    Join,
+    /// The parts of an f-string, each turned to text and joined.
+    Format,
+    /// The separator, the end, then the things to print.
+    Print,
+    Read,
+    Word,
+    Eof,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mutation {
+    Append,
+    Extend,
+    /// With an index or without.
+    Pop,
+    Insert,
+    Remove,
+    /// Gets whether to reverse.
+    Sort,
+    Reverse,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Attribute {
+    Win,
+    Outcome,
+    Distance,
+    Grundy,
+    Score,
+    Cost,
+    Move,
+}

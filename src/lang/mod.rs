@@ -1,0 +1,1 @@
+//! The rule language: text to typed rules, and the reference interpreter.
