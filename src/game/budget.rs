@@ -196,7 +196,7 @@ fn resident() -> u64 {
 fn free_memory() -> u64 {
     /// For systems that do not say.
     const FALLBACK: u64 = 4 << 30;
-    let mut system = sysinfo::System::new();
+    let Ok(mut system) = sysinfo::System::new() else { return FALLBACK };
     system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
     // A cgroup's own "free" figure counts its reclaimable file cache as used.
     let in_cgroup =
