@@ -1,1 +1,33 @@
-//! The solvers, and the planner that picks one.
+//! The solvers, and the planner that picks one. `docs/solvers.md` describes them.
+
+mod backup;
+mod code;
+mod crew;
+mod intern;
+mod key_map;
+mod memo;
+mod memory;
+mod probe;
+mod retrograde;
+mod solution;
+mod solver;
+#[cfg(test)]
+mod tests;
+mod tuning;
+
+pub(crate) use intern::{Interner, WordInterner};
+pub(crate) use solution::Solution;
+pub(crate) use solver::Solver;
+
+/// How a game is solved. Two methods that both answer give the same answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// Picks from the question and the shape of the game.
+    #[default]
+    Auto,
+    /// Lists every reachable position and works back from the ends. Handles cycles.
+    Retrograde,
+    /// Searches from the position, pruning where it can. Refuses a game in which it finds a cycle.
+    Search,
+}

@@ -1,0 +1,190 @@
+//! Expanders that keep to the budget, and the threads that they work on.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use super::tuning::Tuning;
+use crate::game::{Budget, Children, Expanded, Expander, Goal, Key, Player, Result, Space, Traits};
+
+/// Work between looks at the clock, counted roughly in children generated.
+const POLL_EVERY: usize = 1 << 11;
+/// How much a limit on children grows when it proves too small.
+pub(super) const LIMIT_GROWTH: usize = 4;
+/// As much as a main thread usually has, since rules run on these threads too.
+const STACK_BYTES: usize = 8 << 20;
+
+/// One thread's view of the game.
+#[repr(align(128))] // Neighbours in a list must not share a cache line.
+pub(super) struct Worker<K: Key> {
+    pub space: Arc<dyn Space<K>>,
+    pub traits: Traits,
+    pub budget: Budget,
+    expander: Box<dyn Expander<K>>,
+    /// A limit that has been enough for every position so far.
+    ample_limit: usize,
+    work: usize,
+    visited: u64,
+}
+
+impl<K: Key> Worker<K> {
+    /// [`Expander::expand`], within the budget.
+    #[inline]
+    pub fn expand(&mut self, key: K, limit: usize, out: &mut Children<K>) -> Result<Expanded> {
+        if limit > self.ample_limit {
+            out.reserve(&self.traits, limit, &self.budget)?;
+        }
+        let before = out.len();
+        let expanded = self.expander.expand(key, limit, out)?;
+        self.tick(4 + out.len() - before)?;
+        Ok(expanded)
+    }
+
+    /// Appends every child, or returns the value of an end.
+    #[inline]
+    pub fn expand_all(&mut self, key: K, out: &mut Children<K>) -> Result<Option<i64>> {
+        let (before, mut limit) = (out.len(), self.ample_limit);
+        loop {
+            match self.expand(key, limit, out)? {
+                Expanded::End(value) => return Ok(Some(value)),
+                Expanded::All => {
+                    self.ample_limit = limit;
+                    return Ok(None);
+                }
+                Expanded::Some => {
+                    out.truncate(before);
+                    limit = limit.saturating_mul(LIMIT_GROWTH);
+                }
+            }
+        }
+    }
+
+    /// Whose turn it is, as far as comparing worths under `goal` depends on it.
+    #[inline]
+    pub fn mover(&self, goal: Goal, key: K) -> Player {
+        let matters = goal == Goal::Cost && !self.traits.puzzle;
+        if matters { self.space.mover(key) } else { Player::First }
+    }
+
+    /// Counts a position as visited.
+    #[inline]
+    pub fn visit(&mut self) {
+        self.visited += 1;
+    }
+
+    /// Accounts for work done, and now and then checks the caps.
+    #[inline]
+    pub fn tick(&mut self, work: usize) -> Result<()> {
+        self.work += work;
+        if self.work < POLL_EVERY {
+            return Ok(());
+        }
+        self.work = 0;
+        self.report_visits();
+        self.budget.poll()
+    }
+
+    pub fn report_visits(&mut self) {
+        if self.visited > 0 {
+            self.budget.count_visited(std::mem::take(&mut self.visited));
+        }
+    }
+}
+
+/// The workers of one solver, each made when it is first needed.
+pub(super) struct Crew<K: Key> {
+    pub space: Arc<dyn Space<K>>,
+    pub traits: Traits,
+    pub budget: Budget,
+    pub tuning: Tuning,
+    workers: Vec<Worker<K>>,
+}
+
+impl<K: Key> Crew<K> {
+    pub fn new(space: Arc<dyn Space<K>>, budget: Budget, tuning: Tuning) -> Self {
+        Self { traits: space.traits(), space, budget, tuning, workers: Vec::new() }
+    }
+
+    /// The worker of the calling thread.
+    #[inline]
+    pub fn lead(&mut self) -> &mut Worker<K> {
+        &mut self.hire(1)[0]
+    }
+
+    /// How many threads a job of this many positions is worth.
+    pub fn threads_for(&self, positions: usize) -> usize {
+        if positions < self.tuning.parallel_from { 1 } else { self.budget.threads() }
+    }
+
+    pub fn report_visits(&mut self) {
+        self.workers.iter_mut().for_each(Worker::report_visits);
+    }
+
+    /// Does each task on one of up to `threads` threads, and returns the results in order.
+    /// Tasks start in order and the earliest failure is reported, so timing does not pick the error.
+    pub fn map<T: Send, R: Send>(
+        &mut self,
+        threads: usize,
+        tasks: impl ExactSizeIterator<Item = T> + Send,
+        work: impl Fn(&mut Worker<K>, T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        self.map_with(&mut vec![(); threads], tasks, |worker, (), task| work(worker, task))
+    }
+
+    /// Like [`map`](Self::map), with a thread for each of `states`, which is that thread's own.
+    pub fn map_with<S: Send, T: Send, R: Send>(
+        &mut self,
+        states: &mut [S],
+        tasks: impl ExactSizeIterator<Item = T> + Send,
+        work: impl Fn(&mut Worker<K>, &mut S, T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let threads = states.len().min(tasks.len());
+        if threads <= 1 {
+            return tasks.map(|task| work(self.lead(), &mut states[0], task)).collect();
+        }
+        let (queue, failed) = (Mutex::new(tasks.enumerate()), AtomicBool::new(false));
+        let next_task = || queue.lock().ok()?.next();
+        let drain = |(worker, state): (&mut Worker<K>, &mut S)| {
+            let mut done = Vec::new();
+            while !failed.load(Relaxed)
+                && let Some((index, task)) = next_task()
+            {
+                let result = work(worker, state, task);
+                failed.fetch_or(result.is_err(), Relaxed);
+                done.push((index, result));
+            }
+            done
+        };
+        let mut done = thread::scope(|scope| {
+            let mut hands = self.hire(threads).iter_mut().zip(states);
+            let own = hands.next();
+            // If the system refuses a thread, the others do its share.
+            let builder = || thread::Builder::new().stack_size(STACK_BYTES);
+            let others: Vec<_> =
+                hands.flat_map(|hand| builder().spawn_scoped(scope, || drain(hand))).collect();
+            let mut done = own.map(drain).unwrap_or_default();
+            for other in others {
+                done.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            }
+            done
+        });
+        done.sort_unstable_by_key(|&(index, _)| index);
+        done.into_iter().map(|(_, result)| result).collect()
+    }
+
+    #[inline]
+    fn hire(&mut self, count: usize) -> &mut [Worker<K>] {
+        while self.workers.len() < count {
+            self.workers.push(Worker {
+                space: self.space.clone(),
+                traits: self.traits,
+                budget: self.budget.clone(),
+                expander: self.space.expander(),
+                ample_limit: 16 * self.tuning.first_limit,
+                work: 0,
+                visited: 0,
+            });
+        }
+        &mut self.workers[..count]
+    }
+}

@@ -1,0 +1,265 @@
+//! Memoized depth-first search for exact worths, on an explicit stack.
+
+use super::backup::{self, better, worst};
+use super::code::{Coder, OPEN, UNSOLVED};
+use super::crew::{LIMIT_GROWTH, Worker};
+use super::key_map::KeyMap;
+use super::memory;
+use super::tuning::Tuning;
+use crate::game::{Budget, Children, Edge, Error, ErrorKind, Expanded, Goal, Key, Result, Worth};
+
+/// The exact worths found so far under one goal, and the means to find more.
+pub(super) struct Memo<K> {
+    goal: Goal,
+    first_limit: usize,
+    codes: KeyMap<K>,
+    coder: Coder,
+    frames: Vec<Frame>,
+    /// The start, then each frame's unsolved children, the next to try last. A child stays here
+    /// while it is searched, so the top of a frame's share is the position of the frame above.
+    waiting: Children<K>,
+    /// The Grundy values of each frame's solved children.
+    seen: Vec<u64>,
+    fresh: Children<K>,
+}
+
+/// A position being solved. Twenty bytes, since a line may be millions of moves long.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+struct Frame {
+    /// The best move so far. For Grundy values, where the frame's share of `seen` starts.
+    value: i64,
+    distance: u32,
+    /// The size of the frame's share of `waiting`.
+    waiting: u32,
+    expansions: u8,
+    /// No further children need be generated.
+    complete: bool,
+}
+
+const _: () = assert!(size_of::<Frame>() == 20);
+
+impl Frame {
+    fn best(self) -> Worth {
+        Worth { value: self.value, distance: self.distance }
+    }
+}
+
+impl<K: Key> Memo<K> {
+    pub fn new(goal: Goal, tuning: &Tuning) -> Self {
+        Self {
+            goal,
+            // Only outcomes are often settled by the first few moves.
+            first_limit: tuning.first_limit * if goal == Goal::Outcome { 1 } else { 16 },
+            codes: KeyMap::new(tuning.dense_from),
+            coder: Coder::default(),
+            frames: Vec::new(),
+            waiting: Children::default(),
+            seen: Vec::new(),
+            fresh: Children::default(),
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, key: K) -> Option<Worth> {
+        self.coder.decode(self.codes.get(key))
+    }
+
+    #[inline]
+    pub fn insert(&mut self, key: K, worth: Worth, budget: &Budget) -> Result<()> {
+        let code = self.coder.encode(worth, budget)?;
+        *self.codes.entry(key, budget)? = code;
+        Ok(())
+    }
+
+    /// The worth of `start`, or `None` if it takes more than `patience` expansions.
+    /// What was solved on the way is kept, even after an error.
+    pub fn solve(
+        &mut self,
+        worker: &mut Worker<K>,
+        start: K,
+        patience: u64,
+    ) -> Result<Option<Worth>> {
+        self.waiting.push(&worker.traits, start, Edge::default(), 0);
+        // A constant goal in each arm gives each its own tight loop.
+        let result = match self.goal {
+            Goal::Outcome => self.run(Goal::Outcome, worker, patience),
+            Goal::Score => self.run(Goal::Score, worker, patience),
+            goal => self.run(goal, worker, patience),
+        };
+        let abandoned = self.line();
+        self.frames.clear();
+        self.waiting.truncate(0);
+        self.seen.clear();
+        if !result.as_ref().is_err_and(|error| error.kind().is_cap()) {
+            for key in abandoned {
+                *self.codes.entry(key, &worker.budget)? = UNSOLVED;
+            }
+        }
+        result
+    }
+
+    #[inline(always)]
+    fn run(
+        &mut self,
+        goal: Goal,
+        worker: &mut Worker<K>,
+        mut patience: u64,
+    ) -> Result<Option<Worth>> {
+        let traits = worker.traits;
+        'descend: loop {
+            // 1. Take up the position on top of `waiting`.
+            let mut at = self.waiting.len() - 1;
+            let mut key = self.waiting.keys[at];
+            let code = self.codes.get(key);
+            if code == OPEN {
+                return Err(self.cycle_error(worker, key));
+            }
+            let mut solved = self.coder.decode(code);
+            let Worth { value, distance } = match goal {
+                Goal::Grundy => Worth::plain(self.seen.len() as i64),
+                _ => worst(goal, worker.mover(goal, key)),
+            };
+            let mut frame = Frame { value, distance, waiting: 0, expansions: 0, complete: false };
+            loop {
+                // 2. Hand a solved position to its parent, and carry on with that.
+                if let Some(worth) = solved.take() {
+                    let Some(parent) = self.frames.pop() else { return Ok(Some(worth)) };
+                    let edge = self.waiting.edge(at, &traits);
+                    frame = parent;
+                    at -= frame.waiting as usize;
+                    key = self.waiting.keys[at];
+                    frame.waiting -= 1;
+                    self.absorb(goal, worker, &mut frame, key, edge, worth)?;
+                    self.waiting.truncate(at + 1 + frame.waiting as usize);
+                }
+                // 3. Search a child, finish, or ask for more children.
+                if frame.waiting > 0 {
+                    memory::push(&mut self.frames, frame, &worker.budget)?;
+                    *self.codes.entry(key, &worker.budget)? = OPEN;
+                    continue 'descend;
+                }
+                if frame.complete {
+                    solved = Some(self.finish(goal, frame));
+                } else if patience == 0 {
+                    *self.codes.entry(key, &worker.budget)? = UNSOLVED;
+                    return Ok(None);
+                } else {
+                    patience -= 1;
+                    solved = self.expand(goal, worker, &mut frame, key)?;
+                }
+                if let Some(worth) = solved {
+                    self.insert(key, worth, &worker.budget)?;
+                }
+            }
+        }
+    }
+
+    /// Absorbs the next children that are solved and queues the rest, or gives the worth of an end.
+    #[inline(always)]
+    fn expand(
+        &mut self,
+        goal: Goal,
+        worker: &mut Worker<K>,
+        frame: &mut Frame,
+        key: K,
+    ) -> Result<Option<Worth>> {
+        let traits = worker.traits;
+        let limit = self.first_limit * LIMIT_GROWTH.pow(frame.expansions.into());
+        if limit > u32::MAX as usize {
+            return Err(Error::new(ErrorKind::Limit, "a position has too many moves to search"));
+        }
+        let done = if frame.expansions == 0 { 0 } else { limit / LIMIT_GROWTH };
+        if done == 0 {
+            worker.visit();
+        }
+        frame.expansions += 1;
+        self.fresh.truncate(0);
+        match worker.expand(key, limit, &mut self.fresh)? {
+            Expanded::End(value) => return backup::at_end(goal, value).map(Some),
+            expanded => frame.complete = expanded == Expanded::All,
+        }
+        const AHEAD: usize = 16;
+        let count = self.fresh.len();
+        self.fresh.keys.iter().skip(done).take(AHEAD).for_each(|&key| self.codes.prefetch(key));
+        let base = self.waiting.len();
+        self.waiting.reserve(&traits, count, &worker.budget)?;
+        for index in done..count {
+            if let Some(&later) = self.fresh.keys.get(index + AHEAD) {
+                self.codes.prefetch(later);
+            }
+            let (child, edge) = (self.fresh.keys[index], self.fresh.edge(index, &traits));
+            if let Some(worth) = self.get(child) {
+                if self.absorb(goal, worker, frame, key, edge, worth)? {
+                    self.waiting.truncate(base);
+                    return Ok(None);
+                }
+            } else {
+                self.waiting.push(&traits, child, edge, 0);
+                frame.waiting += 1;
+            }
+        }
+        let Children { keys, weights, again, .. } = &mut self.waiting;
+        keys[base..].reverse();
+        weights.get_mut(base..).unwrap_or_default().reverse();
+        again.get_mut(base..).unwrap_or_default().reverse();
+        Ok(None)
+    }
+
+    /// Takes a solved child into account. Returns whether no other move can do better.
+    #[inline(always)]
+    fn absorb(
+        &mut self,
+        goal: Goal,
+        worker: &Worker<K>,
+        frame: &mut Frame,
+        key: K,
+        edge: Edge,
+        child: Worth,
+    ) -> Result<bool> {
+        let worth = backup::through(goal, edge, child)?;
+        if goal == Goal::Grundy {
+            memory::push(&mut self.seen, worth.value as u64, &worker.budget)?;
+            return Ok(false);
+        }
+        let best = better(goal, worker.mover(goal, key), frame.best(), worth);
+        (frame.value, frame.distance) = (best.value, best.distance);
+        let unbeatable = match goal {
+            Goal::Outcome => best.value == 1,
+            Goal::Distance => best == Worth { value: 1, distance: 1 },
+            _ => false,
+        };
+        if unbeatable {
+            (frame.waiting, frame.complete) = (0, true);
+        }
+        Ok(unbeatable)
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, goal: Goal, frame: Frame) -> Worth {
+        if goal != Goal::Grundy {
+            return frame.best();
+        }
+        let worth = backup::mex(&mut self.seen[frame.value as usize..]);
+        self.seen.truncate(frame.value as usize);
+        worth
+    }
+
+    /// The positions of the frames, from the start on.
+    fn line(&self) -> Vec<K> {
+        let mut at = 0;
+        let position = |frame: &Frame| {
+            let key = self.waiting.keys[at];
+            at += frame.waiting as usize;
+            key
+        };
+        self.frames.iter().map(position).collect()
+    }
+
+    #[cold]
+    fn cycle_error(&self, worker: &Worker<K>, repeated: K) -> Error {
+        let line = self.line();
+        let first = line.iter().position(|&key| key == repeated).unwrap_or(0);
+        backup::cycle_error(&*worker.space, self.goal, &line[first..])
+    }
+}

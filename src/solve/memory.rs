@@ -1,0 +1,92 @@
+//! Allocation within the memory cap, hashing, and hints to the hardware.
+
+use crate::game::{Budget, Key, Result};
+
+/// `len` copies of `value`, for a table that is read at random.
+pub(super) fn table<T: Clone>(len: usize, value: T, budget: &Budget) -> Result<Vec<T>> {
+    admit::<T>(len, budget)?;
+    let table = vec![value; len];
+    prefer_huge_pages(&table);
+    Ok(table)
+}
+
+/// Like [`table`], for items that the allocator cannot hand out ready zeroed.
+pub(super) fn default_table<T: Default>(len: usize, budget: &Budget) -> Result<Vec<T>> {
+    admit::<T>(len, budget)?;
+    let mut table = Vec::with_capacity(len);
+    prefer_huge_pages(&table);
+    table.resize_with(len, T::default);
+    Ok(table)
+}
+
+/// Makes room for `more` items.
+#[inline]
+pub(super) fn reserve<T>(items: &mut Vec<T>, more: usize, budget: &Budget) -> Result<()> {
+    if items.capacity() - items.len() < more {
+        admit::<T>(more.max(items.len()), budget)?;
+        items.reserve(more);
+    }
+    Ok(())
+}
+
+#[inline]
+pub(super) fn push<T>(items: &mut Vec<T>, item: T, budget: &Budget) -> Result<()> {
+    reserve(items, 1, budget)?;
+    items.push(item);
+    Ok(())
+}
+
+pub(super) fn admit<T>(len: usize, budget: &Budget) -> Result<()> {
+    budget.admit((len as u64).saturating_mul(size_of::<T>() as u64))
+}
+
+/// A hash whose high bits depend on the whole key.
+#[inline]
+pub(super) fn hash<K: Key>(key: K) -> u64 {
+    let wide = key.widen();
+    let word = wide as u64 ^ ((wide >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93);
+    let mixed = word.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (mixed ^ mixed >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9)
+}
+
+/// Where `key` belongs in a table of `len` slots.
+#[inline]
+pub(super) fn home<K: Key>(key: K, len: usize) -> usize {
+    ((u128::from(hash(key)) * len as u128) >> 64) as usize
+}
+
+/// Starts to load `items[index]` into the cache. An index out of range is harmless.
+#[inline]
+pub(super) fn prefetch<T>(items: &[T], index: usize) {
+    let address = items.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults and changes nothing, and every x86-64 has the instruction.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+/// With small pages, nearly every read of a large table misses the address cache.
+#[cfg(target_os = "linux")]
+fn prefer_huge_pages<T>(table: &Vec<T>) {
+    use std::ffi::{c_int, c_void};
+    unsafe extern "C" {
+        fn madvise(address: *mut c_void, len: usize, advice: c_int) -> c_int;
+    }
+    const MADV_HUGEPAGE: c_int = 14;
+    const HUGE_PAGE: usize = 2 << 20;
+
+    let start = table.as_ptr().cast::<u8>();
+    let skipped = start.addr().next_multiple_of(HUGE_PAGE) - start.addr();
+    let len = (table.capacity() * size_of::<T>()).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if len > 0 {
+        // SAFETY: the range lies inside the allocation, and this advice leaves its contents alone.
+        unsafe { madvise(start.wrapping_add(skipped).cast_mut().cast(), len, MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn prefer_huge_pages<T>(_table: &[T]) {}

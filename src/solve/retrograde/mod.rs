@@ -1,0 +1,124 @@
+//! Retrograde analysis: list the positions, then work back from the ends.
+
+mod acyclic;
+mod costs;
+mod graph;
+mod outcomes;
+mod parents;
+
+use self::graph::{Graph, Positions};
+use super::backup;
+use super::code::Coder;
+use super::crew::{Crew, Worker};
+use super::solution::{self, Run, Solution};
+use crate::game::{Budget, Goal, Key, Result, Worth};
+
+/// Gives the worth of positions that are not to be looked beyond.
+pub(super) type Known<'a, K> = &'a (dyn Fn(&mut Worker<K>, K) -> Result<Option<Worth>> + Sync);
+
+/// The worths of the positions of a graph, by number.
+#[derive(Default)]
+struct Worths {
+    codes: Vec<u32>,
+    coder: Coder,
+}
+
+impl Worths {
+    #[inline]
+    fn get(&self, id: u32) -> Option<Worth> {
+        self.coder.decode(self.codes[id as usize])
+    }
+
+    #[inline]
+    fn set(&mut self, id: u32, worth: Worth, budget: &Budget) -> Result<()> {
+        self.codes[id as usize] = self.coder.encode(worth, budget)?;
+        Ok(())
+    }
+
+    fn ids(&self) -> std::ops::Range<u32> {
+        0..self.codes.len() as u32
+    }
+}
+
+/// The result of retrograde analysis.
+pub(super) struct Analysis<K> {
+    goal: Goal,
+    positions: Positions<K>,
+    worths: Worths,
+    ends: u64,
+    cyclic: bool,
+}
+
+/// Solves all that can be reached from `starts` without passing through a `known` position.
+pub(super) fn solve<K: Key>(
+    crew: &mut Crew<K>,
+    starts: &[K],
+    goal: Goal,
+    known: Known<K>,
+) -> Result<Analysis<K>> {
+    let (mut graph, mut worths) = Graph::explore(crew, starts, goal, known)?;
+    let cycle = acyclic::solve(crew.lead(), &graph, goal, &mut worths)?;
+    match (&cycle, goal) {
+        (None, _) => {}
+        (Some(cycle), Goal::Grundy | Goal::Score) => {
+            return Err(backup::cycle_error(&*crew.space, goal, cycle));
+        }
+        (Some(_), Goal::Cost) => costs::solve(crew, &mut graph, &mut worths)?,
+        (Some(_), _) => outcomes::solve(crew, &mut graph, goal, &mut worths)?,
+    }
+    let Graph { positions, ends, .. } = graph;
+    Ok(Analysis { goal, positions, worths, ends, cyclic: cycle.is_some() })
+}
+
+impl<K: Key> Analysis<K> {
+    /// Every position, in no particular order.
+    pub fn entries(&self) -> impl Iterator<Item = (K, Worth)> {
+        self.worths.ids().filter_map(|id| self.entry(id))
+    }
+
+    fn entry(&self, id: u32) -> Option<(K, Worth)> {
+        Some((self.positions.key(id), self.worths.get(id)?))
+    }
+}
+
+impl<K: Key> Solution<K> for Analysis<K> {
+    fn goal(&self) -> Goal {
+        self.goal
+    }
+
+    fn get(&self, key: K) -> Option<Worth> {
+        self.worths.get(self.positions.id(key)?)
+    }
+
+    fn positions(&self) -> u64 {
+        self.worths.codes.len() as u64
+    }
+
+    fn ends(&self) -> u64 {
+        self.ends
+    }
+
+    fn cyclic(&self) -> bool {
+        self.cyclic
+    }
+
+    fn census(&self) -> Vec<(Worth, u64)> {
+        let Worths { codes, coder } = &self.worths;
+        let (mut small, mut large) = ([0; 1 << 10], Vec::new());
+        for &code in codes {
+            match small.get_mut(code as usize) {
+                Some(count) => *count += 1,
+                None => large.push(code),
+            }
+        }
+        let counts = (0..).zip(small).chain(large.into_iter().map(|code| (code, 1)));
+        let counts = counts.filter(|&(_, count)| count > 0);
+        solution::census(counts.filter_map(|(code, count)| Some((coder.decode(code)?, count))))
+    }
+
+    fn runs(&self) -> Vec<Run<'_, K>> {
+        let mut ids: Vec<_> = self.worths.ids().collect();
+        ids.sort_unstable_by_key(|&id| self.positions.key(id));
+        vec![Box::new(ids.into_iter().filter_map(|id| self.entry(id)))]
+    }
+}

@@ -1,0 +1,39 @@
+//! A solved game.
+
+use hashbrown::HashMap;
+
+use crate::game::{Goal, Worth};
+
+/// Positions with their worths, in increasing order of key.
+pub(crate) type Run<'a, K> = Box<dyn Iterator<Item = (K, Worth)> + Send + 'a>;
+
+/// The worth of every position that can be reached from some starts, and of no other.
+pub(crate) trait Solution<K>: Send + Sync {
+    fn goal(&self) -> Goal;
+
+    fn get(&self, key: K) -> Option<Worth>;
+
+    /// How many positions there are, ends included.
+    fn positions(&self) -> u64;
+
+    /// How many of the positions are finished games.
+    fn ends(&self) -> u64;
+
+    /// Whether some position can be reached from itself.
+    fn cyclic(&self) -> bool;
+
+    /// How many positions have each worth, in order of value and then distance.
+    fn census(&self) -> Vec<(Worth, u64)>;
+
+    /// Disjoint runs that together hold every position.
+    fn runs(&self) -> Vec<Run<'_, K>>;
+}
+
+/// Adds up counts of worths into a [`Solution::census`].
+pub(super) fn census(counts: impl Iterator<Item = (Worth, u64)>) -> Vec<(Worth, u64)> {
+    let mut totals = HashMap::<Worth, u64>::new();
+    counts.for_each(|(worth, count)| *totals.entry(worth).or_default() += count);
+    let mut census: Vec<_> = totals.into_iter().collect();
+    census.sort_unstable_by_key(|(worth, _)| (worth.value, worth.distance));
+    census
+}

@@ -1,0 +1,216 @@
+//! Every method equals the reference on random games.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+
+use super::random::{Game, Keyed, SHAPES, Shape};
+use super::{budget, reference};
+use crate::game::{Error, ErrorKind, Goal, Key, Kind, Worth};
+use crate::solve::tuning::Tuning;
+use crate::solve::{Method, Solution, Solver};
+
+const METHODS: [Method; 3] = [Method::Auto, Method::Retrograde, Method::Search];
+
+fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+    choices[rng.usize(..choices.len())]
+}
+
+fn random_tuning(rng: &mut Rng) -> Tuning {
+    if rng.u8(..8) == 0 {
+        return Tuning::default();
+    }
+    Tuning {
+        parallel_from: pick(rng, &[0, 8, 1000]),
+        dense_from: pick(rng, &[0, 20, 1000]),
+        first_limit: rng.usize(1..4),
+        probe_children: pick(rng, &[0, 0, 30, 10_000]),
+        block_bits: rng.u32(0..5),
+        edge_bytes: pick(rng, &[0, 200, u64::MAX]),
+        keep_from: pick(rng, &[0, 10, 1000]),
+    }
+}
+
+fn goals(kind: Kind) -> &'static [Goal] {
+    match kind {
+        Kind::Outcome => &[Goal::Outcome, Goal::Outcome, Goal::Distance, Goal::Grundy],
+        Kind::Score => &[Goal::Score],
+        Kind::Cost => &[Goal::Cost],
+    }
+}
+
+/// Asks one solver a random series of questions.
+fn interrogate<K: Key>(rng: &mut Rng, game: &Game, key_bits: Option<u32>, method: Method) {
+    let space = Keyed::<K>::new(rng, game, key_bits);
+    let keys = space.keys.clone();
+    let (space, budget, tuning) = (Arc::new(space), budget(rng.usize(1..4)), random_tuning(rng));
+    let fresh = || Solver::tuned(space.clone(), method, budget.clone(), tuning);
+    let goals = goals(game.traits.kind);
+    let truths: Vec<_> = goals.iter().map(|&goal| (goal, reference::solve(game, goal))).collect();
+    let everywhere: Vec<_> = (0..keys.len()).collect();
+    let mut solver = fresh();
+    for _ in 0..12 {
+        let (goal, truth) = &truths[rng.usize(..truths.len())];
+        let among = pick(rng, &[keys.len(), keys.len().div_ceil(10)]);
+        let starts: Vec<_> = (0..pick(rng, &[1, 1, 5])).map(|_| rng.usize(..among)).collect();
+        let start_keys: Vec<_> = starts.iter().map(|&start| keys[start]).collect();
+        let (key, wanted) = (start_keys[0], truth[starts[0]]);
+        // A pruned search may settle a score without meeting the cycle that leaves it undefined.
+        let unchecked = wanted.is_none() && *goal == Goal::Score;
+        let answered = match rng.u8(..8) {
+            0 => solver.prepare(&start_keys, *goal),
+            1 | 2 => solver.solve_all(&start_keys, *goal).map(|solution| {
+                assert_eq!(solution.goal(), *goal);
+                check_solution(&*solution, game, &keys, &starts, truth);
+            }),
+            3 | 4 => {
+                let near = wanted.map_or(0, |worth| worth.value).saturating_add(rng.i64(-1..=1));
+                let bound = pick(rng, &[near, near, near, 0, i64::MIN, i64::MAX]);
+                solver.reaches(key, *goal, bound).map(|reached| {
+                    assert!(wanted.is_none_or(|worth| reached == (worth.value >= bound)));
+                })
+            }
+            _ => solver.worth(key, *goal).map(|worth| {
+                assert!(unchecked || Some(worth) == wanted, "{goal:?} {worth:?} {wanted:?}");
+            }),
+        };
+        assert!(!solver.cyclic() || reference::cyclic(game, &everywhere));
+        if let Err(error) = answered {
+            let defined = starts.iter().all(|&start| truth[start].is_some());
+            check_refusal(&error, game, &starts, *goal, method, defined);
+            solver = fresh();
+        }
+    }
+}
+
+fn check_refusal(
+    error: &Error,
+    game: &Game,
+    starts: &[usize],
+    goal: Goal,
+    method: Method,
+    defined: bool,
+) {
+    let (kind, word) = match goal {
+        Goal::Grundy => (ErrorKind::Unsupported, "Grundy"),
+        Goal::Score => (ErrorKind::Rules, "cycle"),
+        _ => (ErrorKind::Unsupported, "--method retrograde"),
+    };
+    let text = error.to_string();
+    assert!(error.kind() == kind && text.contains(word), "{text}");
+    match goal {
+        Goal::Grundy | Goal::Score => assert!(!defined, "{text}"),
+        _ => assert!(method == Method::Search && reference::cyclic(game, starts), "{text}"),
+    }
+    if let Some(cycle) = text.lines().find_map(|line| line.strip_prefix("the cycle: ")) {
+        let shown: Vec<Option<usize>> = cycle.split(" -> ").map(|at| at.parse().ok()).collect();
+        assert_eq!(shown.first(), shown.last());
+        for pair in shown.windows(2) {
+            if let [Some(from), Some(to)] = *pair {
+                assert!(game.nodes[from].moves.iter().any(|&(child, _)| child == to), "{text}");
+            }
+        }
+    }
+}
+
+fn check_solution<K: Key>(
+    solution: &dyn Solution<K>,
+    game: &Game,
+    keys: &[K],
+    starts: &[usize],
+    truth: &[Option<Worth>],
+) {
+    let reachable = reference::reachable(game, starts);
+    for (at, &key) in keys.iter().enumerate() {
+        assert_eq!(solution.get(key), truth[at].filter(|_| reachable.contains(&at)));
+    }
+    let ends = reachable.iter().filter(|&&at| game.nodes[at].moves.is_empty()).count();
+    assert_eq!((solution.positions(), solution.ends()), (reachable.len() as u64, ends as u64));
+    assert_eq!(solution.cyclic(), reference::cyclic(game, starts));
+
+    let mut wanted: Vec<_> = reachable.iter().map(|&at| (keys[at], truth[at].unwrap())).collect();
+    let runs: Vec<Vec<_>> = solution.runs().into_iter().map(Iterator::collect).collect();
+    assert!(runs.iter().all(|run| run.is_sorted_by_key(|&(key, _)| key)));
+    let mut listed = runs.concat();
+    listed.sort_by_key(|&(key, _)| key);
+    wanted.sort_by_key(|&(key, _)| key);
+    assert_eq!(listed, wanted);
+
+    wanted.sort_by_key(|&(_, worth)| (worth.value, worth.distance));
+    let alike = wanted.chunk_by(|a, b| a.1 == b.1).map(|alike| (alike[0].1, alike.len() as u64));
+    assert_eq!(solution.census(), alike.collect::<Vec<_>>());
+}
+
+fn agree(kind: Kind, games: u64) {
+    for seed in 0..games {
+        let rng = &mut Rng::with_seed(seed);
+        let shape = pick(rng, &SHAPES);
+        let game = Game::random(rng, shape, kind);
+        println!("seed {seed}: {shape:?}");
+        for method in METHODS {
+            match pick(rng, &[None, Some(9), Some(33), Some(64), Some(70), Some(128)]) {
+                bits @ Some(65..) => interrogate::<u128>(rng, &game, bits, method),
+                bits => interrogate::<u64>(rng, &game, bits, method),
+            }
+        }
+    }
+}
+
+#[test]
+fn outcomes_distances_and_grundy_values_equal_the_reference() {
+    agree(Kind::Outcome, 1200);
+}
+
+#[test]
+fn scores_equal_the_reference() {
+    agree(Kind::Score, 500);
+}
+
+#[test]
+fn costs_equal_the_reference() {
+    agree(Kind::Cost, 500);
+}
+
+#[test]
+fn small_games_are_known_to_cycle_under_every_method() {
+    for seed in 0..300 {
+        let rng = &mut Rng::with_seed(seed);
+        let shape = pick(rng, &SHAPES);
+        let game = Game::random(rng, shape, Kind::Outcome);
+        let space = Arc::new(Keyed::<u64>::new(rng, &game, None));
+        for method in METHODS {
+            let mut solver = Solver::new(space.clone(), method, budget(1));
+            let refused = solver.worth(space.keys[0], Goal::Outcome).is_err();
+            assert_eq!(refused || solver.cyclic(), reference::cyclic(&game, &[0]), "seed {seed}");
+        }
+    }
+}
+
+/// If B is an option of A and every option of B is an option of A, then A is a win, or with cycles
+/// at least not a loss.
+#[test]
+fn a_position_that_can_steal_a_strategy_is_not_lost() {
+    let mut draws = 0;
+    for seed in 0..2000 {
+        let rng = &mut Rng::with_seed(seed);
+        let shape = pick(rng, &[Shape::Acyclic, Shape::Cyclic]);
+        let mut game = Game::random(rng, shape, Kind::Outcome);
+        if game.traits.puzzle || game.traits.has_again {
+            continue;
+        }
+        game.traits.endless_winner = None;
+        game.nodes.iter_mut().for_each(|node| node.end = -1);
+        let thief = rng.usize(..game.nodes.len());
+        let Some(&(victim, _)) = game.nodes[thief].moves.first() else { continue };
+        let stolen = game.nodes[victim].moves.clone();
+        game.nodes[thief].moves.extend(stolen);
+
+        let space = Arc::new(Keyed::<u64>::new(rng, &game, Some(40)));
+        let method = pick(rng, &[Method::Auto, Method::Retrograde]);
+        let mut solver = Solver::tuned(space.clone(), method, budget(2), random_tuning(rng));
+        let value = solver.worth(space.keys[thief], Goal::Outcome).unwrap().value;
+        assert!(value >= i64::from(shape == Shape::Acyclic), "seed {seed}");
+        draws += u32::from(value == 0);
+    }
+    assert!(draws > 0, "the weaker form was never needed");
+}

@@ -1,0 +1,34 @@
+//! The sizes at which the solvers change tactics. None of them changes an answer.
+
+/// Tests shrink these, so that small games reach every path.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tuning {
+    /// Fewer positions than this are not worth starting threads for.
+    pub parallel_from: usize,
+    /// A map of fewer keys than this is never indexed directly.
+    pub dense_from: usize,
+    /// Children that a pruning search asks for at first.
+    pub first_limit: usize,
+    /// Children that the look for cycles may generate.
+    pub probe_children: usize,
+    /// A block of a stored graph has 2 to this power positions.
+    pub block_bits: u32,
+    /// Bytes of forward edges to store at most, however much memory is free.
+    pub edge_bytes: u64,
+    /// A retrograde result of this many positions is kept whole, not copied into the memo.
+    pub keep_from: u64,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self {
+            parallel_from: 1 << 12,
+            dense_from: 1 << 10,
+            first_limit: 16,
+            probe_children: 1 << 13,
+            block_bits: 10,
+            edge_bytes: u64::MAX,
+            keep_from: 1 << 16,
+        }
+    }
+}
