@@ -29,10 +29,10 @@ pub(super) struct Worker<K: Key> {
 
 impl<K: Key> Worker<K> {
     /// [`Expander::expand`], within the budget.
-    #[inline]
+    #[inline(always)]
     pub fn expand(&mut self, key: K, limit: usize, out: &mut Children<K>) -> Result<Expanded> {
         if limit > self.ample_limit {
-            out.reserve(&self.traits, limit, &self.budget)?;
+            self.make_room(limit, out)?;
         }
         let before = out.len();
         let expanded = self.expander.expand(key, limit, out)?;
@@ -40,23 +40,47 @@ impl<K: Key> Worker<K> {
         Ok(expanded)
     }
 
+    #[cold]
+    fn make_room(&self, limit: usize, out: &mut Children<K>) -> Result<()> {
+        out.reserve(&self.traits, limit, &self.budget)
+    }
+
     /// Appends every child, or returns the value of an end.
-    #[inline]
+    #[inline(always)]
     pub fn expand_all(&mut self, key: K, out: &mut Children<K>) -> Result<Option<i64>> {
-        let (before, mut limit) = (out.len(), self.ample_limit);
+        let before = out.len();
+        match self.expand(key, self.ample_limit, out)? {
+            Expanded::End(value) => Ok(Some(value)),
+            Expanded::All => Ok(None),
+            Expanded::Some => self.expand_wide(key, before, out).map(|()| None),
+        }
+    }
+
+    #[cold]
+    fn expand_wide(&mut self, key: K, before: usize, out: &mut Children<K>) -> Result<()> {
         loop {
-            match self.expand(key, limit, out)? {
-                Expanded::End(value) => return Ok(Some(value)),
-                Expanded::All => {
-                    self.ample_limit = limit;
-                    return Ok(None);
-                }
-                Expanded::Some => {
-                    out.truncate(before);
-                    limit = limit.saturating_mul(LIMIT_GROWTH);
-                }
+            out.truncate(before);
+            let limit = self.ample_limit.saturating_mul(LIMIT_GROWTH);
+            let expanded = self.expand(key, limit, out)?;
+            self.ample_limit = limit;
+            if expanded != Expanded::Some {
+                return Ok(());
             }
         }
+    }
+
+    /// The value of `key` if an end rule that needs no moves holds. `unused` stays as it is.
+    #[inline(always)]
+    pub fn end_in_sight(&mut self, key: K, unused: &mut Children<K>) -> Result<Option<i64>> {
+        Ok(match self.expander.expand(key, 0, unused)? {
+            Expanded::End(value) => Some(value),
+            _ => None,
+        })
+    }
+
+    #[inline]
+    pub fn stage(&mut self, key: K) -> Result<i64> {
+        self.expander.stage(key)
     }
 
     /// Whose turn it is, as far as comparing worths under `goal` depends on it.
@@ -73,12 +97,14 @@ impl<K: Key> Worker<K> {
     }
 
     /// Accounts for work done, and now and then checks the caps.
-    #[inline]
+    #[inline(always)]
     pub fn tick(&mut self, work: usize) -> Result<()> {
         self.work += work;
-        if self.work < POLL_EVERY {
-            return Ok(());
-        }
+        if self.work < POLL_EVERY { Ok(()) } else { self.poll() }
+    }
+
+    #[cold]
+    fn poll(&mut self) -> Result<()> {
         self.work = 0;
         self.report_visits();
         self.budget.poll()
@@ -108,7 +134,10 @@ impl<K: Key> Crew<K> {
     /// The worker of the calling thread.
     #[inline]
     pub fn lead(&mut self) -> &mut Worker<K> {
-        &mut self.hire(1)[0]
+        if self.workers.is_empty() {
+            self.hire(1);
+        }
+        &mut self.workers[0]
     }
 
     /// How many threads a job of this many positions is worth.
@@ -172,7 +201,6 @@ impl<K: Key> Crew<K> {
         done.into_iter().map(|(_, result)| result).collect()
     }
 
-    #[inline]
     fn hire(&mut self, count: usize) -> &mut [Worker<K>] {
         while self.workers.len() < count {
             self.workers.push(Worker {

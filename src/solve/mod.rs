@@ -1,16 +1,20 @@
 //! The solvers, and the planner that picks one. `docs/solvers.md` describes them.
 
+mod alpha_beta;
 mod backup;
 mod code;
 mod crew;
 mod intern;
 mod key_map;
+mod knowledge;
 mod memo;
 mod memory;
+mod note;
 mod probe;
 mod retrograde;
 mod solution;
 mod solver;
+mod staged;
 #[cfg(test)]
 mod tests;
 mod tuning;

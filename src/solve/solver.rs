@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
+use super::alpha_beta::AlphaBeta;
 use super::crew::{Crew, Worker};
-use super::memo::Memo;
+use super::knowledge::Knowledge;
+use super::note::Note;
 use super::probe::Probe;
+use super::staged::{self, Stages};
 use super::tuning::Tuning;
 use super::{Method, Solution, backup, retrograde};
 use crate::game::{Budget, Error, Goal, Key, Result, Signal, Space, Worth};
-
-/// Each whole solution that is kept slows every look-up, so later ones are copied into the memo.
-const MOST_KEPT: usize = 4;
 
 /// Answers questions about one game. Calls share their work. Drop it after an error.
 pub(crate) struct Solver<K: Key> {
@@ -18,37 +18,11 @@ pub(crate) struct Solver<K: Key> {
     method: Method,
     knowledge: Knowledge<K>,
     probe: Probe<K>,
+    /// Present once an outcome or a score has proved too much for a short memoized search.
+    alpha_beta: Option<Box<AlphaBeta<K>>>,
+    /// The decisions so far, which later ones follow.
+    notes: Vec<Note>,
     cyclic: bool,
-    notes: Vec<&'static str>,
-}
-
-/// Every exact worth found so far.
-struct Knowledge<K> {
-    memos: Vec<(Goal, Memo<K>)>,
-    solutions: Vec<Arc<dyn Solution<K>>>,
-}
-
-impl<K: Key> Knowledge<K> {
-    #[inline]
-    fn get(&self, key: K, goal: Goal) -> Option<Worth> {
-        let read = |held: Goal, get: &dyn Fn() -> Option<Worth>| match (held, goal) {
-            _ if held == goal => get(),
-            (Goal::Distance, Goal::Outcome) => Some(Worth::plain(get()?.value)),
-            (Goal::Grundy, Goal::Outcome) => Some(Worth::plain(2 * get()?.value.signum() - 1)),
-            _ => None,
-        };
-        let memoized = self.memos.iter().find_map(|(held, memo)| read(*held, &|| memo.get(key)));
-        memoized
-            .or_else(|| self.solutions.iter().find_map(|all| read(all.goal(), &|| all.get(key))))
-    }
-
-    fn memo(&mut self, goal: Goal, tuning: &Tuning) -> &mut Memo<K> {
-        let index = self.memos.iter().position(|(held, _)| *held == goal).unwrap_or_else(|| {
-            self.memos.push((goal, Memo::new(goal, tuning)));
-            self.memos.len() - 1
-        });
-        &mut self.memos[index].1
-    }
 }
 
 impl<K: Key> Solver<K> {
@@ -66,57 +40,51 @@ impl<K: Key> Solver<K> {
         Self {
             crew: Crew::new(space, budget, tuning),
             method,
-            knowledge: Knowledge { memos: Vec::new(), solutions: Vec::new() },
+            knowledge: Knowledge::default(),
             probe,
-            cyclic: false,
+            alpha_beta: None,
             notes: Vec::new(),
+            cyclic: false,
         }
     }
 
     /// The exact worth of one position.
     pub fn worth(&mut self, key: K, goal: Goal) -> Result<Worth> {
-        loop {
-            if let Some(worth) = self.knowledge.get(key, goal) {
-                return Ok(worth);
-            }
-            self.look_for_cycles(key, goal)?;
-            let done = if self.needs_retrograde(goal) {
-                self.analyse(&[key], goal)
-            } else {
-                self.search(key, goal)
-            };
-            self.crew.report_visits();
-            done.or_else(|error| self.survive_cycle(error))?;
-        }
+        self.answer(key, goal, None)
     }
 
-    /// Whether the position's value is at least `bound`, which is often cheaper to find than the value.
+    /// Whether the position's value is at least `bound`, which may be cheaper than the value.
     pub fn reaches(&mut self, key: K, goal: Goal, bound: i64) -> Result<bool> {
-        Ok(self.worth(key, goal)?.value >= bound)
+        Ok(self.answer(key, goal, Some(bound))?.value >= bound)
     }
 
     /// A hint that the worth of each of `starts` will be asked for.
     pub fn prepare(&mut self, starts: &[K], goal: Goal) -> Result<()> {
-        for &start in starts.last().into_iter().chain(starts.first()) {
+        for &start in starts.first().into_iter().chain(starts.last()) {
             self.look_for_cycles(start, goal)?;
         }
         if self.needs_retrograde(goal) {
             self.analyse(starts, goal)?;
             self.crew.report_visits();
+        } else if starts.len() >= self.crew.tuning.sweep_from {
+            self.note(Note::Sweep);
+            self.alpha_beta = None;
         }
         Ok(())
     }
 
     /// Solves every position that can be reached from `starts`.
     pub fn solve_all(&mut self, starts: &[K], goal: Goal) -> Result<Arc<dyn Solution<K>>> {
-        self.note("Retrograde analysis listed every position and worked back from the ends.");
-        let solution = Arc::new(retrograde::solve(&mut self.crew, starts, goal, &|_, _| Ok(None))?);
+        let solution: Arc<dyn Solution<K>> = match self.solve_in_stages(starts, goal)? {
+            Some(stages) => Arc::new(stages),
+            None => {
+                self.note(Note::Retrograde);
+                Arc::new(retrograde::solve(&mut self.crew, starts, goal, &|_, _| Ok(None))?)
+            }
+        };
         self.crew.report_visits();
         self.cyclic |= solution.cyclic();
-        if self.knowledge.solutions.len() == MOST_KEPT {
-            self.knowledge.solutions.remove(0);
-        }
-        self.knowledge.solutions.push(solution.clone());
+        self.knowledge.keep(solution.clone());
         Ok(solution)
     }
 
@@ -127,12 +95,33 @@ impl<K: Key> Solver<K> {
 
     /// Which methods ran and why, in sentences.
     pub fn explain(&self) -> Vec<String> {
-        self.notes.iter().map(|&note| note.into()).collect()
+        self.notes.iter().map(|note| note.sentence().into()).collect()
     }
 
-    fn note(&mut self, note: &'static str) {
-        if !self.notes.iter().any(|&held| std::ptr::eq(held, note) || held == note) {
+    fn note(&mut self, note: Note) {
+        if !self.notes.contains(&note) {
             self.notes.push(note);
+        }
+    }
+
+    /// The worth of `key` or, given a `bound`, any worth on the same side of it.
+    fn answer(&mut self, key: K, goal: Goal, bound: Option<i64>) -> Result<Worth> {
+        loop {
+            if let Some(worth) = self.knowledge.get(key, goal) {
+                return Ok(worth);
+            }
+            self.look_for_cycles(key, goal)?;
+            let found = if self.needs_retrograde(goal) {
+                self.analyse(&[key], goal).map(|()| None)
+            } else {
+                self.search(key, goal, bound)
+            };
+            self.crew.report_visits();
+            match found {
+                Ok(Some(worth)) => return Ok(worth),
+                Ok(None) => {}
+                Err(error) => self.survive_cycle(error)?,
+            }
         }
     }
 
@@ -140,7 +129,7 @@ impl<K: Key> Solver<K> {
         self.method == Method::Retrograde || self.cyclic && goal != Goal::Grundy
     }
 
-    /// The search for any other goal leaves no move out, so it meets every cycle by itself.
+    /// Memoized search for any other goal leaves no move out, so it meets cycles by itself.
     fn look_for_cycles(&mut self, start: K, goal: Goal) -> Result<()> {
         if matches!(goal, Goal::Outcome | Goal::Distance)
             && !self.needs_retrograde(goal)
@@ -153,34 +142,80 @@ impl<K: Key> Solver<K> {
 
     /// Turns to retrograde analysis if `error` is a cycle and the method allows it.
     fn survive_cycle(&mut self, error: Error) -> Result<()> {
-        if !error.is(Signal::Cycle) || self.method == Method::Search || self.cyclic {
+        if !error.is(Signal::Cycle) || self.method == Method::Search {
             return Err(error);
         }
-        self.note("Play can cycle, which rules out search.");
-        self.cyclic = true;
+        self.note(Note::Cyclic);
+        (self.cyclic, self.alpha_beta) = (true, None);
         Ok(())
     }
 
-    fn search(&mut self, key: K, goal: Goal) -> Result<()> {
-        self.note("Memoized search solved each position that it needed once.");
+    /// Gives an answer, or else changes the plan so that another try will get further.
+    fn search(&mut self, key: K, goal: Goal, bound: Option<i64>) -> Result<Option<Worth>> {
+        let prunes = matches!(goal, Goal::Outcome | Goal::Score);
+        if prunes && let Some(alpha_beta) = &mut self.alpha_beta {
+            let found = match bound {
+                Some(bound) => alpha_beta.bound(&mut self.crew, key, bound)?,
+                None => alpha_beta.value(&mut self.crew, key)?,
+            };
+            if let Err(retreat) = found {
+                self.note(Note::Retreated(retreat));
+                self.alpha_beta = None;
+            }
+            return Ok(found.ok().map(Worth::plain));
+        }
+
+        let has_successor = (prunes || self.method == Method::Auto)
+            && !self.notes.iter().any(|note| match note {
+                Note::Sweep => true,
+                Note::Retreated(_) => prunes,
+                Note::ByDepth | Note::Unstaged(_) => !prunes,
+                _ => false,
+            });
+        let patience = if has_successor { self.crew.tuning.patience } else { u64::MAX };
         let memo = self.knowledge.memo(goal, &self.crew.tuning);
-        memo.solve(self.crew.lead(), key, u64::MAX).map(drop)
+        let found = memo.solve(self.crew.lead(), key, patience)?;
+        if found.is_some() {
+            self.note(Note::Memoized);
+        } else if prunes {
+            self.note(Note::AlphaBeta);
+            self.alpha_beta = Some(Box::new(AlphaBeta::new(&self.crew, goal)?));
+        } else {
+            // Nearly every position is needed, and stages do that on all cores in less memory.
+            let attempt = staged::solve_by_depth(&mut self.crew, &[key], goal)?;
+            if let Some(stages) = self.note_attempt(attempt, Note::ByDepth) {
+                self.knowledge.keep(Arc::new(stages));
+            }
+        }
+        Ok(found)
     }
 
     /// Retrograde analysis of whatever is reachable and not yet known.
     fn analyse(&mut self, starts: &[K], goal: Goal) -> Result<()> {
-        self.note("Retrograde analysis listed every position and worked back from the ends.");
+        self.note(Note::Retrograde);
         // Distances come free, and best moves need them wherever play cycles.
         let goal = if goal == Goal::Outcome { Goal::Distance } else { goal };
         let known = |_: &mut Worker<K>, key| Ok(self.knowledge.get(key, goal));
         let analysis = retrograde::solve(&mut self.crew, starts, goal, &known)?;
         self.cyclic |= analysis.cyclic();
-        let Crew { budget, tuning, .. } = &self.crew;
-        if analysis.positions() >= tuning.keep_from && self.knowledge.solutions.len() < MOST_KEPT {
-            self.knowledge.solutions.push(Arc::new(analysis));
-            return Ok(());
+        self.knowledge.absorb(analysis, &self.crew.tuning, &self.crew.budget)
+    }
+
+    fn solve_in_stages(&mut self, starts: &[K], goal: Goal) -> Result<Option<Stages<K>>> {
+        if self.method == Method::Retrograde {
+            return Ok(None);
         }
-        let memo = self.knowledge.memo(goal, tuning);
-        analysis.entries().try_for_each(|(key, worth)| memo.insert(key, worth, budget))
+        let attempt = staged::solve_by_depth(&mut self.crew, starts, goal)?;
+        let stages = self.note_attempt(attempt, Note::ByDepth);
+        if stages.is_some() || !self.crew.traits.has_stage {
+            return Ok(stages);
+        }
+        let attempt = staged::solve_by_hint(&mut self.crew, starts, goal)?;
+        Ok(self.note_attempt(attempt, Note::ByHint))
+    }
+
+    fn note_attempt(&mut self, attempt: staged::Attempt<K>, success: Note) -> Option<Stages<K>> {
+        self.note(attempt.as_ref().map_or_else(|&obstacle| Note::Unstaged(obstacle), |_| success));
+        attempt.ok()
     }
 }

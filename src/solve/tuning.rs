@@ -17,6 +17,18 @@ pub(super) struct Tuning {
     pub edge_bytes: u64,
     /// A retrograde result of this many positions is kept whole, not copied into the memo.
     pub keep_from: u64,
+    /// Moves that lead into one part of a stage. A part should fit in a core's own cache.
+    pub part_moves: usize,
+    /// Bytes of unsorted children to hold at most, however much memory is free.
+    pub pile_bytes: u64,
+    /// Expansions that memoized search gets before a method for large games takes over.
+    pub patience: u64,
+    /// A sweep of this many starts is expected to need most positions, so pruning gains nothing.
+    pub sweep_from: usize,
+    pub first_table_bytes: usize,
+    pub most_table_bytes: u64,
+    /// Positions between an alpha-beta thread's looks at the others; a power of two.
+    pub check_every: u64,
 }
 
 impl Default for Tuning {
@@ -29,6 +41,13 @@ impl Default for Tuning {
             block_bits: 10,
             edge_bytes: u64::MAX,
             keep_from: 1 << 16,
+            part_moves: 1 << 16,
+            pile_bytes: 512 << 20,
+            patience: 1 << 15,
+            sweep_from: 64,
+            first_table_bytes: 1 << 20,
+            most_table_bytes: 1 << 30,
+            check_every: 256,
         }
     }
 }

@@ -63,7 +63,7 @@ impl<'a> Row<'a> {
 
 /// Keys and their numbers.
 pub(super) struct Positions<K> {
-    keys: Vec<K>,
+    pub keys: Vec<K>,
     /// One more than each key's number.
     index: KeyMap<K>,
 }

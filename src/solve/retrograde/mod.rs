@@ -70,6 +70,16 @@ pub(super) fn solve<K: Key>(
     Ok(Analysis { goal, positions, worths, ends, cyclic: cycle.is_some() })
 }
 
+/// The positions that [`solve`] would list, `known` ones included.
+pub(super) fn reach<K: Key>(
+    crew: &mut Crew<K>,
+    starts: &[K],
+    goal: Goal,
+    known: Known<K>,
+) -> Result<Vec<K>> {
+    Ok(Graph::explore(crew, starts, goal, known)?.0.positions.keys)
+}
+
 impl<K: Key> Analysis<K> {
     /// Every position, in no particular order.
     pub fn entries(&self) -> impl Iterator<Item = (K, Worth)> {

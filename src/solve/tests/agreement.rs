@@ -28,6 +28,13 @@ fn random_tuning(rng: &mut Rng) -> Tuning {
         block_bits: rng.u32(0..5),
         edge_bytes: pick(rng, &[0, 200, u64::MAX]),
         keep_from: pick(rng, &[0, 10, 1000]),
+        part_moves: pick(rng, &[1, 5, 1000]),
+        pile_bytes: pick(rng, &[1, 100, 1 << 20]),
+        patience: pick(rng, &[0, 0, 5, 1000]),
+        sweep_from: pick(rng, &[2, 64]),
+        first_table_bytes: pick(rng, &[64, 1 << 12]),
+        most_table_bytes: pick(rng, &[64, 1 << 10, 1 << 20]),
+        check_every: pick(rng, &[4, 16]),
     }
 }
 

@@ -1,0 +1,59 @@
+//! The planner's decisions, as `--explain` words them.
+
+use super::alpha_beta::Retreat;
+use super::staged::Obstacle;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Note {
+    Memoized,
+    Sweep,
+    AlphaBeta,
+    Retreated(Retreat),
+    Cyclic,
+    Retrograde,
+    ByDepth,
+    ByHint,
+    Unstaged(Obstacle),
+}
+
+impl Note {
+    pub fn sentence(self) -> &'static str {
+        match self {
+            Self::Memoized => "Memoized search solved each position that it needed once.",
+            Self::Sweep => {
+                "Many starts were asked for, so their exact values were kept and shared."
+            }
+            Self::AlphaBeta => {
+                "Alpha-beta search took over, since the game is large and one value was asked for."
+            }
+            Self::Retreated(Retreat::TooDeep) => "Play is too long for alpha-beta search.",
+            Self::Retreated(Retreat::TooWide) => {
+                "Positions have too many moves for alpha-beta search."
+            }
+            Self::Retreated(Retreat::LargeScores) => "Scores are too large for alpha-beta search.",
+            Self::Retreated(Retreat::Repetitive) => {
+                "Alpha-beta search kept returning to the same positions, so it was given up."
+            }
+            Self::Cyclic => "Play can cycle, which rules out search.",
+            Self::Retrograde => {
+                "Retrograde analysis listed the reachable positions and worked back from the ends."
+            }
+            Self::ByDepth => {
+                "Every line to a position has the same length, so the game was solved one depth at \
+                 a time, with no moves stored."
+            }
+            Self::ByHint => "The game was solved one declared stage at a time.",
+            Self::Unstaged(Obstacle::NotGraded) => {
+                "Lines of different lengths lead to the same position, so the game cannot be \
+                 solved one depth at a time."
+            }
+            Self::Unstaged(Obstacle::HintDiffers) => {
+                "The declared stage does not follow the number of moves played, so the game was \
+                 not solved one depth at a time."
+            }
+            Self::Unstaged(Obstacle::TooThin) => {
+                "The game has too many small stages for solving one at a time to pay."
+            }
+        }
+    }
+}
