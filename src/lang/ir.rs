@@ -28,7 +28,7 @@ pub(crate) enum Type {
 }
 
 /// A checked rule file, with its includes. Indices elsewhere point into these lists.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Program {
     pub sources: Sources,
     pub description: String,
@@ -97,6 +97,10 @@ pub(crate) struct Field {
 pub(crate) struct Require {
     pub condition: Thunk,
     pub message: Option<Thunk>,
+    /// How many of the leading params it needs.
+    pub params_read: usize,
+    /// How many of the leading fields it needs; `None` if it reads neither a field nor `player`.
+    pub fields_read: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -122,6 +126,8 @@ pub(crate) struct MoveRule {
     /// Each argument's name, and the list that it ranges over.
     pub args: Vec<(String, Expr)>,
     pub guard: Option<Expr>,
+    /// The body contains `part`, so the move leads to the sum of those that it emits.
+    pub has_part: bool,
     pub body: Body,
 }
 
@@ -303,7 +309,10 @@ pub(crate) enum ExprKind {
     /// A list method that changes its receiver: the indices, then the arguments, then the change.
     Mutate(Mutation, Box<Place>, Vec<Expr>),
     /// `solve(…)` or `solve_sum(…)` in a judge.
-    Solve { settings: Vec<(Setting, Expr)>, sum: bool },
+    Solve {
+        settings: Vec<(Setting, Expr)>,
+        sum: bool,
+    },
     Attribute(Box<Expr>, Attribute),
 }
 

@@ -1,1 +1,26 @@
 //! The rule language: text to typed rules, and the reference interpreter.
+//!
+//! [`load`] reads files through `syntax`, and `check` lowers them to [`ir`]. A [`Setup`] fixes the
+//! params, and a [`Machine`] runs the rules. What each operator and built-in means is in [`ops`].
+
+mod check;
+mod formula;
+pub(crate) mod ir;
+mod load;
+pub(crate) mod ops;
+mod position;
+mod program;
+mod run;
+mod sources;
+mod suggest;
+mod syntax;
+mod value;
+
+pub(crate) use formula::{Evaluator, Formula};
+pub(crate) use ir::{Attribute, Program, Setting, Span, Thunk, Type};
+pub(crate) use load::{Extras, Includes, load};
+pub(crate) use position::{Claimed, Move, Played, Position};
+pub(crate) use run::{Machine, Oracle, Setup};
+pub(crate) use sources::Sources;
+pub(crate) use suggest::closest;
+pub(crate) use value::{List, Value};

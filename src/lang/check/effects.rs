@@ -1,0 +1,190 @@
+//! What each piece of the rules touches, directly or through calls, and whether it may.
+
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::Checker;
+use super::scope::Context;
+use crate::lang::ir::Span;
+
+/// A declaration's body or expression, or one instance of a function.
+pub struct Unit {
+    pub context: Context,
+    span: Span,
+    pub is_cached: bool,
+    own: Effects,
+    /// The functions and constants that it uses, and whether only for a message.
+    uses: Vec<(usize, bool)>,
+}
+
+/// Each span is one place where the thing is done.
+#[derive(Clone, Copy, Default)]
+pub struct Effects {
+    text: Option<Span>,
+    pub field: Option<Span>,
+    pub player: Option<Span>,
+    print: Option<Span>,
+    /// Reading input, or `solve`.
+    judging: Option<Span>,
+    /// How many of the leading params and fields are needed.
+    params: usize,
+    fields: usize,
+    pub is_recursive: bool,
+}
+
+impl Unit {
+    pub fn new(context: Context, span: Span) -> Self {
+        Self { context, span, is_cached: false, own: Effects::default(), uses: Vec::new() }
+    }
+}
+
+impl Effects {
+    fn absorb(&mut self, other: &Self, for_message: bool) {
+        self.text = self.text.or(other.text.filter(|_| !for_message));
+        self.field = self.field.or(other.field);
+        self.player = self.player.or(other.player);
+        self.print = self.print.or(other.print);
+        self.judging = self.judging.or(other.judging);
+        self.params = self.params.max(other.params);
+        self.fields = self.fields.max(other.fields);
+    }
+
+    pub fn position(&self) -> Option<Span> {
+        self.field.or(self.player)
+    }
+}
+
+impl Checker<'_> {
+    fn own(&mut self) -> &mut Effects {
+        &mut self.units[self.scope.unit].own
+    }
+
+    pub(super) fn note_text(&mut self, span: Span) {
+        if !self.scope.in_message {
+            self.own().text.get_or_insert(span);
+        }
+    }
+
+    pub(super) fn note_param(&mut self, index: usize) {
+        self.own().params = self.own().params.max(index + 1);
+    }
+
+    pub(super) fn note_field(&mut self, index: usize, span: Span) {
+        self.own().field.get_or_insert(span);
+        self.own().fields = self.own().fields.max(index + 1);
+    }
+
+    pub(super) fn note_player(&mut self, span: Span) {
+        self.own().player.get_or_insert(span);
+    }
+
+    pub(super) fn note_print(&mut self, span: Span) {
+        self.own().print.get_or_insert(span);
+    }
+
+    pub(super) fn note_judging(&mut self, span: Span) {
+        self.own().judging.get_or_insert(span);
+    }
+
+    pub(super) fn note_use(&mut self, unit: usize) {
+        self.units[self.scope.unit].uses.push((unit, self.scope.in_message));
+    }
+
+    /// Each unit's effects, with those of everything that it uses.
+    pub(super) fn spread_effects(&self) -> Vec<Effects> {
+        let mut graph = DiGraph::<(), ()>::new();
+        for _ in &self.units {
+            graph.add_node(());
+        }
+        for (user, unit) in self.units.iter().enumerate() {
+            for &(used, _) in &unit.uses {
+                graph.add_edge(NodeIndex::new(user), NodeIndex::new(used), ());
+            }
+        }
+        let mut effects = vec![Effects::default(); self.units.len()];
+        // Components come with what is used before its users.
+        for component in petgraph::algo::kosaraju_scc(&graph) {
+            let mut total = Effects { is_recursive: component.len() > 1, ..Effects::default() };
+            for member in &component {
+                let unit = &self.units[member.index()];
+                total.absorb(&unit.own, false);
+                for &(used, for_message) in &unit.uses {
+                    total.absorb(&effects[used], for_message);
+                    total.is_recursive |= used == member.index();
+                }
+            }
+            component.iter().for_each(|member| effects[member.index()] = total);
+        }
+        effects
+    }
+
+    pub(super) fn check_effects(&mut self, effects: &[Effects]) {
+        for (require, [condition, message]) in self.program.requires.iter_mut().zip(&self.requires)
+        {
+            let mut total = effects[*condition];
+            total.absorb(&effects[*message], true);
+            require.params_read = total.params;
+            require.fields_read = total.position().map(|_| total.fields);
+        }
+        for (index, effects) in effects.iter().enumerate() {
+            let unit = &self.units[index];
+            let Some((span, message, help)) = self.offence(unit, effects) else { continue };
+            let mut error = self.error(span, message).help(help);
+            if !(unit.span.start..=unit.span.end).contains(&span.start) && !self.mistakes.is_full()
+            {
+                error =
+                    error.note(format!("reached from {}", self.program.sources.locate(unit.span)));
+            }
+            self.report(error);
+        }
+    }
+
+    /// The first thing that a unit does and may not: its place, a message and a help.
+    fn offence(&self, unit: &Unit, effects: &Effects) -> Option<(Span, String, &'static str)> {
+        use Context::*;
+        let context = unit.context;
+        if context == Function && !unit.is_cached {
+            return None;
+        }
+        let subject = match context {
+            Param => "a param",
+            Const => "a constant",
+            Bounds => "bounds",
+            Function => "a `@cache` function",
+            Judge => "a judge",
+            Theory | CheckLine => "a theory",
+            Show => "`show`",
+            Formula => "a setting",
+            Message => "a message",
+            Rule | EndRule | MoveHeader | Move | Symmetry => "the rules",
+        };
+        let position = effects.position().and_then(|span| {
+            let help = match context {
+                Param | Const => "it is fixed for the whole game; a `def` may read the position",
+                Bounds => "bounds are fixed for the whole game; use params and constants",
+                Function | Judge => "pass the value to the function as an argument",
+                _ => return None,
+            };
+            let name = self.program.sources.text(span);
+            Some((span, format!("{subject} cannot read `{name}`"), help))
+        });
+        let player = effects.player.filter(|_| matches!(context, Theory | CheckLine));
+        let player = player.filter(|_| !self.program.has_player).map(|span| {
+            let message = "a theory cannot read `player` unless the rules do".into();
+            (span, message, "these rules give a position the same value whoever is to move")
+        });
+        let judging = effects.judging.filter(|_| context != Judge).map(|span| {
+            (span, format!("{subject} cannot read input or call `solve`"), "only a `judge` can")
+        });
+        let print = effects.print.filter(|_| !matches!(context, Show | Judge)).map(|span| {
+            let help = "only `show` and `judge` print; `assert False, f\"{x}\"` reveals a value";
+            (span, format!("{subject} cannot print"), help)
+        });
+        let text =
+            effects.text.filter(|_| !matches!(context, Show | Judge | Const | Message | Function));
+        let text = text.map(|span| {
+            let help = "text is for `show`, `judge` and messages; code the choices as integers";
+            (span, format!("{subject} cannot use text"), help)
+        });
+        position.or(player).or(judging).or(print).or(text)
+    }
+}

@@ -1,0 +1,235 @@
+//! Functions, typed anew for each set of argument types.
+
+use super::effects::{Effects, Unit};
+use super::scope::{Context, Scope};
+use super::types::{Base, Ty};
+use super::{Checker, Typed};
+use crate::game::Error;
+use crate::lang::ir::{self, Body, ExprKind, Span};
+use crate::lang::suggest::counted;
+use crate::lang::syntax::ast;
+
+/// Past this many instances of a function, a call with `[]` shares the first that suits it.
+const EAGER_INSTANCES: usize = 32;
+const MOST_INSTANCES: usize = 256;
+/// How much source may be checked over again for further instances, in bytes.
+const MOST_REPEATED: usize = 4 << 20;
+/// A callee is checked at its call, so that its result's type is known, down to this depth.
+const DEEPEST_NESTING: usize = 64;
+
+#[derive(Default)]
+pub struct Functions<'a> {
+    templates: Vec<Template<'a>>,
+    instances: Vec<Instance>,
+    postponed: Vec<usize>,
+    nesting: usize,
+    repeated: usize,
+}
+
+struct Template<'a> {
+    source: &'a ast::Function,
+    order: usize,
+    has_result: bool,
+    span: Span,
+    instances: Vec<usize>,
+}
+
+struct Instance {
+    template: usize,
+    args: Vec<Ty>,
+    returns: Ty,
+    unit: usize,
+    first_call: Span,
+    /// `None` until it has been checked.
+    body: Option<Body>,
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn declare_function(&mut self, source: &'a ast::Function, order: usize) -> usize {
+        let (mut has_result, mut span) = (false, source.name.span);
+        ast::walk(&source.body, &mut |stmt| {
+            has_result |= matches!(stmt.kind, ast::StmtKind::Return(Some(_)));
+            span = span.to(stmt.span);
+        });
+        if let Some((signature, value)) = source.setting {
+            let [signature, value] =
+                [signature, value].map(|s| self.program.sources.text(s).into());
+            self.program.function_params.push((signature, value));
+        }
+        let templates = &mut self.functions.templates;
+        templates.push(Template { source, order, has_result, span, instances: Vec::new() });
+        templates.len() - 1
+    }
+
+    pub(super) fn call_function(
+        &mut self,
+        template: usize,
+        call: &'a ast::Call,
+        span: Span,
+    ) -> Typed {
+        let (args, types): (_, Vec<_>) =
+            call.args.iter().map(|arg| self.value(arg)).map(|arg| (arg.expr, arg.ty)).unzip();
+        let (name, wanted) =
+            (&call.name.text, self.functions.templates[template].source.args.len());
+        if let Some((keyword, _)) = call.keywords.first() {
+            self.refuse(
+                keyword.span,
+                format!("`{name}` takes its arguments in order, without names"),
+            );
+        } else if types.len() != wanted {
+            let (wanted, given) = (counted(wanted, "argument"), types.len());
+            self.refuse(span, format!("`{name}` takes {wanted}, and this gives {given}"));
+        } else if !self.ignores_types
+            && let Some(index) = self.instance(template, types, span)
+        {
+            let Instance { returns, unit, .. } = self.functions.instances[index];
+            self.note_use(unit);
+            return self.node(ExprKind::Call(index, args), returns, span);
+        }
+        self.unknown(span)
+    }
+
+    fn instance(&mut self, template: usize, args: Vec<Ty>, call: Span) -> Option<usize> {
+        if let Some(found) = self.existing_instance(template, &args) {
+            return Some(found);
+        }
+        let Template { source, has_result, span, ref instances, .. } =
+            self.functions.templates[template];
+        if !instances.is_empty() {
+            self.functions.repeated += (span.end - span.start) as usize;
+            if instances.len() >= MOST_INSTANCES || self.functions.repeated > MOST_REPEATED {
+                let message = format!("`{}` is called with too many types", source.name.text);
+                self.advise(
+                    call,
+                    message,
+                    "does a recursive call wrap its argument in one more list?",
+                );
+                return None;
+            }
+        }
+        if source.cached && args.iter().any(|&arg| self.types.resolve(arg).base == Base::Answer) {
+            self.refuse(call, "a `@cache` function cannot take an answer");
+        }
+        let returns = if has_result { self.types.fresh() } else { Ty::NOTHING };
+        let (index, unit) = (self.functions.instances.len(), self.units.len());
+        self.units.push(Unit::new(Context::Function, span));
+        self.units[unit].is_cached = source.cached;
+        self.functions.templates[template].instances.push(index);
+        let instance = Instance { template, args, returns, unit, first_call: call, body: None };
+        self.functions.instances.push(instance);
+        if self.functions.nesting < DEEPEST_NESTING {
+            self.check_instance(index);
+        } else {
+            self.functions.postponed.push(index);
+        }
+        Some(index)
+    }
+
+    fn existing_instance(&mut self, template: usize, args: &[Ty]) -> Option<usize> {
+        let (types, Functions { templates, instances, .. }) = (&mut self.types, &self.functions);
+        let known = &templates[template].instances;
+        let pairs = |index: usize| instances[index].args.iter().copied().zip(args.iter().copied());
+        let mut is_same = |index| pairs(index).all(|(a, b)| types.resolve(a) == types.resolve(b));
+        if let Some(&same) = known.iter().find(|&&index| is_same(index)) {
+            return Some(same);
+        }
+        // A recursive call with a new `[]` would otherwise ask for instances without end.
+        let may_share =
+            |index: usize| instances[index].body.is_none() || known.len() >= EAGER_INSTANCES;
+        known.iter().copied().find(|&index| {
+            may_share(index)
+                && pairs(index).all(|(a, b)| types.can_unify(a, b))
+                && pairs(index).all(|(a, b)| types.unify(a, b))
+        })
+    }
+
+    fn check_instance(&mut self, index: usize) {
+        let Instance { template, unit, ref args, .. } = self.functions.instances[index];
+        let args = args.clone();
+        self.functions.nesting += 1;
+        let body = self.function_body(template, &args, unit, Some(index));
+        self.functions.instances[index].body = Some(body);
+        self.functions.nesting -= 1;
+    }
+
+    fn function_body(
+        &mut self,
+        template: usize,
+        args: &[Ty],
+        unit: usize,
+        instance: Option<usize>,
+    ) -> Body {
+        let Template { source, order, .. } = self.functions.templates[template];
+        let outer = std::mem::replace(&mut self.scope, Scope::new(Context::Function, order, unit));
+        self.scope.instance = instance;
+        for (arg, &ty) in source.args.iter().zip(args) {
+            if self.scope.names.contains_key(arg.text.as_str()) {
+                self.refuse(arg.span, format!("two arguments are named `{}`", arg.text));
+            }
+            self.scope.bind(&arg.text, ty);
+        }
+        let body = self.body(&source.body);
+        self.scope = outer;
+        body
+    }
+
+    pub(super) fn check_postponed_functions(&mut self) {
+        while let Some(index) = self.functions.postponed.pop() {
+            self.check_instance(index);
+        }
+    }
+
+    /// Looks for the mistakes that do not depend on types. Nothing of it is kept.
+    pub(super) fn check_uncalled_functions(&mut self) {
+        self.ignores_types = true;
+        for index in 0..self.functions.templates.len() {
+            let Template { source, span, ref instances, .. } = self.functions.templates[index];
+            if instances.is_empty() {
+                let args: Vec<Ty> = source.args.iter().map(|_| self.types.fresh()).collect();
+                let unit = self.units.len();
+                self.units.push(Unit::new(Context::Function, span));
+                self.units[unit].is_cached = source.cached;
+                self.function_body(index, &args, unit, None);
+            }
+        }
+        self.ignores_types = false;
+    }
+
+    /// The type that `return` must give here, if it is known.
+    pub(super) fn result_type(&self) -> Option<Ty> {
+        self.scope.instance.map(|index| self.functions.instances[index].returns)
+    }
+
+    /// Says which call gave the function being checked its types.
+    pub(super) fn note_call(&mut self, error: Error) -> Error {
+        let Some(index) = self.scope.instance else { return error };
+        let Instance { template, first_call, ref args, .. } = self.functions.instances[index];
+        let name = &self.functions.templates[template].source.name.text;
+        let args: Vec<_> = args.iter().map(|&arg| self.types.describe(arg)).collect();
+        let with =
+            if args.is_empty() { String::new() } else { format!(" with {}", args.join(", ")) };
+        error.note(format!(
+            "`{name}` is called{with} at {}",
+            self.program.sources.locate(first_call)
+        ))
+    }
+
+    pub(super) fn collect_functions(&mut self, effects: &[Effects]) {
+        for instance in std::mem::take(&mut self.functions.instances) {
+            let source = self.functions.templates[instance.template].source;
+            let (effects, span) = (&effects[instance.unit], source.name.span);
+            let function = ir::Function {
+                name: source.name.text.clone(),
+                args: instance.args.iter().map(|&arg| self.settled(arg, span)).collect(),
+                returns: self.settled(instance.returns, span),
+                body: instance
+                    .body
+                    .unwrap_or(Body { stmts: Vec::new(), locals: instance.args.len() }),
+                cached: source.cached,
+                recursive: effects.is_recursive,
+                reads_position: effects.position().is_some(),
+            };
+            self.program.functions.push(function);
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! What kind of game the rules make, and which features cannot go together.
+
+use super::Checker;
+use super::effects::Effects;
+use super::scope::Context;
+use crate::game::Kind;
+use crate::lang::ir::{ClaimKind, EndResult, Span};
+
+/// A word that bears on the kind of game, and its first use.
+pub type Use = (&'static str, Span);
+
+#[derive(Default)]
+pub struct Features(Vec<Use>);
+
+impl Features {
+    pub fn note(&mut self, word: &'static str, span: Span) {
+        if self.first(&[word]).is_none() {
+            self.0.push((word, span));
+        }
+    }
+
+    fn first(&self, words: &[&str]) -> Option<Use> {
+        self.0.iter().copied().find(|(word, _)| words.contains(word))
+    }
+
+    fn span(&self, word: &str) -> Option<Span> {
+        self.first(&[word]).map(|(_, span)| span)
+    }
+}
+
+const KINDS: [(Kind, &[&str]); 3] = [
+    (Kind::Outcome, &["win if", "lose if", "draw if", "winner"]),
+    (Kind::Score, &["gain", "score"]),
+    (Kind::Cost, &["cost"]),
+];
+
+impl Checker<'_> {
+    pub(super) fn settle_game(&mut self, effects: &[Effects]) {
+        use Context::{EndRule, Message, Move, MoveHeader, Rule, Symmetry};
+        for (unit, effects) in self.units.iter().zip(effects) {
+            if let Some(span) = effects.player
+                && matches!(unit.context, Rule | Message | EndRule | MoveHeader | Move | Symmetry)
+            {
+                self.features.note("player", span);
+            }
+        }
+        let kinds = KINDS.map(|(kind, words)| Some((kind, self.features.first(words)?)));
+        let kinds: Vec<_> = kinds.into_iter().flatten().collect();
+        if let [(_, first), (_, second), ..] = kinds[..] {
+            self.clash(first, second, "a game is played for a win, for a score or for a cost");
+        }
+        let kind = kinds.last().map_or(Kind::Outcome, |&(kind, _)| kind);
+        if let Some(span) = self.features.span("end if").filter(|_| kind == Kind::Outcome) {
+            let help = "say who has won, with `win if`, `lose if` or `draw if`";
+            self.advise(span, "`end if` is for games with `gain`, `score` or `cost`", help);
+        }
+        let partisan = ["player", "winner", "players 1"];
+        let unsummable = ["win if", "draw if", "again", "gain", "score", "cost"];
+        if let Some(part) = self.features.first(&["part"])
+            && let Some(other) = self.features.first(&[&partisan[..], &unsummable].concat())
+        {
+            self.clash(
+                part,
+                other,
+                "parts add up only in an impartial game that the last mover wins",
+            );
+        }
+        if let Some(impartial) = self.features.first(&["impartial"])
+            && let Some(other) = self.features.first(&partisan)
+        {
+            self.clash(impartial, other, "an impartial game has two players with the same moves");
+        }
+
+        let (features, program) = (&self.features, &mut self.program);
+        program.kind = kind;
+        program.puzzle = features.span("players 1").is_some();
+        program.impartial = features.first(&["impartial", "part"]).is_some();
+        program.has_player = features.first(&["player", "winner"]).is_some()
+            || kind == Kind::Cost && !program.puzzle;
+        program.again = features.span("again");
+        program.prefer = features.span("prefer");
+        program.part = features.span("part");
+        for end in program.ends.iter_mut().filter(|_| program.puzzle) {
+            if matches!(end.result, EndResult::Draw) {
+                end.result = EndResult::Lose;
+            }
+        }
+        if let Some(span) = self.features.span("solve_sum").filter(|_| !self.program.impartial) {
+            let help = "declare `impartial`, if both players have the same moves";
+            self.advise(span, "only positions of an impartial game can be added", help);
+        }
+        self.check_claims();
+    }
+
+    fn clash(&mut self, a: Use, b: Use, why: &str) {
+        let (earlier, later) = if a.1.start < b.1.start { (a, b) } else { (b, a) };
+        let message = format!("`{}` cannot be used in a game with `{}`", later.0, earlier.0);
+        let note = format!("`{}` is at {}", earlier.0, self.program.sources.locate(earlier.1));
+        self.report(self.error(later.1, message).note(note).help(why));
+    }
+
+    fn check_claims(&mut self) {
+        let (game, help) = match self.program.kind {
+            Kind::Outcome => ("an outcome game", "claim `win` or `outcome`"),
+            Kind::Score => ("a score game", "claim `score`"),
+            Kind::Cost => ("a cost game", "claim `cost`"),
+        };
+        let no_grundy = self.features.first(&["player", "winner", "players 1"]);
+        let claims = self.program.theories.iter().flat_map(|theory| theory.claims.clone());
+        for (claim, span) in claims.collect::<Vec<_>>() {
+            let (kind, value) = match claim {
+                ClaimKind::Move => continue,
+                ClaimKind::Win | ClaimKind::Outcome => (Kind::Outcome, "win or loss"),
+                ClaimKind::Grundy => (Kind::Outcome, "Grundy value"),
+                ClaimKind::Distance => (Kind::Outcome, "distance"),
+                ClaimKind::Score => (Kind::Score, "score"),
+                ClaimKind::Cost => (Kind::Cost, "cost"),
+            };
+            if kind != self.program.kind {
+                self.advise(span, format!("{game} has no {value} to claim"), help);
+            } else if let (ClaimKind::Grundy, Some((word, _))) = (claim, no_grundy) {
+                self.advise(
+                    span,
+                    format!("a game with `{word}` has no Grundy value to claim"),
+                    help,
+                );
+            }
+        }
+    }
+}

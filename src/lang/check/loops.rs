@@ -1,0 +1,119 @@
+//! Loop headers and comprehensions.
+
+use super::scope::{Binding, names_in};
+use super::types::Ty;
+use super::{Checker, Typed};
+use crate::lang::ir::{Clause, Expr, ExprKind, Fold, Lane, Reduce, Span};
+use crate::lang::syntax::{ast, with_stack};
+
+/// A lane whose list is lowered and whose target is not yet, since no list may see a target.
+struct Source<'a> {
+    target: &'a ast::Expr,
+    values: Expr,
+    item: Ty,
+    counts: bool,
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn lanes(
+        &mut self,
+        target: &'a ast::Expr,
+        items: &'a ast::Expr,
+        how: Binding,
+    ) -> Vec<Lane> {
+        let mut sources = Vec::new();
+        self.sources(target, items, &mut sources);
+        let lane = |Source { target, values, item, counts }| {
+            let target = self.target(target, item, values.span, how);
+            if counts { Lane::Count(target, values) } else { Lane::Items(target, values) }
+        };
+        sources.into_iter().map(lane).collect()
+    }
+
+    /// Splits a `zip` or an `enumerate` that is unpacked at once, so that its parts may differ in type.
+    fn sources(&mut self, target: &'a ast::Expr, items: &'a ast::Expr, out: &mut Vec<Source<'a>>) {
+        if let (ast::ExprKind::List(targets), ast::ExprKind::Call(call)) =
+            (&target.kind, &items.kind)
+            && self.user_function(&call.name.text).is_none()
+        {
+            let start = match (&call.args[..], &call.keywords[..]) {
+                ([_], []) => Some(None),
+                ([_, start], []) => Some(Some(start)),
+                ([_], [(keyword, start)]) if keyword.text == "start" => Some(Some(start)),
+                _ => None,
+            };
+            match (call.name.text.as_str(), &targets[..], start) {
+                ("zip", [_, ..], _)
+                    if call.args.len() == targets.len() && call.keywords.is_empty() =>
+                {
+                    for (target, items) in targets.iter().zip(&call.args) {
+                        with_stack(|| self.sources(target, items, out));
+                    }
+                    return;
+                }
+                ("enumerate", [counter, item], Some(start)) => {
+                    let values = match start {
+                        Some(start) => self.int(start),
+                        None => self.integer(0, items.span),
+                    };
+                    out.push(Source { target: counter, values, item: Ty::INT, counts: true });
+                    return with_stack(|| self.sources(item, &call.args[0], out));
+                }
+                _ => {}
+            }
+        }
+        let values = self.value(items);
+        let item = if self.types.resolve(values.ty) == Ty::INT {
+            let error = self.error(items.span, "cannot loop over an integer");
+            self.report_type(error.help("write `range(n)` or `1..n`"));
+            self.types.fresh()
+        } else {
+            self.item_of(&values)
+        };
+        out.push(Source { target, values: values.expr, item, counts: false });
+    }
+
+    pub(super) fn fold(
+        &mut self,
+        comprehension: &'a ast::Comprehension,
+        reduce: Reduce,
+        default: Option<Typed>,
+        span: Span,
+    ) -> Typed {
+        let mut hidden = Vec::new();
+        let mut clauses = Vec::new();
+        for clause in &comprehension.clauses {
+            clauses.push(match clause {
+                ast::Clause::If(condition) => Clause::If(self.condition(condition).expr),
+                ast::Clause::For(target, items) => {
+                    let mut names = Vec::new();
+                    names_in(target, &mut names);
+                    hidden.extend(
+                        names.into_iter().map(|name| (name, self.scope.names.get(name).copied())),
+                    );
+                    Clause::For(self.lanes(target, items, Binding::Comprehension))
+                }
+            });
+        }
+        let (item, ty) = match reduce {
+            Reduce::Any | Reduce::All => (self.condition(&comprehension.item).expr, Ty::INT),
+            Reduce::Sum | Reduce::Xor => (self.int(&comprehension.item), Ty::INT),
+            Reduce::Min | Reduce::Max => {
+                let Typed { expr, ty } = self.printable(&comprehension.item);
+                (expr, ty)
+            }
+            Reduce::List => {
+                let Typed { expr, ty } = self.value(&comprehension.item);
+                (expr, ty.list())
+            }
+        };
+        for (name, outer) in hidden.into_iter().rev() {
+            match outer {
+                Some(slot) => self.scope.names.insert(name, slot),
+                None => self.scope.names.remove(name),
+            };
+        }
+        let default = default.map(|default| self.expect(default, ty));
+        self.node(ExprKind::Fold(Fold { reduce, clauses, item, default }.into()), ty, span)
+    }
+}

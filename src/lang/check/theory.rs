@@ -1,0 +1,239 @@
+//! What speaks about a game from outside: theories, and a judge's questions.
+
+use super::methods::is_method;
+use super::scope::{Context, Meaning};
+use super::types::Ty;
+use super::{Checker, Typed};
+use crate::lang::ir::{Attribute, CheckLine, ClaimKind, ExprKind, Setting, Span, StmtKind, Theory};
+use crate::lang::suggest::{offer, shortened};
+use crate::lang::syntax::ast;
+
+const ATTRIBUTES: [(&str, Attribute); 7] = [
+    ("win", Attribute::Win),
+    ("outcome", Attribute::Outcome),
+    ("distance", Attribute::Distance),
+    ("grundy", Attribute::Grundy),
+    ("score", Attribute::Score),
+    ("cost", Attribute::Cost),
+    ("move", Attribute::Move),
+];
+
+impl<'a> Checker<'a> {
+    pub(super) fn theory(
+        &mut self,
+        order: usize,
+        name: &ast::Name,
+        mut body: &'a [ast::Stmt],
+        span: Span,
+    ) {
+        let mut description = String::new();
+        if let [ast::Stmt { kind: ast::StmtKind::Eval(first), .. }, rest @ ..] = body
+            && let ast::ExprKind::Literal(text) = &first.kind
+            && text.as_str(&mut [0; 4]).is_some()
+        {
+            (description, body) = (ast::description(text), rest);
+        }
+        let mut checks = Vec::new();
+        while let [ast::Stmt { kind: ast::StmtKind::Check(sweeps), span }, rest @ ..] = body {
+            checks.push(self.check_line(order, sweeps, *span));
+            body = rest;
+        }
+        self.enter(Context::Theory, order, span);
+        let body = self.body(body);
+        let claims = std::mem::take(&mut self.scope.claims);
+        let (name, span) = (name.text.clone(), name.span);
+        self.program.theories.push(Theory { name, span, description, checks, body, claims });
+    }
+
+    fn check_line(
+        &mut self,
+        order: usize,
+        sweeps: &'a [(ast::Name, ast::Expr)],
+        span: Span,
+    ) -> CheckLine {
+        self.enter(Context::CheckLine, order, span);
+        let mut line = CheckLine { span, sweeps: Vec::new() };
+        for (name, values) in sweeps {
+            let values = self.value(values);
+            let Some((setting, ty)) = self.setting(name, line.sweeps.iter().map(|(s, _)| *s))
+            else {
+                break;
+            };
+            let stands_for_lists =
+                [ty, values.ty].map(|ty| self.types.resolve(ty)) == [Ty::INTS; 2];
+            if !stands_for_lists && !self.types.unify(values.ty, ty.list()) {
+                let expected =
+                    format!("{} to try for `{}`", self.types.describe(ty.list()), name.text);
+                self.mismatch(values.expr.span, &expected, values.ty);
+            }
+            if let Setting::Field(index) = setting {
+                self.scope.swept_fields.push(index);
+            }
+            line.sweeps.push((setting, self.thunk(values.expr)));
+        }
+        line
+    }
+
+    /// What `name` sets, unless it is unknown or among the `earlier` ones.
+    fn setting(
+        &mut self,
+        name: &ast::Name,
+        mut earlier: impl Iterator<Item = Setting>,
+    ) -> Option<(Setting, Ty)> {
+        let (setting, ty) = match self.globals.get(name.text.as_str()).map(|global| global.meaning)
+        {
+            Some(Meaning::Param(index)) if index < self.params.len() => {
+                (Setting::Param(index), self.params[index])
+            }
+            Some(Meaning::Field(index)) if index < self.fields.len() => {
+                (Setting::Field(index), self.fields[index])
+            }
+            Some(Meaning::Function(_)) => {
+                self.refuse(
+                    name.span,
+                    format!("`{}` is a function, and cannot be set here", name.text),
+                );
+                return None;
+            }
+            _ if name.text == "player" => (Setting::Player, Ty::INT),
+            _ if self.mistakes.is_full() => return None,
+            _ => {
+                let params = self.program.params.iter().map(|param| param.name.as_str());
+                let known: Vec<_> =
+                    params.chain(self.program.fields.iter().map(|f| f.name.as_str())).collect();
+                let message = format!("`{}` is not a param or a field", shortened(&name.text));
+                self.report(offer(self.error(name.span, message), &name.text, "settings", &known));
+                return None;
+            }
+        };
+        if earlier.any(|other| other == setting) {
+            self.refuse(name.span, format!("`{}` is set twice", name.text));
+            return None;
+        }
+        Some((setting, ty))
+    }
+
+    pub(super) fn claim(
+        &mut self,
+        kind: ClaimKind,
+        value: &'a ast::Expr,
+        span: Span,
+    ) -> Option<StmtKind> {
+        if self.scope.context != Context::Theory {
+            self.refuse(span, "`claim` can only be used in a theory");
+        }
+        let index = self.scope.claims.len();
+        self.scope.claims.push((kind, span));
+        match kind {
+            ClaimKind::Move => self.claim_move(index, value),
+            ClaimKind::Win => {
+                let condition = self.condition(value);
+                Some(StmtKind::Claim(index, self.truth(condition).expr))
+            }
+            _ => Some(StmtKind::Claim(index, self.int(value))),
+        }
+    }
+
+    fn claim_move(&mut self, index: usize, value: &'a ast::Expr) -> Option<StmtKind> {
+        let (name, args) = match &value.kind {
+            ast::ExprKind::Name(name) => (name, &[][..]),
+            ast::ExprKind::Call(call) if call.keywords.is_empty() => {
+                (&call.name.text, &call.args[..])
+            }
+            _ => {
+                self.value(value);
+                self.refuse(value.span, "expected a move, such as `take(3)`");
+                return None;
+            }
+        };
+        let args: Vec<Typed> = args.iter().map(|arg| self.value(arg)).collect();
+        let Some(rules) = self.moves.get(name.as_str()) else {
+            let mut known: Vec<_> =
+                self.program.moves.iter().map(|rule| rule.name.as_str()).collect();
+            known.dedup();
+            let error =
+                self.error(value.span, format!("there is no move named `{}`", shortened(name)));
+            self.report(offer(error, name, "moves", &known));
+            return None;
+        };
+        let Some(types) = rules.iter().find(|types| {
+            types.len() == args.len()
+                && types.iter().zip(&args).all(|(&ty, arg)| self.types.can_unify(ty, arg.ty))
+        }) else {
+            let types: Vec<_> = rules[0].iter().map(|&ty| self.types.describe(ty)).collect();
+            let takes = if types.is_empty() { "no arguments".into() } else { types.join(", ") };
+            let error = self.error(value.span, format!("these arguments do not suit `{name}`"));
+            self.report(error.help(format!("it takes {takes}")));
+            return None;
+        };
+        let args = args.into_iter().zip(types.clone()).map(|(arg, ty)| self.expect(arg, ty));
+        Some(StmtKind::ClaimMove(index, name.clone(), args.collect()))
+    }
+
+    pub(super) fn solve(&mut self, call: &'a ast::Call, span: Span) -> Typed {
+        self.note_judging(span);
+        let sum = call.name.text == "solve_sum";
+        if let Some(arg) = call.args.first() {
+            self.advise(arg.span, "this setting needs its name", "write `name=value`");
+            return self.unusable(call, span);
+        }
+        let (mut settings, mut summed) = (Vec::new(), 0);
+        for (name, value) in &call.keywords {
+            let value = self.value(value);
+            let Some((setting, ty)) = self.setting(name, settings.iter().map(|(s, _)| *s)) else {
+                return self.unknown(span);
+            };
+            let may_be_summed = sum && matches!(setting, Setting::Field(_));
+            let value = if may_be_summed && summed == 0 && self.types.unify(value.ty, ty.list()) {
+                summed += 1;
+                value.expr
+            } else if [ty, value.ty].map(|ty| self.types.resolve(ty)) == [Ty::INTS, Ty::INT] {
+                let span = value.expr.span;
+                self.node(ExprKind::List(vec![value.expr]), ty, span).expr
+            } else {
+                self.expect(value, ty)
+            };
+            settings.push((setting, value));
+        }
+        if sum && !self.ignores_types {
+            self.features.note("solve_sum", span);
+            if summed == 0 {
+                let help = "give one field a list, with a value for each component";
+                self.advise(span, "`solve_sum` has nothing to add up", help);
+            }
+        }
+        self.node(ExprKind::Solve { settings, sum }, Ty::ANSWER, span)
+    }
+
+    pub(super) fn attribute(
+        &mut self,
+        answer: &'a ast::Expr,
+        name: &ast::Name,
+        span: Span,
+    ) -> Typed {
+        let answer = self.value(answer);
+        let Some(&(_, attribute)) = ATTRIBUTES.iter().find(|(known, _)| *known == name.text) else {
+            let error =
+                self.error(name.span, format!("unknown attribute `{}`", shortened(&name.text)));
+            self.report(match name.text.as_str() {
+                method if is_method(method) => error.help(format!("call it: `.{method}(…)`")),
+                "length" | "size" => error.help("write `len(xs)`"),
+                other => {
+                    offer(error, other, "attributes of an answer", &ATTRIBUTES.map(|(n, _)| n))
+                }
+            });
+            return self.unknown(span);
+        };
+        let answer = self.expect(answer, Ty::ANSWER);
+        let ty =
+            if attribute == Attribute::Move { self.move_argument_type().list() } else { Ty::INT };
+        self.node(ExprKind::Attribute(answer.into(), attribute), ty, span)
+    }
+
+    /// The type that every argument of every move has; an integer if they differ.
+    fn move_argument_type(&mut self) -> Ty {
+        let types = self.moves.values().flatten().flatten();
+        let types: Vec<Ty> = types.map(|&ty| self.types.resolve(ty)).collect();
+        types.first().copied().filter(|first| types.iter().all(|ty| ty == first)).unwrap_or(Ty::INT)
+    }
+}

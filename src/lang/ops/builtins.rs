@@ -1,0 +1,94 @@
+//! The built-in functions that only compute.
+
+use super::{Meter, arithmetic, combinatorics, fault, list, mutation, reduction, sequence, text};
+use crate::game::Result;
+use crate::lang::ir::Builtin;
+use crate::lang::value::{Items, Progression};
+use crate::lang::{List, Value};
+
+pub fn call(builtin: Builtin, args: &[Value], meter: &mut Meter) -> Result<Value> {
+    match (builtin, args) {
+        (Builtin::Reduce(reduce), [items, default @ ..]) => {
+            reduction::reduce(reduce, list(items)?, default.first(), meter)
+        }
+        (Builtin::Abs, [n]) => arithmetic::abs(n, meter),
+        (Builtin::Len, [of]) => sequence::length(of).map(Value::from),
+        (Builtin::Sorted, [items, reverse]) => {
+            let mut sorted = list(items)?.written_out(meter)?;
+            mutation::sort(&mut sorted, reverse.is_true(), meter)?;
+            Ok(sorted.into())
+        }
+        (Builtin::Reversed, [items]) => {
+            sequence::slice(items, [None, None, Some(&Value::Int(-1))], meter)
+        }
+        (Builtin::Range, [start, stop, step]) => sequence::range(start, stop, step),
+        (Builtin::Enumerate, [items, first]) => {
+            combinatorics::zip(&[counting_from(first)?, items.clone()], meter)
+        }
+        (Builtin::Zip, lists) => combinatorics::zip(lists, meter),
+        (Builtin::Gcd, [a, b]) => arithmetic::gcd(a, b, meter),
+        (Builtin::Isqrt, [n]) => arithmetic::isqrt(n, meter),
+        (Builtin::Combinations, [items, size]) => {
+            combinatorics::combinations(list(items)?, size, meter)
+        }
+        (Builtin::Permutations, [items, size @ ..]) => {
+            combinatorics::permutations(list(items)?, size.first(), meter)
+        }
+        (Builtin::Mex, [items]) => mex(list(items)?, meter),
+        (Builtin::Popcount, [n]) => arithmetic::popcount(n, meter),
+        (Builtin::BitLength, [n]) => arithmetic::bit_length(n),
+        (Builtin::Unique, [items]) => unique(list(items)?, meter),
+        (Builtin::Lists, [values, lengths]) => combinatorics::lists(list(values)?, lengths, meter),
+        (Builtin::Count, [within, item]) => {
+            sequence::count(within, item, meter).map(|count| Value::Int(count as i64))
+        }
+        (Builtin::IndexOf, [within, item]) => sequence::find(within, item, meter)?
+            .map(Value::from)
+            .ok_or_else(|| sequence::missing(item, within)),
+        (Builtin::Chars, [of]) => text::chars(of, meter),
+        (Builtin::Str, [Value::Int(digit @ 0..=9)]) => {
+            Ok(Value::Char((b'0' + *digit as u8).into()))
+        }
+        (Builtin::Str | Builtin::Format, parts) => text::format(parts, meter),
+        (Builtin::ParseInt, [of]) => text::to_integer(of, meter),
+        (Builtin::Ord, [of]) => text::ord(of),
+        (Builtin::Chr, [code]) => text::chr(code),
+        (Builtin::Join, [separator, parts]) => text::join(separator, parts, meter),
+        _ => Err(fault(format!("the built-in {builtin:?} cannot be called in this way"))),
+    }
+}
+
+/// The numbers that `enumerate` hands out: more than anyone can use.
+pub fn counting_from(first: &Value) -> Result<Value> {
+    Ok(Progression { start: sequence::range_end(first)?, step: 1, len: 1 << 64 }.into())
+}
+
+fn mex(items: &List, meter: &mut Meter) -> Result<Value> {
+    if let Items::Range(range) = items.items() {
+        let least_missing = match range.position(0) {
+            None => 0,
+            Some(_) if range.step.abs() == 1 => range.start.max(range.last()) + 1,
+            Some(_) => 1,
+        };
+        return Ok(least_missing.into());
+    }
+    let mut seen = Vec::new();
+    meter.grow(&mut seen, items.len())?;
+    seen.resize(items.len(), false);
+    for n in items.iter().filter_map(|item| usize::try_from(item.as_i64()?).ok()) {
+        if let Some(seen) = seen.get_mut(n) {
+            *seen = true;
+        }
+    }
+    Ok(Value::Int(seen.iter().take_while(|&&seen| seen).count() as i64))
+}
+
+fn unique(items: &List, meter: &mut Meter) -> Result<Value> {
+    let mut sorted = items.written_out(meter)?;
+    mutation::sort(&mut sorted, false, meter)?;
+    match &mut sorted {
+        Items::Ints(ints) => ints.dedup(),
+        other => other.boxed(meter)?.dedup(),
+    }
+    Ok(sorted.into())
+}

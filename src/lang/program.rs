@@ -1,0 +1,94 @@
+//! What a checked program tells about itself.
+
+use std::fmt;
+
+use super::Position;
+use super::ir::{Program, Setting, Type};
+use super::suggest::{offer, shortened};
+use crate::game::{Error, ErrorKind, Result};
+
+/// How much of one field or param a message quotes, in characters.
+const QUOTED: usize = 200;
+
+impl Program {
+    /// One text, with includes inlined, that loads to the same rules. Extras are left out.
+    pub fn flattened(&self) -> String {
+        match &self.sources.inlined {
+            None => self.sources.root_text().to_owned(),
+            Some(spans) => spans.iter().flat_map(|&span| [self.sources.text(span), "\n"]).collect(),
+        }
+    }
+
+    pub fn setting(&self, name: &str) -> Result<Setting> {
+        let params = (0..self.params.len()).map(Setting::Param);
+        let all = params.chain((0..self.fields.len()).map(Setting::Field)).chain([Setting::Player]);
+        if let Some(found) = all.clone().find(|&setting| self.setting_name(setting) == name) {
+            return Ok(found);
+        }
+        let error = |message| Error::new(ErrorKind::Input, message);
+        let is_named = |signature: &str| signature.split('(').next().map(str::trim) == Some(name);
+        if let Some((signature, _)) = self.function_params.iter().find(|(text, _)| is_named(text)) {
+            return Err(
+                error(format!("`{name}` is a function")).help(format!("write '{signature}=…'"))
+            );
+        }
+        if self.consts.iter().any(|constant| constant.name == name) {
+            return Err(error(format!("`{name}` is a constant, so it cannot be set"))
+                .help("declare it with `param` to make it a setting"));
+        }
+        let names: Vec<_> = all.map(|setting| self.setting_name(setting)).collect();
+        let message = format!("this game has no param or field named `{}`", shortened(name));
+        Err(offer(error(message), name, "settings", &names))
+    }
+
+    pub fn setting_name(&self, setting: Setting) -> &str {
+        match setting {
+            Setting::Param(index) => &self.params[index].name,
+            Setting::Field(index) => &self.fields[index].name,
+            Setting::Player => "player",
+        }
+    }
+
+    pub fn setting_type(&self, setting: Setting) -> Type {
+        match setting {
+            Setting::Param(index) => self.params[index].value.expr.ty.clone(),
+            Setting::Field(index) => self.fields[index].ty.clone(),
+            Setting::Player => Type::Int,
+        }
+    }
+
+    /// A position as messages show it: `pile=3 cap=2`.
+    pub fn describe(&self, position: &Position) -> String {
+        let fields = self.fields.iter().zip(&position.fields);
+        let fields = fields.map(|(field, value)| format!("{}={}", field.name, value.cut(QUOTED)));
+        let player = self.has_player.then(|| format!("player={}", position.player as u8));
+        fields.chain(player).collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl Type {
+    /// How many lists deep it is, and what is innermost.
+    pub(super) fn peeled(&self) -> (u32, &Type) {
+        let (mut depth, mut inner) = (0, self);
+        while let Type::List(item) = inner {
+            (depth, inner) = (depth + 1, item);
+        }
+        (depth, inner)
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (depth, inner) = self.peeled();
+        let (one, many) = match inner {
+            Type::Int => ("an integer", "integers"),
+            Type::Text => ("text", "texts"),
+            Type::Answer => ("an answer", "answers"),
+            Type::Nothing | Type::List(_) => ("nothing", "nothing"),
+        };
+        match depth {
+            0 => f.write_str(one),
+            _ => write!(f, "a list of {}{many}", "lists of ".repeat(depth as usize - 1)),
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! The interpreter's face.
+
+use std::io::{BufRead, Write};
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use super::console::{Contest, Silence};
+use super::{Oracle, Run, Setup, Workspace};
+use crate::game::{Budget, Error, ErrorKind, Player, Result};
+use crate::lang::ir::Thunk;
+use crate::lang::{Claimed, Move, Played, Position, Value};
+
+/// Runs one game's rules, on one thread. It stays usable after an error.
+pub(crate) struct Machine {
+    setup: Arc<Setup>,
+    budget: Budget,
+    workspace: Workspace,
+}
+
+impl Machine {
+    pub fn new(setup: Arc<Setup>, budget: Budget) -> Self {
+        Self { setup, budget, workspace: Workspace::default() }
+    }
+
+    pub fn setup(&self) -> &Arc<Setup> {
+        &self.setup
+    }
+
+    /// Every step so far. Each move tried, and each call for an ending or for claims, is one.
+    pub fn steps_run(&self) -> u64 {
+        self.workspace.tally.steps
+    }
+
+    /// Past this many steps, calls fail with `Signal::WorthCompiling` whenever they poll.
+    pub fn pause_at(&mut self, steps: Option<u64>) {
+        self.workspace.tally.pause_at = steps;
+    }
+
+    /// The start position, with the `given` fields in place of their defaults.
+    pub fn start(&mut self, given: &[(usize, Value)], player: Player) -> Result<Position> {
+        let player = if self.setup.program.has_player { player } else { Player::First };
+        self.at(&Position { fields: Vec::new(), player }, |run| run.start(given))
+    }
+
+    /// What the first end rule that holds gives the mover: -1, 0 or 1, a score, or 0 for `end`.
+    pub fn ending(&mut self, position: &Position) -> Result<Option<i64>> {
+        self.at(position, |run| run.ending())
+    }
+
+    /// Each legal move in move order, whatever the end rules say. Equal moves are not merged.
+    pub fn moves(
+        &mut self,
+        position: &Position,
+        visit: &mut dyn FnMut(Move, Played) -> ControlFlow<()>,
+    ) -> Result<()> {
+        self.at(position, |run| {
+            let rules = &run.program.moves;
+            let mut named: Option<(usize, Arc<str>)> = None;
+            run.each_move(&mut |rule, args, played| {
+                named.take_if(|(last, _)| *last != rule);
+                let (_, name) =
+                    named.get_or_insert_with(|| (rule, rules[rule].name.as_str().into()));
+                visit(Move { name: name.clone(), args: args.to_vec() }, played)
+            })
+        })
+    }
+
+    /// As [`Self::moves`], without their text.
+    pub fn children(
+        &mut self,
+        position: &Position,
+        visit: &mut dyn FnMut(Played) -> ControlFlow<()>,
+    ) -> Result<()> {
+        self.at(position, |run| run.each_move(&mut |_, _, played| visit(played)))
+    }
+
+    /// Every distinct result of a move; none if it is not legal.
+    pub fn play(&mut self, position: &Position, chosen: &Move) -> Result<Vec<Played>> {
+        self.at(position, |run| run.play(chosen))
+    }
+
+    pub fn image(&mut self, symmetry: usize, position: &Position) -> Result<Position> {
+        self.at(position, |run| {
+            let symmetry = &run.program.symmetries[symmetry];
+            let mut image = || {
+                run.meter.tick()?;
+                run.body(&symmetry.body)?;
+                let mut fields: Vec<Value> = run.vars.fields.drain(..).collect();
+                run.settle_changed(&mut fields, symmetry.span)?;
+                Ok(Position { fields, player: position.player })
+            };
+            image().map_err(|error: Error| error.note(format!("in the symmetry {}", symmetry.name)))
+        })
+    }
+
+    /// 0 in a game without a `stage`.
+    pub fn stage(&mut self, position: &Position) -> Result<i64> {
+        self.at(position, |run| {
+            run.program.stage.as_ref().map_or(Ok(0), |s| run.integer(s, "stage"))
+        })
+    }
+
+    /// What the `show` block prints, if there is one.
+    pub fn show(&mut self, position: &Position, to_move: Player) -> Result<Option<String>> {
+        let Some(show) = &self.setup.program.show else { return Ok(None) };
+        let mut shown = String::new();
+        let result = self.workspace.run(&self.setup, &self.budget, position, &mut shown, |run| {
+            run.player = to_move;
+            run.body(show)
+        });
+        result.map(|()| Some(shown)).map_err(|error| self.note_position(error, position))
+    }
+
+    /// The claims that a theory makes here, each with its index in `Theory::claims`.
+    pub fn claims(&mut self, theory: usize, position: &Position) -> Result<Vec<(usize, Claimed)>> {
+        self.at(position, |run| {
+            let theory = &run.program.theories[theory];
+            run.meter.tick()?;
+            run.body(&theory.body)?;
+            for (index, claimed) in &run.claims {
+                run.check_claim(theory.claims[*index], claimed)?;
+            }
+            Ok(std::mem::take(&mut run.claims))
+        })
+    }
+
+    /// Any field that the expression does not read may hold a placeholder.
+    pub fn evaluate(&mut self, thunk: &Thunk, position: &Position) -> Result<Value> {
+        self.workspace
+            .run(&self.setup, &self.budget, position, &mut Silence, |run| run.thunk(thunk))
+    }
+
+    pub fn constant(&mut self, index: usize) -> Result<Value> {
+        self.at(&Position::default(), |run| run.constant(index))
+    }
+
+    /// Runs the `judge` block. What it printed before an error is still written.
+    pub fn judge(
+        &mut self,
+        input: &mut dyn BufRead,
+        output: &mut dyn Write,
+        oracle: &mut dyn Oracle,
+    ) -> Result<()> {
+        let Some(judge) = &self.setup.program.judge else {
+            return Err(Error::new(ErrorKind::Input, "this game has no `judge:` block"));
+        };
+        let (mut contest, nowhere) = (Contest::new(input, output, oracle), Position::default());
+        let result = self.workspace.run(&self.setup, &self.budget, &nowhere, &mut contest, |run| {
+            run.is_unlimited = true;
+            run.meter.allow(u64::MAX);
+            run.body(judge)
+        });
+        result.and(contest.flush())
+    }
+
+    /// Evaluates an expression whose first locals are `args`.
+    pub(in crate::lang) fn apply(&mut self, thunk: &Thunk, args: &[Value]) -> Result<Value> {
+        self.at(&Position::default(), |run| {
+            run.vars.stack.extend_from_slice(args);
+            run.vars.stack.resize_with(thunk.locals, Value::default);
+            run.meter.tick()?;
+            run.value(&thunk.expr)
+        })
+    }
+
+    #[inline]
+    fn at<T>(
+        &mut self,
+        position: &Position,
+        work: impl FnOnce(&mut Run) -> Result<T>,
+    ) -> Result<T> {
+        let result = self.workspace.run(&self.setup, &self.budget, position, &mut Silence, work);
+        result.map_err(|error| self.note_position(error, position))
+    }
+
+    #[cold]
+    fn note_position(&self, error: Error, position: &Position) -> Error {
+        if position.fields.is_empty() {
+            return error;
+        }
+        error.note(format!("at the position {}", self.setup.program.describe(position)))
+    }
+}

@@ -1,0 +1,286 @@
+//! Listing and playing moves, and the end rules.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::{Flow, Run, put};
+use crate::game::{Edge, Error, Kind, Result};
+use crate::lang::ir::BinaryOp;
+use crate::lang::ir::{EndResult, Expr, MoveRule, Span, Stmt, StmtKind, Thunk};
+use crate::lang::ops::{arithmetic, sequence};
+use crate::lang::{Move, Played, Position, Value};
+
+/// What the statements of the running move have said.
+#[derive(Default)]
+pub struct Outcome {
+    /// The sum of its gains or costs, once it has any. Only the total must fit 64 bits.
+    weight: Option<Value>,
+    again: bool,
+    prefer: i64,
+    parts: Vec<Position>,
+}
+
+/// Hears of each legal move: the index of its rule, its arguments and its result.
+type Visit<'v> = dyn FnMut(usize, &[Value], Played) -> ControlFlow<()> + 'v;
+
+impl Run<'_> {
+    pub(super) fn each_move(&mut self, visit: &mut Visit) -> Result<()> {
+        for (index, rule) in self.program.moves.iter().enumerate() {
+            let flow = self.counted_apart(|run| {
+                run.in_rule(rule, |run| run.choose_arguments(index, 0, visit))
+            })?;
+            if flow.is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The frame has room past the locals for the arguments as chosen, which the body cannot change.
+    fn in_rule<T>(
+        &mut self,
+        rule: &MoveRule,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.rule_base = self.vars.stack.len();
+        self.in_frame(rule.body.locals + rule.args.len(), work)
+    }
+
+    fn chosen(&self, rule: &MoveRule, count: usize) -> &[Value] {
+        &self.vars.stack[self.rule_base + rule.body.locals..][..count]
+    }
+
+    fn set_argument(&mut self, rule: &MoveRule, slot: usize, value: Value) {
+        let frame = &mut self.vars.stack[self.vars.base..];
+        put(&mut frame[slot], value.clone());
+        put(&mut frame[rule.body.locals + slot], value);
+    }
+
+    fn choose_arguments(
+        &mut self,
+        index: usize,
+        slot: usize,
+        visit: &mut Visit,
+    ) -> Result<ControlFlow<()>> {
+        let rule = &self.program.moves[index];
+        let Some((_, range)) = rule.args.get(slot) else {
+            let Some(played) = self.attempt(rule)? else { return Ok(Continue(())) };
+            self.meter.restart();
+            return Ok(visit(index, self.chosen(rule, slot), played));
+        };
+        let mut cursor = self.cursor(range).map_err(|error| self.note_move(error, rule, slot))?;
+        while let Some(packed) = self.advance(&mut cursor) {
+            let value = self.unpack(packed);
+            self.set_argument(rule, slot, value);
+            // The last argument's step is the attempt.
+            if slot + 1 < rule.args.len() {
+                self.meter.tick().map_err(|error| self.fail(error, range.span))?;
+            }
+            if self.choose_arguments(index, slot + 1, visit)?.is_break() {
+                return Ok(Break(()));
+            }
+        }
+        Ok(Continue(()))
+    }
+
+    /// Every distinct result of a move, with its arguments tested and not searched for.
+    pub(super) fn play(&mut self, wanted: &Move) -> Result<Vec<Played>> {
+        let mut results: Vec<Played> = Vec::new();
+        let rules = self.program.moves.iter();
+        for rule in rules.filter(|r| r.name == *wanted.name && r.args.len() == wanted.args.len()) {
+            let played = self
+                .counted_apart(|run| run.in_rule(rule, |run| run.play_rule(rule, &wanted.args)))?;
+            let is_new = |new: &Played| {
+                let same = |old: &Played| {
+                    (&old.position, old.edge, &old.parts) == (&new.position, new.edge, &new.parts)
+                };
+                !results.iter().any(same)
+            };
+            if let Some(played) = played.filter(is_new) {
+                results.push(played);
+            }
+        }
+        Ok(results)
+    }
+
+    fn play_rule(&mut self, rule: &MoveRule, args: &[Value]) -> Result<Option<Played>> {
+        for (slot, ((_, range), arg)) in rule.args.iter().zip(args).enumerate() {
+            let found = self.value(range).and_then(|options| {
+                sequence::find(&options, arg, &mut self.meter).map_err(|e| self.fail(e, range.span))
+            });
+            if found.map_err(|error| self.note_move(error, rule, slot))?.is_none() {
+                return Ok(None);
+            }
+            self.set_argument(rule, slot, arg.clone());
+        }
+        self.attempt(rule)
+    }
+
+    /// Tries the move whose arguments are set, and leaves everything as it was.
+    #[inline]
+    fn attempt(&mut self, rule: &MoveRule) -> Result<Option<Played>> {
+        let header = rule.args.last().map_or(rule.span, |(_, range)| range.span);
+        self.meter.tick().map_err(|error| self.fail(error, header))?;
+        let mut attempt = || match &rule.guard {
+            Some(guard) if !self.truth(guard)? => Ok(None),
+            _ => self.counted_apart(|run| run.perform(rule)),
+        };
+        attempt().map_err(|error| self.note_move(error, rule, rule.args.len()))
+    }
+
+    fn perform(&mut self, rule: &MoveRule) -> Result<Option<Played>> {
+        let flow = self.block(&rule.body.stmts)?;
+        let outcome = std::mem::take(&mut self.outcome);
+        let played = match flow {
+            Flow::Skip => None,
+            _ => Some(self.complete(rule, outcome)?),
+        };
+        for (field, old) in self.vars.fields.iter_mut().zip(&self.origin.fields) {
+            if !field.is_identical(old) {
+                put(field, old.clone());
+            }
+        }
+        let (locals, chosen) = self.vars.stack[self.vars.base..].split_at_mut(rule.body.locals);
+        for (slot, local) in locals.iter_mut().enumerate() {
+            match chosen.get(slot) {
+                Some(arg) if arg.is_identical(local) => {}
+                arg => put(local, arg.cloned().unwrap_or_default()),
+            }
+        }
+        Ok(played)
+    }
+
+    fn complete(&mut self, rule: &MoveRule, outcome: Outcome) -> Result<Played> {
+        let is_cost = self.program.kind == Kind::Cost;
+        let weight = match outcome.weight {
+            None => 0,
+            Some(Value::Int(total)) if !is_cost || total < i64::MAX => total,
+            Some(total) => {
+                let what = if is_cost { "cost" } else { "gain" };
+                let message =
+                    format!("this move's {what}, {}, does not fit in 64 bits", total.brief());
+                return Err(self.fault(rule.span, message));
+            }
+        };
+        let edge = Edge { weight, again: outcome.again || self.program.puzzle };
+        if rule.has_part {
+            let position = self.origin.clone();
+            return Ok(Played {
+                position,
+                edge,
+                prefer: outcome.prefer,
+                parts: Some(outcome.parts),
+            });
+        }
+        // Changed lists move to the child, so that sorting them takes no second copy.
+        let taken = self.vars.fields.iter_mut().zip(&self.origin.fields).map(|(field, old)| {
+            if field.is_identical(old) { old.clone() } else { std::mem::take(field) }
+        });
+        let mut fields: Vec<Value> = taken.collect();
+        self.settle_changed(&mut fields, rule.span)?;
+        let passes = self.program.has_player && !edge.again;
+        let player = if passes { self.player.other() } else { self.player };
+        Ok(Played {
+            position: Position { fields, player },
+            edge,
+            prefer: outcome.prefer,
+            parts: None,
+        })
+    }
+
+    #[cold]
+    fn note_move(&self, error: Error, rule: &MoveRule, known: usize) -> Error {
+        let mut args: Vec<_> = self.chosen(rule, known).iter().map(Value::brief).collect();
+        if known < rule.args.len() {
+            args.push("…".into());
+        }
+        let args = if args.is_empty() { String::new() } else { format!("({})", args.join(", ")) };
+        error.note(format!("in the move {}{args}", rule.name))
+    }
+
+    #[inline(never)]
+    pub(super) fn move_statement(&mut self, stmt: &Stmt) -> Result<()> {
+        match &stmt.kind {
+            StmtKind::Again => self.outcome.again = true,
+            StmtKind::Prefer(rank) => {
+                let value = self.value(rank)?;
+                self.outcome.prefer = self.in_64_bits(&value, "preference", rank.span)?;
+            }
+            StmtKind::Gain(amount) | StmtKind::Cost(amount) => {
+                let value = self.value(amount)?;
+                if matches!(stmt.kind, StmtKind::Cost(_)) && value < Value::Int(0) {
+                    let message =
+                        format!("a cost cannot be negative, and this is {}", value.brief());
+                    return Err(self.fault(amount.span, message));
+                }
+                self.outcome.weight = Some(match self.outcome.weight.take() {
+                    None => value,
+                    Some(total) => {
+                        arithmetic::binary(BinaryOp::Add, &total, &value, &mut self.meter)
+                            .map_err(|error| self.fail(error, stmt.span))?
+                    }
+                });
+            }
+            StmtKind::Part(replaced) => self.emit_part(replaced, stmt.span)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn emit_part(&mut self, replaced: &[(usize, Expr)], span: Span) -> Result<()> {
+        let mut fields = self.vars.fields.clone();
+        for (index, value) in replaced {
+            fields[*index] = self.value(value)?;
+        }
+        self.settle_changed(&mut fields, span)?;
+        self.meter.reserve(&mut self.outcome.parts, 1).map_err(|error| self.fail(error, span))?;
+        self.outcome.parts.push(Position { fields, player: self.player });
+        Ok(())
+    }
+
+    fn in_64_bits(&self, value: &Value, what: &str, span: Span) -> Result<i64> {
+        let message = || format!("this {what}, {}, does not fit in 64 bits", value.brief());
+        value.as_i64().ok_or_else(|| self.fault(span, message()))
+    }
+
+    pub(super) fn integer(&mut self, thunk: &Thunk, what: &str) -> Result<i64> {
+        let value = self.thunk(thunk)?;
+        self.in_64_bits(&value, what, thunk.expr.span)
+    }
+
+    #[inline(never)]
+    pub(super) fn is_stuck(&mut self) -> Result<i64> {
+        if self.stuck.is_none() {
+            let mut is_stuck = true;
+            self.each_move(&mut |_, _, _| {
+                is_stuck = false;
+                Break(())
+            })?;
+            self.stuck = Some(is_stuck);
+        }
+        Ok((self.stuck == Some(true)).into())
+    }
+
+    pub(super) fn ending(&mut self) -> Result<Option<i64>> {
+        self.meter.tick()?;
+        for rule in &self.program.ends {
+            if !self.holds(&rule.condition)? {
+                continue;
+            }
+            return Ok(Some(match &rule.result {
+                EndResult::Win => 1,
+                EndResult::Lose => -1,
+                EndResult::Draw | EndResult::End => 0,
+                EndResult::Score(points) => self.integer(points, "score")?,
+                EndResult::Winner(who) => match self.thunk(who)? {
+                    Value::Int(who @ (0 | 1)) if who == self.player as i64 => 1,
+                    Value::Int(0 | 1) => -1,
+                    other => {
+                        let message = format!("the winner is player 0 or 1, not {}", other.brief());
+                        return Err(self.fault(who.expr.span, message));
+                    }
+                },
+            }));
+        }
+        Ok(None)
+    }
+}

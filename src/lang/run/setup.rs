@@ -1,0 +1,131 @@
+//! A program with its params fixed, and its start positions.
+
+use std::sync::{Arc, OnceLock};
+
+use super::console::Silence;
+use super::fields::SIGNED_64;
+use super::stmt::as_message;
+use super::{Run, Workspace};
+use crate::game::{Budget, Error, ErrorKind, Result, Signal};
+use crate::lang::ir::{Program, Require, Thunk};
+use crate::lang::suggest::shortened;
+use crate::lang::{Position, Value};
+
+#[derive(Debug)]
+pub(crate) struct Setup {
+    pub program: Arc<Program>,
+    pub params: Vec<Value>,
+    /// Each is computed when first needed. Threads that race for one get the same value.
+    pub(super) consts: Vec<OnceLock<Value>>,
+    bounds: Vec<Option<(i128, i128)>>,
+}
+
+/// The last value given for an index.
+fn given_for(given: &[(usize, Value)], index: usize) -> Option<Value> {
+    given.iter().rfind(|(other, _)| *other == index).map(|(_, value)| value.clone())
+}
+
+impl Setup {
+    /// Params that are not `given` take their defaults. A `require` runs as soon as it can, so
+    /// that it speaks before a bad param breaks a later default.
+    pub fn new(
+        program: Arc<Program>,
+        given: &[(usize, Value)],
+        budget: &Budget,
+    ) -> Result<Arc<Self>> {
+        let mut setup = Self::blank(program.clone());
+        let (mut workspace, nowhere) = (Workspace::default(), Position::default());
+        let mut requires = program.requires.iter().filter(|r| r.fields_read.is_none()).peekable();
+        loop {
+            let known = setup.params.len();
+            let next = workspace.run(&setup, budget, &nowhere, &mut Silence, |run| {
+                while let Some(require) = requires.next_if(|r| r.params_read <= known) {
+                    run.require(require)?;
+                }
+                let Some(param) = program.params.get(known) else { return Ok(None) };
+                given_for(given, known).map_or_else(|| run.thunk(&param.value), Ok).map(Some)
+            })?;
+            match next {
+                Some(value) => setup.params.push(value),
+                None => break,
+            }
+        }
+        setup.bounds = workspace.run(&setup, budget, &nowhere, &mut Silence, |run| {
+            let bounds = program.fields.iter().map(|field| field.bounds.as_ref());
+            bounds.map(|bounds| bounds.map(|bounds| run.bounds(bounds)).transpose()).collect()
+        })?;
+        Ok(Arc::new(setup))
+    }
+
+    /// With no param set yet.
+    pub(in crate::lang) fn blank(program: Arc<Program>) -> Self {
+        let consts = program.consts.iter().map(|_| OnceLock::new()).collect();
+        Self { program, params: Vec::new(), consts, bounds: Vec::new() }
+    }
+
+    /// The declared bounds. They lie within `i64`, or within `u64`.
+    #[inline]
+    pub fn bounds(&self, field: usize) -> Option<(i128, i128)> {
+        self.bounds[field]
+    }
+}
+
+impl Run<'_> {
+    fn bounds(&mut self, (low, high): &(Thunk, Thunk)) -> Result<(i128, i128)> {
+        let ends = [self.thunk(low)?, self.thunk(high)?];
+        let within = |least: i128, most: i128| {
+            let end = |end: &Value| end.as_i128().filter(|end| (least..=most).contains(end));
+            end(&ends[0]).zip(end(&ends[1]))
+        };
+        within(SIGNED_64.0, SIGNED_64.1).or(within(0, u64::MAX.into())).ok_or_else(|| {
+            let [low_end, high_end] = ends.each_ref().map(Value::brief);
+            let message = format!("the bounds {low_end}..{high_end} do not fit in 64 bits");
+            self.fault(low.expr.span.to(high.expr.span), message)
+                .help("a field is signed, or reaches 2**64 - 1 if it is never negative")
+        })
+    }
+
+    fn require(&mut self, require: &Require) -> Result<()> {
+        if self.holds(&require.condition)? {
+            return Ok(());
+        }
+        let (sources, span) = (&self.program.sources, require.condition.expr.span);
+        let message = match &require.message {
+            Some(message) => as_message(&self.thunk(message)?),
+            None => format!("the rules require `{}`", shortened(sources.text(span))),
+        };
+        let params = self.program.params.iter().map(|param| &param.name);
+        let params = params.zip(&self.vars.setup.params[..require.params_read]);
+        let fields = self.program.fields.iter().map(|field| &field.name);
+        let fields = fields.zip(&self.vars.fields[..require.fields_read.unwrap_or(0)]);
+        let read: Vec<_> =
+            params.chain(fields).map(|(name, v)| format!("{name}={}", v.brief())).collect();
+        let error = Error::new(ErrorKind::Input, message).at(sources.locate(span));
+        let error =
+            if read.is_empty() { error } else { error.note(format!("with {}", read.join(" "))) };
+        Err(error.signalling(Signal::Refused))
+    }
+
+    /// Each `require` runs as soon as it can, and all of them before any bounds are checked.
+    pub(super) fn start(&mut self, given: &[(usize, Value)]) -> Result<Position> {
+        let program = self.program;
+        let mut requires = program.requires.iter().filter(|r| r.fields_read.is_some()).peekable();
+        for known in 0..=program.fields.len() {
+            while let Some(require) = requires.next_if(|r| r.fields_read <= Some(known)) {
+                self.require(require)?;
+            }
+            let Some(field) = program.fields.get(known) else { break };
+            let mut value = given_for(given, known).map_or_else(|| self.thunk(&field.start), Ok)?;
+            self.counted_apart(|run| run.tidy(known, &mut value))
+                .map_err(|e| self.fail(e, field.span))?;
+            self.vars.fields.push(value);
+        }
+        for (index, (field, value)) in program.fields.iter().zip(&self.vars.fields).enumerate() {
+            self.check_bounds(index, value).map_err(|error| {
+                let kind = if given.is_empty() { ErrorKind::Rules } else { ErrorKind::Input };
+                self.fail(Error::new(kind, error.message()), field.span).note("at the start")
+            })?;
+        }
+        Ok(Position { fields: self.vars.fields.drain(..).collect(), player: self.player })
+    }
+}

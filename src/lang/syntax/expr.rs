@@ -1,0 +1,339 @@
+//! Expressions, with Python's precedence and `..` between `|` and the comparisons.
+
+use super::ast::{Call, Clause, Comprehension, Expr, ExprKind};
+use super::lexer::Kind;
+use super::parser::Parser;
+use crate::game::Result;
+use crate::lang::Value;
+use crate::lang::ir::{BinaryOp, CompareOp, Span, UnaryOp};
+
+/// A longer chain of one operator is regrouped, so that it does not count as deep.
+const LONGEST_UNBALANCED: usize = 32;
+
+/// The operator, and how tightly it binds.
+pub fn binary_op(symbol: &str) -> Option<(BinaryOp, u8)> {
+    Some(match symbol {
+        "|" => (BinaryOp::Or, 0),
+        "^" => (BinaryOp::Xor, 1),
+        "&" => (BinaryOp::And, 2),
+        "<<" => (BinaryOp::Shl, 3),
+        ">>" => (BinaryOp::Shr, 3),
+        "+" => (BinaryOp::Add, 4),
+        "-" => (BinaryOp::Sub, 4),
+        "*" => (BinaryOp::Mul, 5),
+        "//" => (BinaryOp::FloorDiv, 5),
+        "%" => (BinaryOp::Mod, 5),
+        "**" => (BinaryOp::Pow, 6),
+        _ => return None,
+    })
+}
+
+impl Parser<'_> {
+    /// An expression, or several with bare commas as a list.
+    pub fn expr_list(&mut self) -> Result<Expr> {
+        self.bare_list(Self::expr)
+    }
+
+    /// What a `for` assigns.
+    pub fn loop_target(&mut self) -> Result<Expr> {
+        self.bare_list(Self::postfix)
+    }
+
+    fn bare_list(&mut self, item: fn(&mut Self) -> Result<Expr>) -> Result<Expr> {
+        let start = self.span();
+        let first = item(self)?;
+        if self.peek() != "," {
+            return Ok(first);
+        }
+        let mut items = vec![first];
+        while self.eat(",")
+            && !self.ends_statement(self.at)
+            && !matches!(self.peek(), "=" | ":" | "in")
+        {
+            items.push(item(self)?);
+        }
+        self.node(ExprKind::List(items), self.since(start))
+    }
+
+    pub fn expr(&mut self) -> Result<Expr> {
+        let start = self.span();
+        let yes = self.disjunction()?;
+        if self.reserved_if == Some(self.at) || !self.eat("if") {
+            return Ok(yes);
+        }
+        let condition = self.disjunction()?;
+        self.expect("else")?;
+        let no = self.nested(Self::expr)?;
+        self.node(ExprKind::Choose(Box::new([condition, yes, no])), self.since(start))
+    }
+
+    fn disjunction(&mut self) -> Result<Expr> {
+        self.joined("or", ExprKind::Or, |parser| {
+            parser.joined("and", ExprKind::And, Self::negation)
+        })
+    }
+
+    fn joined(
+        &mut self,
+        word: &str,
+        kind: fn(Vec<Expr>) -> ExprKind,
+        operand: fn(&mut Self) -> Result<Expr>,
+    ) -> Result<Expr> {
+        let start = self.span();
+        let first = operand(self)?;
+        if self.peek() != word {
+            return Ok(first);
+        }
+        let mut operands = vec![first];
+        while self.eat(word) {
+            operands.push(operand(self)?);
+        }
+        self.node(kind(operands), self.since(start))
+    }
+
+    fn negation(&mut self) -> Result<Expr> {
+        let start = self.span();
+        if self.eat("not") {
+            let operand = self.nested(Self::negation)?;
+            return self.node(ExprKind::Unary(UnaryOp::Not, operand.into()), self.since(start));
+        }
+        let first = self.range()?;
+        let mut links = Vec::new();
+        while let Some(op) = self.comparison_op() {
+            links.push((op, self.range()?));
+        }
+        if links.is_empty() {
+            return Ok(first);
+        }
+        self.node(ExprKind::Compare(first.into(), links), self.since(start))
+    }
+
+    fn comparison_op(&mut self) -> Option<CompareOp> {
+        let op = match self.peek() {
+            "==" => CompareOp::Eq,
+            "!=" => CompareOp::Ne,
+            "<" => CompareOp::Lt,
+            "<=" => CompareOp::Le,
+            ">" => CompareOp::Gt,
+            ">=" => CompareOp::Ge,
+            "in" => CompareOp::In,
+            "not" if self.text_at(self.at + 1) == "in" => CompareOp::NotIn,
+            _ => return None,
+        };
+        self.at += 1 + usize::from(op == CompareOp::NotIn);
+        Some(op)
+    }
+
+    pub fn range(&mut self) -> Result<Expr> {
+        let start = self.span();
+        let first = self.binary(0)?;
+        if !self.eat("..") {
+            return Ok(first);
+        }
+        let last = self.binary(0)?;
+        self.node(ExprKind::Through(first.into(), last.into()), self.since(start))
+    }
+
+    /// Operators that bind at least as tightly as `loosest`.
+    fn binary(&mut self, loosest: u8) -> Result<Expr> {
+        let start = self.span();
+        let mut left = self.unary()?;
+        while let Some((op, level)) = binary_op(self.peek()).filter(|&(_, level)| level >= loosest)
+        {
+            let mut terms = vec![Term { op, expr: left, span: self.since(start) }];
+            while let Some((op, _)) = binary_op(self.peek()).filter(|&(_, next)| next == level) {
+                self.advance();
+                let start = self.span();
+                terms.push(Term { op, expr: self.binary(level + 1)?, span: self.since(start) });
+            }
+            let regroups = |term: &Term| match term.op {
+                BinaryOp::FloorDiv | BinaryOp::Mod | BinaryOp::Shl | BinaryOp::Shr => false,
+                _ => terms.len() > LONGEST_UNBALANCED,
+            };
+            let balanced = terms.iter().all(regroups);
+            left = self.chain(terms, balanced)?.expr;
+        }
+        Ok(left)
+    }
+
+    /// Joins one or more terms. Exact arithmetic is associative, so balancing changes no result.
+    fn chain(&self, mut terms: Vec<Term>, balanced: bool) -> Result<Term> {
+        if balanced && terms.len() > 2 {
+            let mut right = terms.split_off(terms.len() / 2);
+            if right[0].op == BinaryOp::Sub {
+                for term in &mut right[1..] {
+                    term.op = if term.op == BinaryOp::Sub { BinaryOp::Add } else { BinaryOp::Sub };
+                }
+            }
+            terms = vec![self.chain(terms, true)?, self.chain(right, true)?];
+        }
+        let first = terms.remove(0);
+        terms.into_iter().try_fold(first, |left, right| {
+            let span = left.span.to(right.span);
+            let kind = ExprKind::Binary(right.op, left.expr.into(), right.expr.into());
+            Ok(Term { op: left.op, expr: self.node(kind, span)?, span })
+        })
+    }
+
+    fn unary(&mut self) -> Result<Expr> {
+        let (symbol, start) = (self.peek(), self.span());
+        if !matches!(symbol, "-" | "+" | "~") {
+            let base = self.postfix()?;
+            if !self.eat("**") {
+                return Ok(base);
+            }
+            let exponent = self.nested(Self::unary)?;
+            let power = ExprKind::Binary(BinaryOp::Pow, base.into(), exponent.into());
+            return self.node(power, self.since(start));
+        }
+        self.advance();
+        let operand = Box::new(self.nested(Self::unary)?);
+        let kind = match (symbol, &operand.kind) {
+            ("-", ExprKind::Literal(Value::Int(n @ 0..))) => ExprKind::Literal(Value::Int(-n)),
+            ("-", _) => ExprKind::Unary(UnaryOp::Negate, operand),
+            ("~", _) => ExprKind::Unary(UnaryOp::Invert, operand),
+            _ => {
+                let zero = self.node(ExprKind::Literal(Value::Int(0)), start)?;
+                ExprKind::Binary(BinaryOp::Add, zero.into(), operand)
+            }
+        };
+        self.node(kind, self.since(start))
+    }
+
+    fn postfix(&mut self) -> Result<Expr> {
+        let start = self.span();
+        let mut expr = self.atom()?;
+        loop {
+            let kind = if self.eat("[") {
+                self.nested(|parser| parser.subscript(expr))?
+            } else if self.eat(".") {
+                let name = self.name("a method's name")?;
+                match self.eat("(") {
+                    true => ExprKind::Method(expr.into(), self.nested(|p| p.call(name))?),
+                    false => ExprKind::Attribute(expr.into(), name),
+                }
+            } else if self.peek() == "(" {
+                return Err(self
+                    .error(self.since(start), "only a function's name can be called")
+                    .help("a product needs its `*`, and a list its commas"));
+            } else {
+                return Ok(expr);
+            };
+            expr = self.node(kind, self.since(start))?;
+        }
+    }
+
+    fn subscript(&mut self, of: Expr) -> Result<ExprKind> {
+        let mut bounds = [None, None, None];
+        if self.peek() != ":" {
+            let index = self.expr()?;
+            if self.peek() == "," {
+                return Err(self.unexpected("`]`").help("index one list at a time: `grid[r][c]`"));
+            }
+            if self.peek() != ":" {
+                self.expect("]")?;
+                return Ok(ExprKind::Index(of.into(), index.into()));
+            }
+            bounds[0] = Some(index);
+        }
+        for bound in &mut bounds[1..] {
+            if self.eat(":") && !matches!(self.peek(), ":" | "]") {
+                *bound = Some(self.expr()?);
+            }
+        }
+        self.expect("]")?;
+        Ok(ExprKind::Slice(of.into(), bounds.into()))
+    }
+
+    /// The arguments after an opening parenthesis.
+    fn call(&mut self, name: super::ast::Name) -> Result<Box<Call>> {
+        let (mut args, mut keywords) = (Vec::new(), Vec::new());
+        self.separated(")", |parser| {
+            let start = parser.span();
+            if parser.kind() == Kind::Word && parser.text_at(parser.at + 1) == "=" {
+                let keyword = parser.name("an argument's name")?;
+                parser.advance();
+                keywords.push((keyword, parser.expr()?));
+                return Ok(());
+            }
+            let mut arg = parser.expr()?;
+            if parser.peek() == "for" {
+                let generator = parser.comprehension(arg, true)?;
+                arg = parser.node(generator, parser.since(start))?;
+            }
+            if !keywords.is_empty() {
+                return Err(parser.error(arg.span, "named arguments must come last"));
+            }
+            args.push(arg);
+            Ok(())
+        })?;
+        Ok(Box::new(Call { name, args, keywords }))
+    }
+
+    fn atom(&mut self) -> Result<Expr> {
+        let start = self.span();
+        let kind = match (self.kind(), self.peek()) {
+            (Kind::Number, _) => return self.number(),
+            (Kind::Text, _) => return self.quoted(),
+            (_, "(" | "[") => return self.nested(Self::bracketed),
+            (_, truth @ ("True" | "False")) => {
+                self.advance();
+                ExprKind::Literal(Value::Int((truth == "True").into()))
+            }
+            _ => {
+                let name = self.name("a value")?;
+                match self.eat("(") {
+                    true => ExprKind::Call(self.nested(|parser| parser.call(name))?),
+                    false => ExprKind::Name(name.text),
+                }
+            }
+        };
+        self.node(kind, self.since(start))
+    }
+
+    fn bracketed(&mut self) -> Result<Expr> {
+        let close = if self.peek() == "(" { ")" } else { "]" };
+        let start = self.advance();
+        if self.eat(close) {
+            return self.node(ExprKind::List(Vec::new()), self.since(start));
+        }
+        let first = self.expr()?;
+        let kind = if self.peek() == "for" {
+            let comprehension = self.comprehension(first, close == ")")?;
+            self.expect(close)?;
+            comprehension
+        } else if close == ")" && self.eat(close) {
+            return Ok(first);
+        } else if self.eat(",") || self.peek() == close {
+            let mut items = self.separated(close, Self::expr)?;
+            items.insert(0, first);
+            ExprKind::List(items)
+        } else {
+            return Err(self.unexpected(&format!("`,` or `{close}`")));
+        };
+        self.node(kind, self.since(start))
+    }
+
+    fn comprehension(&mut self, item: Expr, is_generator: bool) -> Result<ExprKind> {
+        let mut clauses = Vec::new();
+        loop {
+            if self.eat("for") {
+                let target = self.loop_target()?;
+                self.expect("in")?;
+                clauses.push(Clause::For(target, self.disjunction()?));
+            } else if self.eat("if") {
+                clauses.push(Clause::If(self.disjunction()?));
+            } else {
+                let comprehension = Comprehension { item, clauses, is_generator };
+                return Ok(ExprKind::Comprehension(comprehension.into()));
+            }
+        }
+    }
+}
+
+/// An operand, the operator before it, and its span with any parentheses.
+struct Term {
+    op: BinaryOp,
+    expr: Expr,
+    span: Span,
+}

@@ -1,0 +1,56 @@
+//! Text to syntax trees.
+
+pub(super) mod ast;
+mod decl;
+mod expr;
+mod habits;
+mod lexer;
+mod literal;
+mod parser;
+mod stmt;
+
+use super::Sources;
+use super::ir::Span;
+use crate::game::Result;
+use parser::Parser;
+
+/// How deep syntax may nest. Every later pass recurses, and relies on this.
+pub(super) const DEEPEST: usize = 200;
+
+/// Settings are typed by people who write `1e8` and `10^18`; files are held to Python's numbers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Dialect {
+    File,
+    Setting,
+}
+
+pub(super) fn parse_file(sources: &Sources, span: Span) -> Result<ast::File> {
+    Parser::parse(sources, span, Dialect::File, Parser::file)
+}
+
+pub(super) fn parse_formula(sources: &Sources, span: Span) -> Result<ast::Expr> {
+    Parser::parse(sources, span, Dialect::Setting, Parser::expr_list)
+}
+
+/// `f(q)=q*q`.
+pub(super) fn parse_function_setting(sources: &Sources, span: Span) -> Result<ast::Function> {
+    Parser::parse(sources, span, Dialect::Setting, |parser| {
+        let name = parser.name("a function's name")?;
+        parser.function_param(name)
+    })
+}
+
+/// `win = x != 0`, as a theory.
+pub(super) fn parse_claim(sources: &Sources, span: Span) -> Result<ast::Decl> {
+    Parser::parse(sources, span, Dialect::File, |parser| {
+        parser.eat("claim");
+        let body = vec![ast::Stmt { kind: parser.claim()?, span }];
+        let name = ast::Name { text: "claim".into(), span };
+        Ok(ast::Decl { kind: ast::DeclKind::Theory(name, body), span })
+    })
+}
+
+/// Runs one level of a recursive pass, on a new stack if this one is nearly full.
+pub(super) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 << 10, 4 << 20, work)
+}

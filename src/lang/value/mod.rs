@@ -1,0 +1,127 @@
+//! Run-time values. Lists and texts are shared until someone changes them.
+
+mod display;
+mod list;
+mod order;
+mod text;
+
+use std::sync::Arc;
+
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
+
+use super::ir::{Setting, Type};
+pub(crate) use list::List;
+pub(super) use list::{Items, Progression};
+pub(crate) use text::Text;
+
+/// Equality, order and hash go by content, whatever the representation.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Value {
+    Int(i64),
+    /// A text of one character, which needs no allocation.
+    Char(char),
+    /// The result of a function that has none, and a variable not yet assigned.
+    #[default]
+    Nothing,
+    /// Only for integers outside `i64`.
+    Big(Arc<BigInt>),
+    List(List),
+    Text(Arc<Text>),
+    Answer(Arc<Query>),
+}
+
+const _: () = assert!(size_of::<Value>() == 16);
+
+/// The arguments of a `solve(…)`, which is worked out only when an attribute is read.
+#[derive(Debug)]
+pub(crate) struct Query {
+    pub settings: Vec<(Setting, Value)>,
+    pub sum: bool,
+}
+
+impl Value {
+    #[inline]
+    pub fn as_i64(&self) -> Option<i64> {
+        match self {
+            Self::Int(n) => Some(*n),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn as_i128(&self) -> Option<i128> {
+        match self {
+            Self::Int(n) => Some((*n).into()),
+            Self::Big(n) => n.to_i128(),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn as_list(&self) -> Option<&List> {
+        match self {
+            Self::List(list) => Some(list),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_true(&self) -> bool {
+        match self {
+            Self::Int(n) => *n != 0,
+            Self::Nothing => false,
+            Self::List(list) => !list.is_empty(),
+            Self::Text(text) => text.chars() > 0,
+            Self::Char(_) | Self::Big(_) | Self::Answer(_) => true,
+        }
+    }
+
+    /// A quick test that may miss equal values, but never errs when it says yes.
+    #[inline]
+    pub(super) fn is_identical(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::List(a), Self::List(b)) => a.is_identical(b),
+            _ => false,
+        }
+    }
+
+    /// Whether it is made of integers and lists as `ty` says.
+    pub(super) fn has_type(&self, ty: &Type) -> bool {
+        match (self, ty) {
+            (Self::Int(_) | Self::Big(_), Type::Int) => true,
+            (Self::List(list), Type::List(item)) => match list.items() {
+                Items::Values(values) => values.iter().all(|value| value.has_type(item)),
+                _ => list.is_empty() || **item == Type::Int,
+            },
+            _ => false,
+        }
+    }
+}
+
+impl From<i64> for Value {
+    #[inline]
+    fn from(n: i64) -> Self {
+        Self::Int(n)
+    }
+}
+
+impl From<i128> for Value {
+    #[inline]
+    fn from(n: i128) -> Self {
+        i64::try_from(n).map_or_else(|_| Self::Big(Arc::new(n.into())), Self::Int)
+    }
+}
+
+impl From<BigInt> for Value {
+    fn from(n: BigInt) -> Self {
+        n.to_i64().map_or_else(|| Self::Big(Arc::new(n)), Self::Int)
+    }
+}
+
+impl From<List> for Value {
+    fn from(list: List) -> Self {
+        Self::List(list)
+    }
+}

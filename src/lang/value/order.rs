@@ -1,0 +1,157 @@
+//! Comparing and hashing values by content.
+
+use std::cmp::Ordering;
+use std::convert::Infallible;
+use std::hash::{Hash, Hasher};
+
+use num_traits::Signed;
+
+use super::{Items, List, Value};
+
+impl Value {
+    /// Python's order. `charge` hears of the work, since shared rows make a list far larger than
+    /// the memory that it takes.
+    pub(in crate::lang) fn compare<E>(
+        &self,
+        other: &Self,
+        charge: &mut impl FnMut(usize) -> Result<(), E>,
+    ) -> Result<Ordering, E> {
+        let sign = |positive| if positive { Ordering::Greater } else { Ordering::Less };
+        Ok(match (self, other) {
+            (Self::Int(a), Self::Int(b)) => a.cmp(b),
+            (Self::Char(a), Self::Char(b)) => a.cmp(b),
+            (Self::Big(a), Self::Big(b)) => {
+                charge((a.bits().min(b.bits()) / 64) as usize)?;
+                a.cmp(b)
+            }
+            (Self::Big(a), Self::Int(_)) => sign(a.is_positive()),
+            (Self::Int(_), Self::Big(b)) => sign(b.is_negative()),
+            (Self::List(a), Self::List(b)) => a.compare(b, charge)?,
+            // Answers have no content until they are asked; the checker refuses to compare them.
+            (Self::Answer(a), Self::Answer(b)) => std::sync::Arc::as_ptr(a).cmp(&(&raw const **b)),
+            _ => match (self.as_str(&mut [0; 4]), other.as_str(&mut [0; 4])) {
+                (Some(a), Some(b)) => {
+                    charge(a.len().min(b.len()) / 8)?;
+                    a.cmp(b)
+                }
+                _ => self.rank().cmp(&other.rank()),
+            },
+        })
+    }
+
+    #[inline]
+    pub(in crate::lang) fn equals<E>(
+        &self,
+        other: &Self,
+        charge: &mut impl FnMut(usize) -> Result<(), E>,
+    ) -> Result<bool, E> {
+        match (self, other) {
+            (Self::Int(a), Self::Int(b)) => Ok(a == b),
+            (Self::Char(a), Self::Char(b)) => Ok(a == b),
+            (Self::List(a), Self::List(b)) if a.len() != b.len() => Ok(false),
+            _ => self.compare(other, charge).map(Ordering::is_eq),
+        }
+    }
+
+    fn rank(&self) -> u8 {
+        match self {
+            Self::Nothing => 0,
+            Self::Int(_) | Self::Big(_) => 1,
+            Self::List(_) => 2,
+            Self::Char(_) | Self::Text(_) => 3,
+            Self::Answer(_) => 4,
+        }
+    }
+}
+
+impl List {
+    fn compare<E>(
+        &self,
+        other: &Self,
+        charge: &mut impl FnMut(usize) -> Result<(), E>,
+    ) -> Result<Ordering, E> {
+        if self.is_identical(other) {
+            return Ok(Ordering::Equal);
+        }
+        match (self.items(), other.items()) {
+            (Items::Ints(a), Items::Ints(b)) => {
+                let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+                charge(same)?;
+                return Ok(a.get(same).cmp(&b.get(same)));
+            }
+            (Items::Range(a), Items::Range(b)) if a.len > 1 && b.len > 1 => {
+                return Ok((a.start, a.step, a.len).cmp(&(b.start, b.step, b.len)));
+            }
+            (Items::Values(a), Items::Values(b)) => {
+                for (a, b) in a.iter().zip(b) {
+                    charge(1)?;
+                    let order = a.compare(b, charge)?;
+                    if order.is_ne() {
+                        return Ok(order);
+                    }
+                }
+            }
+            _ => {
+                for (a, b) in self.iter().zip(other.iter()) {
+                    charge(1)?;
+                    let order = a.compare(&b, charge)?;
+                    if order.is_ne() {
+                        return Ok(order);
+                    }
+                }
+            }
+        }
+        Ok(self.len().cmp(&other.len()))
+    }
+}
+
+fn free(_work: usize) -> Result<(), Infallible> {
+    Ok(())
+}
+
+impl Ord for Value {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let Ok(order) = self.compare(other, &mut free);
+        order
+    }
+}
+
+impl PartialOrd for Value {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Value {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        let Ok(equal) = self.equals(other, &mut free);
+        equal
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        /// A range may be too long to walk, so only this many items of any list count.
+        const HASHED: usize = 1 << 20;
+        match self {
+            Self::Int(n) => state.write_i64(*n),
+            Self::Big(n) => n.hash(state),
+            Self::List(list) => {
+                state.write_usize(list.len());
+                match list.items() {
+                    Items::Ints(ints) => ints.iter().take(HASHED).for_each(|&n| state.write_i64(n)),
+                    Items::Values(values) => values.iter().take(HASHED).for_each(|v| v.hash(state)),
+                    Items::Range(_) => list.iter().take(HASHED).for_each(|v| v.hash(state)),
+                }
+            }
+            Self::Char(_) | Self::Text(_) => self.as_str(&mut [0; 4]).hash(state),
+            Self::Answer(query) => std::sync::Arc::as_ptr(query).hash(state),
+            Self::Nothing => {}
+        }
+    }
+}
