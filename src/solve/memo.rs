@@ -6,7 +6,9 @@ use super::crew::{LIMIT_GROWTH, Worker};
 use super::key_map::KeyMap;
 use super::memory;
 use super::tuning::Tuning;
-use crate::game::{Budget, Children, Edge, Error, ErrorKind, Expanded, Goal, Key, Result, Worth};
+use crate::game::{
+    Budget, Children, Edge, Error, ErrorKind, Expanded, Goal, Key, Result, Signal, Worth,
+};
 
 /// The exact worths found so far under one goal, and the means to find more.
 pub(super) struct Memo<K> {
@@ -73,7 +75,7 @@ impl<K: Key> Memo<K> {
     }
 
     /// The worth of `start`, or `None` if it takes more than `patience` expansions.
-    /// What was solved on the way is kept, even after an error.
+    /// What was solved on the way is kept, also if a cycle ends the search.
     pub fn solve(
         &mut self,
         worker: &mut Worker<K>,
@@ -87,15 +89,14 @@ impl<K: Key> Memo<K> {
             Goal::Score => self.run(Goal::Score, worker, patience),
             goal => self.run(goal, worker, patience),
         };
-        let abandoned = self.line();
-        self.frames.clear();
-        self.waiting.truncate(0);
-        self.seen.clear();
-        if !result.as_ref().is_err_and(|error| error.kind().is_cap()) {
-            for key in abandoned {
+        if result.as_ref().map_or_else(|error| error.is(Signal::Cycle), Option::is_none) {
+            for key in self.line() {
                 *self.codes.entry(key, &worker.budget)? = UNSOLVED;
             }
         }
+        self.frames.clear();
+        self.waiting.truncate(0);
+        self.seen.clear();
         result
     }
 

@@ -8,9 +8,9 @@ use std::ops::Range;
 use super::crew::Worker;
 use super::key_map::{ABSENT, KeyMap};
 use super::memory::hash;
-use crate::game::{Children, Error, ErrorKind, Key, Result, Signal};
+use crate::game::{Children, Error, ErrorKind, Expanded, Key, Result, Signal};
 
-/// Children looked at in one position.
+/// Children looked at in one position, until everything else has been seen.
 const LIMIT: usize = 64;
 /// What an expansion costs besides its children.
 const EXPANSION: usize = 2;
@@ -23,6 +23,8 @@ pub(super) struct Probe<K> {
     numbers: KeyMap<K>,
     nodes: Vec<Node<K>>,
     targets: Vec<usize>,
+    /// Nodes with more moves than were looked at.
+    wide: Vec<usize>,
     children: Children<K>,
 }
 
@@ -43,7 +45,14 @@ enum State {
 impl<K: Key> Probe<K> {
     pub fn new(allowance: usize) -> Self {
         let (numbers, children) = (KeyMap::new(usize::MAX), Children::default());
-        Self { allowance, numbers, nodes: Vec::new(), targets: Vec::new(), children }
+        Self {
+            allowance,
+            numbers,
+            nodes: Vec::new(),
+            targets: Vec::new(),
+            wide: Vec::new(),
+            children,
+        }
     }
 
     /// A cycle that can be reached from `start`, if one shows within the allowance.
@@ -63,7 +72,12 @@ impl<K: Key> Probe<K> {
             }
             next = self.spread(worker, next, 0)?;
         }
-        debug_assert!(next == self.nodes.len() || self.allowance == 0);
+        while self.allowance > LIMIT
+            && let Some(node) = self.wide.pop()
+        {
+            self.expand(worker, node, self.allowance)?;
+            next = self.spread(worker, next, 0)?;
+        }
         Ok(self.cycle_from(root))
     }
 
@@ -91,13 +105,24 @@ impl<K: Key> Probe<K> {
     }
 
     fn moves(&mut self, worker: &mut Worker<K>, node: usize) -> Result<Range<usize>> {
-        if let Some(moves) = &self.nodes[node].moves {
-            return Ok(moves.clone());
+        match &self.nodes[node].moves {
+            Some(moves) => Ok(moves.clone()),
+            None => self.expand(worker, node, LIMIT),
         }
+    }
+
+    fn expand(
+        &mut self,
+        worker: &mut Worker<K>,
+        node: usize,
+        limit: usize,
+    ) -> Result<Range<usize>> {
         self.children.truncate(0);
-        match worker.expand(self.nodes[node].key, LIMIT, &mut self.children) {
+        match worker.expand(self.nodes[node].key, limit, &mut self.children) {
             Err(error) if is_local(&error) => self.children.truncate(0),
-            expanded => drop(expanded?),
+            Err(error) => return Err(error),
+            Ok(Expanded::Some) => self.wide.push(node),
+            Ok(_) => {}
         }
         self.allowance = self.allowance.saturating_sub(EXPANSION + self.children.len());
         let first = self.targets.len();

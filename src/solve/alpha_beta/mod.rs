@@ -2,11 +2,13 @@
 
 mod order;
 mod search;
+mod shared;
 mod table;
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use self::search::{Searcher, Shared, Stop};
+use self::search::{Searcher, Stop};
+use self::shared::Shared;
 use self::table::{LARGEST, Table};
 use super::crew::Crew;
 use crate::game::{Goal, Key, Result};
@@ -37,7 +39,7 @@ impl<K: Key> AlphaBeta<K> {
     /// `goal` is an outcome or a score.
     pub fn new(crew: &Crew<K>, goal: Goal) -> Result<Self> {
         let shared = Shared::new(goal, Table::new(crew.tuning.first_table_bytes, &crew.budget)?);
-        let grow_at = shared.table.capacity() / 2;
+        let grow_at = shared.table.capacity();
         Ok(Self { shared, searchers: vec![Searcher::new(crew)], first_root: None, grow_at })
     }
 
@@ -121,7 +123,7 @@ impl<K: Key> AlphaBeta<K> {
         self.grow_at = usize::MAX;
         if wanted >= 2 * bytes {
             self.shared.table = self.shared.table.resized(wanted, &crew.budget)?;
-            self.grow_at = self.shared.table.capacity() / 2;
+            self.grow_at = self.shared.table.capacity();
         }
         Ok(())
     }

@@ -11,6 +11,8 @@ const WINDOW_BITS: u32 = 6;
 const SLOT_BITS: u32 = 12;
 /// The head start of a move for each point that it gains, or for an extra turn.
 const GAIN_WORTH: i32 = 64;
+/// The handicap of a move for each reply to it.
+const REPLY_WORTH: i32 = 256;
 
 /// A move that needs a search.
 #[derive(Clone, Copy)]
@@ -80,10 +82,16 @@ impl Ranker {
     }
 
     #[inline]
-    pub fn rank<K: Key>(&mut self, side: usize, parent: K, candidate: &Candidate<K>) -> i64 {
+    pub fn rank<K: Key>(
+        &mut self,
+        side: usize,
+        parent: K,
+        candidate: &Candidate<K>,
+        replies: usize,
+    ) -> i64 {
         let mut sum = GAIN_WORTH * (i32::from(candidate.gain) + i32::from(candidate.again));
         self.for_features(side, parent, candidate, |weight| sum += i32::from(*weight));
-        sum.into()
+        (sum - REPLY_WORTH * replies as i32).into()
     }
 
     pub fn reward<K: Key>(&mut self, side: usize, parent: K, candidate: &Candidate<K>, by: i16) {

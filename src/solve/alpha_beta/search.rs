@@ -1,11 +1,12 @@
 //! One thread's null-window search.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::Retreat;
 use super::order::{self, Candidate, Ranker};
-use super::table::{Bounds, LARGEST, Table};
-use crate::game::{Children, Edge, Error, Expanded, Goal, Key};
+use super::shared::Shared;
+use super::table::LARGEST;
+use crate::game::{Children, Edge, Error, Expanded, Key};
 use crate::solve::crew::{Crew, Worker};
 use crate::solve::{backup, memory};
 
@@ -17,7 +18,8 @@ const WIDEST: usize = 256;
 const CHEAP_MOVES: usize = 8;
 /// Searching a position again counts as this many repeats; finding it in the table, as one.
 const REVISION: usize = 6;
-const CLAIMS: usize = 1 << 12;
+/// Counting replies pays only above subtrees of this many positions.
+const WORTH_LOOKING_AHEAD: u64 = 4;
 
 /// Why a search stopped without an answer.
 pub(super) enum Stop {
@@ -32,47 +34,6 @@ pub(super) enum Stop {
 impl From<Error> for Stop {
     fn from(error: Error) -> Self {
         Self::Failed(error)
-    }
-}
-
-/// What the threads share.
-pub(super) struct Shared<K> {
-    pub goal: Goal,
-    pub table: Table<K>,
-    pub stop: AtomicBool,
-    /// Positions put in the table, and returns to those that were there.
-    pub added: AtomicUsize,
-    pub repeats: AtomicUsize,
-    /// The search pauses when `added` reaches this.
-    pub pause_at: usize,
-    /// Hashes of positions that some thread is in. They affect only the order of moves.
-    pub claims: Vec<AtomicU64>,
-}
-
-impl<K: Key> Shared<K> {
-    pub fn new(goal: Goal, table: Table<K>) -> Self {
-        let (stop, added, repeats) = Default::default();
-        Self { goal, table, stop, added, repeats, pause_at: 0, claims: Vec::new() }
-    }
-
-    pub fn expect_threads(&mut self) {
-        self.claims.resize_with(CLAIMS, AtomicU64::default);
-    }
-
-    /// The bounds of a position about which nothing is known.
-    pub fn widest(&self) -> Bounds {
-        let upper = if self.goal == Goal::Outcome { 1 } else { LARGEST };
-        Bounds { lower: -upper, upper }
-    }
-
-    /// A result for "is the value at least `target`?", if the table has one.
-    #[inline]
-    fn recall(&self, key: K, target: i32) -> Option<i32> {
-        let Bounds { lower, upper } = self.table.get(key)?;
-        if lower >= target && lower != -LARGEST {
-            return Some(lower);
-        }
-        (upper < target && upper != LARGEST).then_some(upper)
     }
 }
 
@@ -261,13 +222,11 @@ impl<K: Key> Searcher<K> {
         let depth = self.line.len() - 1;
         let (key, target) = self.line[depth];
         let learning = order::leaves_ties(&self.children);
-        if learning {
-            for candidate in &mut self.candidates[first..] {
-                candidate.rank += self.ranker.rank(side, key, candidate);
-            }
+        if learning && self.candidates.len() > first + 1 {
+            self.rank_moves(worker, first, side)?;
         }
         let claiming =
-            !shared.claims.is_empty() && self.typical_nodes[depth + 1] >= self.check_every / 4;
+            shared.is_threaded() && self.typical_nodes[depth + 1] >= self.check_every / 4;
         let (mut next, nodes_before) = (first, self.nodes);
         while next < self.candidates.len() {
             order::bring_forward(&mut self.candidates[next..]);
@@ -277,7 +236,7 @@ impl<K: Key> Searcher<K> {
             // A first move usually settles the question, so threads search it together. They put
             // off any later move that another thread is in.
             let hash = memory::hash(child);
-            let claim = claiming.then(|| &shared.claims[(hash >> 40) as usize % CLAIMS]);
+            let claim = claiming.then(|| shared.claim(hash));
             if let Some(claim) = claim {
                 if next > first && candidate.rank != i64::MIN && claim.load(Relaxed) == hash {
                     self.candidates[next].rank = i64::MIN;
@@ -305,7 +264,7 @@ impl<K: Key> Searcher<K> {
             if best >= target {
                 if learning && next > first {
                     let tried = next - first;
-                    let blame = 1 + (wasted / tried as u64 | 1).ilog2() as i16;
+                    let blame = 1 + (wasted / tried as u64).max(1).ilog2() as i16;
                     for failed in &self.candidates[first..next] {
                         self.ranker.reward(side, key, failed, -blame);
                     }
@@ -316,6 +275,26 @@ impl<K: Key> Searcher<K> {
             next += 1;
         }
         Ok(best)
+    }
+
+    /// Adds to the candidates' ranks what has been learnt, and favours those that leave few replies.
+    fn rank_moves(
+        &mut self,
+        worker: &mut Worker<K>,
+        first: usize,
+        side: usize,
+    ) -> Result<(), Stop> {
+        let depth = self.line.len() - 1;
+        let look_ahead = self.typical_nodes[depth] >= WORTH_LOOKING_AHEAD;
+        for candidate in &mut self.candidates[first..] {
+            self.children.truncate(0);
+            if look_ahead {
+                worker.expand(candidate.key, WIDEST, &mut self.children)?;
+            }
+            let replies = self.children.len();
+            candidate.rank += self.ranker.rank(side, self.line[depth].0, candidate, replies);
+        }
+        Ok(())
     }
 
     /// Reports to the other threads, and stops if they have made this work needless.
@@ -329,7 +308,7 @@ impl<K: Key> Searcher<K> {
         if added >= shared.pause_at || shared.stop.load(Relaxed) {
             return Err(Stop::Paused);
         }
-        if !shared.claims.is_empty() {
+        if shared.is_threaded() {
             for (depth, &(key, target)) in self.line.iter().enumerate() {
                 if let Some(value) = shared.recall(key, target) {
                     return Err(Stop::Overtaken(depth, value));

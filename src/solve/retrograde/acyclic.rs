@@ -29,10 +29,10 @@ pub(super) fn solve<K: Key>(
             let row = graph.row(id, worker, &mut scratch)?;
             if entry & ENTERED == 0 {
                 worths.codes[id as usize] = OPEN;
-                memory::reserve(&mut stack, 1 + row.links.len(), &worker.budget)?;
+                memory::reserve(&mut stack, 1 + row.links().len(), &worker.budget)?;
                 stack.push(id | ENTERED);
                 let height = stack.len();
-                for link in row.links {
+                for link in row.links() {
                     match worths.codes[link.id() as usize] {
                         UNSOLVED => stack.push(link.id()),
                         OPEN => return Ok(Some(abandon(graph, &stack, link.id(), worths))),

@@ -19,7 +19,8 @@ const LOOK_UP_BATCH: usize = 256;
 const ROUND_MOVES: usize = 1 << 18;
 
 /// One end of a move: a position's number in 31 bits, then whether the same player moves again.
-#[derive(Clone, Copy, Default)]
+/// Lists hold the bare number, since the allocator can hand those out zeroed and untouched.
+#[derive(Clone, Copy)]
 pub(super) struct Link(pub u32);
 
 impl Link {
@@ -42,19 +43,24 @@ impl Link {
 /// Moves in columns. `weights` is empty in an outcome game.
 #[derive(Clone, Copy)]
 pub(super) struct Row<'a> {
-    pub links: &'a [Link],
-    pub weights: &'a [i64],
+    links: &'a [u32],
+    weights: &'a [i64],
 }
 
 impl<'a> Row<'a> {
     #[inline]
-    pub fn of(links: &'a [Link], weights: &'a [i64], span: Range<usize>) -> Self {
+    pub fn of(links: &'a [u32], weights: &'a [i64], span: Range<usize>) -> Self {
         Self { weights: weights.get(span.clone()).unwrap_or_default(), links: &links[span] }
     }
 
     #[inline]
+    pub fn links(self) -> impl ExactSizeIterator<Item = Link> {
+        self.links.iter().map(|&link| Link(link))
+    }
+
+    #[inline]
     pub fn moves(self) -> impl Iterator<Item = (u32, Edge)> {
-        self.links.iter().enumerate().map(move |(index, link)| {
+        self.links().enumerate().map(move |(index, link)| {
             let weight = self.weights.get(index).copied().unwrap_or(0);
             (link.id(), Edge { weight, again: link.again() })
         })
@@ -99,7 +105,7 @@ pub(super) struct Block {
     /// Where each position's moves end. Ends and known positions have none.
     row_ends: Vec<u32>,
     /// Emptied if memory is short, after which moves are generated anew when needed.
-    links: Vec<Link>,
+    links: Vec<u32>,
     weights: Vec<i64>,
 }
 
@@ -112,6 +118,14 @@ impl Block {
         self.row_ends.last().map_or(0, |&end| end as usize)
     }
 
+    /// Some links a little after `row`, if they are stored, for the caller to prefetch from.
+    #[inline]
+    pub fn links_after(&self, row: usize, distance: usize) -> impl Iterator<Item = Link> {
+        let span = self.span(row);
+        let links = self.links.get(span.start + distance..span.end + distance);
+        links.unwrap_or_default().iter().map(|&link| Link(link))
+    }
+
     #[inline]
     fn span(&self, row: usize) -> Range<usize> {
         let start = row.checked_sub(1).map_or(0, |before| self.row_ends[before]);
@@ -119,7 +133,7 @@ impl Block {
     }
 
     /// The moves of position `id`, which is in this block at `row`.
-    #[inline]
+    #[inline(always)]
     pub fn row<'a, K: Key>(
         &'a self,
         row: usize,
@@ -133,20 +147,7 @@ impl Block {
         if !self.links.is_empty() {
             return Ok(Row::of(&self.links, &self.weights, span));
         }
-        let Scratch { children, links } = scratch;
-        children.truncate(0);
-        links.clear();
-        if !span.is_empty() {
-            worker.expand_all(positions.key(id), children)?;
-        }
-        children.keys.iter().for_each(|&child| positions.index.prefetch(child));
-        links.extend(children.keys.iter().enumerate().filter_map(|(index, &child)| {
-            Some(Link::new(positions.id(child)?, children.edge(index, &worker.traits).again))
-        }));
-        if links.len() != span.len() {
-            return Err(backup::fickle_moves());
-        }
-        Ok(Row { links, weights: &children.weights })
+        scratch.generate(worker, positions, id, span.len())
     }
 
     /// Adds the rows of positions `ids`. Links to unnumbered children are left to be filled in.
@@ -197,7 +198,7 @@ impl Block {
                 unnumbered.push((first + index, child));
                 0
             });
-            Link::new(id, children.again.get(index).copied().unwrap_or(puzzle))
+            Link::new(id, children.again.get(index).copied().unwrap_or(puzzle)).0
         }));
         self.weights.extend_from_slice(&children.weights);
         children.truncate(0);
@@ -209,7 +210,33 @@ impl Block {
 #[derive(Default)]
 pub(super) struct Scratch<K> {
     children: Children<K>,
-    links: Vec<Link>,
+    links: Vec<u32>,
+}
+
+impl<K: Key> Scratch<K> {
+    /// The `count` moves of position `id`.
+    fn generate(
+        &mut self,
+        worker: &mut Worker<K>,
+        positions: &Positions<K>,
+        id: u32,
+        count: usize,
+    ) -> Result<Row<'_>> {
+        let Self { children, links } = self;
+        children.truncate(0);
+        links.clear();
+        if count > 0 {
+            worker.expand_all(positions.key(id), children)?;
+        }
+        children.keys.iter().for_each(|&child| positions.index.prefetch(child));
+        links.extend(children.keys.iter().enumerate().filter_map(|(index, &child)| {
+            Some(Link::new(positions.id(child)?, children.edge(index, &worker.traits).again).0)
+        }));
+        if links.len() != count {
+            return Err(backup::fickle_moves());
+        }
+        Ok(Row { links, weights: &children.weights })
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -311,7 +338,7 @@ impl<K: Key> Graph<K> {
             if let Some(&(_, later)) = found.unnumbered.get(index + AHEAD) {
                 self.positions.index.prefetch(later);
             }
-            block.links[link].0 |= Link::new(self.positions.add(key, &crew.budget)?, false).0;
+            block.links[link] |= Link::new(self.positions.add(key, &crew.budget)?, false).0;
             if index & 0xffff == 0xffff {
                 crew.budget.poll()?;
             }

@@ -94,6 +94,8 @@ fn force_ends<K: Key>(
             frontier.append(found);
         }
         distance += 1;
+        // In this order rows are read from front to back, and neighbours share many parents.
+        frontier.sort_unstable_by_key(|decided| decided.0);
         let reported = if goal == Goal::Distance { distance } else { Worth::NO_DISTANCE };
         for decided in &frontier {
             let value = if decided.won() { 1 } else { -1 };
@@ -110,12 +112,14 @@ fn step<K: Key>(
     frontier: &[Decided],
     mut found: Vec<Decided>,
 ) -> Result<Vec<Decided>> {
-    const AHEAD: usize = 8;
+    const AHEAD: usize = 4;
     for (index, child) in frontier.iter().enumerate() {
-        if let Some(later) = frontier.get(index + 2 * AHEAD) {
-            shard.prefetch(frontier[index + AHEAD].id(), later.id());
+        if let Some(later) = frontier.get(index + 3 * AHEAD) {
+            shard.prefetch(frontier[index + 2 * AHEAD].id(), later.id());
+            let soon = shard.row(frontier[index + AHEAD].id()).links();
+            soon.for_each(|link| memory::prefetch(open_moves, link.id() as usize));
         }
-        let links = shard.row(child.id()).links;
+        let links = shard.row(child.id()).links();
         worker.tick(1 + links.len() / 4)?;
         memory::reserve(&mut found, links.len(), &worker.budget)?;
         for link in links {
@@ -143,7 +147,7 @@ fn force_draws<K: Key>(
     let draw = Worth::plain(0);
     let mut draws: Vec<_> = worths.ids().filter(|&id| worths.get(id) == Some(draw)).collect();
     while let Some(child) = draws.pop() {
-        for link in parents.shards.iter().flat_map(|shard| shard.row(child).links) {
+        for link in parents.shards.iter().flat_map(|shard| shard.row(child).links()) {
             worker.tick(1)?;
             let open = &parents.open_moves[link.id() as usize];
             let Some(fewer) = open.load(Relaxed).checked_sub(1) else { continue };

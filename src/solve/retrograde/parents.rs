@@ -23,7 +23,7 @@ pub(super) struct Parents {
 pub(super) struct Shard {
     /// Row `id` runs from `starts[id]` to `starts[id + 1]`.
     starts: Vec<u32>,
-    links: Vec<Link>,
+    links: Vec<u32>,
     weights: Vec<i64>,
 }
 
@@ -85,9 +85,9 @@ impl Shard {
         let mut starts = memory::table(worths.codes.len() + 1, 0u32, &worker.budget)?;
         for (first, block) in &blocks {
             for (id, row) in unsolved(*first, block) {
-                let links = block.row(row, id, positions, worker, &mut scratch)?.links;
+                let links = block.row(row, id, positions, worker, &mut scratch)?.links();
                 open_moves[id as usize].store(links.len() as u32, Relaxed);
-                links.iter().for_each(|link| starts[link.id() as usize] += 1);
+                links.for_each(|link| starts[link.id() as usize] += 1);
             }
         }
         // Each entry becomes the end of its row, and moves down to the start as the row is filled.
@@ -98,13 +98,17 @@ impl Shard {
         }
         let weighted = if worker.traits.kind == Kind::Cost { total } else { 0 };
         let mut weights = memory::table(weighted as usize, 0, &worker.budget)?;
-        let mut links = memory::default_table(total as usize, &worker.budget)?;
-        for (first, block) in blocks {
+        let mut links = memory::table(total as usize, 0, &worker.budget)?;
+        // Freed last first, blocks go back to the system while the rows' pages are being touched.
+        for (first, block) in blocks.into_iter().rev() {
             for (id, row) in unsolved(first, &block) {
+                for link in block.links_after(row, 32) {
+                    prefetch(&links, starts[link.id() as usize] as usize);
+                }
                 for (child, edge) in block.row(row, id, positions, worker, &mut scratch)?.moves() {
                     let at = &mut starts[child as usize];
                     *at -= 1;
-                    links[*at as usize] = Link::new(id, edge.again);
+                    links[*at as usize] = Link::new(id, edge.again).0;
                     if let Some(weight) = weights.get_mut(*at as usize) {
                         *weight = edge.weight;
                     }

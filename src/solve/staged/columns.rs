@@ -186,6 +186,16 @@ impl WorthColumn {
         self.layout.read(&self.bytes, index * self.layout.width())
     }
 
+    /// Writes a worth out in another layout, which is at least as wide.
+    #[inline(always)]
+    pub fn copy(&self, index: usize, layout: Layout, bytes: &mut [u8], at: usize) {
+        if layout == self.layout && layout.width() <= 8 {
+            write(bytes, at, read::<u64>(&self.bytes, index * layout.width(), 8));
+        } else {
+            layout.write(bytes, at, self.get(index));
+        }
+    }
+
     /// Worths with counts that add up to the column; a worth may come more than once.
     pub fn counts(&self) -> Vec<(Worth, u64)> {
         let bytes = &self.bytes[..self.bytes.len().saturating_sub(PADDING)];

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::BATCH;
 use super::columns::{KeyColumn, WorthColumn};
-use super::ranges::Ranges;
+use super::ranges::{LANES, Ranges};
 use super::store::{BitCounts, Part, Stage};
 use crate::game::{Children, Goal, Key, Result};
 use crate::solve::crew::{Crew, Worker};
@@ -42,10 +42,40 @@ impl Survey {
     }
 }
 
+/// What a sample says about the children of a level.
+pub(super) struct Plan<K> {
+    pub sample: Vec<K>,
+    ranges: Ranges<K>,
+    /// An estimate of their number.
+    moves: usize,
+}
+
+impl<K: Key> Plan<K> {
+    pub fn new(crew: &mut Crew<K>, level: &Stage<K>) -> Result<Self> {
+        let parents: Vec<_> = level.parts.iter().flat_map(|part| part.keys.sample()).collect();
+        let step = (parents.len() / (4 * SAMPLES_PER_RANGE * level.parts.len()).max(64)).max(1);
+        let mut children = Children::default();
+        for &parent in parents.iter().step_by(step) {
+            crew.lead().expand_all(parent, &mut children)?;
+        }
+        let mut sample = children.keys;
+        let moves = sample.len().saturating_mul(level.len()) / parents.len().div_ceil(step);
+        let count = moves.div_ceil(crew.tuning.part_moves).min(MOST_RANGES).min(sample.len());
+        if count > 1 {
+            sample.sort_unstable();
+        }
+        let mut boundaries: Vec<_> =
+            (1..count).map(|at| sample[at * sample.len() / count]).collect();
+        boundaries.dedup();
+        Ok(Self { sample, ranges: Ranges::new(&boundaries), moves })
+    }
+}
+
 /// One thread's children, by range.
 type Piles<K> = Vec<Vec<K>>;
 
 #[derive(Default)]
+#[repr(align(128))] // Neighbours in a list must not share a cache line.
 struct Sorter<K> {
     recent: Vec<K>,
     keys: Vec<K>,
@@ -71,9 +101,9 @@ impl<K: Key> Forward<K> {
         crew: &mut Crew<K>,
         goal: Goal,
         level: &mut Stage<K>,
+        Plan { ranges, moves, .. }: Plan<K>,
     ) -> Result<(Stage<K>, Survey)> {
         let threads = crew.threads_for(level.len());
-        let (ranges, moves) = plan(crew, level)?;
         for piles in &mut self.piles {
             piles.resize_with(ranges.count(), Vec::new);
         }
@@ -108,25 +138,6 @@ impl<K: Key> Forward<K> {
     }
 }
 
-/// Ranges for the children of `level`, and an estimate of their number.
-fn plan<K: Key>(crew: &mut Crew<K>, level: &Stage<K>) -> Result<(Ranges<K>, usize)> {
-    let parents: Vec<_> = level.parts.iter().flat_map(|part| part.keys.sample()).collect();
-    let step = (parents.len() / (4 * SAMPLES_PER_RANGE * level.parts.len()).max(64)).max(1);
-    let mut children = Children::default();
-    for &parent in parents.iter().step_by(step) {
-        crew.lead().expand_all(parent, &mut children)?;
-    }
-    let mut sample = children.keys;
-    let moves = sample.len().saturating_mul(level.len()) / parents.len().div_ceil(step);
-    let count = moves.div_ceil(crew.tuning.part_moves).min(MOST_RANGES).min(sample.len());
-    if count > 1 {
-        sample.sort_unstable();
-    }
-    let mut boundaries: Vec<_> = (1..count).map(|at| sample[at * sample.len() / count]).collect();
-    boundaries.dedup();
-    Ok((Ranges::new(&boundaries), moves))
-}
-
 /// Expands the positions of `part` on to `piles`, and notes which are ends.
 fn deal<K: Key>(
     worker: &mut Worker<K>,
@@ -150,13 +161,24 @@ fn deal<K: Key>(
         }
         if children.len() >= BATCH || index + 1 == part.keys.len() {
             memory::admit::<K>(children.len(), &worker.budget)?;
-            ranges.classify(&children.keys, |child, range| piles[range].push(child));
+            pile_up(&children.keys, ranges, piles);
             children.truncate(0);
         }
     }
     survey.ends = ends.len() as u64;
     (part.is_end, part.worths) = (is_end, WorthColumn::new(&ends));
     Ok(survey)
+}
+
+#[inline(never)]
+fn pile_up<K: Key>(keys: &[K], ranges: &Ranges<K>, piles: &mut [Vec<K>]) {
+    for keys in keys.chunks(LANES) {
+        for (&key, range) in keys.iter().zip(ranges.search(keys)) {
+            let pile = &mut piles[range];
+            memory::prefetch(pile, pile.len() + 64 / size_of::<K>());
+            pile.push(key);
+        }
+    }
 }
 
 impl<K: Key> Sorter<K> {

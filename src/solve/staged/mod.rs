@@ -4,11 +4,12 @@ mod backward;
 mod columns;
 mod forward;
 mod hinted;
+mod index;
 mod ranges;
 mod store;
 
 use self::columns::KeyColumn;
-use self::forward::Forward;
+use self::forward::{Forward, Plan};
 pub(super) use self::hinted::solve_by_hint;
 use self::store::Stage;
 pub(super) use self::store::Stages;
@@ -17,7 +18,7 @@ use super::memory;
 use crate::game::{Goal, Key, Result};
 
 /// Children are sorted into ranges, or looked up, about this many at a time.
-const BATCH: usize = 128;
+const BATCH: usize = 1024;
 /// A look-up in the solution may try every stage.
 const MOST_STAGES: usize = 1 << 12;
 /// Comparing levels may read each position this many times before it is given up as too slow.
@@ -50,7 +51,11 @@ pub(super) fn solve_by_depth<K: Key>(
     let mut first_rival = 0;
     let (mut positions, mut ends, mut reread) = (0, 0, 0);
     while !level.parts.is_empty() {
-        let (next, survey) = forward.advance(crew, goal, &mut level)?;
+        let plan = Plan::new(crew, &level)?;
+        if shows_overlap(&plan.sample, &level, &levels[first_rival..]) {
+            return Ok(Err(Obstacle::NotGraded));
+        }
+        let (next, survey) = forward.advance(crew, goal, &mut level, plan)?;
         if let Some((least, most)) = survey.hints.map(|hints| hints.into_inner()) {
             if least < last_hint {
                 return Ok(Err(Obstacle::HintDiffers));
@@ -86,6 +91,15 @@ fn unsolved_stage<K: Key>(crew: &Crew<K>, mut keys: Vec<K>) -> Stage<K> {
 /// Whether the fixed cost of each stage outweighs what staging saves.
 fn too_thin(stages: usize, positions: usize) -> bool {
     stages > MOST_STAGES.min(128 + positions / 1024)
+}
+
+/// Whether some of these children of `level` have been seen already. This catches most games that
+/// are not graded before a whole level is expanded in vain.
+fn shows_overlap<K: Key>(children: &[K], level: &Stage<K>, earlier: &[Stage<K>]) -> bool {
+    const TRIED: usize = 32;
+    let recent = earlier.iter().rev().take(4).chain([level]);
+    let mut tried = children.iter().step_by(children.len() / TRIED + 1);
+    tried.any(|&child| recent.clone().any(|stage| stage.find(child).is_some()))
 }
 
 /// How many keys it took to show that `level` shares none with `earlier`, or `None` if it does.

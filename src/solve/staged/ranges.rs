@@ -3,11 +3,11 @@
 use crate::game::Key;
 
 /// Searches that go down the tree together, so that their loads overlap.
-const LANES: usize = 8;
+pub(super) const LANES: usize = 8;
 
 /// Consecutive ranges that together cover every key.
 pub(super) struct Ranges<K> {
-    /// The boundaries as a complete binary tree: the children of node `i` are `2i` and `2i + 1`.
+    /// The boundaries as a complete binary tree: below node `i` are `2i + 1`, which is less, and `2i`.
     tree: Vec<K>,
     count: usize,
 }
@@ -19,7 +19,8 @@ impl<K: Key> Ranges<K> {
         let size = count.next_power_of_two();
         let node = |node: usize| {
             let depth = node.checked_ilog2()?;
-            boundaries.get((2 * (node - (1 << depth)) + 1) * (size >> (depth + 1)) - 1).copied()
+            let from_left = (2 << depth) - 1 - node;
+            boundaries.get((2 * from_left + 1) * (size >> (depth + 1)) - 1).copied()
         };
         Self { tree: (0..size).map(|at| node(at).unwrap_or(K::narrow(!0))).collect(), count }
     }
@@ -28,26 +29,20 @@ impl<K: Key> Ranges<K> {
         self.count
     }
 
-    /// Calls `found` with each key and the number of its range, in order.
+    /// The ranges of the first [`LANES`] of `keys`, or of as many as there are; at least one.
     #[inline(always)]
-    pub fn classify(&self, keys: &[K], mut found: impl FnMut(K, usize)) {
-        let (full, rest) = keys.as_chunks::<LANES>();
-        for keys in full {
-            keys.iter().zip(self.search(keys)).for_each(|(&key, range)| found(key, range));
-        }
-        for &key in rest {
-            found(key, self.search(&[key])[0]);
-        }
-    }
-
-    #[inline(always)]
-    fn search<const N: usize>(&self, keys: &[K; N]) -> [usize; N] {
-        let (tree, mut nodes) = (&self.tree[..], [1; N]);
+    pub fn search(&self, keys: &[K]) -> [usize; LANES] {
+        let padded = || std::array::from_fn(|lane| keys[lane.min(keys.len() - 1)]);
+        let keys: [K; LANES] = keys.first_chunk().copied().unwrap_or_else(padded);
+        let (tree, mut nodes) = (&self.tree[..], [1; LANES]);
         for _ in 0..tree.len().ilog2() {
-            for (node, key) in nodes.iter_mut().zip(keys) {
-                *node = 2 * *node + usize::from(*key >= tree[*node & (tree.len() - 1)]);
+            for (node, key) in nodes.iter_mut().zip(&keys) {
+                // SAFETY: the length is a power of two, and a node has one bit more than the steps
+                // taken so far. A bounds check would double the cost of a step.
+                let boundary = unsafe { tree.get_unchecked(*node) };
+                *node = 2 * *node + usize::from(key < boundary);
             }
         }
-        nodes.map(|node| (node - tree.len()).min(self.count - 1))
+        nodes.map(|node| (2 * tree.len() - 1 - node).min(self.count - 1))
     }
 }

@@ -68,10 +68,16 @@ impl<K: Key> Stage<K> {
         &parts[..parts.partition_point(|part| part.keys.first() <= *range.end())]
     }
 
-    pub fn get(&self, key: K) -> Option<Worth> {
+    /// The part that holds `key`, and its index there.
+    pub fn find(&self, key: K) -> Option<(&Part<K>, usize)> {
         let part = self.parts_in(key..=key).first()?;
         let (index, found) = part.keys.iter_from(key).next()?;
-        (found == key).then(|| part.worths.get(index))
+        (found == key).then_some((part, index))
+    }
+
+    /// The worth of `key`, in a solved stage.
+    pub fn get(&self, key: K) -> Option<Worth> {
+        self.find(key).map(|(part, index)| part.worths.get(index))
     }
 }
 

@@ -1,16 +1,17 @@
 //! Every method equals the reference on random games.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use fastrand::Rng;
 
 use super::random::{Game, Keyed, SHAPES, Shape};
-use super::{budget, reference};
+use super::{METHODS, budget, reference};
 use crate::game::{Error, ErrorKind, Goal, Key, Kind, Worth};
+use crate::solve::alpha_beta::Retreat;
+use crate::solve::note::Note;
 use crate::solve::tuning::Tuning;
 use crate::solve::{Method, Solution, Solver};
-
-const METHODS: [Method; 3] = [Method::Auto, Method::Retrograde, Method::Search];
 
 fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
@@ -46,8 +47,13 @@ fn goals(kind: Kind) -> &'static [Goal] {
     }
 }
 
-/// Asks one solver a random series of questions.
-fn interrogate<K: Key>(rng: &mut Rng, game: &Game, key_bits: Option<u32>, method: Method) {
+/// Asks one solver a random series of questions, and returns how it says it answered them.
+fn interrogate<K: Key>(
+    rng: &mut Rng,
+    game: &Game,
+    key_bits: Option<u32>,
+    method: Method,
+) -> Vec<String> {
     let space = Keyed::<K>::new(rng, game, key_bits);
     let keys = space.keys.clone();
     let (space, budget, tuning) = (Arc::new(space), budget(rng.usize(1..4)), random_tuning(rng));
@@ -88,6 +94,7 @@ fn interrogate<K: Key>(rng: &mut Rng, game: &Game, key_bits: Option<u32>, method
             solver = fresh();
         }
     }
+    solver.explain()
 }
 
 fn check_refusal(
@@ -148,34 +155,60 @@ fn check_solution<K: Key>(
     assert_eq!(solution.census(), alike.collect::<Vec<_>>());
 }
 
-fn agree(kind: Kind, games: u64) {
-    for seed in 0..games {
+/// Checks that each of `paths` was taken, too.
+fn agree(seeds: u64, paths: &[Note], make: impl Fn(&mut Rng) -> Game) {
+    let mut taken = BTreeSet::new();
+    for seed in 0..seeds {
+        println!("seed {seed}");
         let rng = &mut Rng::with_seed(seed);
-        let shape = pick(rng, &SHAPES);
-        let game = Game::random(rng, shape, kind);
-        println!("seed {seed}: {shape:?}");
+        let game = make(rng);
+        let snug = (2 * game.nodes.len()).ilog2() + 1;
         for method in METHODS {
-            match pick(rng, &[None, Some(9), Some(33), Some(64), Some(70), Some(128)]) {
-                bits @ Some(65..) => interrogate::<u128>(rng, &game, bits, method),
-                bits => interrogate::<u64>(rng, &game, bits, method),
-            }
+            taken.extend(
+                match pick(rng, &[None, Some(snug), Some(33), Some(64), Some(70), Some(128)]) {
+                    bits @ Some(65..) => interrogate::<u128>(rng, &game, bits, method),
+                    bits => interrogate::<u64>(rng, &game, bits, method),
+                },
+            );
         }
+    }
+    for path in paths {
+        assert!(taken.contains(path.sentence()), "no game led to {path:?}");
+    }
+}
+
+fn small(kind: Kind) -> impl Fn(&mut Rng) -> Game {
+    move |rng| {
+        let shape = pick(rng, &SHAPES);
+        Game::random(rng, shape, kind)
     }
 }
 
 #[test]
 fn outcomes_distances_and_grundy_values_equal_the_reference() {
-    agree(Kind::Outcome, 1200);
+    let paths = [Note::AlphaBeta, Note::Cyclic, Note::ByDepth, Note::ByHint, Note::Sweep];
+    agree(2000, &paths, small(Kind::Outcome));
 }
 
 #[test]
 fn scores_equal_the_reference() {
-    agree(Kind::Score, 500);
+    let paths = [Note::AlphaBeta, Note::Retreated(Retreat::LargeScores), Note::ByDepth];
+    agree(800, &paths, small(Kind::Score));
 }
 
 #[test]
 fn costs_equal_the_reference() {
-    agree(Kind::Cost, 500);
+    agree(800, &[Note::Memoized, Note::Cyclic, Note::ByDepth, Note::ByHint], small(Kind::Cost));
+}
+
+/// These last long enough for threads to get in each other's way.
+#[test]
+fn larger_games_equal_the_reference() {
+    agree(30, &[Note::AlphaBeta, Note::ByDepth, Note::ByHint], |rng| {
+        let shape = pick(rng, &[Shape::Graded, Shape::Graded, Shape::Staged, Shape::Cyclic]);
+        let kind = pick(rng, &[Kind::Outcome, Kind::Outcome, Kind::Score]);
+        Game::sized(rng, shape, kind, (10, 400), usize::from(shape == Shape::Graded) * 3..=6)
+    });
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Random games as explicit graphs, and their spaces under several kinds of key.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use fastrand::Rng;
@@ -41,6 +42,17 @@ pub const SHAPES: [Shape; 5] =
 
 impl Game {
     pub fn random(rng: &mut Rng, shape: Shape, kind: Kind) -> Self {
+        let (layers, width, degree) = (rng.usize(1..12), rng.usize(1..24), rng.usize(1..8));
+        Self::sized(rng, shape, kind, (layers, width), 0..=degree)
+    }
+
+    pub fn sized(
+        rng: &mut Rng,
+        shape: Shape,
+        kind: Kind,
+        (layers, width): (usize, usize),
+        degree: RangeInclusive<usize>,
+    ) -> Self {
         let puzzle = kind != Kind::Score && rng.u8(..6) == 0;
         let contest = kind == Kind::Outcome && !puzzle;
         let traits = Traits {
@@ -53,7 +65,6 @@ impl Game {
             has_stage: shape == Shape::Staged || shape == Shape::Graded && rng.bool(),
             key_bits: None,
         };
-        let (layers, width, degree) = (rng.usize(1..12), rng.usize(1..24), rng.usize(1..8));
         let scale = [1, 1, 1, 300, 1 << 40][rng.usize(..5)];
         let only_losses = !traits.may_draw && !puzzle && rng.bool();
         let node = |at: usize| Node {
@@ -76,7 +87,7 @@ impl Game {
         let mut nodes: Vec<_> = (0..count).map(node).collect();
         for at in 0..count {
             let layer = at / width * width;
-            for _ in 0..rng.usize(..=degree) {
+            for _ in 0..rng.usize(degree.clone()) {
                 let targets = match shape {
                     Shape::Cyclic => 0..count,
                     Shape::Acyclic => at + 1..count,
@@ -116,7 +127,7 @@ impl<K: Key> Keyed<K> {
         let mut game = game.clone();
         game.traits.key_bits = key_bits;
         game.nodes.iter_mut().for_each(|node| rng.shuffle(&mut node.moves));
-        let largest = u128::MAX >> (128 - key_bits.unwrap_or(9));
+        let largest = u128::MAX >> (128 - key_bits.unwrap_or(game.nodes.len().ilog2() + 2));
         let (mut keys, mut nodes) = (Vec::new(), HashMap::new());
         while keys.len() < game.nodes.len() {
             let extremes = [0, largest, rng.u128(..=largest) >> rng.u32(..128)];
