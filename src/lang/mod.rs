@@ -14,6 +14,8 @@ mod run;
 mod sources;
 mod suggest;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub(crate) use formula::{Evaluator, Formula};

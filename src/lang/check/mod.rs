@@ -64,12 +64,11 @@ pub(super) fn formula<'a>(
 fn run<'a, T>(sources: &Sources, work: impl Fn(&mut Checker<'a>) -> T) -> Result<(Program, T)> {
     let mut checker = Checker::new(sources, Types::default());
     let mut result = work(&mut checker);
-    let replay = checker.types.replay();
-    checker.check_uncalled_functions();
-    if let Some(types) = replay.filter(|_| checker.mistakes.is_empty()) {
+    if let Some(types) = checker.types.replay().filter(|_| checker.mistakes.is_empty()) {
         checker = Checker::new(sources, types);
         result = work(&mut checker);
     }
+    checker.check_uncalled_functions();
     let program = checker.finish();
     checker.mistakes.into_result().map(|()| (program, result))
 }
