@@ -286,7 +286,7 @@ impl<'a> Checker<'a> {
         self.note_print(span);
         let mut text = |name, default| match keyword(call, name) {
             Some(given) => self.typed(given, Ty::TEXT),
-            None => self.node(ExprKind::Literal(Value::Char(default)), Ty::TEXT, span).expr,
+            None => self.node(ExprKind::Literal(Value::char(default)), Ty::TEXT, span).expr,
         };
         let mut args = vec![text("sep", ' '), text("end", '\n')];
         args.extend(call.args.iter().map(|arg| self.printable(arg).expr));

@@ -252,7 +252,7 @@ impl<'a> Checker<'a> {
             [width.into(), 0].map(|n| node(ExprKind::Literal(Value::Int(n)), Ty::INT));
         let length = node(ExprKind::Builtin(Builtin::Len, vec![*measured]), Ty::INT);
         let missing = node(ExprKind::Binary(BinaryOp::Sub, width, length), Ty::INT);
-        let space = node(ExprKind::Literal(Value::Char(' ')), Ty::TEXT);
+        let space = node(ExprKind::Literal(Value::char(' ')), Ty::TEXT);
         let spaces = node(ExprKind::Binary(BinaryOp::Mul, space, missing), Ty::TEXT);
         let (left, right) = if to_right { (spaces, kept) } else { (kept, spaces) };
         let item = *node(ExprKind::Binary(BinaryOp::Add, left, right), Ty::TEXT);

@@ -30,7 +30,7 @@ impl<'a> Checker<'a> {
         sources.into_iter().map(lane).collect()
     }
 
-    /// Splits a `zip` or an `enumerate` that is unpacked at once, so that its parts may differ in type.
+    /// Splits a `zip` or an `enumerate` that is unpacked at once, so its parts may differ in type.
     fn sources(&mut self, target: &'a ast::Expr, items: &'a ast::Expr, out: &mut Vec<Source<'a>>) {
         if let (ast::ExprKind::List(targets), ast::ExprKind::Call(call)) =
             (&target.kind, &items.kind)

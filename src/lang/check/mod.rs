@@ -157,7 +157,10 @@ impl Checker<'_> {
     fn settled(&mut self, ty: Ty, span: Span) -> Type {
         let ty = self.types.settle(ty).unwrap_or_else(|| {
             let message = format!("lists are nested more than {} deep here", types::DEEPEST);
-            self.report(self.error(span, message));
+            // Every use of the list would say the same.
+            if self.mistakes.is_empty() {
+                self.refuse(span, message);
+            }
             Type::Int
         });
         if *ty.peeled().1 == Type::Text {

@@ -47,7 +47,7 @@ pub fn call(builtin: Builtin, args: &[Value], meter: &mut Meter) -> Result<Value
             .ok_or_else(|| sequence::missing(item, within)),
         (Builtin::Chars, [of]) => text::chars(of, meter),
         (Builtin::Str, [Value::Int(digit @ 0..=9)]) => {
-            Ok(Value::Char((b'0' + *digit as u8).into()))
+            Ok(Value::char((b'0' + *digit as u8).into()))
         }
         (Builtin::Str | Builtin::Format, parts) => text::format(parts, meter),
         (Builtin::ParseInt, [of]) => text::to_integer(of, meter),

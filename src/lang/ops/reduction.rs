@@ -64,9 +64,9 @@ impl Reduction {
     }
 
     #[inline]
-    pub fn finish(self, default: Option<Value>) -> Result<Value> {
-        match (self.reduce, self.so_far) {
-            (Reduce::List, _) => Ok(self.items.into()),
+    pub fn finish(&mut self, default: Option<Value>) -> Result<Value> {
+        match (self.reduce, std::mem::take(&mut self.so_far)) {
+            (Reduce::List, _) => Ok(std::mem::take(&mut self.items).into()),
             (reduce, Value::Nothing) => default.ok_or_else(|| {
                 let name = if reduce == Reduce::Min { "min" } else { "max" };
                 fault(format!("`{name}` got no items and has no `default=`"))

@@ -33,8 +33,26 @@ pub fn write(out: &mut String, value: &Value, meter: &mut Meter) -> Result<()> {
         out.push_str(text);
         return Ok(());
     }
+    if let Value::Int(n) = value {
+        return write_small(out, *n, meter);
+    }
     let mut metered = Metered(out, meter, Ok(()));
     write!(metered, "{value}").or(metered.2)
+}
+
+/// Contests print millions of these, and the formatting machinery takes several times as long.
+fn write_small(out: &mut String, n: i64, meter: &mut Meter) -> Result<()> {
+    let mut digits = [b'-'; 20];
+    let (mut rest, mut start) = (n.unsigned_abs(), digits.len());
+    while rest > 0 || start == digits.len() {
+        start -= 1;
+        digits[start] = b'0' + (rest % 10) as u8;
+        rest /= 10;
+    }
+    let written = &digits[start - usize::from(n < 0)..];
+    meter.grow_text(out, written.len())?;
+    out.extend(written.iter().map(|&byte| char::from(byte)));
+    Ok(())
 }
 
 pub fn format<'a>(parts: impl IntoIterator<Item = &'a Value>, meter: &mut Meter) -> Result<Value> {
@@ -90,7 +108,7 @@ pub fn slice(of: &Value, picks: Progression, meter: &mut Meter) -> Result<Value>
         && let Some(bytes) = of.as_ascii()
     {
         if picks.len == 1 {
-            return Ok(Value::Char(bytes[picks.start as usize].into()));
+            return Ok(Value::char(bytes[picks.start as usize].into()));
         }
         meter.grow_text(&mut out, picks.len as usize)?;
         out.extend(picks.indices().map(|index| char::from(bytes[index])));
@@ -112,7 +130,7 @@ pub fn find(within: &Value, part: &Value, meter: &mut Meter) -> Result<Option<i1
     let buffer = &mut [0; 4];
     let within = text(within, buffer)?;
     let found = match part {
-        Value::Char(only) => within.find(*only),
+        Value::Char(only) => within.find(only.get()),
         _ => within.find(text(part, &mut [0; 4])?),
     };
     meter.charge(found.unwrap_or(within.len()))?;
@@ -124,8 +142,8 @@ pub fn count(within: &Value, part: &Value, meter: &mut Meter) -> Result<usize> {
     let within = text(within, buffer)?;
     meter.charge(within.len())?;
     Ok(match part {
-        Value::Char(only) if only.is_ascii() => {
-            within.bytes().filter(|&byte| byte == *only as u8).count()
+        Value::Char(only) if only.get().is_ascii() => {
+            within.bytes().filter(|&byte| i64::from(byte) == only.code()).count()
         }
         _ => within.matches(text(part, &mut [0; 4])?).count(),
     })
@@ -136,7 +154,7 @@ pub fn chars(of: &Value, meter: &mut Meter) -> Result<Value> {
     let of = text(of, buffer)?;
     let mut chars = Vec::new();
     meter.grow(&mut chars, of.chars().count())?;
-    chars.extend(of.chars().map(Value::Char));
+    chars.extend(of.chars().map(Value::char));
     Ok(Items::Values(chars).into())
 }
 
@@ -151,7 +169,7 @@ pub fn ord(of: &Value) -> Result<Value> {
 
 pub fn chr(code: &Value) -> Result<Value> {
     let found = code.as_i64().and_then(|code| char::from_u32(code.try_into().ok()?));
-    found.map(Value::Char).ok_or_else(|| fault(format!("no character has code {}", code.brief())))
+    found.map(Value::char).ok_or_else(|| fault(format!("no character has code {}", code.brief())))
 }
 
 pub fn to_integer(of: &Value, meter: &mut Meter) -> Result<Value> {

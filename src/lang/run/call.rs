@@ -166,14 +166,21 @@ impl Run<'_> {
                 Builtin::Reduce(reduce @ (Reduce::Min | Reduce::Max)),
                 [Expr { kind: ExprKind::List(items), .. }],
             ) => self.extreme(reduce, items, span),
-            (Builtin::Abs | Builtin::Ord, [arg]) => match (builtin, self.eval(arg)?, &self.boxed) {
-                (Builtin::Ord, BOXED, Value::Char(only)) => Ok(u32::from(*only).into()),
-                (Builtin::Abs, n, _) if n != BOXED => Ok(n.abs()),
-                (_, packed, _) => {
-                    self.push(packed);
-                    self.apply(builtin, self.vars.stack.len() - 1, span)
+            (Builtin::Abs | Builtin::Ord | Builtin::ParseInt, [arg]) => {
+                match (builtin, self.eval(arg)?, &self.boxed) {
+                    (Builtin::Ord, BOXED, Value::Char(only)) => Ok(only.code()),
+                    (Builtin::ParseInt, BOXED, Value::Char(only))
+                        if only.get().is_ascii_digit() =>
+                    {
+                        Ok(only.code() - i64::from(b'0'))
+                    }
+                    (Builtin::Abs, n, _) if n != BOXED => Ok(n.abs()),
+                    (_, packed, _) => {
+                        self.push(packed);
+                        self.apply(builtin, self.vars.stack.len() - 1, span)
+                    }
                 }
-            },
+            }
             _ => {
                 let top = self.vars.stack.len();
                 for arg in args {

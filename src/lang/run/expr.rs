@@ -6,7 +6,7 @@ use crate::lang::Value;
 use crate::lang::ir::{BinaryOp, CompareOp, Expr, ExprKind, SliceBounds, Span, UnaryOp};
 use crate::lang::ops::arithmetic::{binary, in_64_bits};
 use crate::lang::ops::sequence::{self, offset};
-use crate::lang::value::Items;
+use crate::lang::value::{Char, Items};
 
 /// `None` for the operators that search.
 #[inline(always)]
@@ -33,7 +33,7 @@ fn quick_item(of: &Value, index: i64) -> Option<Value> {
         },
         Value::Text(text) => {
             let bytes = text.as_ascii()?;
-            Some(Value::Char(bytes[offset(index, bytes.len())?].into()))
+            Some(Value::char(bytes[offset(index, bytes.len())?].into()))
         }
         _ => None,
     }
@@ -182,8 +182,14 @@ impl Run<'_> {
     fn compare(&mut self, first: &Expr, links: &[(CompareOp, Expr)]) -> Result<i64> {
         let mut a = self.eval(first)?;
         for (done, (op, right)) in links.iter().enumerate() {
-            if a == BOXED || matches!(op, CompareOp::In | CompareOp::NotIn) {
+            if matches!(op, CompareOp::In | CompareOp::NotIn) {
                 return self.compare_values(a, &links[done..]);
+            }
+            if a == BOXED {
+                return match (&self.boxed, links) {
+                    (&Value::Char(only), [link]) => self.compare_char(only, link),
+                    _ => self.compare_values(a, &links[done..]),
+                };
             }
             let b = self.eval(right)?;
             if b == BOXED {
@@ -195,6 +201,22 @@ impl Run<'_> {
             a = b;
         }
         Ok(1)
+    }
+
+    #[inline(never)]
+    fn compare_char(&mut self, left: Char, (op, right): &(CompareOp, Expr)) -> Result<i64> {
+        let other = match self.vars.held(right) {
+            Some(held) => held,
+            None => self.eval(right).map(|_| &self.boxed)?,
+        };
+        match other {
+            Value::Char(other) => {
+                Ok((compare_ints(*op, left.code(), other.code()) == Some(true)).into())
+            }
+            _ => sequence::holds(*op, &Value::Char(left), &other.clone(), &mut self.meter)
+                .map(i64::from)
+                .map_err(|error| self.fail(error, right.span)),
+        }
     }
 
     /// The first link's right side has been evaluated, and is boxed.

@@ -25,6 +25,7 @@ pub enum Cursor {
 
 impl Run<'_> {
     /// Plain ranges are walked without being made.
+    #[inline(never)]
     pub(super) fn cursor(&mut self, items: &Expr) -> Result<Cursor> {
         let ascending = |first: &Value, last: &Value, beyond: i64| {
             let (next, last) = (first.as_i64()?, last.as_i64()?.checked_sub(beyond)?);
@@ -76,9 +77,9 @@ impl Run<'_> {
             Cursor::Text(text, at) => {
                 let c = text.as_str()[*at..].chars().next()?;
                 *at += c.len_utf8();
-                Value::Char(c)
+                Value::char(c)
             }
-            Cursor::Char(only) => Value::Char(only.take()?),
+            Cursor::Char(only) => Value::char(only.take()?),
             Cursor::Ascending { .. } => return self.advance(cursor),
         };
         Some(self.pack(item))
@@ -195,7 +196,22 @@ impl Run<'_> {
     pub(super) fn fold(&mut self, fold: &Fold, span: Span) -> Result<i64> {
         let default = fold.default.as_ref().map(|default| self.value(default)).transpose()?;
         let mut reduction = Reduction::new(fold.reduce);
-        self.clauses(&fold.clauses, &fold.item, &mut reduction, span)?;
+        match &fold.clauses[..] {
+            [Clause::For(lanes), rest @ ..] => {
+                self.for_clause(lanes, rest, &fold.item, &mut reduction, span)
+            }
+            _ => Err(self.fault(span, "a comprehension starts with `for`")),
+        }?;
+        self.finish_fold(&mut reduction, default, span)
+    }
+
+    #[inline(never)]
+    fn finish_fold(
+        &mut self,
+        reduction: &mut Reduction,
+        default: Option<Value>,
+        span: Span,
+    ) -> Result<i64> {
         self.deliver(reduction.finish(default), span)
     }
 
@@ -239,7 +255,7 @@ fn cursor_over(sequence: Value) -> Result<Cursor> {
     match sequence {
         Value::List(list) => Ok(Cursor::List(list, 0)),
         Value::Text(text) => Ok(Cursor::Text(text, 0)),
-        Value::Char(only) => Ok(Cursor::Char(Some(only))),
+        Value::Char(only) => Ok(Cursor::Char(Some(only.get()))),
         other => Err(misfit("a list", &other)),
     }
 }

@@ -35,7 +35,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// The frame has room past the locals for the arguments as chosen, which the body cannot change.
+    /// Past the locals, the frame keeps the arguments as chosen, which the body cannot change.
     fn in_rule<T>(
         &mut self,
         rule: &MoveRule,

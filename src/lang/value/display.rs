@@ -43,7 +43,7 @@ impl fmt::Display for Value {
         match self {
             Self::Int(n) => n.fmt(f),
             Self::Big(n) => n.fmt(f),
-            Self::Char(only) => only.fmt(f),
+            Self::Char(only) => only.get().fmt(f),
             Self::Text(text) => text.as_str().fmt(f),
             Self::Nothing => f.write_str("nothing"),
             Self::Answer(_) => f.write_str("solve(…)"),

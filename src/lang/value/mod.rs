@@ -13,14 +13,14 @@ use num_traits::ToPrimitive;
 use super::ir::{Setting, Type};
 pub(crate) use list::List;
 pub(super) use list::{Items, Progression};
-pub(crate) use text::Text;
+pub(crate) use text::{Char, Text};
 
 /// Equality, order and hash go by content, whatever the representation.
 #[derive(Clone, Debug, Default)]
 pub(crate) enum Value {
     Int(i64),
     /// A text of one character, which needs no allocation.
-    Char(char),
+    Char(Char),
     /// The result of a function that has none, and a variable not yet assigned.
     #[default]
     Nothing,

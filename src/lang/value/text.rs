@@ -4,6 +4,22 @@ use std::sync::Arc;
 
 use super::Value;
 
+/// A character as wide as a [`Value`]'s other contents, which lets a value travel in two registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Char(i64);
+
+impl Char {
+    #[inline]
+    pub fn code(self) -> i64 {
+        self.0
+    }
+
+    #[inline]
+    pub fn get(self) -> char {
+        char::from_u32(self.0 as u32).unwrap_or(char::REPLACEMENT_CHARACTER)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Text {
     string: String,
@@ -32,10 +48,15 @@ impl Text {
 }
 
 impl Value {
+    #[inline]
+    pub(in crate::lang) fn char(only: char) -> Self {
+        Self::Char(Char(u32::from(only).into()))
+    }
+
     pub(in crate::lang) fn text(string: String) -> Self {
         let chars = string.chars().count();
         match string.chars().next() {
-            Some(only) if chars == 1 => Self::Char(only),
+            Some(only) if chars == 1 => Self::char(only),
             _ => Self::Text(Arc::new(Text { string, chars })),
         }
     }
@@ -44,7 +65,7 @@ impl Value {
     #[inline]
     pub(in crate::lang) fn as_str<'a>(&'a self, buffer: &'a mut [u8; 4]) -> Option<&'a str> {
         match self {
-            Self::Char(only) => Some(only.encode_utf8(buffer)),
+            Self::Char(only) => Some(only.get().encode_utf8(buffer)),
             Self::Text(text) => Some(text.as_str()),
             _ => None,
         }
