@@ -11,6 +11,7 @@ pub(super) enum Note {
     Retreated(Retreat),
     Cyclic,
     Retrograde,
+    ShortOfMemory,
     ByDepth,
     ByHint,
     Unstaged(Obstacle),
@@ -37,6 +38,10 @@ impl Note {
             Self::Cyclic => "Play can cycle, which rules out search.",
             Self::Retrograde => {
                 "Retrograde analysis listed the reachable positions and worked back from the ends."
+            }
+            Self::ShortOfMemory => {
+                "The reversed moves did not fit in memory, so each distance took a sweep over the \
+                 positions. A higher --memory would be much faster."
             }
             Self::ByDepth => {
                 "Every line to a position has the same length, so the game was solved one depth at \

@@ -7,9 +7,10 @@ use super::crew::{Crew, Worker};
 use super::knowledge::Knowledge;
 use super::note::Note;
 use super::probe::Probe;
+use super::retrograde::{self, Analysis};
 use super::staged::{self, Stages};
 use super::tuning::Tuning;
-use super::{Method, Solution, backup, retrograde};
+use super::{Method, Solution, backup};
 use crate::game::{Budget, Error, Goal, Key, Result, Signal, Space, Worth};
 
 /// Answers questions about one game. Calls share their work. Drop it after an error.
@@ -78,8 +79,9 @@ impl<K: Key> Solver<K> {
         let solution: Arc<dyn Solution<K>> = match self.solve_in_stages(starts, goal)? {
             Some(stages) => Arc::new(stages),
             None => {
-                self.note(Note::Retrograde);
-                Arc::new(retrograde::solve(&mut self.crew, starts, goal, &|_, _| Ok(None))?)
+                let analysis = retrograde::solve(&mut self.crew, starts, goal, &|_, _| Ok(None))?;
+                self.note_analysis(&analysis);
+                Arc::new(analysis)
             }
         };
         self.crew.report_visits();
@@ -192,12 +194,11 @@ impl<K: Key> Solver<K> {
 
     /// Retrograde analysis of whatever is reachable and not yet known.
     fn analyse(&mut self, starts: &[K], goal: Goal) -> Result<()> {
-        self.note(Note::Retrograde);
         // Distances come free, and best moves need them wherever play cycles.
         let goal = if goal == Goal::Outcome { Goal::Distance } else { goal };
         let known = |_: &mut Worker<K>, key| Ok(self.knowledge.get(key, goal));
         let analysis = retrograde::solve(&mut self.crew, starts, goal, &known)?;
-        self.cyclic |= analysis.cyclic();
+        self.note_analysis(&analysis);
         self.knowledge.absorb(analysis, &self.crew.tuning, &self.crew.budget)
     }
 
@@ -212,6 +213,14 @@ impl<K: Key> Solver<K> {
         }
         let attempt = staged::solve_by_hint(&mut self.crew, starts, goal)?;
         Ok(self.note_attempt(attempt, Note::ByHint))
+    }
+
+    fn note_analysis(&mut self, analysis: &Analysis<K>) {
+        self.cyclic |= analysis.cyclic();
+        self.note(Note::Retrograde);
+        if analysis.swept {
+            self.note(Note::ShortOfMemory);
+        }
     }
 
     fn note_attempt(&mut self, attempt: staged::Attempt<K>, success: Note) -> Option<Stages<K>> {

@@ -15,6 +15,8 @@ pub(super) struct Tuning {
     pub block_bits: u32,
     /// Bytes of forward edges to store at most, however much memory is free.
     pub edge_bytes: u64,
+    /// The same for reversed edges.
+    pub parent_bytes: u64,
     /// A retrograde result of this many positions is kept whole, not copied into the memo.
     pub keep_from: u64,
     /// Moves that lead into one part of a stage. A part should fit in a core's own cache.
@@ -40,6 +42,7 @@ impl Default for Tuning {
             probe_children: 1 << 13,
             block_bits: 10,
             edge_bytes: u64::MAX,
+            parent_bytes: u64::MAX,
             keep_from: 1 << 16,
             part_moves: 1 << 16,
             pile_bytes: 512 << 20,

@@ -39,7 +39,7 @@ impl<K: Key> AlphaBeta<K> {
     /// `goal` is an outcome or a score.
     pub fn new(crew: &Crew<K>, goal: Goal) -> Result<Self> {
         let shared = Shared::new(goal, Table::new(crew.tuning.first_table_bytes, &crew.budget)?);
-        let grow_at = shared.table.capacity();
+        let grow_at = shared.table.comfortable_load();
         Ok(Self { shared, searchers: vec![Searcher::new(crew)], first_root: None, grow_at })
     }
 
@@ -123,7 +123,7 @@ impl<K: Key> AlphaBeta<K> {
         self.grow_at = usize::MAX;
         if wanted >= 2 * bytes {
             self.shared.table = self.shared.table.resized(wanted, &crew.budget)?;
-            self.grow_at = self.shared.table.capacity();
+            self.grow_at = self.shared.table.comfortable_load();
         }
         Ok(())
     }

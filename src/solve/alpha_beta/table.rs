@@ -69,9 +69,10 @@ impl<K: Key> Table<K> {
         size_of_val(&self.buckets[..])
     }
 
-    /// How many positions fit.
-    pub fn capacity(&self) -> usize {
-        self.buckets.len() * Self::WAYS
+    /// How many positions to record before growing. It is more than fit, since the cheapest
+    /// entries cost less to lose than fresh memory costs to clear and to reach.
+    pub fn comfortable_load(&self) -> usize {
+        self.buckets.len() * Self::WAYS * 3 / 2
     }
 
     /// A table of another size with the same contents.

@@ -5,6 +5,7 @@ mod costs;
 mod graph;
 mod outcomes;
 mod parents;
+mod sweeps;
 
 use self::graph::{Graph, Positions};
 use super::backup;
@@ -47,6 +48,8 @@ pub(super) struct Analysis<K> {
     worths: Worths,
     ends: u64,
     cyclic: bool,
+    /// The reversed moves did not fit in memory.
+    pub swept: bool,
 }
 
 /// Solves all that can be reached from `starts` without passing through a `known` position.
@@ -58,16 +61,17 @@ pub(super) fn solve<K: Key>(
 ) -> Result<Analysis<K>> {
     let (mut graph, mut worths) = Graph::explore(crew, starts, goal, known)?;
     let cycle = acyclic::solve(crew.lead(), &graph, goal, &mut worths)?;
+    let mut swept = false;
     match (&cycle, goal) {
         (None, _) => {}
         (Some(cycle), Goal::Grundy | Goal::Score) => {
             return Err(backup::cycle_error(&*crew.space, goal, cycle));
         }
         (Some(_), Goal::Cost) => costs::solve(crew, &mut graph, &mut worths)?,
-        (Some(_), _) => outcomes::solve(crew, &mut graph, goal, &mut worths)?,
+        (Some(_), _) => swept = outcomes::solve(crew, &mut graph, goal, &mut worths)?,
     }
     let Graph { positions, ends, .. } = graph;
-    Ok(Analysis { goal, positions, worths, ends, cyclic: cycle.is_some() })
+    Ok(Analysis { goal, positions, worths, ends, cyclic: cycle.is_some(), swept })
 }
 
 /// The positions that [`solve`] would list, `known` ones included.

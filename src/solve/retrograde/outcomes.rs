@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::Worths;
 use super::graph::Graph;
 use super::parents::{Parents, Shard};
+use super::{Worths, sweeps};
 use crate::game::{Goal, Key, Player, Result, Worth};
 use crate::solve::crew::{Crew, Worker};
 use crate::solve::memory;
@@ -28,31 +28,37 @@ impl Decided {
     }
 }
 
+/// Returns whether memory was so short that it took sweeps.
 pub(super) fn solve<K: Key>(
     crew: &mut Crew<K>,
     graph: &mut Graph<K>,
     goal: Goal,
     worths: &mut Worths,
-) -> Result<()> {
-    let parents = Parents::reverse(crew, graph, worths)?;
-    force_ends(crew, &parents, goal, worths)?;
+) -> Result<bool> {
     let (space, traits) = (crew.space.clone(), crew.traits);
     let endless_winner = traits.endless_winner.filter(|_| !traits.puzzle);
-    let mover = |id| space.mover(graph.positions.key(id));
-    if let Some(winner) = endless_winner {
-        force_draws(crew.lead(), &parents, winner, mover, worths)?;
+    let swept = endless_winner.is_none() && !Parents::fit(crew, graph);
+    if swept {
+        sweeps::force_ends(crew, graph, goal, worths)?;
+    } else {
+        let parents = Parents::reverse(crew, graph, worths)?;
+        force_ends(crew, &parents, goal, worths)?;
+        if let Some(winner) = endless_winner {
+            let mover = |id| space.mover(graph.positions.key(id));
+            force_draws(crew.lead(), &parents, winner, mover, worths)?;
+        }
     }
     for id in worths.ids() {
         if worths.get(id).is_none() {
             let value = match endless_winner {
-                Some(winner) if mover(id) == winner => 1,
+                Some(winner) if space.mover(graph.positions.key(id)) == winner => 1,
                 Some(_) => -1,
                 None => -i64::from(traits.puzzle),
             };
             worths.set(id, Worth::plain(value), &crew.budget)?;
         }
     }
-    Ok(())
+    Ok(swept)
 }
 
 /// Solves the positions from which a player can force a win in a finite number of moves.

@@ -28,6 +28,24 @@ pub(super) struct Shard {
 }
 
 impl Parents {
+    /// Whether there is room to reverse `graph`.
+    pub fn fit<K: Key>(crew: &Crew<K>, graph: &Graph<K>) -> bool {
+        let (_, bytes) = Self::size(crew, graph);
+        bytes <= crew.tuning.parent_bytes && crew.budget.admit(bytes).is_ok()
+    }
+
+    /// How many shards to make, and the bytes needed.
+    fn size<K: Key>(crew: &Crew<K>, graph: &Graph<K>) -> (usize, u64) {
+        let count = graph.positions.keys.len();
+        let moves: usize = graph.blocks.iter().map(Block::moves).sum();
+        // Each shard costs four bytes a position, and its offsets must fit in 32 bits.
+        let shards =
+            crew.threads_for(count).min((moves / count / 2).max(2)).max(moves / (1 << 31) + 1);
+        let move_bytes = if crew.traits.kind == Kind::Cost { 12 } else { 4 };
+        // Besides the offsets, a position has a counter and a place in a frontier.
+        (shards, (moves * move_bytes + (shards + 3) * count * 4) as u64)
+    }
+
     /// Takes the moves out of `graph`, freeing each block once it is reversed.
     pub fn reverse<K: Key>(
         crew: &mut Crew<K>,
@@ -35,16 +53,13 @@ impl Parents {
         worths: &Worths,
     ) -> Result<Self> {
         let count = worths.codes.len();
-        let moves: usize = graph.blocks.iter().map(Block::moves).sum();
-        let threads = crew.threads_for(count);
-        // Each shard costs four bytes a position, and its offsets must fit in 32 bits.
-        let shards = threads.min((moves / count / 2).max(2)).max(moves / (1 << 31) + 1);
+        let (threads, (shards, bytes)) = (crew.threads_for(count), Self::size(crew, graph));
+        crew.budget.admit(bytes)?;
         let mut hands: Vec<Vec<_>> = (0..shards).map(|_| Vec::new()).collect();
         for (index, block) in graph.blocks.drain(..).enumerate() {
             hands[index % shards].push(((index as u32) << graph.block_bits, block));
         }
         let open_moves = memory::default_table(count, &crew.budget)?;
-        memory::admit::<u32>(moves + shards * count, &crew.budget)?;
         let shards = crew.map(threads, hands.into_iter(), |worker, blocks| {
             Shard::reverse(worker, blocks, &graph.positions, worths, &open_moves)
         })?;

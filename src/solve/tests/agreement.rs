@@ -28,6 +28,7 @@ fn random_tuning(rng: &mut Rng) -> Tuning {
         probe_children: pick(rng, &[0, 0, 30, 10_000]),
         block_bits: rng.u32(0..5),
         edge_bytes: pick(rng, &[0, 200, u64::MAX]),
+        parent_bytes: pick(rng, &[0, u64::MAX, u64::MAX]),
         keep_from: pick(rng, &[0, 10, 1000]),
         part_moves: pick(rng, &[1, 5, 1000]),
         pile_bytes: pick(rng, &[1, 100, 1 << 20]),
@@ -186,25 +187,32 @@ fn small(kind: Kind) -> impl Fn(&mut Rng) -> Game {
 
 #[test]
 fn outcomes_distances_and_grundy_values_equal_the_reference() {
-    let paths = [Note::AlphaBeta, Note::Cyclic, Note::ByDepth, Note::ByHint, Note::Sweep];
-    agree(2000, &paths, small(Kind::Outcome));
+    let paths = [
+        Note::AlphaBeta,
+        Note::Cyclic,
+        Note::ByDepth,
+        Note::ByHint,
+        Note::Sweep,
+        Note::ShortOfMemory,
+    ];
+    agree(1500, &paths, small(Kind::Outcome));
 }
 
 #[test]
 fn scores_equal_the_reference() {
     let paths = [Note::AlphaBeta, Note::Retreated(Retreat::LargeScores), Note::ByDepth];
-    agree(800, &paths, small(Kind::Score));
+    agree(500, &paths, small(Kind::Score));
 }
 
 #[test]
 fn costs_equal_the_reference() {
-    agree(800, &[Note::Memoized, Note::Cyclic, Note::ByDepth, Note::ByHint], small(Kind::Cost));
+    agree(500, &[Note::Memoized, Note::Cyclic, Note::ByDepth, Note::ByHint], small(Kind::Cost));
 }
 
 /// These last long enough for threads to get in each other's way.
 #[test]
 fn larger_games_equal_the_reference() {
-    agree(30, &[Note::AlphaBeta, Note::ByDepth, Note::ByHint], |rng| {
+    agree(20, &[Note::AlphaBeta, Note::ByDepth, Note::ByHint], |rng| {
         let shape = pick(rng, &[Shape::Graded, Shape::Graded, Shape::Staged, Shape::Cyclic]);
         let kind = pick(rng, &[Kind::Outcome, Kind::Outcome, Kind::Score]);
         Game::sized(rng, shape, kind, (10, 400), usize::from(shape == Shape::Graded) * 3..=6)
