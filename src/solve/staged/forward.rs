@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 
 use super::BATCH;
 use super::columns::{KeyColumn, WorthColumn};
-use super::ranges::{LANES, Ranges};
+use super::piles::Piles;
+use super::ranges::Ranges;
 use super::store::{BitCounts, Part, Stage};
 use crate::game::{Children, Goal, Key, Result};
 use crate::solve::crew::{Crew, Worker};
@@ -71,9 +72,6 @@ impl<K: Key> Plan<K> {
     }
 }
 
-/// One thread's children, by range.
-type Piles<K> = Vec<Vec<K>>;
-
 #[derive(Default)]
 #[repr(align(128))] // Neighbours in a list must not share a cache line.
 struct Sorter<K> {
@@ -92,7 +90,7 @@ pub(super) struct Forward<K> {
 impl<K: Key> Forward<K> {
     pub fn new(threads: usize) -> Self {
         let sorters = (0..threads).map(|_| Sorter::default()).collect();
-        Self { piles: vec![Vec::new(); threads], sorters }
+        Self { piles: vec![Piles::default(); threads], sorters }
     }
 
     /// Marks the ends of `level`, and returns the level of its children, which may be empty.
@@ -104,9 +102,6 @@ impl<K: Key> Forward<K> {
         Plan { ranges, moves, .. }: Plan<K>,
     ) -> Result<(Stage<K>, Survey)> {
         let threads = crew.threads_for(level.len());
-        for piles in &mut self.piles {
-            piles.resize_with(ranges.count(), Vec::new);
-        }
         // When the piles would be too large, they are merged into the level in several rounds.
         let mut room = crew.tuning.pile_bytes;
         let bytes = (moves * size_of::<K>()) as u64;
@@ -118,20 +113,20 @@ impl<K: Key> Forward<K> {
         let mut next: Vec<_> = (0..ranges.count()).map(|_| KeyColumn::default()).collect();
         let mut survey = Survey::EMPTY;
         for parts in level.parts.chunks_mut(per_round.max(threads)) {
+            self.piles[..threads].iter_mut().for_each(|piles| piles.reset(&ranges));
             let deal =
                 |worker: &mut _, piles: &mut _, part| deal(worker, goal, part, &ranges, piles);
             let surveys = crew.map_with(&mut self.piles[..threads], parts.iter_mut(), deal)?;
             surveys.into_iter().for_each(|other| survey.add(other));
-            let piles = &self.piles;
+            let piles = &self.piles[..threads];
             let tasks = next.iter_mut().enumerate();
             crew.map_with(
                 &mut self.sorters[..threads],
                 tasks,
                 |worker, sorter, (range, column)| {
-                    sorter.merge(worker, piles.iter().map(|piles| &piles[range][..]), column)
+                    sorter.merge(worker, piles.iter().flat_map(|piles| piles.chunks(range)), column)
                 },
             )?;
-            self.piles.iter_mut().flatten().for_each(Vec::clear);
         }
         level.bit_counts = survey.bit_counts;
         Ok((Stage::new(next), survey))
@@ -161,24 +156,13 @@ fn deal<K: Key>(
         }
         if children.len() >= BATCH || index + 1 == part.keys.len() {
             memory::admit::<K>(children.len(), &worker.budget)?;
-            pile_up(&children.keys, ranges, piles);
+            piles.add(&children.keys, ranges);
             children.truncate(0);
         }
     }
     survey.ends = ends.len() as u64;
     (part.is_end, part.worths) = (is_end, WorthColumn::new(&ends));
     Ok(survey)
-}
-
-#[inline(never)]
-fn pile_up<K: Key>(keys: &[K], ranges: &Ranges<K>, piles: &mut [Vec<K>]) {
-    for keys in keys.chunks(LANES) {
-        for (&key, range) in keys.iter().zip(ranges.search(keys)) {
-            let pile = &mut piles[range];
-            memory::prefetch(pile, pile.len() + 64 / size_of::<K>());
-            pile.push(key);
-        }
-    }
 }
 
 impl<K: Key> Sorter<K> {

@@ -5,6 +5,7 @@ mod columns;
 mod forward;
 mod hinted;
 mod index;
+mod piles;
 mod ranges;
 mod store;
 

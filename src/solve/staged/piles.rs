@@ -1,0 +1,56 @@
+//! Unsorted keys by range, in chunks of one size. Which ranges are busy shifts from round to round,
+//! so lists that each kept their own room would take several times the memory.
+
+use super::ranges::{LANES, Ranges};
+use crate::game::Key;
+use crate::solve::memory;
+
+const CHUNK_BYTES: usize = 4096;
+
+#[derive(Clone, Default)]
+#[repr(align(128))] // Neighbours in a list must not share a cache line.
+pub(super) struct Piles<K> {
+    /// For each range, the chunk being filled and those that are full.
+    open: Vec<Vec<K>>,
+    full: Vec<Vec<Vec<K>>>,
+    spare: Vec<Vec<K>>,
+}
+
+impl<K: Key> Piles<K> {
+    /// Leaves an empty pile for each of `ranges`.
+    pub fn reset(&mut self, ranges: &Ranges<K>) {
+        let chunks = self.full.drain(..).flatten().chain(self.open.drain(..));
+        self.spare.extend(chunks.filter(|chunk| !chunk.is_empty()));
+        self.open.resize_with(ranges.count(), Vec::new);
+        self.full.resize_with(ranges.count(), Vec::new);
+    }
+
+    #[inline(never)]
+    pub fn add(&mut self, keys: &[K], ranges: &Ranges<K>) {
+        for keys in keys.chunks(LANES) {
+            for (&key, range) in keys.iter().zip(ranges.search(keys)) {
+                if self.open[range].len() == self.open[range].capacity() {
+                    self.open_chunk(range);
+                }
+                let chunk = &mut self.open[range];
+                memory::prefetch(chunk, chunk.len() + 64 / size_of::<K>());
+                chunk.push(key);
+            }
+        }
+    }
+
+    pub fn chunks(&self, range: usize) -> impl Iterator<Item = &[K]> + Clone {
+        self.full[range].iter().chain([&self.open[range]]).map(Vec::as_slice)
+    }
+
+    #[cold]
+    fn open_chunk(&mut self, range: usize) {
+        let fresh = || Vec::with_capacity(CHUNK_BYTES / size_of::<K>());
+        let mut chunk = self.spare.pop().unwrap_or_else(fresh);
+        chunk.clear();
+        let filled = std::mem::replace(&mut self.open[range], chunk);
+        if !filled.is_empty() {
+            self.full[range].push(filled);
+        }
+    }
+}
