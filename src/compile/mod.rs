@@ -1,1 +1,22 @@
 //! Typed rules to a keyed game: position layout and native code.
+
+mod claims;
+mod guess;
+mod layout;
+mod machine;
+mod native;
+mod orbit;
+mod packed;
+mod runtime;
+mod shape;
+mod symmetry;
+#[cfg(test)]
+mod tests;
+mod translate;
+mod variant;
+mod worker;
+
+pub(crate) use claims::ClaimRunner;
+pub(crate) use guess::Guess;
+pub(crate) use packed::Packed;
+pub(crate) use variant::Variant;

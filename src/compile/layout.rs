@@ -1,0 +1,165 @@
+//! Positions packed into 64-bit words.
+//!
+//! Each integer, and each list length that can vary, gets a slot just wide enough for its range.
+//! Slots fill words from the low end and never straddle two. The player's bit comes last.
+//!
+//! ```text
+//! state pile: 0..100;  state row: 0..2 (2 or 3 items)
+//!
+//!   bit 14    13..12   11..10   9..8     7          6..0
+//!   player    row[2]   row[1]   row[0]   len - 2    pile
+//! ```
+
+use super::shape::{Interval, Shape};
+use crate::game::{Budget, Player, Result};
+use crate::lang::{List, Position, Value};
+
+/// Where one integer lives. It is stored less the low end of its range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Slot {
+    pub word: u32,
+    pub shift: u8,
+    pub width: u8,
+}
+
+impl Slot {
+    #[inline]
+    pub fn read(self, key: &[u64], range: Interval) -> i128 {
+        let mask = ((1u128 << self.width) - 1) as u64;
+        i128::from(key[self.word as usize] >> self.shift & mask) + range.low
+    }
+
+    /// Fills a slot that is still zero. False if the value is out of range.
+    #[inline]
+    pub fn write(self, key: &mut [u64], range: Interval, value: i128) -> bool {
+        key[self.word as usize] |= (value.wrapping_sub(range.low) as u64) << self.shift;
+        range.contains(value)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct FieldLayout {
+    pub shape: Shape,
+    /// In reading order: a list's length, then its longest possible run of items.
+    pub slots: Vec<Slot>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Layout {
+    pub fields: Vec<FieldLayout>,
+    pub player: Option<Slot>,
+    pub words: usize,
+    /// Up to and including the highest bit in use.
+    pub bits: usize,
+}
+
+/// How many slots a value of this shape takes.
+pub(crate) fn slot_count(shape: &Shape) -> usize {
+    match shape {
+        Shape::Never => 0,
+        Shape::Int(_) => 1,
+        Shape::List(length, item) => {
+            slot_count(item).saturating_mul(length.high as usize).saturating_add(1)
+        }
+    }
+}
+
+impl Layout {
+    pub fn new(shapes: &[Shape], has_player: bool, budget: &Budget) -> Result<Self> {
+        let slots = shapes.iter().map(slot_count).fold(0, usize::saturating_add);
+        budget.admit(slots.saturating_mul(2 * size_of::<Slot>()) as u64)?;
+        let mut cursor = Cursor::default();
+        let fields = shapes.iter().map(|shape| {
+            let mut slots = Vec::with_capacity(slot_count(shape));
+            cursor.place_all(shape, &mut slots);
+            FieldLayout { shape: shape.clone(), slots }
+        });
+        let fields = fields.collect();
+        let player = has_player.then(|| cursor.place(Interval::BOOL));
+        Ok(Self { fields, player, words: cursor.bit.div_ceil(64).max(1), bits: cursor.bit })
+    }
+
+    /// Overwrites `key`. False if the position does not fit.
+    pub fn pack(&self, position: &Position, key: &mut [u64]) -> bool {
+        key.fill(0);
+        if let Some(slot) = self.player {
+            slot.write(key, Interval::BOOL, position.player as i128);
+        }
+        let mut fields = self.fields.iter().zip(&position.fields);
+        fields.all(|(field, value)| pack_value(&field.shape, &field.slots, value, key))
+    }
+
+    pub fn unpack(&self, key: &[u64]) -> Position {
+        let fields = self.fields.iter().map(|field| unpack_value(&field.shape, &field.slots, key));
+        Position { fields: fields.collect(), player: self.mover(key) }
+    }
+
+    #[inline]
+    pub fn mover(&self, key: &[u64]) -> Player {
+        Player::from_bit(self.player.is_some_and(|slot| slot.read(key, Interval::BOOL) == 1))
+    }
+}
+
+#[derive(Default)]
+struct Cursor {
+    bit: usize,
+}
+
+impl Cursor {
+    fn place(&mut self, range: Interval) -> Slot {
+        let width = range.bits() as usize;
+        if width == 0 {
+            return Slot { word: 0, shift: 0, width: 0 };
+        }
+        if self.bit % 64 + width > 64 {
+            self.bit = self.bit.next_multiple_of(64);
+        }
+        let (word, shift) = ((self.bit / 64) as u32, (self.bit % 64) as u8);
+        self.bit += width;
+        Slot { word, shift, width: width as u8 }
+    }
+
+    fn place_all(&mut self, shape: &Shape, slots: &mut Vec<Slot>) {
+        match shape {
+            Shape::Never => {}
+            Shape::Int(range) => slots.push(self.place(*range)),
+            Shape::List(length, item) => {
+                slots.push(self.place(*length));
+                (0..length.high).for_each(|_| self.place_all(item, slots));
+            }
+        }
+    }
+}
+
+/// The slots of each item of the list that `slots` starts with.
+pub(crate) fn item_slots<'a>(item: &Shape, slots: &'a [Slot]) -> impl Iterator<Item = &'a [Slot]> {
+    slots[1..].chunks(slot_count(item).max(1))
+}
+
+fn pack_value(shape: &Shape, slots: &[Slot], value: &Value, key: &mut [u64]) -> bool {
+    match (shape, value.as_list()) {
+        (Shape::Int(range), None) => value.as_i128().is_some_and(|n| slots[0].write(key, *range, n)),
+        (Shape::List(length, item), Some(list)) => {
+            let mut items = list.iter().zip(item_slots(item, slots));
+            slots[0].write(key, *length, list.len() as i128)
+                && items.all(|(value, slots)| pack_value(item, slots, &value, key))
+        }
+        _ => false,
+    }
+}
+
+fn unpack_value(shape: &Shape, slots: &[Slot], key: &[u64]) -> Value {
+    match shape {
+        Shape::Never => Value::Int(0),
+        Shape::Int(range) => slots[0].read(key, *range).into(),
+        Shape::List(length, item) => {
+            let slots = item_slots(item, slots).take(slots[0].read(key, *length) as usize);
+            Value::List(match **item {
+                Shape::Int(range) if range.within(Interval::WORD) => {
+                    List::from_ints(slots.map(|slot| slot[0].read(key, range) as i64).collect())
+                }
+                _ => List::from_values(slots.map(|slots| unpack_value(item, slots, key)).collect()),
+            })
+        }
+    }
+}

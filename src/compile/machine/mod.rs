@@ -1,0 +1,14 @@
+//! Integer programs, and their way to native code. Nothing here knows the rule language.
+
+mod arithmetic;
+mod emit;
+mod logic;
+mod mir;
+mod provenance;
+mod tidy;
+mod words;
+
+pub(crate) use arithmetic::{Flow, Stop, WIDEST};
+pub(crate) use emit::Module;
+pub(crate) use mir::{Arith, BlockId, Callee, Count, Exit, Function, Op, Reg, Var};
+pub(crate) use words::Cell;

@@ -1,0 +1,175 @@
+//! Rules over one layout, shared by all threads.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::layout::Layout;
+use super::native::{Native, WORTH_COMPILING};
+use super::orbit::Permutations;
+use super::translate::Entry;
+use super::worker::Worker;
+use super::{Guess, Variant};
+use crate::game::{Budget, Codec, Error, ErrorKind, Expander, Key, Player, Result, Signal, Space, Traits};
+use crate::lang::Position;
+use crate::solve::WordInterner;
+
+/// A game whose keys are packed positions, or past 128 bits the numbers of interned ones.
+#[derive(Clone)]
+pub(crate) struct Packed(pub(super) Arc<Shared>);
+
+pub(super) struct Shared {
+    pub variant: Variant,
+    pub layout: Layout,
+    pub traits: Traits,
+    pub budget: Budget,
+    pub interner: Option<WordInterner>,
+    compiled: OnceLock<Option<Compiled>>,
+    interpreted_steps: AtomicU64,
+    escapee: Mutex<Option<Position>>,
+}
+
+/// Native entries: the expansion, an image for each symmetry, and any stage.
+pub(super) struct Compiled {
+    pub native: Native,
+    pub narrow_symmetries: Option<Permutations<u64>>,
+    pub wide_symmetries: Option<Permutations<u128>>,
+}
+
+impl Packed {
+    pub fn new(variant: &Variant, guess: &Guess, budget: &Budget) -> Result<Self> {
+        let program = variant.program();
+        if let Some(part) = program.part {
+            let error = Error::new(ErrorKind::Unsupported, "games that split into parts cannot be solved yet");
+            return Err(error.at(program.sources.locate(part)));
+        }
+        let layout = Layout::new(&guess.shapes, program.has_player, budget)?;
+        let interner = (layout.words > 2).then(|| WordInterner::new(layout.words));
+        let key_bits = interner.is_none().then_some(layout.bits as u32);
+        Ok(Self(Arc::new(Shared {
+            traits: Traits { key_bits, ..variant.traits() },
+            variant: variant.clone(),
+            layout,
+            budget: budget.clone(),
+            interner,
+            compiled: if Native::suits(budget) { OnceLock::new() } else { None.into() },
+            interpreted_steps: AtomicU64::new(0),
+            escapee: Mutex::new(None),
+        })))
+    }
+
+    /// Whether its keys are `u128`, and not `u64`.
+    pub fn is_wide(&self) -> bool {
+        self.0.layout.words == 2
+    }
+
+    pub fn codec(&self) -> Box<dyn Codec<Position>> {
+        Box::new(Worker::new(self.0.clone()))
+    }
+
+    /// After [`Signal::Outgrown`], a position that did not fit.
+    pub fn escapee(&self) -> Option<Position> {
+        self.0.escapee.lock().ok()?.take()
+    }
+
+    /// Sentences for `--explain`.
+    pub fn explain(&self) -> Vec<String> {
+        let Shared { layout, interner, variant, .. } = &*self.0;
+        let storage = if interner.is_some() { ", too wide for a key, so positions are interned" } else { "" };
+        let mut lines = vec![format!("A position packs into {} bits{storage}.", layout.bits)];
+        lines.push(match self.0.compiled.get() {
+            None => "The rules were interpreted: the work was too small for compiling to pay.",
+            Some(None) => "The rules were interpreted: they are too large to compile, or --steps is low.",
+            Some(Some(_)) => "The rules were compiled to native code.",
+        }.into());
+        if let Some(Some(compiled)) = self.0.compiled.get().filter(|_| variant.symmetric) {
+            let has_tables = compiled.narrow_symmetries.is_some() || compiled.wide_symmetries.is_some();
+            lines.push(match has_tables {
+                true => "The symmetries only move cells about, so they became table look-ups.",
+                false => "The symmetries do more than move the cells of a key about, so each orbit is searched.",
+            }.into());
+        }
+        lines
+    }
+}
+
+impl Shared {
+    /// `Some(None)` once it is settled that the interpreter does all the work.
+    #[inline]
+    pub fn compiled(&self) -> Option<Option<&Compiled>> {
+        self.compiled.get().map(Option::as_ref)
+    }
+
+    /// Counts interpreted steps, and compiles once there have been enough.
+    pub fn count_steps(&self, steps: u64) {
+        if self.interpreted_steps.fetch_add(steps, Relaxed) + steps >= WORTH_COMPILING {
+            self.compiled.get_or_init(|| self.compile());
+        }
+    }
+
+    fn compile(&self) -> Option<Compiled> {
+        let (layout, symmetries) = (&self.layout, self.variant.symmetries());
+        let mut entries = vec![Entry::Expand(layout)];
+        entries.extend((0..symmetries).map(|symmetry| Entry::Image(layout, symmetry)));
+        entries.extend(self.traits.has_stage.then_some(Entry::Stage(layout)));
+        let native = Native::compile(&self.variant.setup, &entries, &self.budget)?;
+        let generators: Option<Vec<_>> = native.permutations[1..=symmetries].iter().map(Option::as_deref).collect();
+        let fitting = |words| generators.as_deref().filter(|_| layout.words == words);
+        let (narrow_symmetries, wide_symmetries) = (fitting(1).and_then(Permutations::new), fitting(2).and_then(Permutations::new));
+        Some(Compiled { native, narrow_symmetries, wide_symmetries })
+    }
+
+    pub fn pack(&self, position: &Position, key: &mut [u64]) -> Result<()> {
+        if self.layout.pack(position, key) {
+            return Ok(());
+        }
+        if let Ok(mut escapee) = self.escapee.lock() {
+            *escapee = Some(position.clone());
+        }
+        Err(Error::new(ErrorKind::Input, "a position is outside the solved range").signalling(Signal::Outgrown))
+    }
+
+    /// The words of the position that a key stands for.
+    #[inline]
+    pub fn read(&self, key: u128, words: &mut [u64]) {
+        match (&self.interner, words) {
+            (Some(interner), words) => interner.read(key as u64, words),
+            (None, [low, high]) => (*low, *high) = (key as u64, (key >> 64) as u64),
+            (None, words) => words[0] = key as u64,
+        }
+    }
+
+    pub fn key(&self, words: &[u64]) -> Result<u128> {
+        match &self.interner {
+            Some(interner) => interner.intern(words, &self.budget).map(u128::from),
+            None => Ok(words.iter().rev().fold(0, |key, &word| key << 64 | u128::from(word))),
+        }
+    }
+
+    pub fn position(&self, key: u128) -> Position {
+        let mut words = vec![0; self.layout.words];
+        self.read(key, &mut words);
+        self.layout.unpack(&words)
+    }
+}
+
+impl<K: Key> Space<K> for Packed {
+    fn traits(&self) -> Traits {
+        self.0.traits
+    }
+
+    fn expander(&self) -> Box<dyn Expander<K>> {
+        assert_eq!(size_of::<K>() == 16, self.is_wide(), "native code writes whole keys");
+        Box::new(Worker::new(self.0.clone()))
+    }
+
+    fn mover(&self, key: K) -> Player {
+        match self.0.interner {
+            Some(_) if self.0.layout.player.is_some() => self.0.position(key.widen()).player,
+            _ => self.0.layout.mover(&[key.widen() as u64, (key.widen() >> 64) as u64]),
+        }
+    }
+
+    fn describe(&self, key: K) -> String {
+        self.0.variant.program().describe(&self.0.position(key.widen()))
+    }
+}

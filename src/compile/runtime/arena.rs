@@ -1,0 +1,160 @@
+//! Lists for native code, in memory that is freed all at once.
+//!
+//! Lists are values, but copying is lazy: a list with more than one owner is marked *shared*, and
+//! whoever changes a shared list copies it first.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use crate::game::Budget;
+use crate::lang::{List, Value};
+
+/// Nothing is freed during a call, so past this the interpreter, which does free, takes over.
+const MOST_WORDS: usize = 32 << 20;
+const FIRST_CHUNK_WORDS: usize = 1 << 10;
+const HEADER_WORDS: usize = size_of::<Header>() / 8;
+
+/// A list's items follow its header until it outgrows them.
+#[repr(C)]
+pub(crate) struct Header {
+    pub len: usize,
+    pub items: *mut i64,
+    pub capacity: usize,
+    pub shared: AtomicU64,
+}
+
+/// A list in some arena. An item is an integer or another handle.
+#[repr(transparent)]
+#[derive(Clone, Copy)]
+pub(crate) struct Handle(std::ptr::NonNull<Header>);
+
+impl Handle {
+    /// # Safety
+    /// `word` came from [`Handle::word`], and its arena has not been reset since.
+    pub unsafe fn from_word(word: i64) -> Self {
+        Self(unsafe { std::ptr::NonNull::new_unchecked(word as *mut Header) })
+    }
+
+    pub fn word(self) -> i64 {
+        self.0.as_ptr() as i64
+    }
+
+    fn header(&self) -> &Header {
+        // SAFETY: a handle is used only while its arena holds it.
+        unsafe { self.0.as_ref() }
+    }
+
+    pub fn items(&self) -> &[i64] {
+        // SAFETY: the first `len` items are initialized, in the same arena.
+        unsafe { std::slice::from_raw_parts(self.header().items, self.header().len) }
+    }
+
+    /// Only for a list that is new, or that the caller owns.
+    pub fn items_mut(&mut self) -> &mut [i64] {
+        // SAFETY: as `items`; an owned list has no other reader.
+        unsafe { std::slice::from_raw_parts_mut(self.header().items, self.header().len) }
+    }
+
+    pub fn share(self) {
+        if self.header().shared.load(Relaxed) == 0 {
+            self.header().shared.store(1, Relaxed);
+        }
+    }
+
+    /// The value of a word that is a list `depth` deep, or for 0 an integer.
+    pub fn export(word: i64, depth: usize) -> Value {
+        if depth == 0 {
+            return Value::Int(word);
+        }
+        // SAFETY: the depth says that this word is a list.
+        let list = unsafe { Self::from_word(word) };
+        Value::List(match depth {
+            1 => List::from_ints(list.items().to_vec()),
+            _ => List::from_values(list.items().iter().map(|&x| Self::export(x, depth - 1)).collect()),
+        })
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Arena {
+    /// Only their spare capacity is used. The last is the largest, and the one being filled.
+    chunks: Vec<Vec<i64>>,
+    used: usize,
+}
+
+impl Arena {
+    #[inline]
+    pub fn reset(&mut self) {
+        self.used = 0;
+        if self.chunks.len() > 1 {
+            self.chunks.drain(..self.chunks.len() - 1);
+        }
+    }
+
+    #[inline]
+    fn allocate(&mut self, words: usize, budget: &Budget) -> Option<*mut i64> {
+        if self.chunks.last().is_none_or(|chunk| words > chunk.capacity() - self.used) {
+            self.grow(words, budget)?;
+        }
+        let start = self.chunks.last_mut()?.as_mut_ptr().wrapping_add(self.used);
+        self.used += words;
+        Some(start)
+    }
+
+    #[cold]
+    fn grow(&mut self, words: usize, budget: &Budget) -> Option<()> {
+        let size = self.chunks.last().map_or(FIRST_CHUNK_WORDS, |last| 2 * last.capacity()).max(words);
+        // Leaves room for other threads, and for the interpreter's second try.
+        (size <= MOST_WORDS && budget.admit(4 * 8 * size as u64).is_ok()).then_some(())?;
+        self.chunks.push(Vec::with_capacity(size));
+        self.used = 0;
+        Some(())
+    }
+
+    /// A list of zeros.
+    #[inline]
+    pub fn list(&mut self, len: usize, budget: &Budget) -> Option<Handle> {
+        let start = self.allocate(len.checked_add(HEADER_WORDS)?, budget)?;
+        // SAFETY: the header and `len` items were just allocated at `start`.
+        unsafe {
+            let items = start.add(HEADER_WORDS);
+            items.write_bytes(0, len);
+            start.cast::<Header>().write(Header { len, items, capacity: len, shared: 0.into() });
+            Some(Handle::from_word(start as i64))
+        }
+    }
+
+    /// Changes the length of an owned list. The caller writes any new items.
+    #[inline]
+    pub fn resize(&mut self, list: Handle, len: usize, budget: &Budget) -> Option<()> {
+        // SAFETY: an owned list has no other reader, and new room comes from this arena.
+        unsafe {
+            let header = &mut *list.0.as_ptr();
+            if len > header.capacity {
+                let capacity = len.max(2 * header.capacity).max(8);
+                let items = self.allocate(capacity, budget)?;
+                items.copy_from_nonoverlapping(header.items, header.len);
+                items.add(header.len).write_bytes(0, capacity - header.len);
+                (header.items, header.capacity) = (items, capacity);
+            }
+            header.len = len;
+        }
+        Some(())
+    }
+
+    /// A value as a word. `None` if it is too wide or too large.
+    pub fn import(&mut self, value: &Value, shared: bool, budget: &Budget) -> Option<i64> {
+        let Some(source) = value.as_list() else { return value.as_i64() };
+        let mut list = self.list(source.len(), budget)?;
+        if let Some(ints) = source.as_ints() {
+            list.items_mut().copy_from_slice(ints);
+        } else {
+            for (slot, item) in list.items_mut().iter_mut().zip(source.iter()) {
+                *slot = self.import(&item, shared, budget)?;
+            }
+        }
+        if shared {
+            list.share();
+        }
+        Some(list.word())
+    }
+}

@@ -1,0 +1,82 @@
+//! What native code runs against: its context, its lists, and the helpers that it calls.
+//!
+//! This is the boundary with generated code, so `unsafe` lives here. It rests on one promise from
+//! the translator: a word passed as a list is a live [`Handle`] of the depth that goes with it.
+
+mod arena;
+pub(crate) mod helpers;
+
+use hashbrown::HashMap;
+
+pub(crate) use arena::{Arena, Handle, Header};
+
+use crate::game::{Budget, Error};
+use crate::lang::Value;
+use crate::lang::ir::Span;
+
+/// Loop steps between two looks at the budget.
+pub(crate) const FUEL: i64 = 1 << 16;
+
+/// The part of the context that native code reads and writes directly.
+#[repr(C)]
+#[derive(Default)]
+pub(crate) struct Registers {
+    /// Set when the interpreter must take over.
+    pub failed: i64,
+    pub fuel: i64,
+    /// Whole tanks of fuel burnt in the current move.
+    pub spent: u64,
+    /// In: room for children. Out: how many were written.
+    pub children: usize,
+    /// An end's value, or a helper's second result.
+    pub value: i64,
+    /// Addresses of the children's columns.
+    pub keys: usize,
+    pub weights: usize,
+    pub again: usize,
+    pub prefers: usize,
+}
+
+/// One thread's state for native code.
+#[repr(C)]
+pub(crate) struct Context {
+    pub registers: Registers,
+    pub arena: Arena,
+    pub budget: Budget,
+    /// A cap that was reached in a helper.
+    pub error: Option<Error>,
+    /// The loop that passed the step limit.
+    pub runaway: Option<Span>,
+    /// Each claim that ran: its index and its value or its move's arguments.
+    pub claims: Vec<(usize, Vec<Value>)>,
+    spent_in_call: u64,
+    /// Results of `@cache` functions, by call site data and arguments.
+    cache: HashMap<(usize, Vec<Value>), Value>,
+}
+
+impl Context {
+    pub fn new(budget: Budget) -> Self {
+        Self {
+            registers: Registers { fuel: FUEL, ..Registers::default() },
+            arena: Arena::default(),
+            budget,
+            error: None,
+            runaway: None,
+            claims: Vec::new(),
+            spent_in_call: 0,
+            cache: HashMap::new(),
+        }
+    }
+
+    /// Forgets the last call's lists and failures.
+    #[inline]
+    pub fn reset(&mut self) {
+        self.arena.reset();
+        (self.registers.failed, self.registers.spent, self.spent_in_call) = (0, 0, 0);
+    }
+
+    /// A value as a word: an integer, or a new list. `None` if it is too wide or too large.
+    pub fn import(&mut self, value: &Value) -> Option<i64> {
+        self.arena.import(value, false, &self.budget)
+    }
+}

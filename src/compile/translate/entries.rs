@@ -1,0 +1,300 @@
+//! The functions that the rest of the program calls. Each takes the context and one address.
+
+use std::mem::offset_of;
+
+use super::Translator;
+use super::symbol::Sym;
+use crate::compile::layout::Layout;
+use crate::compile::machine::{Arith, Exit, Flow, Op, Reg, Stop, Var};
+use crate::compile::runtime::Registers;
+use crate::compile::shape::{Interval, Shape};
+use crate::game::Kind;
+use crate::lang::ir::{Body, EndResult, EndRule, MoveRule, Thunk, Variable};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Entry<'a> {
+    /// From a key, its children or its end value. Gives a [`Status`].
+    Expand(&'a Layout),
+    /// From a key, its image under a symmetry, written as one child.
+    Image(&'a Layout, usize),
+    /// From a key, its stage.
+    Stage(&'a Layout),
+    /// From the fields and `player` as words, a theory's claims.
+    Claims(usize),
+}
+
+/// What [`Entry::Expand`] found.
+#[derive(Clone, Copy)]
+pub(crate) enum Status {
+    /// Every child was written; there may be none.
+    All,
+    /// There was no room for more.
+    Full,
+    /// An end rule holds.
+    End,
+}
+
+impl Entry<'_> {
+    pub(super) fn is_wide(&self) -> bool {
+        let (Self::Expand(layout) | Self::Image(layout, _) | Self::Stage(layout)) = self else { return false };
+        layout.fields.iter().filter_map(|field| field.shape.ints()).any(|ints| !ints.within(Interval::WORD))
+    }
+}
+
+/// What every move of one expansion needs.
+struct Expansion<'a> {
+    layout: &'a Layout,
+    count: Var,
+    room: Reg,
+    /// The addresses of the keys, the weights, `again` and `prefer`.
+    columns: [Reg; 4],
+    stage: Option<Reg>,
+    /// The label to leave by when there is no more room.
+    full: usize,
+}
+
+impl Translator<'_, '_> {
+    /// For an image that only moves the key's bits about, gives the source of each.
+    pub(super) fn entry(&mut self, entry: &Entry) -> Flow<Option<Vec<usize>>> {
+        let (input, mut permutation) = (self.code.arg(1), None);
+        let result = match *entry {
+            Entry::Expand(layout) => {
+                self.read_key(layout, input)?;
+                // A copy for each player makes `player` a constant.
+                let slot = self.player_slot();
+                let as_player = |player: i128| move |t: &mut Self| {
+                    t.slots[slot] = Sym::Int(t.code.int(player));
+                    t.expand(layout)
+                };
+                let is_second = self.truth(&self.slots[slot].clone())?;
+                return self.branch(is_second, as_player(1), as_player(0)).map(|()| None);
+            }
+            Entry::Image(layout, symmetry) => {
+                let before = self.read_key(layout, input)?;
+                let (key, start) = (self.register(offset_of!(Registers, keys)), self.checkpoint());
+                self.body(&self.program.symmetries[symmetry].body)?;
+                self.sort_fields()?;
+                let cannot_fail = self.is_pure_since(&start);
+                let pinned = self.code.blocks[0].pinned.len();
+                let after = self.write_key(layout, key)?;
+                if cannot_fail && self.code.blocks[0].pinned.len() == pinned + layout.words {
+                    permutation = self.code.permutation(&before, &after, layout.bits);
+                }
+                self.code.int(0)
+            }
+            Entry::Stage(layout) => {
+                self.read_key(layout, input)?;
+                self.stage()?.ok_or(Stop::Dead)?
+            }
+            Entry::Claims(theory) => {
+                let shapes = self.program.fields.iter().map(|field| Shape::any(&field.ty));
+                for (at, shape) in shapes.chain([Shape::Int(Interval::WORD)]).enumerate() {
+                    let word = self.code.load(input, 8 * at, Interval::WORD);
+                    self.slots.push(Sym::from_word(word, &shape, false)?);
+                }
+                self.body(&self.program.theories[theory].body)?;
+                self.code.int(0)
+            }
+        };
+        self.code.end(Exit::Return(result));
+        Ok(permutation)
+    }
+
+    fn register(&mut self, offset: usize) -> Reg {
+        self.code.load(self.context, offset, Interval::WORD)
+    }
+
+    fn body(&mut self, body: &Body) -> Flow {
+        self.labelled(|t, returned| {
+            t.frame.on_return = returned;
+            t.with_locals(body.locals, |t| t.run(&body.stmts))
+        })
+    }
+
+    fn thunk(&mut self, thunk: &Thunk) -> Flow<Sym> {
+        self.with_locals(thunk.locals, |t| t.value(&thunk.expr))
+    }
+
+    fn stage(&mut self) -> Flow<Option<Reg>> {
+        let Some(stage) = &self.program.stage else { return Ok(None) };
+        let stage = self.thunk(stage)?.int()?;
+        self.code.narrow(stage).map(Some)
+    }
+
+    fn finish(&mut self, status: Reg) -> Flow {
+        self.code.end(Exit::Return(status));
+        Err(Stop::Dead)
+    }
+
+    fn expand(&mut self, layout: &Layout) -> Flow {
+        let ends = &self.program.ends;
+        // `stuck` needs the moves, so the rules from its first mention on come after them.
+        let (early, late) = ends.split_at(ends.iter().position(|end| end.reads_stuck).unwrap_or(ends.len()));
+        early.iter().try_for_each(|end| self.end_rule(end))?;
+
+        let most = Interval::LENGTH;
+        let room = self.code.load(self.context, offset_of!(Registers, children), most);
+        let (zero, full) = (self.code.int(0), self.code.int(Status::Full as i64));
+        let has_no_room = self.code.equal(room, zero);
+        self.when(has_no_room, |t| t.finish(full))?;
+
+        let offsets = [offset_of!(Registers, keys), offset_of!(Registers, weights), offset_of!(Registers, again), offset_of!(Registers, prefers)];
+        let (columns, count) = (offsets.map(|offset| self.register(offset)), self.code.var(most));
+        self.code.set(count, zero);
+        let stage = self.for_every_move(Self::stage)?;
+        self.discarding_changes(|t, full| {
+            let expansion = Expansion { layout, count, room, columns, stage, full };
+            t.program.moves.iter().try_for_each(|rule| {
+                t.discarding_changes(|t, _| t.with_locals(rule.body.locals, |t| t.choose_args(rule, &expansion, 0)))
+            })
+        })?;
+
+        let count = self.code.get(count);
+        self.code.store(self.context, offset_of!(Registers, children), count);
+        let stuck = self.player_slot() + 1;
+        self.slots[stuck] = Sym::Int(self.code.equal(count, zero));
+        late.iter().try_for_each(|end| self.end_rule(end))?;
+        let (is_full, all) = (self.code.equal(count, room), self.code.int(Status::All as i64));
+        let status = self.code.select(is_full, full, all);
+        self.finish(status)
+    }
+
+    /// Like `labelled`, but however the body ends, the slots are as they were.
+    fn discarding_changes(&mut self, body: impl FnOnce(&mut Self, usize) -> Flow) -> Flow {
+        let before = self.slots.clone();
+        self.labelled(|t, label| {
+            t.labels[label].slots = 0;
+            body(t, label)
+        })?;
+        self.slots = before;
+        Ok(())
+    }
+
+    /// Works out something that many moves follow. If that puts a list in the arena, each of
+    /// those moves must copy it before changing it.
+    fn for_every_move<T>(&mut self, work: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
+        let before = self.slots.clone();
+        let result = work(self)?;
+        for (old, new) in before.iter().zip(self.slots.clone()) {
+            if *old != new {
+                self.share(&new);
+            }
+        }
+        Ok(result)
+    }
+
+    fn end_rule(&mut self, end: &EndRule) -> Flow {
+        self.discarding_changes(|t, _| {
+            let holds = t.thunk(&end.condition)?;
+            let holds = t.truth(&holds)?;
+            t.when(holds, |t| {
+                let value = t.end_value(&end.result)?;
+                t.code.store(t.context, offset_of!(Registers, value), value);
+                let status = t.code.int(Status::End as i64);
+                t.finish(status)
+            })
+        })
+    }
+
+    fn end_value(&mut self, result: &EndResult) -> Flow<Reg> {
+        let (win, loss) = (self.code.int(1), self.code.int(-1));
+        Ok(match result {
+            EndResult::Win => win,
+            EndResult::Lose => loss,
+            EndResult::Draw | EndResult::End => self.code.int(0),
+            EndResult::Winner(winner) => {
+                let winner = self.thunk(winner)?.int()?;
+                let winner = self.code.confine(winner, Interval::BOOL)?;
+                let is_mover = self.code.equal(winner, self.int_slot(self.player_slot())?);
+                self.code.select(is_mover, win, loss)
+            }
+            EndResult::Score(score) => {
+                let score = self.thunk(score)?.int()?;
+                self.code.narrow(score)?
+            }
+        })
+    }
+
+    /// Plays the rule with every choice of the arguments after the first `chosen`.
+    fn choose_args(&mut self, rule: &MoveRule, expansion: &Expansion, chosen: usize) -> Flow {
+        let Some((_, range)) = rule.args.get(chosen) else { return self.play(rule, expansion) };
+        let mut choices = self.for_every_move(|t| t.owned(range))?;
+        if self.short_len(&choices).is_none_or(|len| len > self.unroll_limit) {
+            self.prepare_for_indexing(&mut choices)?;
+        }
+        let len = self.len(&choices)?;
+        self.count_to(len, range.span, &mut |t, index| {
+            t.discarding_changes(|t, _| {
+                let arg = t.item(&choices, index)?;
+                t.share(&arg);
+                t.write(Variable::Local(chosen), &[], arg)?;
+                t.choose_args(rule, expansion, chosen + 1)
+            })
+        })
+    }
+
+    fn play(&mut self, rule: &MoveRule, expansion: &Expansion) -> Flow {
+        let (block, at, burns) = (self.code.current, self.code.blocks[self.code.current].pinned.len(), self.fuel_burns);
+        let played = self.discarding_changes(|t, skipped| {
+            if let Some(guard) = &rule.guard {
+                let is_legal = t.condition(guard)?;
+                t.leave_unless(is_legal, skipped)?;
+            }
+            (t.frame.on_skip, t.frame.effects) = (skipped, t.slots.len());
+            let zero = Sym::Int(t.code.int(0));
+            t.slots.extend([zero.clone(), Sym::Int(t.code.int(t.program.puzzle)), zero]);
+            t.labelled(|t, returned| {
+                t.frame.on_return = returned;
+                t.run(&rule.body.stmts)
+            })?;
+            t.add_child(expansion)
+        });
+        if self.fuel_burns > burns {
+            // Each move has the whole step limit. Only now is it known that this one counts steps.
+            let (resume, zero) = (std::mem::replace(&mut self.code.current, block), self.code.int(0));
+            self.code.store(self.context, offset_of!(Registers, spent), zero);
+            self.code.blocks[block].pinned[at..].rotate_right(1);
+            self.code.current = resume;
+        }
+        played
+    }
+
+    fn add_child(&mut self, expansion: &Expansion) -> Flow {
+        let (program, effects, player) = (self.program, self.frame.effects, self.player_slot());
+        let (weight, again, prefer) = (self.int_slot(effects)?, self.int_slot(effects + 1)?, self.int_slot(effects + 2)?);
+        self.sort_fields()?;
+        let passes = self.code.not(again);
+        self.slots[player] = match program.has_player {
+            true => Sym::Int(self.code.bitwise(Arith::Xor, self.int_slot(player)?, passes)),
+            false => self.slots[player].clone(),
+        };
+        if let Some((before, after)) = expansion.stage.zip(self.stage()?) {
+            let keeps_order = self.code.at_most(before, after);
+            self.code.guard(keeps_order)?;
+        }
+        let count = self.code.get(expansion.count);
+        let place = |t: &mut Self, column: usize, bytes: usize| {
+            let offset = t.code.wrapping_int(Arith::Mul, count, bytes as u64);
+            t.code.wrapping(Arith::Add, expansion.columns[column], offset)
+        };
+        let key = place(self, 0, 8 * expansion.layout.words);
+        self.write_key(expansion.layout, key)?;
+        if program.kind != Kind::Outcome {
+            let weight = self.code.confine(weight, Interval::new(i64::MIN.into(), (i64::MAX - 1).into()))?;
+            let address = place(self, 1, 8);
+            self.code.store(address, 0, weight);
+        }
+        if program.again.is_some() {
+            let address = place(self, 2, 1);
+            self.code.pin(Op::Store { address, offset: 0, value: again, byte: true }, Interval::WORD);
+        }
+        if program.prefer.is_some() {
+            let address = place(self, 3, 8);
+            self.code.store(address, 0, prefer);
+        }
+        let count = self.code.wrapping_int(Arith::Add, count, 1);
+        self.code.set(expansion.count, count);
+        let is_full = self.code.equal(count, expansion.room);
+        self.leave_if(is_full, expansion.full)
+    }
+}

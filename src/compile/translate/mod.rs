@@ -1,0 +1,240 @@
+//! Typed rules to integer programs, by running them on symbols.
+//!
+//! Whatever is known at compile time is worked out now: params and constants fold, calls inline,
+//! short loops unroll, and a list of known length is just its items. Only what depends on the
+//! position leaves code behind.
+
+mod builtins;
+mod calls;
+mod control;
+mod entries;
+mod expressions;
+mod folds;
+mod lists;
+mod merge;
+mod places;
+mod positions;
+mod statements;
+mod symbol;
+mod walk;
+
+use std::mem::offset_of;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+pub(crate) use entries::{Entry, Status};
+use symbol::Sym;
+
+use super::machine::{BlockId, Callee, Flow, Function, Op, Reg, Stop};
+use super::runtime::helpers::Site;
+use super::runtime::{Arena, Registers};
+use super::shape::{Interval, Shape};
+use crate::game::Budget;
+use crate::lang::ir::{Program, Variable};
+use crate::lang::{List, Machine, Setup};
+
+/// The longest loops to unroll, tried in turn until the function is small enough.
+const UNROLL_LIMITS: [usize; 4] = [256, 16, 4, 0];
+/// Operations written, abandoned attempts included, before a function is given up.
+const MOST_WRITTEN: usize = 250_000;
+/// Operations kept; Cranelift takes some ten microseconds for each.
+const MOST_KEPT: usize = 25_000;
+/// Steps allowed for working out one constant expression.
+const FOLDING_STEPS: u64 = 10_000_000;
+
+/// Data whose addresses native code holds.
+#[derive(Default)]
+pub(crate) struct Pool {
+    lists: Arena,
+    sites: Vec<Arc<Site>>,
+}
+
+/// The functions of one module, as they are translated.
+pub(crate) struct Unit<'a> {
+    program: &'a Program,
+    setup: &'a Setup,
+    /// For constants.
+    machine: Machine,
+    budget: Budget,
+    pool: Pool,
+    /// Where each constant list is in the pool.
+    pooled: HashMap<List, (i64, Shape)>,
+    /// Functions that are called and not inlined. They follow the entries in the module.
+    outlined: Vec<usize>,
+    entries: usize,
+}
+
+/// A finished translation.
+pub(crate) struct Translation {
+    pub functions: Vec<Function>,
+    pub pool: Pool,
+    /// For each entry that only moves a key's bits about, the source of each bit.
+    pub permutations: Vec<Option<Vec<usize>>>,
+}
+
+/// Translates these entries, and whatever they call. `None` if the result would be too large.
+pub(crate) fn translate(setup: &Arc<Setup>, entries: &[Entry], budget: &Budget) -> Option<Translation> {
+    let mut unit = Unit {
+        program: &setup.program,
+        setup,
+        machine: Machine::new(setup.clone(), budget.clone()),
+        budget: budget.with_steps(FOLDING_STEPS),
+        pool: Pool::default(),
+        pooled: HashMap::new(),
+        outlined: Vec::new(),
+        entries: entries.len(),
+    };
+    let (mut functions, mut permutations) = (Vec::new(), Vec::new());
+    for entry in entries {
+        let mut permutation = None;
+        functions.push(unit.function(2, entry.is_wide(), &mut |t| {
+            permutation = t.entry(entry)?;
+            Ok(())
+        })?);
+        permutations.push(permutation);
+    }
+    while let Some(&index) = unit.outlined.get(functions.len() - entries.len()) {
+        let args = 1 + unit.outlined_args(index).len();
+        let wide = entries.iter().any(Entry::is_wide);
+        functions.push(unit.function(args, wide, &mut |t| t.outlined_body(index))?);
+    }
+    Some(Translation { functions, pool: unit.pool, permutations })
+}
+
+impl<'a> Unit<'a> {
+    fn function(
+        &mut self,
+        args: usize,
+        wide: bool,
+        write: &mut dyn FnMut(&mut Translator<'a, '_>) -> Flow,
+    ) -> Option<Function> {
+        UNROLL_LIMITS.into_iter().find_map(|unroll_limit| {
+            let mut code = Function::new(args, wide);
+            let context = code.arg(0);
+            let program = self.program;
+            let (slots, labels, frame) = Default::default();
+            let mut translator =
+                Translator { unit: self, program, code, context, slots, labels, frame, unroll_limit, effort: 0, depth: 0, fuel_burns: 0 };
+            if write(&mut translator) == Err(Stop::TooBig) {
+                return None;
+            }
+            let mut code = translator.code;
+            let kept = code.drop_unused().into_iter().filter(|&live| live).count();
+            code.skip_known_tests();
+            (kept <= MOST_KEPT).then_some(code)
+        })
+    }
+}
+
+/// One way of reaching some point: an unfinished block, and the variables' values there.
+struct Path {
+    block: BlockId,
+    slots: Vec<Sym>,
+}
+
+/// The paths that have jumped ahead to one point.
+struct Label {
+    slots: usize,
+    paths: Vec<Path>,
+}
+
+/// Where the code being translated finds its variables and its ways out. All are indices, into
+/// the slots or the labels.
+#[derive(Clone, Copy, Default)]
+struct Frame {
+    /// Each local has two slots: its value, and whether it has one.
+    locals: usize,
+    /// The fields, followed by `player` and `stuck`.
+    fields: usize,
+    /// `return` leaves its value in the last slot that this label keeps.
+    on_return: usize,
+    on_break: usize,
+    on_continue: usize,
+    on_skip: usize,
+    /// A move's weight, followed by `again` and `prefer`.
+    effects: usize,
+}
+
+struct Translator<'a, 'u> {
+    unit: &'u mut Unit<'a>,
+    program: &'a Program,
+    code: Function,
+    context: Reg,
+    /// The value of every variable and temporary on the current path, as a stack.
+    slots: Vec<Sym>,
+    labels: Vec<Label>,
+    frame: Frame,
+    unroll_limit: usize,
+    /// Work that left no code, such as folding.
+    effort: usize,
+    depth: usize,
+    /// How many places count loop steps so far.
+    fuel_burns: usize,
+}
+
+impl Translator<'_, '_> {
+    /// Runs one step of the translation, within the limits on its size and its stack.
+    fn nested<T>(&mut self, step: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
+        const DEEPEST: usize = 2_000;
+        self.effort += 1;
+        if self.code.size() + self.effort / 8 > MOST_WRITTEN || self.depth > DEEPEST {
+            return Err(Stop::TooBig);
+        }
+        self.depth += 1;
+        let result = stacker::maybe_grow(128 << 10, 2 << 20, || step(self));
+        self.depth -= 1;
+        result
+    }
+
+    fn slot_of(&self, variable: Variable) -> usize {
+        match variable {
+            Variable::Local(index) => self.frame.locals + 2 * index,
+            Variable::Field(index) => self.frame.fields + index,
+        }
+    }
+
+    fn player_slot(&self) -> usize {
+        self.frame.fields + self.program.fields.len()
+    }
+
+    fn int_slot(&self, slot: usize) -> Flow<Reg> {
+        self.slots[slot].int()
+    }
+
+    /// Calls a helper with the context and these words.
+    fn helper(&mut self, address: *const (), args: &[Reg], result: Interval) -> Reg {
+        let args = [&[self.context], args].concat();
+        self.code.pin(Op::Call(Callee::Helper(address.expose_provenance()), args), result)
+    }
+
+    /// Calls a helper that may set `failed`.
+    fn fallible_helper(&mut self, address: *const (), args: &[Reg], result: Interval) -> Flow<Reg> {
+        let word = self.helper(address, args, Interval::WORD);
+        self.check_failed()?;
+        self.code.assume(word, result)
+    }
+
+    fn check_failed(&mut self) -> Flow {
+        let failed = self.code.load(self.context, offset_of!(Registers, failed), Interval::BOOL);
+        let fine = self.code.not(failed);
+        self.code.guard(fine)
+    }
+
+    /// Calls a helper that gives a list, or 0 if it cannot.
+    fn list_helper(&mut self, address: *const (), args: &[Reg]) -> Flow<Reg> {
+        let list = self.helper(address, args, Interval::WORD);
+        let made = self.code.truth(list);
+        self.code.guard(made)?;
+        Ok(list)
+    }
+
+    fn address_of<T>(&mut self, data: &T) -> Reg {
+        self.code.int(std::ptr::from_ref(data).expose_provenance() as i64)
+    }
+
+    fn count(&mut self, count: usize) -> Reg {
+        self.code.int(count as i128)
+    }
+}
+

@@ -1,0 +1,68 @@
+//! Rules with their params, and the flags that change what game they describe.
+
+use std::sync::Arc;
+
+use crate::game::{Error, ErrorKind, Kind, Result, Traits, Worth};
+use crate::lang::Setup;
+use crate::lang::ir::{EndResult, Program};
+
+#[derive(Clone)]
+pub(crate) struct Variant {
+    pub setup: Arc<Setup>,
+    pub misere: bool,
+    /// Whether `symmetry` blocks are used.
+    pub symmetric: bool,
+}
+
+impl Variant {
+    pub fn new(setup: Arc<Setup>, misere: bool, symmetric: bool) -> Result<Self> {
+        let program = &setup.program;
+        let refusal = match program.kind {
+            _ if program.puzzle => "this is a one-player game",
+            Kind::Score => "this is a score game",
+            Kind::Cost => "this is a cost game",
+            Kind::Outcome => "",
+        };
+        if misere && !refusal.is_empty() {
+            let message = format!("--misere swaps the winner and the loser, but {refusal}");
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
+        Ok(Self { symmetric: symmetric && !program.symmetries.is_empty(), setup, misere })
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.setup.program
+    }
+
+    /// How many symmetries are in use.
+    pub fn symmetries(&self) -> usize {
+        if self.symmetric { self.program().symmetries.len() } else { 0 }
+    }
+
+    pub fn traits(&self) -> Traits {
+        let program = self.program();
+        Traits {
+            kind: program.kind,
+            puzzle: program.puzzle,
+            endless_winner: program.endless_winner,
+            may_draw: !program.puzzle && program.ends.iter().any(|end| matches!(end.result, EndResult::Draw)),
+            has_again: program.again.is_some(),
+            has_prefer: program.prefer.is_some(),
+            has_stage: program.stage.is_some(),
+            key_bits: None,
+        }
+    }
+
+    /// What a finished game is worth, given the result of the end rule that holds, if one does.
+    #[inline]
+    pub fn end_value(&self, ruled: Option<i64>) -> i64 {
+        let program = self.program();
+        match (program.kind, ruled) {
+            (Kind::Outcome, Some(0)) if program.puzzle => -1,
+            (Kind::Outcome, _) if self.misere => -ruled.unwrap_or(-1),
+            (Kind::Outcome, _) => ruled.unwrap_or(-1),
+            (Kind::Cost, None) if program.puzzle => Worth::INFINITE,
+            _ => ruled.unwrap_or(0),
+        }
+    }
+}

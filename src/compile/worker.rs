@@ -1,0 +1,330 @@
+//! One thread's way to run packed rules: natively where it can, and else in the interpreter.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use super::native::{WORTH_COMPILING, cap_reached};
+use super::orbit::{Orbit, compare_keys};
+use super::packed::{Compiled, Shared};
+use super::runtime::Context;
+use super::translate::Status;
+use crate::game::{Children, Codec, Error, ErrorKind, Expanded, Expander, Key, Kind, Result, Signal};
+use crate::lang::{Machine, Played, Position};
+
+const FIRST_ROOM: usize = 64;
+
+pub(super) struct Worker {
+    pub shared: Arc<Shared>,
+    runner: Runner,
+    /// How many children to make room for; it grows to fit the game.
+    room: usize,
+    words: Vec<u64>,
+    /// Children that are still to be interned.
+    wide_children: Vec<u64>,
+    orbit: Orbit,
+}
+
+struct Runner {
+    machine: Machine,
+    context: Context,
+}
+
+impl Runner {
+    /// Runs the interpreter. `None` if that was so slow that there is native code to try now.
+    fn interpret<T>(&mut self, shared: &Shared, work: impl FnOnce(&mut Machine) -> Result<T>) -> Result<Option<T>> {
+        let (before, may_compile) = (self.machine.steps_run(), shared.compiled().is_none());
+        self.machine.pause_at(may_compile.then_some(before + WORTH_COMPILING));
+        let result = work(&mut self.machine);
+        if may_compile {
+            shared.count_steps(self.machine.steps_run() - before + shared.layout.words as u64);
+        }
+        match result {
+            Err(error) if error.is(Signal::WorthCompiling) => {
+                shared.count_steps(WORTH_COMPILING);
+                Ok(None)
+            }
+            result => result.map(Some),
+        }
+    }
+
+    /// Runs an entry that reads a key and writes at most one, or else its interpreted twin.
+    fn run(
+        &mut self,
+        shared: &Shared,
+        entry: usize,
+        (from, to): (&[u64], &mut [u64]),
+        twin: impl Fn(&mut Machine, &Position, &mut [u64]) -> Result<i64>,
+    ) -> Result<i64> {
+        loop {
+            if let Some(Some(compiled)) = shared.compiled() {
+                self.context.reset();
+                self.context.registers.keys = to.as_mut_ptr().expose_provenance();
+                // SAFETY: both keys have the layout's length.
+                if let Some(result) = unsafe { compiled.native.call(entry, &mut self.context, from.as_ptr()) } {
+                    return Ok(result);
+                }
+            }
+            let mut work = |machine: &mut Machine| twin(machine, &shared.layout.unpack(from), &mut *to);
+            cap_reached(&mut self.context, &shared.variant.setup, |machine| work(machine).map(drop))?;
+            if let Some(result) = self.interpret(shared, work)? {
+                return Ok(result);
+            }
+        }
+    }
+
+    fn image(&mut self, shared: &Shared, symmetry: usize, from: &[u64], to: &mut [u64]) -> Result<()> {
+        let twin = |machine: &mut Machine, position: &Position, to: &mut [u64]| {
+            shared.pack(&machine.image(symmetry, position)?, to).map(|()| 0)
+        };
+        self.run(shared, 1 + symmetry, (from, to), twin).map(drop)
+    }
+}
+
+impl Worker {
+    pub fn new(shared: Arc<Shared>) -> Self {
+        let (machine, context) = (Machine::new(shared.variant.setup.clone(), shared.budget.clone()), Context::new(shared.budget.clone()));
+        let (words, runner) = (vec![0; shared.layout.words], Runner { machine, context });
+        Self { shared, runner, room: FIRST_ROOM, words, wide_children: Vec::new(), orbit: Orbit::default() }
+    }
+
+    /// The key of one symmetry's image, not reduced.
+    pub fn image(&mut self, symmetry: usize, key: u128) -> Result<u128> {
+        let mut image = self.words.clone();
+        self.shared.read(key, &mut self.words);
+        self.runner.image(&self.shared, symmetry, &self.words, &mut image)?;
+        self.shared.key(&image)
+    }
+
+    /// The key that stands for the position in `words`.
+    fn reduced_key(&mut self) -> Result<u128> {
+        let Self { shared, runner, words, orbit, .. } = self;
+        if !shared.variant.symmetric {
+            return shared.key(words);
+        }
+        let images = orbit.of(words, shared.variant.symmetries(), |symmetry, from, to| runner.image(shared, symmetry, from, to))?;
+        shared.key(images.min_by(|a, b| compare_keys(a, b)).unwrap_or(words))
+    }
+
+    /// Reduces freshly made keys by symmetry.
+    #[inline]
+    fn reduce<K: Key>(&mut self, keys: &mut [K]) -> Result<()> {
+        match self.shared.compiled() {
+            Some(Some(Compiled { narrow_symmetries: Some(tables), .. })) => {
+                keys.iter_mut().for_each(|key| *key = K::narrow(tables.least(key.widen() as u64).into()));
+            }
+            Some(Some(Compiled { wide_symmetries: Some(tables), .. })) => {
+                keys.iter_mut().for_each(|key| *key = K::narrow(tables.least(key.widen())));
+            }
+            _ => {
+                for key in keys {
+                    self.shared.read(key.widen(), &mut self.words);
+                    *key = K::narrow(self.reduced_key()?);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Expands the position in `words`. `None` if native code bails, or there is none.
+    #[inline]
+    pub(super) fn expand_natively<K: Key>(&mut self, limit: usize, out: &mut Children<K>) -> Result<Option<Expanded>> {
+        let Self { shared, runner: Runner { context, .. }, words, wide_children, .. } = self;
+        let Some(Some(compiled)) = shared.compiled() else { return Ok(None) };
+        let (traits, start) = (&shared.traits, out.len());
+        loop {
+            let room = self.room.min(limit);
+            out.reserve(traits, room, &shared.budget)?;
+            context.reset();
+            let registers = &mut context.registers;
+            registers.children = room;
+            registers.keys = spare(&mut out.keys);
+            (registers.weights, registers.again, registers.prefers) = (spare(&mut out.weights), spare(&mut out.again), spare(&mut out.prefers));
+            if shared.interner.is_some() {
+                make_room(wide_children, room.saturating_mul(words.len()), shared)?;
+                registers.keys = wide_children.as_mut_ptr().expose_provenance();
+            }
+            // SAFETY: every column that the rules use has room for `room` more children.
+            let Some(status) = (unsafe { compiled.native.call(0, context, words.as_ptr()) }) else { return Ok(None) };
+            let count = context.registers.children;
+            if status == Status::End as i64 {
+                return Ok(Some(Expanded::End(shared.variant.end_value(Some(context.registers.value)))));
+            } else if status == Status::All as i64 && count == 0 {
+                return Ok(Some(Expanded::End(shared.variant.end_value(None))));
+            } else if status == Status::Full as i64 && room < limit {
+                self.room *= 4;
+                continue;
+            }
+            // SAFETY: native code has written `count` children to those columns.
+            unsafe {
+                if shared.interner.is_none() {
+                    out.keys.set_len(start + count);
+                }
+                out.weights.set_len(if traits.kind == Kind::Outcome { 0 } else { start + count });
+                out.again.set_len(if traits.has_again { start + count } else { 0 });
+                out.prefers.set_len(if traits.has_prefer { start + count } else { 0 });
+            }
+            return Ok(Some(if status == Status::All as i64 { Expanded::All } else { Expanded::Some }));
+        }
+    }
+
+    #[cold]
+    fn expand_in_interpreter<K: Key>(&mut self, limit: usize, out: &mut Children<K>) -> Result<Option<Expanded>> {
+        let Self { shared, runner, words, wide_children, .. } = self;
+        let (position, start) = (shared.layout.unpack(words), out.len());
+        cap_reached(&mut runner.context, &shared.variant.setup, |machine| {
+            expand_position(shared, machine, &position, limit, &mut |_| Ok(())).map(drop)
+        })?;
+        let (mut child, cells) = (words.clone(), shared.layout.fields.iter().map(|field| field.slots.len() as u64).sum::<u64>());
+        wide_children.clear();
+        let mut add = |played: Played| {
+            shared.budget.spend(1 + cells / 4)?;
+            shared.pack(&played.position, &mut child)?;
+            out.reserve(&shared.traits, 1, &shared.budget)?;
+            let key = if shared.interner.is_some() {
+                let end = wide_children.len();
+                make_room(wide_children, end + child.len(), shared)?;
+                wide_children[end..].copy_from_slice(&child);
+                0
+            } else {
+                shared.key(&child)?
+            };
+            out.push(&shared.traits, K::narrow(key), played.edge, played.prefer);
+            Ok(())
+        };
+        let expanded = runner.interpret(shared, |machine| expand_position(shared, machine, &position, limit, &mut add));
+        runner.context.registers.children = out.len() - start;
+        if !matches!(expanded, Ok(Some(_))) {
+            out.truncate(start);
+        } else if shared.interner.is_some() {
+            out.keys.truncate(start);
+        }
+        expanded
+    }
+
+    fn intern_children<K: Key>(&mut self, out: &mut Children<K>) -> Result<()> {
+        let words = self.words.len();
+        for child in 0..self.runner.context.registers.children {
+            self.words.copy_from_slice(&self.wide_children[child * words..][..words]);
+            out.keys.push(K::narrow(self.reduced_key()?));
+        }
+        Ok(())
+    }
+}
+
+/// The address just past a column's last item.
+#[inline]
+fn spare<T>(column: &mut Vec<T>) -> usize {
+    column.spare_capacity_mut().as_mut_ptr().expose_provenance()
+}
+
+fn make_room(words: &mut Vec<u64>, len: usize, shared: &Shared) -> Result<()> {
+    if len > words.capacity() {
+        shared.budget.admit((len as u64).saturating_mul(16))?;
+    }
+    words.resize(len.max(words.len()), 0);
+    Ok(())
+}
+
+/// What native expansion must equal.
+fn expand_position(
+    shared: &Shared,
+    machine: &mut Machine,
+    position: &Position,
+    limit: usize,
+    add: &mut dyn FnMut(Played) -> Result<()>,
+) -> Result<Expanded> {
+    let variant = &shared.variant;
+    if let Some(result) = machine.ending(position)? {
+        return Ok(Expanded::End(variant.end_value(Some(result))));
+    }
+    let (mut count, mut added, mut staged) = (0, Ok(()), Vec::new());
+    if limit > 0 {
+        machine.children(position, &mut |played| {
+            staged.extend(shared.traits.has_stage.then(|| played.position.clone()));
+            (count, added) = (count + 1, add(played));
+            if added.is_ok() && count < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+    }
+    added?;
+    check_stages(machine, position, &staged)?;
+    Ok(match count {
+        _ if count == limit => Expanded::Some,
+        0 => Expanded::End(variant.end_value(None)),
+        _ => Expanded::All,
+    })
+}
+
+fn check_stages(machine: &mut Machine, position: &Position, children: &[Position]) -> Result<()> {
+    let program = machine.setup().program.clone();
+    let Some(stage) = program.stage.as_ref().filter(|_| !children.is_empty()) else { return Ok(()) };
+    let before = machine.stage(position)?;
+    for child in children {
+        let after = machine.stage(child)?;
+        if after < before {
+            let mut culprit = String::new();
+            machine.moves(position, &mut |label, played| {
+                culprit = label.to_string();
+                if played.position == *child { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            })?;
+            let error = Error::new(ErrorKind::Rules, format!("the move {culprit} lowers the stage from {before} to {after}"));
+            let error = error.at(program.sources.locate(stage.expr.span)).note(format!("in the position {}", program.describe(position)));
+            return Err(error.help("a stage is a number that no move lowers"));
+        }
+    }
+    Ok(())
+}
+
+impl<K: Key> Expander<K> for Worker {
+    #[inline]
+    fn expand(&mut self, key: K, limit: usize, out: &mut Children<K>) -> Result<Expanded> {
+        self.shared.read(key.widen(), &mut self.words);
+        let start = out.len();
+        let expanded = loop {
+            if let Some(expanded) = self.expand_natively(limit, out)? {
+                break expanded;
+            }
+            if let Some(expanded) = self.expand_in_interpreter(limit, out)? {
+                break expanded;
+            }
+        };
+        match expanded {
+            Expanded::End(_) => {}
+            _ if self.shared.interner.is_some() => self.intern_children(out)?,
+            _ if self.shared.variant.symmetric => self.reduce(&mut out.keys[start..])?,
+            _ => {}
+        }
+        Ok(expanded)
+    }
+
+    fn stage(&mut self, key: K) -> Result<i64> {
+        let Self { shared, runner, words, .. } = self;
+        if !shared.traits.has_stage {
+            return Ok(0);
+        }
+        shared.read(key.widen(), words);
+        let entry = 1 + shared.variant.symmetries();
+        runner.run(shared, entry, (words, &mut []), |machine, position, _| machine.stage(position))
+    }
+}
+
+impl Codec<Position> for Worker {
+    fn key(&mut self, position: &Position) -> Result<u128> {
+        self.shared.pack(position, &mut self.words)?;
+        self.reduced_key()
+    }
+
+    fn position(&self, key: u128) -> Position {
+        self.shared.position(key)
+    }
+
+    fn images(&mut self, key: u128) -> Result<Vec<Position>> {
+        let Self { shared, runner, words, orbit, .. } = self;
+        shared.read(key, words);
+        let images = orbit.of(words, shared.variant.symmetries(), |symmetry, from, to| runner.image(shared, symmetry, from, to))?;
+        Ok(images.map(|image| shared.layout.unpack(image)).collect())
+    }
+
+    fn test_symmetries(&mut self, key: u128) -> Result<()> {
+        self.test_symmetries_at(key).map(drop)
+    }
+}
