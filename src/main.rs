@@ -1,1 +1,5 @@
-fn main() {}
+//! The `mexer` program.
+
+fn main() -> std::process::ExitCode {
+    mexer::cli::main()
+}

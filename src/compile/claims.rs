@@ -8,7 +8,7 @@ use super::runtime::Context;
 use super::translate::Entry;
 use crate::game::{Budget, Result, Signal};
 use crate::lang::ir::{ClaimKind, Stmt, StmtKind};
-use crate::lang::{Claimed, Machine, Move, Position, Setup};
+use crate::lang::{Claimed, Machine, Move, Position, Setup, Value};
 
 /// One thread's runner of one theory. Clones share the native code.
 pub(crate) struct ClaimRunner {
@@ -89,7 +89,10 @@ impl ClaimRunner {
         let claims = context.claims.drain(..).map(|(index, mut args)| {
             let claimed = match (&shared.move_names[index], kinds[index].0) {
                 (Some(name), _) => Claimed::Move(Move { name: name.clone(), args }),
-                (None, ClaimKind::Win) => Claimed::Value(i64::from(args.pop()?.is_true()).into()),
+                (None, ClaimKind::Win) => Claimed::Value(Value::Int(match args.pop()? {
+ Value::List(list) => !list.is_empty(),
+ number => number != Value::Int(0),
+}.into())),
                 (None, _) => Claimed::Value(args.pop()?),
             };
             Some((index, claimed))

@@ -145,6 +145,12 @@ impl Shared {
         }
     }
 
+    pub fn unreduced_key(&self, position: &Position) -> Result<u128> {
+        let mut words = vec![0; self.layout.words];
+        self.pack(position, &mut words)?;
+        self.key(&words)
+    }
+
     pub fn position(&self, key: u128) -> Position {
         let mut words = vec![0; self.layout.words];
         self.read(key, &mut words);

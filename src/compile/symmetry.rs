@@ -1,10 +1,12 @@
 //! Tests that declared symmetries are true ones, since a false one would give wrong answers.
 
+use std::collections::VecDeque;
+
 use hashbrown::HashSet;
 
 use super::Packed;
 use super::worker::Worker;
-use crate::game::{Children, Edge, Error, ErrorKind, Expanded, Expander, Key, Result};
+use crate::game::{Children, Codec, Edge, Error, ErrorKind, Expanded, Expander, Key, Result};
 use crate::lang::Position;
 
 /// The sample: the positions nearest the start, then random games for the deeper ones.
@@ -70,13 +72,44 @@ impl Worker {
     }
 }
 
+impl Worker {
+    /// The first position that `key` stands for among those reachable from `start`.
+    pub(super) fn first_image_reached(&mut self, start: &Position, key: u128) -> Result<Option<u128>> {
+        fn search<K: Key>(reducer: &mut Worker, start: u128, wanted: K) -> Result<u128> {
+            let mut mover = Worker::new(reducer.shared.clone());
+            mover.reduces = false;
+            let (mut children, mut seen) = (Children::<K>::default(), HashSet::new());
+            let mut queue = VecDeque::new();
+            children.keys.push(K::narrow(start));
+            loop {
+                let mut reduced = children.keys.clone();
+                reducer.reduce(&mut reduced)?;
+                for (&child, reduced) in children.keys.iter().zip(reduced) {
+                    if reduced == wanted {
+                        return Ok(child.widen());
+                    }
+                    queue.extend(seen.insert(reduced).then_some(child));
+                }
+                let Some(next) = queue.pop_front() else { return Ok(wanted.widen()) };
+                mover.shared.budget.poll()?;
+                children.truncate(0);
+                mover.expand(next, usize::MAX, &mut children)?;
+            }
+        }
+        let start = self.shared.unreduced_key(start)?;
+        // If the start is its own only image, then every image of a reachable position is reachable.
+        if self.images(start)?.len() == 1 {
+            return Ok(None);
+        }
+        if self.shared.layout.words == 2 { search(self, start, key) } else { search(self, start, key as u64) }.map(Some)
+    }
+}
+
 impl Packed {
     /// Tests the symmetries on a fixed sample of what is reachable from `start`.
     pub fn test_symmetries_near(&self, start: &Position) -> Result<()> {
         let mut worker = Worker::new(self.0.clone());
-        let mut words = vec![0; self.0.layout.words];
-        self.0.pack(start, &mut words)?;
-        let start = self.0.key(&words)?;
+        let start = self.0.unreduced_key(start)?;
         let (mut queue, mut seen, mut moves) = (vec![start], HashSet::from([start]), 0);
         for next in 0..NEAREST {
             let Some(&key) = queue.get(next) else { return Ok(()) };

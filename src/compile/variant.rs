@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::game::{Error, ErrorKind, Kind, Result, Traits, Worth};
+use crate::game::{Error, ErrorKind, Kind, Result, Traits};
 use crate::lang::Setup;
 use crate::lang::ir::{EndResult, Program};
 
@@ -56,13 +56,10 @@ impl Variant {
     /// What a finished game is worth, given the result of the end rule that holds, if one does.
     #[inline]
     pub fn end_value(&self, ruled: Option<i64>) -> i64 {
-        let program = self.program();
-        match (program.kind, ruled) {
-            (Kind::Outcome, Some(0)) if program.puzzle => -1,
-            (Kind::Outcome, _) if self.misere => -ruled.unwrap_or(-1),
-            (Kind::Outcome, _) => ruled.unwrap_or(-1),
-            (Kind::Cost, None) if program.puzzle => Worth::INFINITE,
-            _ => ruled.unwrap_or(0),
+        match ruled.unwrap_or_else(|| self.traits().stuck_value()) {
+            value if self.misere => -value,
+            0 if self.program().puzzle && self.program().kind == Kind::Outcome => -1,
+            value => value,
         }
     }
 }

@@ -15,6 +15,8 @@ const FIRST_ROOM: usize = 64;
 
 pub(super) struct Worker {
     pub shared: Arc<Shared>,
+    /// Whether children are reduced by symmetry.
+    pub reduces: bool,
     runner: Runner,
     /// How many children to make room for; it grows to fit the game.
     room: usize,
@@ -84,7 +86,7 @@ impl Worker {
     pub fn new(shared: Arc<Shared>) -> Self {
         let (machine, context) = (Machine::new(shared.variant.setup.clone(), shared.budget.clone()), Context::new(shared.budget.clone()));
         let (words, runner) = (vec![0; shared.layout.words], Runner { machine, context });
-        Self { shared, runner, room: FIRST_ROOM, words, wide_children: Vec::new(), orbit: Orbit::default() }
+        Self { reduces: shared.variant.symmetric, shared, runner, room: FIRST_ROOM, words, wide_children: Vec::new(), orbit: Orbit::default() }
     }
 
     /// The key of one symmetry's image, not reduced.
@@ -97,8 +99,8 @@ impl Worker {
 
     /// The key that stands for the position in `words`.
     fn reduced_key(&mut self) -> Result<u128> {
-        let Self { shared, runner, words, orbit, .. } = self;
-        if !shared.variant.symmetric {
+        let Self { shared, runner, words, orbit, reduces, .. } = self;
+        if !*reduces {
             return shared.key(words);
         }
         let images = orbit.of(words, shared.variant.symmetries(), |symmetry, from, to| runner.image(shared, symmetry, from, to))?;
@@ -107,7 +109,7 @@ impl Worker {
 
     /// Reduces freshly made keys by symmetry.
     #[inline]
-    fn reduce<K: Key>(&mut self, keys: &mut [K]) -> Result<()> {
+    pub fn reduce<K: Key>(&mut self, keys: &mut [K]) -> Result<()> {
         match self.shared.compiled() {
             Some(Some(Compiled { narrow_symmetries: Some(tables), .. })) => {
                 keys.iter_mut().for_each(|key| *key = K::narrow(tables.least(key.widen() as u64).into()));
@@ -290,7 +292,7 @@ impl<K: Key> Expander<K> for Worker {
         match expanded {
             Expanded::End(_) => {}
             _ if self.shared.interner.is_some() => self.intern_children(out)?,
-            _ if self.shared.variant.symmetric => self.reduce(&mut out.keys[start..])?,
+            _ if self.reduces => self.reduce(&mut out.keys[start..])?,
             _ => {}
         }
         Ok(expanded)
@@ -322,6 +324,10 @@ impl Codec<Position> for Worker {
         shared.read(key, words);
         let images = orbit.of(words, shared.variant.symmetries(), |symmetry, from, to| runner.image(shared, symmetry, from, to))?;
         Ok(images.map(|image| shared.layout.unpack(image)).collect())
+    }
+
+    fn reached_image(&mut self, start: &Position, key: u128) -> Result<Option<Position>> {
+        Ok(self.first_image_reached(start, key)?.map(|image| self.shared.position(image)))
     }
 
     fn test_symmetries(&mut self, key: u128) -> Result<()> {

@@ -96,22 +96,22 @@ impl Budget {
         self.effort_left.is_some()
     }
 
-    /// Sets what is left of the allowance, if there is one.
-    pub fn renew_effort(&self, effort: u64) {
-        if let Some(left) = &self.effort_left {
-            left.store(effort, Relaxed);
-        }
+    /// Whether [`spend`](Self::spend) has yet to fail.
+    pub fn has_effort(&self) -> bool {
+        self.effort_left.as_ref().is_none_or(|left| left.load(Relaxed) > 0)
     }
 
     /// Takes from the allowance, if there is one.
     #[inline]
     pub fn spend(&self, effort: u64) -> Result<()> {
         let Some(left) = &self.effort_left else { return Ok(()) };
-        match left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(effort)) {
-            Ok(_) => Ok(()),
-            Err(_) => Err(Error::new(ErrorKind::Limit, "this needs more than a quick look")
-                .signalling(Signal::EffortSpent)),
+        // Work under an allowance has one thread.
+        left.store(left.load(Relaxed).saturating_sub(effort), Relaxed);
+        if self.has_effort() {
+            return Ok(());
         }
+        let error = Error::new(ErrorKind::Limit, "this needs more than a quick look");
+        Err(error.signalling(Signal::EffortSpent))
     }
 
     /// Counts positions that a solver has looked at, for progress and for error messages.

@@ -49,6 +49,12 @@ pub(crate) enum Signal {
     Refused,
     /// A method for acyclic games met a cycle.
     Cycle,
+    /// A theory or a table has no answer here.
+    Silent,
+    /// A game written in Rust has given all the moves that were asked for.
+    Enough,
+    /// A claim can only be compared once the game is solved for this goal too.
+    Needs(super::Goal),
 }
 
 /// A named text that errors can point into.
@@ -132,6 +138,11 @@ impl Error {
     /// Sets the place, unless a more precise one is set already.
     pub(crate) fn at(mut self, location: Location) -> Self {
         self.0.location.get_or_insert(location);
+        self
+    }
+
+    pub(crate) fn reworded(mut self, message: String) -> Self {
+        self.0.message = message;
         self
     }
 

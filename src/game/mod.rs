@@ -2,13 +2,18 @@
 
 mod budget;
 mod error;
+mod rules;
 mod space;
+mod theory;
 mod worth;
 
 pub(crate) use budget::Budget;
 pub use budget::Limits;
 pub use error::{Error, ErrorKind, Result};
 pub(crate) use error::{Location, Signal, SourceFile};
-pub(crate) use space::{Children, Expanded, Expander, Key, Space, Traits};
+pub(crate) use space::{Children, Codec, Expanded, Expander, Key, Space, Traits};
 pub(crate) use worth::{Edge, Goal, Worth};
-pub use worth::{Kind, Outcome, Player};
+pub use rules::{Game, LastMove, Moves};
+pub(crate) use theory::Claim;
+pub use theory::{Claims, Theory};
+pub use worth::{Kind, Outcome, Player, Value};

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use super::{Budget, Edge, Kind, Player, Result};
+use super::{Budget, Edge, Kind, Player, Result, Worth};
 
 /// A packed position, or the number of an interned one.
 pub(crate) trait Key: Copy + Ord + Hash + Debug + Default + Send + Sync + 'static {
@@ -55,6 +55,17 @@ pub(crate) struct Traits {
     pub key_bits: Option<u32>,
 }
 
+impl Traits {
+    /// The value of a position that has no move and that no rule ends.
+    pub fn stuck_value(&self) -> i64 {
+        match self.kind {
+            Kind::Outcome => -1,
+            Kind::Cost if self.puzzle => Worth::INFINITE,
+            Kind::Score | Kind::Cost => 0,
+        }
+    }
+}
+
 /// A game over keys, shared by all threads.
 pub(crate) trait Space<K: Key>: Send + Sync {
     fn traits(&self) -> Traits;
@@ -81,6 +92,29 @@ pub(crate) trait Expander<K: Key>: Send {
     /// A number that no move lowers.
     fn stage(&mut self, _key: K) -> Result<i64> {
         Ok(0)
+    }
+}
+
+/// Turns positions into keys and back. Keys of either width pass as `u128`.
+pub(crate) trait Codec<P>: Send {
+    /// The key that stands for this position and all its symmetric images.
+    fn key(&mut self, position: &P) -> Result<u128>;
+
+    fn position(&self, key: u128) -> P;
+
+    /// Every position that a key stands for.
+    fn images(&mut self, key: u128) -> Result<Vec<P>> {
+        Ok(vec![self.position(key)])
+    }
+
+    /// The one of those that play from `start` reaches first; `None` if it reaches them all.
+    fn reached_image(&mut self, _start: &P, _key: u128) -> Result<Option<P>> {
+        Ok(None)
+    }
+
+    /// Fails if a symmetry is false at this position.
+    fn test_symmetries(&mut self, _key: u128) -> Result<()> {
+        Ok(())
     }
 }
 

@@ -62,6 +62,46 @@ pub enum Kind {
     Cost,
 }
 
+/// What a position is worth to the player to move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Value {
+    /// The result of best play.
+    Outcome(Outcome),
+    /// The points still to be gained, less the opponent's.
+    Score(i64),
+    /// The cost still to come; `None` is infinite.
+    Cost(Option<i64>),
+}
+
+impl Value {
+    pub(crate) fn kind(self) -> Kind {
+        match self {
+            Self::Outcome(_) => Kind::Outcome,
+            Self::Score(_) => Kind::Score,
+            Self::Cost(_) => Kind::Cost,
+        }
+    }
+
+    pub(crate) fn new(kind: Kind, value: i64) -> Self {
+        match kind {
+            Kind::Outcome => Self::Outcome(Outcome::from_sign(value)),
+            Kind::Score => Self::Score(value),
+            Kind::Cost => Self::Cost((value != Worth::INFINITE).then_some(value)),
+        }
+    }
+}
+
+impl std::fmt::Display for Value {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Outcome(outcome) => outcome.fmt(f),
+            Self::Score(n) | Self::Cost(Some(n)) => n.fmt(f),
+            Self::Cost(None) => f.pad("infinite"),
+        }
+    }
+}
+
 /// The quantity that a solver computes, which fixes the meaning of a [`Worth`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Goal {
@@ -92,6 +132,11 @@ impl Worth {
 
     pub fn plain(value: i64) -> Self {
         Self { value, distance: Self::NO_DISTANCE }
+    }
+
+    /// The outcome that goes with a Grundy value.
+    pub fn outcome_of_grundy(self) -> Self {
+        Self::plain(if self.value == 0 { -1 } else { 1 })
     }
 
     pub fn finite_distance(self) -> Option<u32> {

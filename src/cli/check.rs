@@ -1,0 +1,151 @@
+//! `mexer check`.
+
+use clap::Args;
+use serde::Serialize;
+
+use super::Verdict;
+use super::common::{Common, Loaded};
+use super::json::{Json, Named, Params};
+use super::output::Output;
+use super::words::{self, counted, joined};
+use crate::engine::{Referee, RuleReferee};
+use crate::game::{self, Claim, Error, ErrorKind, Result};
+use crate::lang::ir::{ClaimKind, Theory};
+use crate::lang::{Given, Program};
+use crate::theory::{Actual, Comparison, Counterexample, check_theory};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// Check this one-line theory, such as 'win = xor(piles) != 0', on all that is reachable
+    #[arg(long, value_name = "CLAIM", conflicts_with = "theory")]
+    claim: Option<String>,
+    #[command(flatten)]
+    common: Common,
+}
+
+pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict> {
+    let Loaded { session, settings, .. } = arguments.common.load(arguments.claim.clone(), output)?;
+    let (program, budget, options) = (&session.program, &session.budget, &session.options);
+    let theories = &session.theories[if arguments.claim.is_some() { session.theories.len() - 1 } else { 0 }..];
+    if theories.is_empty() {
+        let error = Error::new(ErrorKind::Input, "this game has no theory to check");
+        return Err(error.help("add a `theory` block, or state one with --claim 'win = …'"));
+    }
+    if options.misere && arguments.claim.is_none() {
+        let error = Error::new(ErrorKind::Unsupported, "theories describe the rules as written, so --misere has none");
+        return Err(error.help("state one for misère play with --claim"));
+    }
+    let mut results = Vec::new();
+    for &theory in theories {
+        let mut rows = |each: &mut dyn FnMut(&Given) -> Result<()>| settings.for_each(program, budget, &mut |row, _| each(row));
+        let comparison = check_theory(program, theory, &mut rows, &Given::default(), options.play(budget));
+        let theory = &program.theories[theory];
+        let comparison = comparison.map_err(|error| error.note(format!("while checking theory `{}`", theory.name)))?;
+        if !output.json {
+            output.line(text(program, theory, &comparison))?;
+            output.pause()?;
+        }
+        results.push((theory, comparison));
+    }
+    if output.json {
+        let theories = results.iter().map(|(theory, comparison)| object(program, theory, comparison)).collect();
+        output.object(&Object { theories })?;
+    }
+    Ok(if results.iter().all(|(_, comparison)| comparison.holds()) { Verdict::Answered } else { Verdict::Refused })
+}
+
+#[derive(Serialize)]
+struct Object<'a> {
+    theories: Vec<TheoryObject<'a>>,
+}
+
+#[derive(Serialize)]
+struct TheoryObject<'a> {
+    name: &'a str,
+    holds: bool,
+    positions: u64,
+    /// The place of each claim that never ran.
+    unreached: Vec<String>,
+    counterexample: Option<CounterexampleObject<'a>>,
+}
+
+#[derive(Serialize)]
+struct CounterexampleObject<'a> {
+    params: Params<'a>,
+    position: Named,
+    claim: &'static str,
+    claimed: Said,
+    actual: Said,
+    place: String,
+    line: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Said {
+    Number(Option<i128>),
+    Value(Json<game::Value>),
+    Words(String),
+}
+
+fn claim_name(kind: ClaimKind, found: &Counterexample<RuleReferee>) -> &'static str {
+    if kind == ClaimKind::Win { "win" } else { found.claim.name() }
+}
+
+fn claimed(found: &Counterexample<RuleReferee>) -> String {
+    match &found.claim {
+        Claim::Move(label) => label.to_string(),
+        claim => claim.number().unwrap_or_default(),
+    }
+}
+
+fn unreached<'a>(theory: &'a Theory, comparison: &'a Comparison<RuleReferee>) -> impl Iterator<Item = crate::lang::Span> + 'a {
+    theory.claims.iter().zip(&comparison.compared).filter(|(_, compared)| !**compared).map(|((_, span), _)| *span)
+}
+
+fn object<'a>(program: &Program, theory: &'a Theory, comparison: &'a Comparison<RuleReferee>) -> TheoryObject<'a> {
+    let counterexample = comparison.counterexample.as_ref().map(|found| {
+        let (kind, span) = theory.claims[found.number];
+        CounterexampleObject {
+            params: Params(&found.referee.variant.setup),
+            position: Named::position(program, &found.position),
+            claim: claim_name(kind, found),
+            claimed: claimed(found).parse().map_or_else(|_| Said::Words(claimed(found)), |n| Said::Number(Some(n))),
+            actual: match found.actual {
+                Actual::Value(value) => Said::Value(Json(value)),
+                Actual::Grundy(grundy) => Said::Number(Some(grundy.into())),
+                Actual::Distance(distance) => Said::Number(distance.map(i128::from)),
+                ref other => Said::Words(other.to_string()),
+            },
+            place: program.sources.locate(span).to_string(),
+            line: found.line.iter().map(ToString::to_string).collect(),
+        }
+    });
+    let unreached = unreached(theory, comparison).map(|span| program.sources.locate(span).to_string()).collect();
+    TheoryObject { name: &theory.name, holds: comparison.holds(), positions: comparison.positions, unreached, counterexample }
+}
+
+fn text(program: &Program, theory: &Theory, comparison: &Comparison<RuleReferee>) -> String {
+    let quote = |span| format!("{}: {}", program.sources.locate(span), program.sources.text(span).lines().next().unwrap_or_default());
+    let name = &theory.name;
+    let Some(found) = &comparison.counterexample else {
+        if comparison.positions == 0 {
+            return format!("{name}: fails, since it claims nothing at any position that its checks reach");
+        }
+        let mut lines = vec![format!("{name}: holds on {}", counted(comparison.positions, "position"))];
+        lines.extend(unreached(theory, comparison).map(|span| format!("  never reached, so never used: {}", quote(span))));
+        return lines.join("\n");
+    };
+    let place = words::params(&found.referee.variant.setup).into_iter().chain([found.referee.describe(&found.position)]);
+    let mut lines = vec![
+        format!("{name}: refuted; the smallest counterexample is {}", joined(place, " ")),
+        format!("  {}", quote(theory.claims[found.number].1)),
+        format!("  claimed: {}", claimed(found)),
+        format!("  actual:  {}", found.actual),
+    ];
+    lines.push(match &found.line[..] {
+        [] => "  the game is over there".into(),
+        line => format!("  best play: {}", joined(line, " ")),
+    });
+    lines.join("\n")
+}

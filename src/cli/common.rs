@@ -1,0 +1,125 @@
+//! The arguments that every command about a game takes.
+
+use std::mem::ManuallyDrop;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+
+use super::output::Output;
+use crate::game::{Budget, Limits, Result};
+use crate::lang::Extras;
+use crate::query::{Session, SessionOptions, Settings, load_game};
+use crate::solve::Method;
+
+#[derive(Args)]
+pub(super) struct Common {
+    /// A rule file, or the name of a bundled game
+    game: String,
+    /// Params and start values, such as pile=10**18, piles=3,5,7 or row=@FILE
+    #[arg(value_name = "NAME=VALUE")]
+    settings: Vec<String>,
+    /// Swap win and loss at every end
+    #[arg(long, help_heading = "Solving")]
+    pub misere: bool,
+    /// Ignore `symmetry` blocks
+    #[arg(long, help_heading = "Solving")]
+    no_symmetry: bool,
+    /// Never use a theory
+    #[arg(long, help_heading = "Solving")]
+    engine: bool,
+    /// Use, or check, only this theory
+    #[arg(long, value_name = "NAME", help_heading = "Solving")]
+    theory: Option<String>,
+    /// How to solve
+    #[arg(long, value_enum, default_value = "auto", help_heading = "Solving")]
+    method: MethodName,
+    /// Say which method and layout were chosen, and why
+    #[arg(long, help_heading = "Solving")]
+    pub explain: bool,
+    /// Log progress even without a terminal
+    #[arg(long, help_heading = "Solving")]
+    verbose: bool,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Limits")]
+    threads: Option<u16>,
+    /// Stop at this much memory, such as 500M or 2G [default: most of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Limits")]
+    memory: Option<u64>,
+    /// Stop after this long
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, help_heading = "Limits")]
+    timeout: Option<Duration>,
+    /// Loop steps allowed in one move, end rule, constant or claim [default: 1e9]
+    #[arg(long, value_name = "N", value_parser = parse_count, help_heading = "Limits")]
+    steps: Option<u64>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum MethodName {
+    Auto,
+    /// List every reachable position, and work back from the ends
+    Retrograde,
+    /// Search from the position, pruning where possible
+    Search,
+}
+
+/// A game, ready for questions.
+pub(super) struct Loaded {
+    pub name: String,
+    /// Freeing a large solution takes a while, and the process is about to end.
+    pub session: ManuallyDrop<Session>,
+    pub settings: Settings,
+}
+
+impl Common {
+    pub fn load(&self, claim: Option<String>, output: &mut Output) -> Result<Loaded> {
+        let threads = self.threads.map(usize::from);
+        let budget = Budget::new(&Limits { memory: self.memory, timeout: self.timeout, steps: self.steps, threads });
+        output.watch(&budget, self.verbose);
+        let functions = self.settings.iter().filter(|setting| Settings::sets_function(setting)).cloned().collect();
+        let (name, program) = load_game(&self.game, &Extras { functions, claim })?;
+        let settings = Settings::parse(&program, &self.settings, &budget)?;
+        let options = SessionOptions {
+            misere: self.misere,
+            symmetric: !self.no_symmetry,
+            engine_only: self.engine,
+            theory: self.theory.clone(),
+            method: match self.method {
+                MethodName::Auto => Method::Auto,
+                MethodName::Retrograde => Method::Retrograde,
+                MethodName::Search => Method::Search,
+            },
+            warn: output.warner(),
+        };
+        Ok(Loaded { name, session: ManuallyDrop::new(Session::new(program, options, budget)?), settings })
+    }
+
+    /// Says how the work was done, if that was asked for.
+    pub fn explain(&self, session: &Session, output: &Output) {
+        session.explain().iter().filter(|_| self.explain).for_each(|line| output.remark(line));
+    }
+}
+
+fn parse_positive(text: &str) -> Option<f64> {
+    text.trim().replace('_', "").parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0)
+}
+
+fn parse_size(text: &str) -> Result<u64, &'static str> {
+    let upper = text.to_ascii_uppercase();
+    let (number, unit) = upper.split_at(upper.find(['K', 'M', 'G', 'T', 'B']).unwrap_or(upper.len()));
+    let power = ["", "K", "M", "G", "T"].iter().position(|&name| name == unit.trim_end_matches('B').trim_end_matches('I'));
+    let bytes = parse_positive(number).zip(power).map(|(number, power)| (number * 1024f64.powi(power as i32)) as u64);
+    bytes.filter(|&bytes| bytes >= 1 << 20).ok_or("write a size of at least 1M, such as 500M or 2G")
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = parse_positive(text.strip_suffix('s').unwrap_or(text));
+    seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("write a positive number of seconds")
+}
+
+fn parse_count(text: &str) -> Result<u64, &'static str> {
+    let count = match text.split_once("**") {
+        Some((base, power)) => parse_positive(base).zip(parse_positive(power)).map(|(base, power)| base.powf(power)),
+        None => parse_positive(text),
+    };
+    count.filter(|count| count.fract() == 0.0).map(|count| count as u64).ok_or("write a whole number, such as 5000 or 1e10")
+}

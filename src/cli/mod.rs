@@ -1,0 +1,90 @@
+//! The command line: arguments and presentation. Not part of the library's promised interface.
+
+mod check;
+mod common;
+mod games;
+mod json;
+mod judge;
+mod new;
+mod output;
+mod rows;
+mod solve;
+mod tabulate;
+mod words;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::game::{Error, ErrorKind, Result};
+use output::Output;
+
+/// Solves games from a short rule file.
+#[derive(Parser)]
+#[command(name = "mexer", version, after_help = "Start with:  mexer solve takeaway pile=32")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object, and nothing else
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find the value of a position, and its best move
+    #[command(after_help = "Example:  mexer solve nim piles=7,9,12,15 --moves")]
+    Solve(solve::Arguments),
+    /// Solve many starts, and print a row for each
+    #[command(after_help = "Example:  mexer tabulate takeaway k=3 pile=1..200 --only loss")]
+    Tabulate(tabulate::Arguments),
+    /// Compare theories with the engine
+    #[command(after_help = "Example:  mexer check nim 'piles=lists(0..6, 3)' --claim 'win = xor(piles) != 0'")]
+    Check(check::Arguments),
+    /// Run a game's `judge:` block on standard input
+    #[command(after_help = "Example:  echo 1 32 2 | mexer judge takeaway")]
+    Judge(common::Common),
+    /// List the bundled games, or print one's rules
+    #[command(after_help = "Example:  mexer games nim")]
+    Games(games::Arguments),
+    /// Write a rule file to start from
+    #[command(after_help = "Example:  mexer new stones")]
+    New(new::Arguments),
+}
+
+/// How a command that did not fail came out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    Answered,
+    /// A check said no.
+    Refused,
+}
+
+/// Runs the program on this process's arguments.
+pub fn main() -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+            let message = error.to_string();
+            return Output::new(true).fail(&Error::new(ErrorKind::Input, message.trim_start_matches("error: ").trim()));
+        }
+        Err(error) => error.exit(),
+    };
+    let mut output = Output::new(arguments.json);
+    match run(arguments.command, &mut output).and_then(|verdict| output.finish().map(|()| verdict)) {
+        Ok(verdict) => ExitCode::from(u8::from(verdict == Verdict::Refused)),
+        Err(error) => output.fail(&error),
+    }
+}
+
+fn run(command: Command, output: &mut Output) -> Result<Verdict> {
+    match command {
+        Command::Check(arguments) => return check::run(&arguments, output),
+        Command::Solve(arguments) => solve::run(&arguments, output),
+        Command::Tabulate(arguments) => tabulate::run(&arguments, output),
+        Command::Judge(arguments) => judge::run(&arguments, output),
+        Command::Games(arguments) => games::run(&arguments, output),
+        Command::New(arguments) => new::run(&arguments, output),
+    }
+    .map(|()| Verdict::Answered)
+}

@@ -1,0 +1,166 @@
+//! Standard output and standard error: buffering, progress, warnings and failures.
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use hashbrown::HashSet;
+use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use serde::Serialize;
+
+use crate::game::{Budget, Error, ErrorKind, Result};
+
+/// Output is held back until there is this much, or for this long. JSON that has not gone out yet
+/// can still give way to an error.
+const HELD_BYTES: usize = 1 << 16;
+const HELD_TIME: Duration = Duration::from_millis(200);
+/// Work that is done sooner shows no progress.
+const QUIET_TIME: Duration = Duration::from_secs(1);
+const LOG_EVERY: Duration = Duration::from_secs(5);
+
+pub(super) struct Output {
+    pub json: bool,
+    /// What ends the part of a JSON object that is under way, so that a key can follow.
+    pub json_closer: &'static str,
+    held: Vec<u8>,
+    sent_at: Instant,
+    has_sent: bool,
+    is_closed: bool,
+    bar: ProgressBar,
+}
+
+impl Output {
+    pub fn new(json: bool) -> Self {
+        let (held, sent_at, bar) = (Vec::new(), Instant::now(), ProgressBar::hidden());
+        Self { json, json_closer: "", held, sent_at, has_sent: false, is_closed: false, bar }
+    }
+
+    /// Shows progress on long work: on a terminal as a spinner, and if `verbose` as log lines.
+    pub fn watch(&self, budget: &Budget, verbose: bool) {
+        let is_terminal = io::stderr().is_terminal();
+        if !is_terminal && !verbose {
+            return;
+        }
+        let (bar, budget) = (self.bar.clone(), budget.clone());
+        // It ends with the process.
+        std::thread::spawn(move || {
+            std::thread::sleep(QUIET_TIME);
+            if is_terminal && let Ok(style) = ProgressStyle::with_template("{spinner} {wide_msg}") {
+                bar.set_style(style);
+                bar.set_draw_target(ProgressDrawTarget::stderr());
+            }
+            while !bar.is_finished() {
+                let (visited, memory) = (HumanCount(budget.visited()), HumanBytes(budget.memory_used()));
+                let status = format!("{} s, {visited} positions visited, {memory} in use", bar.elapsed().as_secs());
+                if is_terminal {
+                    bar.set_message(status);
+                    bar.tick();
+                } else {
+                    to_stderr(&status);
+                }
+                std::thread::sleep(if is_terminal { HELD_TIME } else { LOG_EVERY });
+            }
+        });
+    }
+
+    /// A line for people, on standard error.
+    pub fn remark(&self, line: &str) {
+        self.bar.suspend(|| to_stderr(line));
+    }
+
+    /// Prints each distinct warning once.
+    pub fn warner(&self) -> Arc<dyn Fn(String) + Send + Sync> {
+        let (bar, seen) = (self.bar.clone(), Mutex::new(HashSet::new()));
+        Arc::new(move |warning| {
+            if seen.lock().is_ok_and(|mut seen| seen.insert(warning.clone())) {
+                bar.suspend(|| to_stderr(&format!("warning: {warning}")));
+            }
+        })
+    }
+
+    pub fn text(&mut self, text: impl std::fmt::Display) -> Result<()> {
+        write!(self, "{text}").map_err(write_failure)
+    }
+
+    pub fn line(&mut self, line: impl std::fmt::Display) -> Result<()> {
+        writeln!(self, "{line}").map_err(write_failure)
+    }
+
+    /// A JSON value, with no line end.
+    pub fn value(&mut self, value: &impl Serialize) -> Result<()> {
+        serde_json::to_writer(&mut *self, value).map_err(|error| write_failure(error.into()))
+    }
+
+    pub fn object(&mut self, object: &impl Serialize) -> Result<()> {
+        self.value(object).and_then(|()| self.line(""))
+    }
+
+    /// Marks a place where output may be sent: the end of a row.
+    pub fn pause(&mut self) -> Result<()> {
+        let is_due = self.held.len() >= HELD_BYTES || !self.json && self.sent_at.elapsed() >= HELD_TIME;
+        if is_due { self.flush().map_err(write_failure) } else { Ok(()) }
+    }
+
+    pub fn finish(&mut self) -> Result<()> {
+        self.bar.finish_and_clear();
+        self.flush().map_err(write_failure)
+    }
+
+    pub fn fail(&mut self, error: &Error) -> ExitCode {
+        self.bar.finish_and_clear();
+        if self.is_closed {
+            return ExitCode::SUCCESS;
+        }
+        if self.json {
+            // Rows that have gone out cannot be taken back, so the error joins their object.
+            let opening = if self.has_sent { format!("{},", self.json_closer) } else { "{".into() };
+            self.held.truncate(if self.has_sent { self.held.len() } else { 0 });
+            let details = serde_json::json!({ "kind": kind_name(error.kind()), "message": error.to_string() });
+            _ = self.line(format_args!("{opening}\"error\":{details}}}"));
+        }
+        _ = self.flush();
+        let colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        to_stderr(&error.report(colour));
+        ExitCode::from(if error.kind().is_cap() { 3 } else { 2 })
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.held.extend_from_slice(bytes);
+        if !self.json && self.held.len() >= HELD_BYTES {
+            self.flush()?;
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let sent = self.bar.suspend(|| io::stdout().write_all(&self.held).and_then(|()| io::stdout().flush()));
+        self.is_closed |= sent.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
+        (self.has_sent, self.sent_at) = (self.has_sent || !self.held.is_empty(), Instant::now());
+        self.held.clear();
+        sent
+    }
+}
+
+/// Unlike `eprintln!`, does not panic if nobody is listening.
+fn to_stderr(line: &str) {
+    _ = writeln!(io::stderr(), "{line}");
+}
+
+pub(super) fn write_failure(error: io::Error) -> Error {
+    Error::new(ErrorKind::File, format!("cannot write the output: {error}"))
+}
+
+fn kind_name(kind: ErrorKind) -> &'static str {
+    match kind {
+        ErrorKind::Rules => "rules",
+        ErrorKind::Input => "input",
+        ErrorKind::File => "file",
+        ErrorKind::Unsupported => "unsupported",
+        ErrorKind::Memory => "memory",
+        ErrorKind::Timeout => "timeout",
+        ErrorKind::Limit => "limit",
+    }
+}

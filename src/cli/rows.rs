@@ -1,0 +1,187 @@
+//! The forms that a sweep's rows are printed in.
+
+use hashbrown::HashMap;
+use serde::Serialize;
+
+use super::json::{Json, Named, ValueKeys, source_name, value_name};
+use super::output::{Output, write_failure};
+use super::words::joined;
+use crate::game::{self, Kind, Outcome, Result};
+use crate::lang::Value;
+use crate::query::{Best, Question, Row, Settings, Source};
+
+/// A table's columns are sized by this many of its first rows.
+const ROWS_MEASURED: usize = 200;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Format {
+    Json,
+    Csv,
+    BFile,
+    /// The swept values alone, on one line.
+    List,
+    /// The first sweep down, the second across.
+    Grid,
+    Table,
+}
+
+pub(super) struct RowWriter<'a> {
+    format: Format,
+    output: &'a mut Output,
+    /// The place and the name of each swept setting.
+    swept: Vec<(usize, String)>,
+    kind: Kind,
+    question: Question,
+    is_filtered: bool,
+    rows: u64,
+    /// Rows of cells that wait to be laid out.
+    waiting: Vec<Vec<String>>,
+    widths: Vec<usize>,
+}
+
+#[derive(Serialize)]
+struct RowObject<'a> {
+    at: Named,
+    #[serde(flatten)]
+    value: ValueKeys,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    best_move: Option<Option<String>>,
+    #[serde(flatten)]
+    source: Json<&'a Source>,
+}
+
+impl<'a> RowWriter<'a> {
+    pub fn new(format: Format, settings: &Settings, kind: Kind, question: Question, is_filtered: bool, output: &'a mut Output) -> Result<Self> {
+        let swept: Vec<_> = settings.sweeps().map(|(place, assignment)| (place, assignment.name.clone())).collect();
+        let columns = [
+            (value_name(kind), true),
+            ("distance", question.distance),
+            ("grundy", question.grundy),
+            ("best_move", question.best != Best::NotWanted),
+            ("source", format == Format::Csv),
+        ];
+        let columns = columns.into_iter().filter(|(_, wanted)| *wanted).map(|(name, _)| name.to_owned());
+        let header = swept.iter().map(|(_, name)| name.clone()).chain(columns).collect();
+        let mut writer = Self { format, output, swept, kind, question, is_filtered, rows: 0, waiting: Vec::new(), widths: Vec::new() };
+        match format {
+            Format::Json => {
+                writer.output.json_closer = "]";
+                writer.output.text("{\"rows\":[")?;
+            }
+            Format::Csv | Format::Table => writer.cells(header)?,
+            _ => {}
+        }
+        Ok(writer)
+    }
+
+    pub fn write(&mut self, row: &Row) -> Result<()> {
+        let value = ValueKeys::new(self.kind, self.question, row.reply.worth, row.reply.grundy);
+        let best_move = (self.question.best != Best::NotWanted).then(|| row.reply.best_move.as_ref().map(ToString::to_string));
+        let at: Vec<&Value> = self.swept.iter().map(|(place, _)| &row.values[*place]).collect();
+        let is_first = self.rows == 0;
+        self.rows += 1;
+        match self.format {
+            Format::Json => {
+                let at = Named(self.swept.iter().zip(at).map(|((_, name), value)| (name.clone(), value.clone())).collect());
+                self.output.text(if is_first { "" } else { "," })?;
+                self.output.value(&RowObject { at, value, best_move, source: Json(&row.reply.source) })?;
+            }
+            Format::List => self.output.text(format_args!("{}{}", if is_first { "" } else { ", " }, at[0]))?,
+            Format::BFile if self.is_filtered => self.output.line(format_args!("{} {}", self.rows, at[0]))?,
+            Format::BFile => self.output.line(format_args!("{} {}", at[0], term(value)))?,
+            Format::Grid => self.waiting.push(vec![at[0].to_string(), at[1].to_string(), grid_cell(value)]),
+            Format::Csv | Format::Table => {
+                let nothing = if self.format == Format::Csv { "" } else { "-" };
+                let mut cells: Vec<_> = at.iter().map(ToString::to_string).chain([value.value.to_string()]).collect();
+                cells.extend(value.distance.map(|distance| distance.map_or(nothing.into(), |n| n.to_string())));
+                cells.extend(value.grundy.map(|grundy| grundy.to_string()));
+                cells.extend(best_move.map(|best| best.unwrap_or(nothing.into())));
+                cells.extend((self.format == Format::Csv).then(|| source_name(&row.reply.source).into()));
+                self.cells(cells)?;
+            }
+        }
+        self.output.pause()
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        match self.format {
+            Format::Json => self.output.line("]}"),
+            Format::List => self.output.line(if self.rows == 0 { "(none)" } else { "" }),
+            Format::Grid => self.write_grid(),
+            _ => self.write_waiting(),
+        }
+    }
+
+    fn cells(&mut self, cells: Vec<String>) -> Result<()> {
+        if self.format == Format::Csv {
+            let mut record = csv::WriterBuilder::new().buffer_capacity(128).from_writer(Vec::new());
+            let written = record.write_record(&cells).map_err(std::io::Error::from).and_then(|()| record.flush());
+            written.map_err(write_failure)?;
+            return self.output.text(String::from_utf8_lossy(record.get_ref()));
+        }
+        self.waiting.push(cells);
+        if self.rows as usize >= ROWS_MEASURED { self.write_waiting() } else { Ok(()) }
+    }
+
+    fn write_waiting(&mut self) -> Result<()> {
+        for row in &self.waiting {
+            self.widths.resize(self.widths.len().max(row.len()), 0);
+            self.widths.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.chars().count().max(*width));
+        }
+        let gap = if self.format == Format::Grid { " " } else { "  " };
+        self.waiting.drain(..).try_for_each(|row| {
+            let padded = row.iter().zip(&self.widths).map(|(cell, &width)| " ".repeat(width - cell.chars().count()) + cell);
+            self.output.line(joined(padded, gap).trim_end())
+        })
+    }
+
+    fn write_grid(&mut self) -> Result<()> {
+        let mut grid = vec![vec![format!("{}\\{}", self.swept[0].1, self.swept[1].1)]];
+        let mut labels: Vec<_> = self.waiting.iter().map(|cell| &cell[1]).collect();
+        let mut places = HashMap::new();
+        labels.retain(|&label| places.insert(label.clone(), 0).is_none());
+        // When the second sweep depends on the first, its values come in no useful order.
+        labels.sort_by_key(|label| label.parse::<i128>().ok());
+        for label in labels {
+            places.insert(label.clone(), grid[0].len());
+            grid[0].push(label.clone());
+        }
+        for row in self.waiting.chunk_by(|a, b| a[0] == b[0]) {
+            let mut cells = vec![row[0][0].clone()];
+            for cell in row {
+                cells.resize(cells.len().max(places[&cell[1]] + 1), String::new());
+                cells[places[&cell[1]]].clone_from(&cell[2]);
+            }
+            grid.push(cells);
+        }
+        self.waiting = grid;
+        self.write_waiting()?;
+        if self.kind != Kind::Outcome || self.question.grundy {
+            return Ok(());
+        }
+        let distance = if self.question.distance { ", in so many moves" } else { "" };
+        self.output.line(format_args!("\nThe player to move wins (W), draws (D) or loses (L){distance}."))
+    }
+}
+
+fn grid_cell(keys: ValueKeys) -> String {
+    match (keys.grundy, keys.value) {
+        (Some(grundy), _) => grundy.to_string(),
+        (None, game::Value::Outcome(outcome)) => {
+            let distance = keys.distance.flatten().map(|distance| distance.to_string()).unwrap_or_default();
+            format!("{}{distance}", ["L", "D", "W"][(outcome as i64 + 1) as usize])
+        }
+        (None, value) => value.to_string(),
+    }
+}
+
+/// A b-file holds only integers, so there -1 stands for a draw, no distance or an infinite cost.
+fn term(keys: ValueKeys) -> i128 {
+    match (keys.grundy, keys.distance, keys.value) {
+        (Some(grundy), ..) => grundy.into(),
+        (_, Some(distance), _) => distance.map_or(-1, i128::from),
+        (.., game::Value::Outcome(Outcome::Draw) | game::Value::Cost(None)) => -1,
+        (.., game::Value::Outcome(outcome)) => (outcome == Outcome::Win).into(),
+        (.., game::Value::Score(n) | game::Value::Cost(Some(n))) => n.into(),
+    }
+}

@@ -1,0 +1,169 @@
+//! From the worth of positions to best moves and lines of play.
+
+use std::ops::ControlFlow;
+
+use hashbrown::HashSet;
+
+use super::{Referee, StepOf, Values};
+use crate::game::{Goal, Kind, Player, Result, Worth};
+
+/// A line of best play is cut off here.
+const LONGEST_LINE: usize = 10_000;
+
+/// A legal move, valued for the player who makes it.
+#[derive(Clone, Debug)]
+pub(crate) struct ValuedMove<M> {
+    pub label: M,
+    pub worth: Worth,
+    /// Of the position that it leads to.
+    pub grundy: Option<i64>,
+    pub is_best: bool,
+}
+
+/// Answers questions about moves from one source of values.
+pub(crate) struct Analyst<'a, R: Referee> {
+    pub referee: &'a mut R,
+    pub values: &'a mut dyn Values<R>,
+    /// Any but [`Goal::Grundy`].
+    pub goal: Goal,
+    /// Grundy values are wanted too, so outcomes are read off them.
+    pub with_grundy: bool,
+}
+
+/// What a move must do to be best.
+#[derive(Clone, Copy)]
+struct Standard {
+    goal: Goal,
+    worth: Worth,
+    /// A free move must also bring the end nearer.
+    needs_progress: bool,
+}
+
+struct Judge<'a, R: Referee> {
+    values: &'a mut dyn Values<R>,
+    with_grundy: bool,
+}
+
+impl<R: Referee> Judge<'_, R> {
+    fn worth(&mut self, position: &R::Position, goal: Goal) -> Result<Worth> {
+        if goal == Goal::Outcome && self.with_grundy {
+            return self.values.worth(position, Goal::Grundy).map(Worth::outcome_of_grundy);
+        }
+        self.values.worth(position, goal)
+    }
+
+    fn is_best(&mut self, step: &StepOf<R>, Standard { goal, worth, needs_progress }: Standard) -> Result<bool> {
+        // No move does better than the position's value, so it is enough to ask if it does as well.
+        let (value, gain) = (i128::from(worth.value), i128::from(step.edge.weight));
+        let bound = i64::try_from(if step.edge.again { value - gain } else { gain - value + 1 });
+        if let (Goal::Outcome | Goal::Score, false, Ok(bound)) = (goal, self.with_grundy, bound) {
+            return Ok(self.values.reaches(&step.child, goal, bound)? == step.edge.again);
+        }
+        let result = goal.through(step.edge, self.worth(&step.child, goal)?)?;
+        Ok(match goal {
+            Goal::Distance => result == worth,
+            _ if needs_progress && step.edge.weight == 0 => result.value == worth.value && result.distance <= worth.distance,
+            _ => result.value == worth.value,
+        })
+    }
+}
+
+impl<R: Referee> Analyst<'_, R> {
+    fn judge(&mut self) -> Judge<'_, R> {
+        Judge { values: self.values, with_grundy: self.with_grundy }
+    }
+
+    pub fn worth(&mut self, position: &R::Position) -> Result<Worth> {
+        let goal = self.goal;
+        self.judge().worth(position, goal)
+    }
+
+    pub fn grundy(&mut self, position: &R::Position) -> Result<Option<i64>> {
+        self.with_grundy.then(|| Ok(self.values.worth(position, Goal::Grundy)?.value)).transpose()
+    }
+
+    /// `None` if no move is best, as in a lost position.
+    fn standard(&mut self, position: &R::Position) -> Result<Option<Standard>> {
+        let (mut goal, mut worth) = (self.goal, self.worth(position)?);
+        let is_cyclic = self.values.cyclic();
+        if goal == Goal::Outcome && worth.value < 0 {
+            return Ok(None);
+        } else if goal == Goal::Outcome && worth.value > 0 && is_cyclic {
+            // Moves that only keep a win might go round for ever.
+            (goal, worth) = (Goal::Distance, self.values.worth(position, Goal::Distance)?);
+        }
+        let needs_progress = goal == Goal::Cost && is_cyclic && self.referee.mover(position) == Player::First;
+        Ok(Some(Standard { goal, worth, needs_progress }))
+    }
+
+    /// Every legal move once, in move order.
+    fn steps(&mut self, position: &R::Position) -> Result<Vec<StepOf<R>>> {
+        let (mut steps, mut polled, budget) = (Vec::new(), Ok(()), self.referee.budget().clone());
+        self.referee.moves(position, &mut |step| {
+            steps.push(step);
+            if steps.len() == steps.capacity() {
+                polled = budget.admit(4 * size_of_val(&steps[..]) as u64);
+            }
+            if polled.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        polled.and_then(|()| self.referee.distinct(position, steps))
+    }
+
+    /// The first best move by `prefer`, then move order; or the one that a theory claims.
+    pub fn best_move(&mut self, position: &R::Position) -> Result<Option<StepOf<R>>> {
+        let Some(standard) = self.standard(position)? else { return Ok(None) };
+        if standard.goal != Goal::Distance && let Some(step) = self.values.known_move(position)? {
+            return Ok(Some(step));
+        }
+        if self.referee.traits().has_prefer && !self.values.is_sparing() {
+            let mut steps = self.steps(position)?;
+            steps.sort_by_key(|step| std::cmp::Reverse(step.prefer));
+            for step in steps {
+                if self.judge().is_best(&step, standard)? {
+                    return Ok(Some(step));
+                }
+            }
+            return Ok(None);
+        }
+        // There may be 10^18 moves, so they are not listed first.
+        let (mut judge, mut found) = (Judge { values: &mut *self.values, with_grundy: self.with_grundy }, Ok(None));
+        self.referee.moves(position, &mut |step| {
+            found = judge.is_best(&step, standard).map(|is_best| is_best.then_some(step));
+            if matches!(found, Ok(None)) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        if let Ok(Some(step)) = &found {
+            // Refuses a text that names two different moves.
+            self.referee.play(position, &step.label)?;
+        }
+        found
+    }
+
+    pub fn valued_moves(&mut self, position: &R::Position) -> Result<Vec<ValuedMove<R::Move>>> {
+        let (standard, steps) = (self.standard(position)?, self.steps(position)?);
+        let valued = steps.into_iter().map(|step| {
+            let worth = self.goal.through(step.edge, self.worth(&step.child)?)?;
+            let is_best = standard.map_or(Ok(false), |standard| self.judge().is_best(&step, standard))?;
+            Ok(ValuedMove { worth, grundy: self.grundy(&step.child)?, is_best, label: step.label })
+        });
+        valued.collect()
+    }
+
+    /// Best play to the end, or until a position comes round again. Without distances, a player
+    /// who has lost makes the first legal move.
+    pub fn line(&mut self, start: &R::Position) -> Result<Vec<R::Move>> {
+        let (mut position, mut seen, mut line) = (start.clone(), HashSet::new(), Vec::new());
+        while line.len() < LONGEST_LINE && seen.insert(position.clone()) {
+            let mut next = self.best_move(&position)?;
+            if next.is_none() && self.referee.traits().kind == Kind::Outcome {
+                self.referee.moves(&position, &mut |step| {
+                    next = Some(step);
+                    ControlFlow::Break(())
+                })?;
+            }
+            let Some(step) = next else { break };
+            line.push(step.label);
+            position = step.child;
+        }
+        Ok(line)
+    }
+}

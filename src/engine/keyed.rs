@@ -1,0 +1,185 @@
+//! The solvers, asked about positions and not keys.
+
+use std::sync::Arc;
+
+use super::{Referee, Values};
+use crate::game::{Codec, Goal, Key, Result, Signal, Worth};
+use crate::solve::{Solution, Solver};
+
+/// Chooses keys for a game's positions.
+pub(super) trait Keying<P>: Send {
+    /// A solver whose keys can hold these positions.
+    fn open(&mut self, starts: &[P]) -> Result<Opened<P>>;
+
+    /// After [`Signal::Outgrown`], arranges for the next keys to hold more.
+    fn widen(&mut self) {}
+
+    /// Sentences for `--explain`.
+    fn explain(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+type Codecs<P> = Arc<dyn Fn() -> Box<dyn Codec<P>> + Send + Sync>;
+
+pub(super) struct Opened<P> {
+    solver: Box<dyn AnySolver>,
+    codec: Box<dyn Codec<P>>,
+    codecs: Codecs<P>,
+}
+
+impl<P> Opened<P> {
+    pub fn new<K: Key>(solver: Solver<K>, codecs: Codecs<P>) -> Self {
+        Self { solver: Box::new(solver), codec: codecs(), codecs }
+    }
+
+    fn keys(&mut self, positions: &[P]) -> Result<Vec<u128>> {
+        positions.iter().map(|position| self.codec.key(position)).collect()
+    }
+}
+
+/// A [`Solver`] of either key width.
+trait AnySolver: Send {
+    fn worth(&mut self, key: u128, goal: Goal) -> Result<Worth>;
+    fn reaches(&mut self, key: u128, goal: Goal, bound: i64) -> Result<bool>;
+    fn prepare(&mut self, starts: &[u128], goal: Goal) -> Result<()>;
+    fn solve_all(&mut self, starts: &[u128], goal: Goal) -> Result<Arc<dyn Solution<u128>>>;
+    fn cyclic(&self) -> bool;
+    fn explain(&self) -> Vec<String>;
+}
+
+fn narrow<K: Key>(keys: &[u128]) -> Vec<K> {
+    keys.iter().copied().map(K::narrow).collect()
+}
+
+impl<K: Key> AnySolver for Solver<K> {
+    fn worth(&mut self, key: u128, goal: Goal) -> Result<Worth> {
+        self.worth(K::narrow(key), goal)
+    }
+    fn reaches(&mut self, key: u128, goal: Goal, bound: i64) -> Result<bool> {
+        self.reaches(K::narrow(key), goal, bound)
+    }
+    fn prepare(&mut self, starts: &[u128], goal: Goal) -> Result<()> {
+        self.prepare(&narrow(starts), goal)
+    }
+    fn solve_all(&mut self, starts: &[u128], goal: Goal) -> Result<Arc<dyn Solution<u128>>> {
+        Ok(Arc::new(Widened(self.solve_all(&narrow(starts), goal)?)))
+    }
+    fn cyclic(&self) -> bool {
+        self.cyclic()
+    }
+    fn explain(&self) -> Vec<String> {
+        self.explain()
+    }
+}
+
+struct Widened<K>(Arc<dyn Solution<K>>);
+
+impl<K: Key> Solution<u128> for Widened<K> {
+    fn goal(&self) -> Goal {
+        self.0.goal()
+    }
+    fn get(&self, key: u128) -> Option<Worth> {
+        self.0.get(K::narrow(key))
+    }
+    fn positions(&self) -> u64 {
+        self.0.positions()
+    }
+    fn ends(&self) -> u64 {
+        self.0.ends()
+    }
+    fn cyclic(&self) -> bool {
+        self.0.cyclic()
+    }
+    fn census(&self) -> Vec<(Worth, u64)> {
+        self.0.census()
+    }
+    fn runs(&self) -> Vec<Box<dyn Iterator<Item = (u128, Worth)> + Send + '_>> {
+        let runs = self.0.runs().into_iter();
+        runs.map(|run| Box::new(run.map(|(key, worth)| (key.widen(), worth))) as _).collect()
+    }
+}
+
+/// Every position reachable from some starts, solved for one or more goals under the same keys.
+pub(crate) struct Solved<P> {
+    /// In the order of the goals asked for.
+    pub solutions: Vec<Arc<dyn Solution<u128>>>,
+    codecs: Codecs<P>,
+}
+
+impl<P> Solved<P> {
+    /// One for each thread.
+    pub fn codec(&self) -> Box<dyn Codec<P>> {
+        (self.codecs)()
+    }
+}
+
+/// Solves one game, and keeps what it has learnt from one question to the next.
+pub(crate) struct Engine<P> {
+    keying: Box<dyn Keying<P>>,
+    opened: Option<Opened<P>>,
+}
+
+impl<P> Engine<P> {
+    pub(super) fn new(keying: impl Keying<P> + 'static) -> Self {
+        Self { keying: Box::new(keying), opened: None }
+    }
+
+    /// Does some work, again with wider keys as often as a position outgrows them.
+    fn attempt<T>(&mut self, starts: &[P], mut work: impl FnMut(&mut Opened<P>) -> Result<T>) -> Result<T> {
+        loop {
+            let result = match &mut self.opened {
+                Some(opened) => work(opened),
+                None => self.keying.open(starts).and_then(|opened| work(self.opened.insert(opened))),
+            };
+            let Err(error) = result else { return result };
+            if !error.is(Signal::Outgrown) {
+                self.opened = None;
+                return Err(error);
+            }
+            self.widen();
+        }
+    }
+
+    /// Starts afresh with wider keys, after [`Signal::Outgrown`].
+    pub fn widen(&mut self) {
+        self.opened = None;
+        self.keying.widen();
+    }
+
+    /// Lets the positions of a sweep share one solve.
+    pub fn prepare(&mut self, starts: &[P], goal: Goal) -> Result<()> {
+        self.attempt(starts, |opened| {
+            let keys = opened.keys(starts)?;
+            opened.solver.prepare(&keys, goal)
+        })
+    }
+
+    pub fn solve_all(&mut self, starts: &[P], goals: &[Goal]) -> Result<Solved<P>> {
+        self.attempt(starts, |opened| {
+            let keys = opened.keys(starts)?;
+            let solutions = goals.iter().map(|&goal| opened.solver.solve_all(&keys, goal));
+            Ok(Solved { solutions: solutions.collect::<Result<_>>()?, codecs: opened.codecs.clone() })
+        })
+    }
+
+    /// Sentences for `--explain`; none if the engine has not run.
+    pub fn explain(&self) -> Vec<String> {
+        let lines = self.opened.iter().flat_map(|opened| [self.keying.explain(), opened.solver.explain()]);
+        lines.flatten().collect()
+    }
+}
+
+impl<R: Referee> Values<R> for Engine<R::Position> {
+    fn worth(&mut self, position: &R::Position, goal: Goal) -> Result<Worth> {
+        self.attempt(std::slice::from_ref(position), |opened| opened.solver.worth(opened.codec.key(position)?, goal))
+    }
+
+    fn reaches(&mut self, position: &R::Position, goal: Goal, bound: i64) -> Result<bool> {
+        self.attempt(std::slice::from_ref(position), |opened| opened.solver.reaches(opened.codec.key(position)?, goal, bound))
+    }
+
+    fn cyclic(&self) -> bool {
+        self.opened.as_ref().is_some_and(|opened| opened.solver.cyclic())
+    }
+}

@@ -1,0 +1,109 @@
+//! Solving in terms of positions and moves, for rule files and Rust games alike.
+
+mod analysis;
+mod keyed;
+mod rule_file;
+mod rust_game;
+
+use std::fmt::Debug;
+use std::hash::Hash;
+use std::ops::ControlFlow;
+
+pub(crate) use analysis::{Analyst, ValuedMove};
+pub(crate) use keyed::{Engine, Solved};
+pub(crate) use rule_file::RuleReferee;
+pub(crate) use rust_game::RustReferee;
+
+use crate::game::{Budget, Edge, Goal, Player, Result, Traits, Worth};
+use crate::solve::Method;
+
+/// A legal move, and what it leads to.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Step<M, P> {
+    pub label: M,
+    pub child: P,
+    pub edge: Edge,
+    pub prefer: i64,
+}
+
+pub(crate) type StepOf<R> = Step<<R as Referee>::Move, <R as Referee>::Position>;
+
+/// Knows a game's rules, and plays real positions by them: never symmetric stand-ins.
+pub(crate) trait Referee: Send + Sized + 'static {
+    type Position: Clone + Eq + Hash + Debug + Send + Sync + 'static;
+    type Move: Clone + Eq + Debug + Send + 'static;
+
+    fn traits(&self) -> Traits;
+
+    fn budget(&self) -> &Budget;
+
+    /// A referee of the same game, under another budget or for another thread.
+    fn with_budget(&self, budget: Budget) -> Self;
+
+    /// An engine for this game, under this referee's budget.
+    fn engine(&self, method: Method) -> Engine<Self::Position>;
+
+    /// What in the rules, if anything, rules out Grundy values before a position is looked at.
+    fn why_no_grundy(&self) -> Option<&'static str> {
+        self.traits().puzzle.then_some("it has one player")
+    }
+
+    fn mover(&self, position: &Self::Position) -> Player;
+
+    /// Hands over the legal moves in move order. If the game is over, gives its value instead.
+    fn moves(
+        &mut self,
+        position: &Self::Position,
+        each: &mut dyn FnMut(StepOf<Self>) -> ControlFlow<()>,
+    ) -> Result<Option<i64>>;
+
+    /// Each result of a move; none if it is not legal.
+    fn play(&mut self, position: &Self::Position, label: &Self::Move) -> Result<Vec<StepOf<Self>>>;
+
+    /// Drops repeats from a position's full list of moves.
+    fn distinct(&self, _position: &Self::Position, steps: Vec<StepOf<Self>>) -> Result<Vec<StepOf<Self>>> {
+        Ok(steps)
+    }
+
+    /// Roughly how much there is to copy in a position.
+    fn cells(&self, _position: &Self::Position) -> usize {
+        1
+    }
+
+    /// The position as a message shows it.
+    fn describe(&self, position: &Self::Position) -> String;
+
+    /// Which of two positions makes the simpler example.
+    fn compare_sizes(&self, a: &Self::Position, b: &Self::Position) -> std::cmp::Ordering;
+
+    /// The value of a finished game; `None` if there are moves.
+    fn ending(&mut self, position: &Self::Position) -> Result<Option<i64>> {
+        self.moves(position, &mut |_| ControlFlow::Break(()))
+    }
+}
+
+/// Something that knows what positions are worth: the engine, a table or a theory. Where the last
+/// two do not, they fail with [`Signal::Silent`](crate::game::Signal::Silent).
+pub(crate) trait Values<R: Referee> {
+    fn worth(&mut self, position: &R::Position, goal: Goal) -> Result<Worth>;
+
+    /// Whether the value is at least `bound`, which may be quicker to find than the value.
+    fn reaches(&mut self, position: &R::Position, goal: Goal, bound: i64) -> Result<bool> {
+        Ok(self.worth(position, goal)?.value >= bound)
+    }
+
+    /// Whether values are at hand only for a few positions, so that listing moves may be in vain.
+    fn is_sparing(&self) -> bool {
+        false
+    }
+
+    /// Whether play is known to be able to go round.
+    fn cyclic(&self) -> bool {
+        false
+    }
+
+    /// A move that keeps the value, if one is known without a search.
+    fn known_move(&mut self, _position: &R::Position) -> Result<Option<StepOf<R>>> {
+        Ok(None)
+    }
+}

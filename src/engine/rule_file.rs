@@ -1,0 +1,185 @@
+//! A rule file as the engine sees it.
+
+use std::cmp::Ordering;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
+
+use super::keyed::{Keying, Opened};
+use super::{Engine, Referee, Step, StepOf};
+use crate::compile::{Guess, Packed, Variant};
+use crate::game::{Budget, Error, ErrorKind, Player, Result, Traits};
+use crate::lang::{Machine, Move, Played, Position, Value};
+use crate::solve::{Method, Solver};
+
+pub(crate) struct RuleReferee {
+    pub variant: Variant,
+    pub machine: Machine,
+    budget: Budget,
+}
+
+impl RuleReferee {
+    pub fn new(variant: Variant, budget: Budget) -> Self {
+        Self { machine: Machine::new(variant.setup.clone(), budget.clone()), variant, budget }
+    }
+
+    fn ambiguous(&self, position: &Position, label: &Move) -> Error {
+        let program = self.variant.program();
+        let error = Error::new(ErrorKind::Rules, format!("the move {label} has two different results"))
+            .note(format!("in the position {}", program.describe(position)))
+            .help("give the rules different names, or another argument");
+        match program.moves.iter().rfind(|rule| *rule.name == *label.name) {
+            Some(rule) => error.at(program.sources.locate(rule.span)),
+            None => error,
+        }
+    }
+}
+
+fn step(label: Move, played: Played) -> Step<Move, Position> {
+    Step { label, child: played.position, edge: played.edge, prefer: played.prefer }
+}
+
+/// Adds up a measure of each integer in a value.
+fn total(value: &Value, measure: fn(i128) -> u128) -> u128 {
+    match value.as_list() {
+        Some(list) => list.iter().map(|item| total(&item, measure)).sum(),
+        None => value.as_i128().map_or(0, measure),
+    }
+}
+
+impl Referee for RuleReferee {
+    type Position = Position;
+    type Move = Move;
+
+    fn traits(&self) -> Traits {
+        self.variant.traits()
+    }
+
+    fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    fn with_budget(&self, budget: Budget) -> Self {
+        Self::new(self.variant.clone(), budget)
+    }
+
+    fn engine(&self, method: Method) -> Engine<Position> {
+        let (mut variant, budget) = (self.variant.clone(), self.budget.clone());
+        // A quick look has no steps to spare for testing symmetries, so it does not rely on them.
+        variant.symmetric &= !budget.counts_effort();
+        let is_sampled = !variant.symmetric;
+        Engine::new(Layouts { guess: Guess::new(&variant), variant, method, budget, packed: None, is_sampled })
+    }
+
+    fn why_no_grundy(&self) -> Option<&'static str> {
+        let program = self.variant.program();
+        let reasons = [
+            (program.puzzle, "it has one player"),
+            (program.has_player, "its rules read `player`, so the two players have different moves or aims"),
+            (program.again.is_some(), "a move can give another turn"),
+            (self.variant.misere, "under --misere its ends are wins"),
+        ];
+        reasons.into_iter().find_map(|(applies, reason)| applies.then_some(reason))
+    }
+
+    fn mover(&self, position: &Position) -> Player {
+        position.player
+    }
+
+    fn moves(&mut self, position: &Position, each: &mut dyn FnMut(StepOf<Self>) -> ControlFlow<()>) -> Result<Option<i64>> {
+        let (ruled, mut is_stuck) = (self.machine.ending(position)?, true);
+        if ruled.is_none() {
+            self.machine.moves(position, &mut |label, played| {
+                is_stuck = false;
+                each(step(label, played))
+            })?;
+        }
+        Ok(is_stuck.then(|| self.variant.end_value(ruled)))
+    }
+
+    fn play(&mut self, position: &Position, label: &Move) -> Result<Vec<StepOf<Self>>> {
+        if self.machine.ending(position)?.is_some() {
+            return Ok(Vec::new());
+        }
+        let results = self.machine.play(position, label)?;
+        self.distinct(position, results.into_iter().map(|played| step(label.clone(), played)).collect())
+    }
+
+    fn distinct(&self, position: &Position, steps: Vec<StepOf<Self>>) -> Result<Vec<StepOf<Self>>> {
+        if steps.len() < 2 {
+            return Ok(steps);
+        }
+        let (mut kept, mut places) = (Vec::<StepOf<Self>>::new(), HashMap::new());
+        for step in steps {
+            match places.entry(step.label.clone()) {
+                Entry::Vacant(place) => {
+                    place.insert(kept.len());
+                    kept.push(step);
+                }
+                Entry::Occupied(place) => {
+                    let first = &mut kept[*place.get()];
+                    if (&first.child, first.edge) != (&step.child, step.edge) {
+                        return Err(self.ambiguous(position, &step.label));
+                    }
+                    first.prefer = first.prefer.max(step.prefer);
+                }
+            }
+        }
+        Ok(kept)
+    }
+
+    fn cells(&self, position: &Position) -> usize {
+        position.fields.iter().map(|field| total(field, |_| 1) as usize).sum()
+    }
+
+    fn describe(&self, position: &Position) -> String {
+        self.variant.program().describe(position)
+    }
+
+    fn compare_sizes(&self, a: &Position, b: &Position) -> Ordering {
+        let size = |position: &Position| position.fields.iter().map(|field| total(field, i128::unsigned_abs)).sum::<u128>();
+        size(a).cmp(&size(b)).then_with(|| self.cells(a).cmp(&self.cells(b))).then_with(|| a.cmp(b))
+    }
+}
+
+/// Keys that are packed positions, in a layout that widens as positions outgrow it.
+struct Layouts {
+    variant: Variant,
+    method: Method,
+    budget: Budget,
+    guess: Guess,
+    packed: Option<Packed>,
+    /// The symmetries have passed their test on a sample.
+    is_sampled: bool,
+}
+
+impl Keying<Position> for Layouts {
+    fn open(&mut self, starts: &[Position]) -> Result<Opened<Position>> {
+        starts.iter().for_each(|start| self.guess.include(&self.variant, start));
+        let packed = self.packed.insert(Packed::new(&self.variant, &self.guess, &self.budget)?).clone();
+        if !self.is_sampled {
+            // A sweep usually starts small, where there is little to see.
+            let samples = starts.last().into_iter().chain(starts.first().filter(|_| starts.len() > 1));
+            samples.into_iter().try_for_each(|start| packed.test_symmetries_near(start))?;
+            self.is_sampled = true;
+        }
+        let (space, budget, is_wide) = (Arc::new(packed.clone()), self.budget.clone(), packed.is_wide());
+        let codecs = Arc::new(move || packed.codec());
+        Ok(match is_wide {
+            true => Opened::new(Solver::<u128>::new(space, self.method, budget), codecs),
+            false => Opened::new(Solver::<u64>::new(space, self.method, budget), codecs),
+        })
+    }
+
+    fn widen(&mut self) {
+        if let Some(escapee) = self.packed.take().and_then(|packed| packed.escapee()) {
+            self.guess.widen(&self.variant, &escapee, &self.budget);
+        }
+    }
+
+    fn explain(&self) -> Vec<String> {
+        self.packed.as_ref().map(Packed::explain).unwrap_or_default()
+    }
+}

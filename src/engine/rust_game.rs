@@ -1,0 +1,189 @@
+//! A [`Game`] written in Rust as the engine sees it. Its positions are interned, and a move is
+//! named by the position that it leads to.
+
+use std::cmp::Ordering;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use super::keyed::{Keying, Opened};
+use super::{Engine, Referee, Step, StepOf};
+use crate::game::{
+    Budget, Children, Codec, Edge, Error, ErrorKind, Expanded, Expander, Game, Kind, Moves, Player, Result, Signal,
+    Space, Traits, Worth,
+};
+use crate::solve::{Interner, Method, Solver};
+
+/// A claimed move is looked for among this many. Past them, the theory's check vouches for it.
+const MOST_SEARCHED: usize = 1 << 20;
+
+pub(crate) struct RustReferee<G: Game> {
+    pub game: Arc<G>,
+    /// Whether [`Game::canonical`] is used.
+    pub symmetric: bool,
+    budget: Budget,
+    moves: Moves<G::Position>,
+}
+
+impl<G: Game> RustReferee<G> {
+    pub fn new(game: Arc<G>, budget: Budget) -> Self {
+        Self { game, symmetric: true, budget, moves: Moves { children: Vec::new(), end: None, limit: 0 } }
+    }
+
+    /// Leaves the first `limit` children in `moves`.
+    fn expand(&mut self, position: &G::Position, limit: usize) -> Result<Expanded> {
+        let (traits, moves) = (self.traits(), &mut self.moves);
+        moves.children.clear();
+        (moves.end, moves.limit) = (None, limit);
+        let stopped = match self.game.expand(position, moves) {
+            Err(error) if !error.is(Signal::Enough) => return Err(error.note(format!("in the position {position:?}"))),
+            result => result.is_err() || limit > 0 && moves.children.len() == limit,
+        };
+        self.budget.spend(1 + moves.children.len() as u64)?;
+        let amounts = || moves.end.into_iter().chain(moves.children.iter().map(|(_, edge)| edge.weight));
+        let fault = match traits.kind {
+            Kind::Cost if amounts().any(|cost| !(0..Worth::INFINITE).contains(&cost)) => "a cost is negative or too large",
+            Kind::Outcome if moves.end.is_some_and(|end| !(-1..=1).contains(&end)) => "an outcome game ends with an amount",
+            Kind::Outcome if moves.children.iter().any(|(_, edge)| edge.weight != 0) => "a move in an outcome game has an amount",
+            _ => "",
+        };
+        if !fault.is_empty() {
+            return Err(Error::new(ErrorKind::Rules, fault).note(format!("in the position {position:?}")));
+        }
+        moves.children.iter_mut().for_each(|(_, edge)| edge.again |= traits.puzzle);
+        Ok(match moves.end {
+            Some(0) if traits.puzzle && traits.kind == Kind::Outcome => Expanded::End(-1),
+            Some(value) => Expanded::End(value),
+            None if stopped => Expanded::Some,
+            None if moves.children.is_empty() => Expanded::End(traits.stuck_value()),
+            None => Expanded::All,
+        })
+    }
+}
+
+impl<G: Game> Referee for RustReferee<G> {
+    type Position = G::Position;
+    type Move = G::Position;
+
+    fn traits(&self) -> Traits {
+        let (kind, puzzle, endless_winner) = (self.game.kind(), self.game.is_puzzle(), self.game.endless_winner());
+        Traits { kind, puzzle, endless_winner, may_draw: !puzzle, has_again: true, ..Traits::default() }
+    }
+
+    fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    fn with_budget(&self, budget: Budget) -> Self {
+        Self { symmetric: self.symmetric, ..Self::new(self.game.clone(), budget) }
+    }
+
+    fn engine(&self, method: Method) -> Engine<G::Position> {
+        Engine::new((self.with_budget(self.budget.clone()), method))
+    }
+
+    fn mover(&self, position: &G::Position) -> Player {
+        self.game.player(position)
+    }
+
+    fn moves(&mut self, position: &G::Position, each: &mut dyn FnMut(StepOf<Self>) -> ControlFlow<()>) -> Result<Option<i64>> {
+        let (mut seen, mut limit) = (0, 16);
+        loop {
+            self.budget.admit((limit * size_of::<(G::Position, Edge)>()) as u64)?;
+            let expanded = self.expand(position, limit)?;
+            if let Expanded::End(value) = expanded {
+                return Ok(Some(value));
+            }
+            let steps = self.moves.children.drain(..).skip(seen);
+            let mut steps = steps.map(|(child, edge)| Step { label: child.clone(), child, edge, prefer: 0 });
+            if steps.try_for_each(&mut *each).is_break() || expanded == Expanded::All {
+                return Ok(None);
+            }
+            (seen, limit) = (limit, 4 * limit);
+        }
+    }
+
+    fn play(&mut self, position: &G::Position, child: &G::Position) -> Result<Vec<StepOf<Self>>> {
+        let step = |edge| Step { label: child.clone(), child: child.clone(), edge, prefer: 0 };
+        let expanded = self.expand(position, MOST_SEARCHED)?;
+        let steps: Vec<_> = self.moves.children.iter().filter(|(to, _)| to == child).map(|&(_, edge)| step(edge)).collect();
+        Ok(match expanded {
+            Expanded::End(_) => Vec::new(),
+            Expanded::Some if steps.is_empty() => vec![step(Edge::default())],
+            _ => steps,
+        })
+    }
+
+    fn describe(&self, position: &G::Position) -> String {
+        format!("{position:?}")
+    }
+
+    /// Nothing is known of a position but how it prints.
+    fn compare_sizes(&self, a: &G::Position, b: &G::Position) -> Ordering {
+        let (a, b) = (self.describe(a), self.describe(b));
+        a.len().cmp(&b.len()).then(a.cmp(&b))
+    }
+}
+
+struct Interned<G: Game> {
+    referee: RustReferee<G>,
+    positions: Arc<Interner<G::Position>>,
+}
+
+impl<G: Game> Clone for Interned<G> {
+    fn clone(&self) -> Self {
+        Self { referee: self.referee.with_budget(self.referee.budget.clone()), positions: self.positions.clone() }
+    }
+}
+
+impl<G: Game> Keying<G::Position> for (RustReferee<G>, Method) {
+    fn open(&mut self, _: &[G::Position]) -> Result<Opened<G::Position>> {
+        let budget = self.0.budget.clone();
+        let space = Arc::new(Interned { referee: self.0.with_budget(budget.clone()), positions: Arc::default() });
+        let solver = Solver::<u64>::new(space.clone(), self.1, budget);
+        Ok(Opened::new(solver, Arc::new(move || Box::new(Interned::clone(&space)))))
+    }
+}
+
+impl<G: Game> Space<u64> for Interned<G> {
+    fn traits(&self) -> Traits {
+        self.referee.traits()
+    }
+
+    fn expander(&self) -> Box<dyn Expander<u64>> {
+        Box::new(self.clone())
+    }
+
+    fn mover(&self, key: u64) -> Player {
+        self.referee.mover(&self.positions.get(key))
+    }
+
+    fn describe(&self, key: u64) -> String {
+        self.referee.describe(&self.positions.get(key))
+    }
+}
+
+impl<G: Game> Expander<u64> for Interned<G> {
+    fn expand(&mut self, key: u64, limit: usize, out: &mut Children<u64>) -> Result<Expanded> {
+        let Self { referee, positions } = self;
+        let (traits, expanded) = (referee.traits(), referee.expand(&positions.get(key), limit)?);
+        if !matches!(expanded, Expanded::End(_)) {
+            out.reserve(&traits, referee.moves.children.len(), &referee.budget)?;
+            for (child, edge) in referee.moves.children.drain(..) {
+                out.push(&traits, positions.intern(&if referee.symmetric { referee.game.canonical(child) } else { child }, &referee.budget)?, edge, 0);
+            }
+        }
+        Ok(expanded)
+    }
+}
+
+impl<G: Game> Codec<G::Position> for Interned<G> {
+    fn key(&mut self, position: &G::Position) -> Result<u128> {
+        let RustReferee { game, symmetric, budget, .. } = &self.referee;
+        let canonical = symmetric.then(|| game.canonical(position.clone()));
+        self.positions.intern(canonical.as_ref().unwrap_or(position), budget).map(u128::from)
+    }
+
+    fn position(&self, key: u128) -> G::Position {
+        self.positions.get(key as u64)
+    }
+}

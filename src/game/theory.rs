@@ -1,0 +1,93 @@
+//! Closed forms, and what they claim.
+
+use super::{Game, Outcome, Worth};
+
+/// A closed form for a [`Game`], which answers for positions too large to solve, but only after it
+/// has been compared with the engine on small ones.
+pub trait Theory<G: Game>: Send + Sync + 'static {
+    /// What answers and warnings call it.
+    fn name(&self) -> &str;
+
+    /// Where to test it: every position reachable from these is compared with the engine.
+    fn starts(&self, game: &G) -> Vec<G::Position>;
+
+    /// Makes any claims about a position. Where it makes none, it is silent.
+    fn claim(&self, game: &G, position: &G::Position, claims: &mut Claims<G::Position>);
+}
+
+/// Where [`Theory::claim`] puts its claims. Each is about the player to move.
+#[derive(Debug)]
+pub struct Claims<P>(pub(crate) Vec<Claim<P>>);
+
+impl<P> Claims<P> {
+    /// The position is a win if `wins`, and a loss if not.
+    pub fn win(&mut self, wins: bool) {
+        self.outcome(if wins { Outcome::Win } else { Outcome::Loss });
+    }
+
+    /// This is the outcome.
+    pub fn outcome(&mut self, outcome: Outcome) {
+        self.0.push(Claim::Outcome(outcome as i128));
+    }
+
+    /// This is the Grundy value, which implies the outcome.
+    pub fn grundy(&mut self, grundy: u64) {
+        self.0.push(Claim::Grundy(grundy.into()));
+    }
+
+    /// Best play ends after this many moves.
+    pub fn distance(&mut self, moves: u64) {
+        self.0.push(Claim::Distance(moves.into()));
+    }
+
+    /// This is the score.
+    pub fn score(&mut self, score: i64) {
+        self.0.push(Claim::Score(score.into()));
+    }
+
+    /// This is the cost; `None` is infinite.
+    pub fn cost(&mut self, cost: Option<i64>) {
+        self.0.push(Claim::Cost(cost.unwrap_or(Worth::INFINITE).into()));
+    }
+
+    /// A move leads to `child`, and keeps the position's value.
+    pub fn best_move(&mut self, child: P) {
+        self.0.push(Claim::Move(child));
+    }
+}
+
+/// A claim about one position. Numbers are as claimed, so they may be ones that nothing is worth.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Claim<M> {
+    Outcome(i128),
+    Grundy(i128),
+    /// [`Worth::INFINITE`] where best play never ends, or draws.
+    Distance(i128),
+    Score(i128),
+    Cost(i128),
+    Move(M),
+}
+
+impl<M> Claim<M> {
+    /// What is claimed, in words, unless it is a move.
+    pub fn number(&self) -> Option<String> {
+        Some(match *self {
+            Self::Outcome(sign @ -1..=1) => Outcome::from_sign(sign as i64).to_string(),
+            Self::Distance(n) | Self::Cost(n) if n == Worth::INFINITE.into() => "infinite".into(),
+            Self::Outcome(n) | Self::Grundy(n) | Self::Distance(n) | Self::Score(n) | Self::Cost(n) => n.to_string(),
+            Self::Move(_) => return None,
+        })
+    }
+
+    /// The word that follows `claim` in a rule file.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Outcome(_) => "outcome",
+            Self::Grundy(_) => "grundy",
+            Self::Distance(_) => "distance",
+            Self::Score(_) => "score",
+            Self::Cost(_) => "cost",
+            Self::Move(_) => "move",
+        }
+    }
+}

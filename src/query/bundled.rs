@@ -1,0 +1,21 @@
+//! The games that are built into the program.
+
+use crate::game::SourceFile;
+
+macro_rules! games {
+    ($($name:literal)*) => {
+        &[$(($name, include_str!(concat!("../../games/", $name, ".game")))),*]
+    };
+}
+
+/// The name and the source of each file in `games/`.
+pub(crate) const BUNDLED: &[(&str, &str)] = games![
+    "bridge" "chomp" "connect4" "kalah" "nim" "rook-mate" "takeaway" "tictactoe" "wythoff"
+];
+
+/// The bundled game of this name, which may end in `.game`.
+pub(crate) fn bundled(name: &str) -> Option<SourceFile> {
+    let name = name.strip_suffix(".game").unwrap_or(name);
+    let (_, text) = BUNDLED.iter().find(|(bundled, _)| *bundled == name)?;
+    Some(SourceFile { name: format!("<{name}>"), text: (*text).into() })
+}

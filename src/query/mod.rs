@@ -1,0 +1,23 @@
+//! The one place that answers "what is this position worth", and what it takes to ask.
+
+mod adviser;
+mod bundled;
+mod census;
+mod files;
+mod judge;
+mod moves;
+mod session;
+mod settings;
+mod sweep;
+mod trusted;
+
+pub use adviser::Source;
+pub(crate) use adviser::{Adviser, Best, QUICK_EFFORT, Question, Reply};
+pub(crate) use bundled::BUNDLED;
+use bundled::bundled;
+pub(crate) use census::Census;
+pub(crate) use files::{bundled_source, load_bundled, load_game};
+pub(crate) use moves::Progress;
+pub(crate) use session::{Session, SessionOptions};
+pub(crate) use settings::Settings;
+pub(crate) use sweep::Row;

@@ -1,0 +1,175 @@
+//! `NAME=VALUE` arguments: single values, and sweeps over many.
+
+use std::path::Path;
+
+use super::files::read_text;
+use crate::game::{Budget, Error, ErrorKind, Result};
+use crate::lang::{Evaluator, Formula, Given, List, Program, Setting, Type, Value};
+
+/// The settings of a command, in the order given.
+pub(crate) struct Settings {
+    pub list: Vec<Assignment>,
+}
+
+pub(crate) struct Assignment {
+    pub name: String,
+    pub setting: Setting,
+    /// Its value is a list of values to try.
+    pub is_sweep: bool,
+    pub value: Origin,
+}
+
+/// How an assignment gets its value.
+pub(crate) enum Origin {
+    Fixed(Value),
+    /// From the assignments before it.
+    Derived(Formula),
+}
+
+fn bad_input(message: String) -> Error {
+    Error::new(ErrorKind::Input, message)
+}
+
+impl Settings {
+    /// Whether an argument sets a function, as `f(q)=q*q` does. Those go into the rules themselves.
+    pub fn sets_function(argument: &str) -> bool {
+        argument.split_once('=').is_some_and(|(name, _)| name.contains('('))
+    }
+
+    pub fn parse(program: &Program, arguments: &[String], budget: &Budget) -> Result<Self> {
+        let mut settings = Self { list: Vec::new() };
+        for argument in arguments.iter().filter(|argument| !Self::sets_function(argument)) {
+            let Some((name, text)) = argument.split_once('=').filter(|(_, text)| !text.trim().is_empty()) else {
+                return Err(bad_input(format!("`{argument}` is not a setting")).help("write NAME=VALUE, with no spaces around the `=`"));
+            };
+            let assignment = settings.assignment(program, name.trim(), text, budget)?;
+            settings.list.push(assignment);
+        }
+        Ok(settings)
+    }
+
+    /// The name and type of each setting, as formulas see them.
+    pub fn names(&self, program: &Program) -> Vec<(String, Type)> {
+        self.list.iter().map(|earlier| (earlier.name.clone(), program.setting_type(earlier.setting))).collect()
+    }
+
+    fn assignment(&self, program: &Program, name: &str, text: &str, budget: &Budget) -> Result<Assignment> {
+        let setting = program.setting(name)?;
+        if self.list.iter().any(|earlier| earlier.setting == setting) {
+            return Err(bad_input(format!("`{name}` is set twice")));
+        }
+        let (name, ty) = (name.to_owned(), program.setting_type(setting));
+        if let Some(path) = text.strip_prefix('@') {
+            let (value, is_sweep) = read_integers(Path::new(path), &ty, budget)?;
+            return Ok(Assignment { name, setting, is_sweep, value: Origin::Fixed(value) });
+        }
+        let formula = Formula::parse(&format!("<{name}=>"), text, &self.names(program))?;
+        let is_lone_integer = *formula.ty() == Type::Int && ty == Type::List(Type::Int.into());
+        let is_sweep = !is_lone_integer && !formula.fits(&ty);
+        if is_sweep && !formula.fits(&Type::List(ty.clone().into())) {
+            return Err(bad_input(format!("`{name}` is {ty}, but `{text}` is {}", formula.ty())));
+        }
+        let value = match (0..self.list.len()).any(|earlier| formula.reads(earlier)) {
+            true => Origin::Derived(formula),
+            false => Origin::Fixed(formula.evaluator(budget).eval(&vec![Value::Int(0); self.list.len()])?),
+        };
+        Ok(Assignment { name, setting, is_sweep, value })
+    }
+
+    pub fn sweeps(&self) -> impl Iterator<Item = (usize, &Assignment)> {
+        self.list.iter().enumerate().filter(|(_, assignment)| assignment.is_sweep)
+    }
+
+    /// The one combination, for a command that takes no sweep.
+    pub fn single(&self, program: &Program, budget: &Budget) -> Result<Given> {
+        if let Some((_, Assignment { name, setting, .. })) = self.sweeps().next() {
+            let message = format!("`{name}` is {}, and this command takes just one value for it", program.setting_type(*setting));
+            return Err(bad_input(message).help("`mexer tabulate` sweeps over many"));
+        }
+        let mut only = Given::default();
+        self.for_each(program, budget, &mut |given, _| {
+            only = given.clone();
+            Ok(())
+        })?;
+        Ok(only)
+    }
+
+    /// Every combination, the last sweep varying fastest, with the value of each setting in order.
+    pub fn for_each(&self, program: &Program, budget: &Budget, each: &mut dyn FnMut(&Given, &[Value]) -> Result<()>) -> Result<()> {
+        let evaluator = |assignment: &Assignment| match &assignment.value {
+            Origin::Derived(formula) => Some(formula.evaluator(budget)),
+            Origin::Fixed(_) => None,
+        };
+        let evaluators = self.list.iter().map(evaluator).collect();
+        Walk { list: &self.list, program, budget, evaluators, given: Given::default(), values: Vec::new(), visits: 0, each }.next()
+    }
+}
+
+struct Walk<'a> {
+    list: &'a [Assignment],
+    program: &'a Program,
+    budget: &'a Budget,
+    evaluators: Vec<Option<Evaluator>>,
+    given: Given,
+    values: Vec<Value>,
+    visits: u64,
+    each: &'a mut dyn FnMut(&Given, &[Value]) -> Result<()>,
+}
+
+impl Walk<'_> {
+    fn next(&mut self) -> Result<()> {
+        let depth = self.values.len();
+        self.visits += 1;
+        if self.visits.is_multiple_of(256) {
+            self.budget.poll()?;
+        }
+        let Some(assignment) = self.list.get(depth) else { return (self.each)(&self.given, &self.values) };
+        let value = match (&assignment.value, &mut self.evaluators[depth]) {
+            (Origin::Fixed(value), _) => value.clone(),
+            (_, evaluator) => evaluator.as_mut().map_or(Ok(Value::Int(0)), |evaluator| evaluator.eval(&self.values))?,
+        };
+        match value.as_list().filter(|_| assignment.is_sweep) {
+            Some(values) => values.iter().try_for_each(|value| self.choose(assignment.setting, value)),
+            None => self.choose(assignment.setting, value),
+        }
+    }
+
+    fn choose(&mut self, setting: Setting, value: Value) -> Result<()> {
+        let value = self.given.set(self.program, setting, value)?;
+        self.values.push(value);
+        self.next()?;
+        self.values.pop();
+        Ok(())
+    }
+}
+
+/// The integers of a file as a value of this type, or else as a sweep. Says which.
+fn read_integers(path: &Path, ty: &Type, budget: &Budget) -> Result<(Value, bool)> {
+    // A list takes four times the room of its shortest text.
+    let text = read_text(path, budget.memory_left() / 8)?.replace("\r\n", "\n");
+    let mut rows = Vec::new();
+    for (number, line) in text.split(['\n', '\r']).enumerate() {
+        let words = line.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '，' | '；'));
+        let words = words.map(|word| word.trim_matches('"')).filter(|word| !word.is_empty());
+        let row = words.map(|word| {
+            word.replace('−', "-").parse::<i128>().map(Value::from).map_err(|_| {
+                let word: String = word.chars().take(40).collect();
+                bad_input(format!("{}:{}: `{word}` is not an integer", path.display(), number + 1))
+            })
+        });
+        rows.push(row.collect::<Result<Vec<_>>>()?);
+        budget.poll()?;
+    }
+    rows.retain(|row| !row.is_empty());
+    let list = |values| Value::List(List::from_values(values));
+    match ty {
+        Type::List(row) if **row == Type::Int => Ok((list(rows.concat()), false)),
+        Type::List(row) if **row == Type::List(Type::Int.into()) => Ok((list(rows.into_iter().map(list).collect()), false)),
+        Type::Int => match &rows.concat()[..] {
+            [] => Err(bad_input(format!("`{}` holds no integer", path.display()))),
+            [only] => Ok((only.clone(), false)),
+            many => Ok((list(many.to_vec()), true)),
+        },
+        _ => Err(bad_input(format!("a file of integers cannot give {ty}"))),
+    }
+}

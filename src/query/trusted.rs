@@ -1,0 +1,182 @@
+//! A theory as a source of values, as far as its checks have earned.
+
+use std::sync::Arc;
+
+use super::Source;
+use super::adviser::Warn;
+use crate::engine::{Referee, StepOf, Values};
+use crate::game::{Claim, Error, ErrorKind, Goal, Result, Signal, Worth};
+use crate::theory::{Candidate, Trust, Verdict};
+
+/// The cells of other positions that a theory is asked about for one answer, as when a best move
+/// has to be looked for.
+const MOST_CELLS_ASKED: usize = 300_000;
+
+type Made<M> = Vec<(usize, Claim<M>)>;
+
+enum Standing {
+    Unchecked,
+    Checked(Trust),
+    Rejected,
+}
+
+/// A theory that may come to answer.
+pub(super) struct Prospect<R: Referee> {
+    theory: Box<dyn Candidate<R>>,
+    name: Arc<str>,
+    standing: Standing,
+    referee: R,
+    warn: Warn,
+    /// A judge often reads several things off one answer.
+    last: Option<(R::Position, Made<R::Move>)>,
+}
+
+fn silent() -> Error {
+    Error::new(ErrorKind::Unsupported, String::new()).signalling(Signal::Silent)
+}
+
+impl<R: Referee> Prospect<R> {
+    pub fn new(theory: Box<dyn Candidate<R>>, referee: &R, warn: Warn) -> Self {
+        let (name, referee) = (theory.name().into(), referee.with_budget(referee.budget().clone()));
+        Self { theory, name, standing: Standing::Unchecked, referee, warn, last: None }
+    }
+
+    pub fn may_answer(&self, goals: &[Goal]) -> bool {
+        !matches!(self.standing, Standing::Rejected) && goals.iter().all(|&goal| self.theory.may_claim(goal))
+    }
+
+    fn pass_over(&self, reason: &str) -> Error {
+        (self.warn)(format!("theory `{}` is not used: {reason}", self.name));
+        silent()
+    }
+
+    fn reject(&mut self, reason: &str) -> Error {
+        self.standing = Standing::Rejected;
+        self.pass_over(reason)
+    }
+
+    /// An error in a theory is the theory's problem, unless the time is up for everyone.
+    fn survive<T>(&mut self, result: Result<T>) -> Result<T> {
+        result.map_err(|error| match error.kind() {
+            ErrorKind::Timeout => error,
+            _ => self.reject(&error.to_string().replace('\n', "; ")),
+        })
+    }
+
+    fn claims(&mut self, position: &R::Position) -> Result<Made<R::Move>> {
+        if let Some((_, claims)) = self.last.as_ref().filter(|(last, _)| last == position) {
+            return Ok(claims.clone());
+        }
+        let claims = self.theory.claims(position);
+        let claims = self.survive(claims)?;
+        self.last = Some((position.clone(), claims.clone()));
+        Ok(claims)
+    }
+
+    /// Fails unless the theory has passed its checks, and they compared this claim.
+    fn rely_on(&mut self, number: usize) -> Result<()> {
+        if let Standing::Unchecked = self.standing {
+            let verdict = self.theory.vet(&self.referee);
+            match self.survive(verdict)? {
+                Verdict::Passed(trust) => self.standing = Standing::Checked(trust),
+                Verdict::Failed(reason) => return Err(self.reject(&reason)),
+            }
+        }
+        match &self.standing {
+            Standing::Checked(trust) if trust.compared[number] => Ok(()),
+            Standing::Checked(_) => {
+                let place = self.theory.place(number).map(|place| format!(" at {place}")).unwrap_or_default();
+                Err(self.pass_over(&format!("its checks never reach the claim{place} that this answer would rest on")))
+            }
+            _ => Err(silent()),
+        }
+    }
+
+    /// The number that every claim picked out by `read` gives, if there are any such claims.
+    fn agreed(&mut self, claims: &Made<R::Move>, read: fn(&Claim<R::Move>) -> Option<i128>, allowed: std::ops::RangeInclusive<i64>) -> Result<Option<i64>> {
+        let mut agreed = None;
+        for (number, claimed) in claims.iter().filter_map(|(number, claim)| Some((*number, read(claim)?))) {
+            self.rely_on(number)?;
+            let Some(value) = i64::try_from(claimed).ok().filter(|value| allowed.contains(value)) else {
+                return Err(self.pass_over(&format!("it claims {claimed}, which is out of range")));
+            };
+            if agreed.replace(value).is_some_and(|earlier| earlier != value) {
+                return Err(self.reject("two of its claims contradict each other"));
+            }
+        }
+        Ok(agreed)
+    }
+
+    fn claimed(&mut self, position: &R::Position, goal: Goal) -> Result<Option<Worth>> {
+        let claims = self.claims(position)?;
+        let value = match goal {
+            Goal::Outcome | Goal::Distance => {
+                let outcome = |claim: &Claim<_>| match *claim {
+                    Claim::Outcome(outcome) => Some(outcome),
+                    Claim::Grundy(grundy) => Some(if grundy == 0 { -1 } else { 1 }),
+                    _ => None,
+                };
+                self.agreed(&claims, outcome, -1..=1)?
+            }
+            Goal::Grundy => self.agreed(&claims, |c| if let Claim::Grundy(n) = *c { Some(n) } else { None }, 0..=i64::MAX)?,
+            Goal::Score => self.agreed(&claims, |c| if let Claim::Score(n) = *c { Some(n) } else { None }, i64::MIN..=i64::MAX)?,
+            Goal::Cost => self.agreed(&claims, |c| if let Claim::Cost(n) = *c { Some(n) } else { None }, 0..=i64::MAX)?,
+        };
+        let Some(value) = value.filter(|&value| goal == Goal::Distance && value != 0) else { return Ok(value.map(Worth::plain)) };
+        match self.agreed(&claims, |c| if let Claim::Distance(n) = *c { Some(n) } else { None }, 0..=i64::MAX)? {
+            Some(Worth::INFINITE) => Ok(Some(Worth::plain(value))),
+            distance => Ok(distance.map(|distance| Worth { value, distance: distance as _ })),
+        }
+    }
+}
+
+/// A theory while it answers one question.
+pub(super) struct Trusted<'a, R: Referee> {
+    prospect: &'a mut Prospect<R>,
+    subject: &'a R::Position,
+    cells_left: usize,
+}
+
+impl<'a, R: Referee> Trusted<'a, R> {
+    /// Fails with [`Signal::Silent`] unless the theory gives these values here, and may be believed.
+    pub fn about(prospect: &'a mut Prospect<R>, subject: &'a R::Position, goals: &[Goal]) -> Result<Self> {
+        for &goal in goals {
+            prospect.claimed(subject, goal)?.ok_or_else(silent)?;
+        }
+        Ok(Self { prospect, subject, cells_left: MOST_CELLS_ASKED })
+    }
+
+    /// Fails if the theory has been caught out since.
+    pub fn source(&self) -> Result<Source> {
+        let Standing::Checked(trust) = &self.prospect.standing else { return Err(silent()) };
+        Ok(Source::Theory { name: self.prospect.name.clone(), checked: trust.positions, checked_params: trust.checked_params })
+    }
+}
+
+impl<R: Referee> Values<R> for Trusted<'_, R> {
+    fn worth(&mut self, position: &R::Position, goal: Goal) -> Result<Worth> {
+        if position != self.subject {
+            let cells = self.prospect.referee.cells(position);
+            self.cells_left = self.cells_left.checked_sub(cells.max(1)).ok_or_else(silent)?;
+        }
+        match self.prospect.claimed(position, goal)? {
+            Some(worth) => Ok(worth),
+            None => self.prospect.referee.ending(position)?.map(|value| goal.at_end(value)).ok_or_else(silent),
+        }
+    }
+
+    fn is_sparing(&self) -> bool {
+        true
+    }
+
+    fn known_move(&mut self, position: &R::Position) -> Result<Option<StepOf<R>>> {
+        let prospect = &mut *self.prospect;
+        let mut claims = prospect.claims(position)?.into_iter();
+        let Some((number, Claim::Move(label))) = claims.find(|(_, claim)| matches!(claim, Claim::Move(_))) else { return Ok(None) };
+        prospect.rely_on(number)?;
+        match prospect.referee.play(position, &label)?.pop() {
+            Some(step) => Ok(Some(step)),
+            None => Err(prospect.reject(&format!("the move that it claims at {} is not legal", prospect.referee.describe(position)))),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! A theory's `check` lines: which games and starts they name, and the comparison over them all.
+
+use std::sync::Arc;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::{Comparison, RuleClaimant};
+use crate::compile::Variant;
+use crate::engine::{Referee, RuleReferee};
+use crate::game::{Budget, Goal, Result, Signal};
+use crate::lang::ir::ClaimKind;
+use crate::lang::{Given, Machine, Position, Program, Setting, Setup, Thunk, Value};
+use crate::solve::Method;
+
+/// How the games of a check are solved.
+#[derive(Clone, Copy)]
+pub(crate) struct Play<'a> {
+    pub misere: bool,
+    pub symmetric: bool,
+    pub method: Method,
+    pub budget: &'a Budget,
+}
+
+/// Compares a theory with the engine wherever its `check` lines say, once for each row.
+///
+/// A row's settings override the same names in the lines. `in_use` fills in what is left.
+pub(crate) fn check_theory(
+    program: &Arc<Program>,
+    theory: usize,
+    rows: &mut dyn FnMut(&mut dyn FnMut(&Given) -> Result<()>) -> Result<()>,
+    in_use: &Given,
+    play: Play,
+) -> Result<Comparison<RuleReferee>> {
+    let source = &program.theories[theory];
+    let mut games = Games { program, budget: play.budget, play, in_use, list: Vec::new(), places: HashMap::new() };
+    rows(&mut |row| match &source.checks[..] {
+        [] => games.sweep(&[], row, row),
+        lines => lines.iter().try_for_each(|line| games.sweep(&line.sweeps, row, row)),
+    })?;
+
+    let needs = [(ClaimKind::Distance, Goal::Distance), (ClaimKind::Grundy, Goal::Grundy)];
+    let is_claimed = |wanted| source.claims.iter().any(|&(kind, _)| kind == wanted);
+    let extras: Vec<_> = needs.into_iter().filter(|&(kind, _)| is_claimed(kind)).map(|(_, goal)| goal).collect();
+    let mut all = Comparison::new(source.claims.len());
+    for Game { referee, starts, .. } in games.list.into_iter().flatten().filter(|game| !game.starts.is_empty()) {
+        let claimant = RuleClaimant::new(&referee.variant.setup, theory, referee.budget());
+        all.merge(Comparison::of(&referee, &claimant, &starts, &extras, play.method)?);
+    }
+    Ok(all)
+}
+
+/// The starts to check under one choice of params.
+struct Game {
+    referee: RuleReferee,
+    starts: Vec<Position>,
+    seen: HashSet<Position>,
+}
+
+struct Games<'a> {
+    program: &'a Arc<Program>,
+    budget: &'a Budget,
+    play: Play<'a>,
+    in_use: &'a Given,
+    /// `None` for params that fail a `require`.
+    list: Vec<Option<Game>>,
+    places: HashMap<Vec<(usize, Value)>, usize>,
+}
+
+/// Passes over what a `require` refuses.
+fn unless_refused<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.is(Signal::Refused) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+impl Games<'_> {
+    fn sweep(&mut self, sweeps: &[(Setting, Thunk)], row: &Given, chosen: &Given) -> Result<()> {
+        self.budget.poll()?;
+        let Some(((setting, values), rest)) = sweeps.split_first() else { return self.add(&self.in_use.with_all(chosen)) };
+        if row.get(*setting).is_some() {
+            return self.sweep(rest, row, chosen);
+        }
+        let so_far = self.in_use.with_all(chosen);
+        let setup = Setup::for_sweeps(self.program.clone(), &so_far.params, self.budget)?;
+        let values = Machine::new(setup, self.budget.clone()).evaluate(values, &so_far.partial_position(self.program))?;
+        let mut chosen = chosen.clone();
+        for value in values.as_list().into_iter().flat_map(|list| list.iter()) {
+            chosen.set(self.program, *setting, value)?;
+            self.sweep(rest, row, &chosen)?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, given: &Given) -> Result<()> {
+        self.budget.spend(1)?;
+        let place = match self.places.get(&given.params) {
+            Some(&place) => place,
+            None => {
+                let setup = unless_refused(Setup::new(self.program.clone(), &given.params, self.budget))?;
+                let variant = setup.map(|setup| Variant::new(setup, self.play.misere, self.play.symmetric)).transpose()?;
+                let referee = variant.map(|variant| RuleReferee::new(variant, self.budget.clone()));
+                self.list.push(referee.map(|referee| Game { referee, starts: Vec::new(), seen: HashSet::new() }));
+                *self.places.entry(given.params.clone()).or_insert(self.list.len() - 1)
+            }
+        };
+        if let Some(game) = &mut self.list[place]
+            && let Some(start) = unless_refused(game.referee.machine.start(&given.fields, given.player()))?
+            && game.seen.insert(start.clone())
+        {
+            game.starts.push(start);
+        }
+        Ok(())
+    }
+}

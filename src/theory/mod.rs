@@ -1,0 +1,59 @@
+//! Claims against solutions.
+
+mod check_lines;
+mod compare;
+mod rule_theory;
+mod rust_theory;
+
+pub(crate) use check_lines::{Play, check_theory};
+pub(crate) use compare::{Actual, Comparison, Counterexample};
+use rule_theory::RuleClaimant;
+pub(crate) use rule_theory::{CheckCache, RuleTheory};
+pub(crate) use rust_theory::RustTheory;
+
+use crate::engine::Referee;
+use crate::game::{Claim, Goal, Location, Result};
+
+/// A theory of one game, ready to make claims. Clones are for other threads.
+pub(crate) trait Claimant<R: Referee>: Clone + Send {
+    /// The claims made about a position, each with its number. A theory is trusted claim by claim.
+    fn claims(&mut self, position: &R::Position) -> Result<Vec<(usize, Claim<R::Move>)>>;
+
+    /// How many numbers there are.
+    fn claim_count(&self) -> usize;
+}
+
+/// A theory that could answer in place of the engine.
+pub(crate) trait Candidate<R: Referee>: Send {
+    fn name(&self) -> &str;
+
+    /// False if it certainly makes no claim that gives this goal.
+    fn may_claim(&self, goal: Goal) -> bool;
+
+    fn claims(&mut self, position: &R::Position) -> Result<Vec<(usize, Claim<R::Move>)>>;
+
+    /// Where a claim is written.
+    fn place(&self, _claim: usize) -> Option<Location> {
+        None
+    }
+
+    /// Compares it with the engine.
+    fn vet(&mut self, referee: &R) -> Result<Verdict>;
+}
+
+/// What a theory's checks showed.
+#[derive(Clone, Debug)]
+pub(crate) enum Verdict {
+    Passed(Trust),
+    /// With the reason, worded to follow the theory's name.
+    Failed(String),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Trust {
+    pub positions: u64,
+    /// Whether the checks also passed with the params of the question.
+    pub checked_params: bool,
+    /// Whether each claim was compared at least once.
+    pub compared: Vec<bool>,
+}

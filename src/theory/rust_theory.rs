@@ -1,0 +1,62 @@
+//! A [`Theory`] written in Rust as a candidate for the fast path.
+
+use std::sync::Arc;
+
+use super::{Candidate, Claimant, Comparison, Verdict};
+use crate::engine::{Referee, RustReferee};
+use crate::game::{Claim, Claims, Game, Goal, Result, Theory};
+use crate::solve::Method;
+
+/// A Rust theory's claims are numbered by their kind.
+const KINDS: [&str; 6] = ["outcome", "grundy", "distance", "score", "cost", "move"];
+
+pub(crate) struct RustTheory<G: Game> {
+    pub game: Arc<G>,
+    pub theory: Arc<dyn Theory<G>>,
+}
+
+impl<G: Game> Clone for RustTheory<G> {
+    fn clone(&self) -> Self {
+        Self { game: self.game.clone(), theory: self.theory.clone() }
+    }
+}
+
+impl<G: Game> RustTheory<G> {
+    pub fn check(&self, referee: &RustReferee<G>) -> Result<Comparison<RustReferee<G>>> {
+        // A theory must hold for real positions, and not just for their stand-ins.
+        let mut referee = referee.with_budget(referee.budget().clone());
+        referee.symmetric = false;
+        Comparison::of(&referee, self, &self.theory.starts(&self.game), &[], Method::Auto)
+    }
+}
+
+impl<G: Game> Claimant<RustReferee<G>> for RustTheory<G> {
+    fn claims(&mut self, position: &G::Position) -> Result<Vec<(usize, Claim<G::Position>)>> {
+        let mut claims = Claims(Vec::new());
+        self.theory.claim(&self.game, position, &mut claims);
+        let number = |claim: &Claim<_>| KINDS.iter().position(|&kind| kind == claim.name()).unwrap_or(0);
+        Ok(claims.0.into_iter().map(|claim| (number(&claim), claim)).collect())
+    }
+
+    fn claim_count(&self) -> usize {
+        KINDS.len()
+    }
+}
+
+impl<G: Game> Candidate<RustReferee<G>> for RustTheory<G> {
+    fn name(&self) -> &str {
+        self.theory.name()
+    }
+
+    fn may_claim(&self, _: Goal) -> bool {
+        true
+    }
+
+    fn claims(&mut self, position: &G::Position) -> Result<Vec<(usize, Claim<G::Position>)>> {
+        Claimant::claims(self, position)
+    }
+
+    fn vet(&mut self, referee: &RustReferee<G>) -> Result<Verdict> {
+        Ok(self.check(referee)?.verdict(true))
+    }
+}
