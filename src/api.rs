@@ -101,7 +101,7 @@ impl<G: Game> Solver<G> {
     /// As [`solve`](Self::solve), and if this is not an outcome game.
     pub fn distance(&mut self, position: &G::Position) -> Result<Option<u64>> {
         let reply = self.adviser.answer(position, Question { distance: true, ..Question::default() })?;
-        Ok(reply.worth.finite_distance().map(u64::from))
+        Ok(reply.distance)
     }
 
     /// The Grundy value. It means something only if both players have the same moves.

@@ -4,9 +4,10 @@ use serde::ser::{Error as _, SerializeMap};
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use crate::game::{self, Kind, Worth};
-use crate::lang::{Position, Program, Setup, Value};
-use crate::query::{Question, Source};
+use crate::engine::ValuedMove;
+use crate::game::{self, Kind};
+use crate::lang::{Move, Position, Program, Setup, Value};
+use crate::query::{Question, Reply, Source};
 
 /// A longer range is written as its text, since it may have 10^18 items.
 const LONGEST_RANGE: usize = 1 << 20;
@@ -78,9 +79,14 @@ pub(super) struct ValueKeys {
 }
 
 impl ValueKeys {
-    pub fn new(kind: Kind, question: Question, worth: Worth, grundy: Option<i64>) -> Self {
-        let distance = question.distance.then(|| worth.finite_distance());
-        Self { value: game::Value::new(kind, worth.value), distance, grundy }
+    pub fn of_reply(kind: Kind, question: Question, reply: &Reply<Move>) -> Self {
+        let distance = question.distance.then_some(reply.distance);
+        Self { value: game::Value::new(kind, reply.worth.value), distance, grundy: reply.grundy }
+    }
+
+    pub fn of_move(kind: Kind, question: Question, valued: &ValuedMove<Move>) -> Self {
+        let distance = question.distance.then(|| valued.worth.finite_distance().map(u64::from));
+        Self { value: game::Value::new(kind, valued.worth.value), distance, grundy: valued.grundy }
     }
 }
 

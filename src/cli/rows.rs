@@ -75,7 +75,7 @@ impl<'a> RowWriter<'a> {
     }
 
     pub fn write(&mut self, row: &Row) -> Result<()> {
-        let value = ValueKeys::new(self.kind, self.question, row.reply.worth, row.reply.grundy);
+        let value = ValueKeys::of_reply(self.kind, self.question, &row.reply);
         let best_move = (self.question.best != Best::NotWanted).then(|| row.reply.best_move.as_ref().map(ToString::to_string));
         let at: Vec<&Value> = self.swept.iter().map(|(place, _)| &row.values[*place]).collect();
         let is_first = self.rows == 0;

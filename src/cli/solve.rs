@@ -8,7 +8,7 @@ use super::common::{Common, Loaded};
 use super::json::{Json, Named, Params, ValueKeys};
 use super::output::Output;
 use super::words::{self, counted, joined};
-use crate::engine::{Referee, RuleReferee, ValuedMove};
+use crate::engine::{Referee, RuleReferee};
 use crate::game::{Kind, Outcome, Player, Result, Value};
 use crate::lang::Move;
 use crate::query::{Best, Census, Progress, Question, Reply, Source};
@@ -133,12 +133,12 @@ impl Report<'_> {
     }
 
     fn value(&self) -> ValueKeys {
-        ValueKeys::new(self.kind(), self.question, self.reply.worth, self.reply.grundy)
+        ValueKeys::of_reply(self.kind(), self.question, &self.reply)
     }
 
     fn moves(&self) -> Option<MoveKeys> {
         let moves = self.reply.moves.as_ref()?;
-        let value = |m: &ValuedMove<Move>| ValueKeys::new(self.kind(), self.question, m.worth, m.grundy);
+        let value = |valued| ValueKeys::of_move(self.kind(), self.question, valued);
         Some(MoveKeys {
             moves: moves.iter().map(|m| MoveObject { r#move: m.label.to_string(), value: value(m) }).collect(),
             best_moves: moves.iter().filter(|m| m.is_best).map(|m| m.label.to_string()).collect(),

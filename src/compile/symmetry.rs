@@ -110,7 +110,7 @@ impl Packed {
     pub fn test_symmetries_near(&self, start: &Position) -> Result<()> {
         let mut worker = Worker::new(self.0.clone());
         let start = self.0.unreduced_key(start)?;
-        let (mut queue, mut seen, mut moves) = (vec![start], HashSet::from([start]), 0);
+        let (mut queue, mut seen, mut moves) = (vec![start], HashSet::<u128>::from([start]), 0);
         for next in 0..NEAREST {
             let Some(&key) = queue.get(next) else { return Ok(()) };
             let children = worker.test_symmetries_at(key)?;

@@ -92,6 +92,11 @@ pub(crate) trait Values<R: Referee> {
         Ok(self.worth(position, goal)?.value >= bound)
     }
 
+    /// The number of moves to the end. A theory's may be too large for a [`Worth`].
+    fn distance(&mut self, position: &R::Position) -> Result<Option<u64>> {
+        Ok(self.worth(position, Goal::Distance)?.finite_distance().map(u64::from))
+    }
+
     /// Whether values are at hand only for a few positions, so that listing moves may be in vain.
     fn is_sparing(&self) -> bool {
         false

@@ -5,6 +5,7 @@
 
 mod check;
 mod formula;
+mod given;
 pub(crate) mod ir;
 mod load;
 pub(crate) mod ops;
@@ -19,6 +20,7 @@ mod tests;
 mod value;
 
 pub(crate) use formula::{Evaluator, Formula};
+pub(crate) use given::Given;
 pub(crate) use ir::{Attribute, Program, Setting, Span, Thunk, Type};
 pub(crate) use load::{Extras, Includes, load};
 pub(crate) use position::{Claimed, Move, Played, Position};

@@ -83,6 +83,8 @@ impl Question {
 #[derive(Clone, Debug)]
 pub(crate) struct Reply<M> {
     pub worth: Worth,
+    /// If it was asked for, and there is one.
+    pub distance: Option<u64>,
     pub grundy: Option<i64>,
     pub best_move: Option<M>,
     /// There may be a best move, but the theory that answered does not know one.
@@ -197,6 +199,7 @@ fn reply<R: Referee>(referee: &mut R, values: &mut dyn Values<R>, position: &R::
     let move_unknown = question.best == Best::IfKnown && best.as_ref().is_err_and(|error| error.is(Signal::Silent));
     Ok(Reply {
         worth,
+        distance: if question.distance { analyst.values.distance(position)? } else { None },
         grundy,
         best_move: if move_unknown { None } else { best?.map(|step| step.label) },
         move_unknown,

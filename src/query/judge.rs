@@ -61,7 +61,7 @@ impl Oracle for Answers<'_> {
         Ok(Value::Int(match attribute {
             Attribute::Win => (reply.worth.value > 0).into(),
             Attribute::Outcome | Attribute::Score | Attribute::Cost => reply.worth.value,
-            Attribute::Distance => reply.worth.finite_distance().map_or(Worth::INFINITE, |distance| distance as i64),
+            Attribute::Distance => reply.distance.map_or(Worth::INFINITE, |distance| distance as i64),
             Attribute::Grundy => reply.grundy.unwrap_or(0),
             Attribute::Move => {
                 return reply.best_move.map(|best| Value::List(List::from_values(best.args))).ok_or_else(|| {

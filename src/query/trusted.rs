@@ -12,6 +12,9 @@ use crate::theory::{Candidate, Trust, Verdict};
 /// has to be looked for.
 const MOST_CELLS_ASKED: usize = 300_000;
 
+/// Stands in a [`Worth`] for any greater distance. No move is compared or valued with one near it.
+const FAR: u32 = 1 << 31;
+
 type Made<M> = Vec<(usize, Claim<M>)>;
 
 enum Standing {
@@ -123,10 +126,15 @@ impl<R: Referee> Prospect<R> {
             Goal::Cost => self.agreed(&claims, |c| if let Claim::Cost(n) = *c { Some(n) } else { None }, 0..=i64::MAX)?,
         };
         let Some(value) = value.filter(|&value| goal == Goal::Distance && value != 0) else { return Ok(value.map(Worth::plain)) };
-        match self.agreed(&claims, |c| if let Claim::Distance(n) = *c { Some(n) } else { None }, 0..=i64::MAX)? {
-            Some(Worth::INFINITE) => Ok(Some(Worth::plain(value))),
-            distance => Ok(distance.map(|distance| Worth { value, distance: distance as _ })),
-        }
+        Ok(self.claimed_distance(position)?.map(|distance| match distance {
+            Worth::INFINITE => Worth::plain(value),
+            distance => Worth { value, distance: distance.min(FAR.into()) as u32 },
+        }))
+    }
+
+    fn claimed_distance(&mut self, position: &R::Position) -> Result<Option<i64>> {
+        let claims = self.claims(position)?;
+        self.agreed(&claims, |c| if let Claim::Distance(n) = *c { Some(n) } else { None }, 0..=i64::MAX)
     }
 }
 
@@ -160,9 +168,15 @@ impl<R: Referee> Values<R> for Trusted<'_, R> {
             self.cells_left = self.cells_left.checked_sub(cells.max(1)).ok_or_else(silent)?;
         }
         match self.prospect.claimed(position, goal)? {
+            Some(worth) if position != self.subject && worth.finite_distance() >= Some(FAR - 1) => Err(silent()),
             Some(worth) => Ok(worth),
             None => self.prospect.referee.ending(position)?.map(|value| goal.at_end(value)).ok_or_else(silent),
         }
+    }
+
+    fn distance(&mut self, position: &R::Position) -> Result<Option<u64>> {
+        let has_one = self.worth(position, Goal::Distance)?.finite_distance().is_some();
+        Ok(self.prospect.claimed_distance(position)?.filter(|_| has_one).map(i64::unsigned_abs))
     }
 
     fn is_sparing(&self) -> bool {

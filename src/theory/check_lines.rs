@@ -78,7 +78,7 @@ impl Games<'_> {
     fn sweep(&mut self, sweeps: &[(Setting, Thunk)], row: &Given, chosen: &Given) -> Result<()> {
         self.budget.poll()?;
         let Some(((setting, values), rest)) = sweeps.split_first() else { return self.add(&self.in_use.with_all(chosen)) };
-        if row.get(*setting).is_some() {
+        if row.has(*setting) {
             return self.sweep(rest, row, chosen);
         }
         let so_far = self.in_use.with_all(chosen);

@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64, I128};
-use cranelift_codegen::ir::{self, AbiParam, InstBuilder, MemFlags, Signature, Type, Value};
+use cranelift_codegen::ir::{self, AbiParam, InstBuilder, MemFlagsData, Signature, Type, Value};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
@@ -144,10 +144,10 @@ impl<'a> Emitter<'a> {
         self.b.switch_to_block(self.bail);
         self.b.set_cold_block(self.bail);
         let one = self.b.ins().iconst(I64, 1);
-        self.b.ins().store(MemFlags::trusted(), one, self.args[0], failed_offset as i32);
+        self.b.ins().store(MemFlagsData::trusted(), one, self.args[0], failed_offset as i32);
         self.b.ins().return_(&[one]);
         self.b.seal_all_blocks();
-        self.b.finalize();
+        self.b.finalize(self.module.target_config());
     }
 
     fn number(&mut self, reg: Reg, ty: Type) -> Value {
@@ -249,11 +249,11 @@ impl<'a> Emitter<'a> {
             Op::Assume(value) => self.number(value, ty),
             Op::Load(address, offset) => {
                 let address = self.number(address, I64);
-                self.b.ins().load(I64, MemFlags::trusted(), address, offset)
+                self.b.ins().load(I64, MemFlagsData::trusted(), address, offset)
             }
             Op::Store { address, offset, value, byte } => {
                 let (address, value) = (self.number(address, I64), self.number(value, if byte { I8 } else { I64 }));
-                self.b.ins().store(MemFlags::trusted(), value, address, offset);
+                self.b.ins().store(MemFlagsData::trusted(), value, address, offset);
                 return;
             }
             Op::Checked(op, a, b) => {

@@ -2,7 +2,7 @@
 
 use super::Translator;
 use super::symbol::Sym;
-use super::walk::{ANY_CHANGE, owner};
+use super::walk::{ANY_CHANGE, element};
 use crate::compile::machine::{Arith, Flow, Reg, Stop};
 use crate::compile::runtime::helpers;
 use crate::compile::shape::Interval;
@@ -34,7 +34,7 @@ impl Translator<'_, '_> {
         let mut exprs = exprs.into_iter();
         let mut values = Vec::new();
         while let Some(expr) = exprs.next() {
-            let at_risk = expr.ty != Type::Int && owner(expr).is_some() && self.changes_anything(exprs.clone());
+            let at_risk = expr.ty != Type::Int && element(expr).is_some() && self.changes_anything(exprs.clone());
             values.push(if at_risk { self.owned(expr)? } else { self.value(expr)? });
         }
         Ok(values)
@@ -92,9 +92,10 @@ impl Translator<'_, '_> {
                 self.range(low, stop, 1)
             }
             ExprKind::Index(list, index) => {
-                if let ExprKind::Variable(variable) = list.kind && !self.changes_anything([&**index]) {
-                    let index = self.int(index)?;
-                    return self.read(variable, &[index]);
+                // A named list is read after its indices, which matters if they change it.
+                if let Some((variable, indices)) = element(expr) {
+                    let indices = indices.into_iter().map(|index| self.int(index)).collect::<Flow<Vec<_>>>()?;
+                    return self.read(variable, &indices);
                 }
                 let both = self.operands([&**list, index])?;
                 self.index(&both[0], both[1].int()?)

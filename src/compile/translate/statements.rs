@@ -2,7 +2,7 @@
 
 use super::Translator;
 use super::symbol::Sym;
-use super::walk::{Changes, owner};
+use super::walk::{Changes, element};
 use crate::compile::machine::{Flow, Reg, Stop};
 use crate::compile::runtime::helpers::Purpose;
 use crate::compile::shape::{Interval, Shape};
@@ -29,7 +29,7 @@ impl Translator<'_, '_> {
             }
             StmtKind::Update(place, op, value) => {
                 let indices = self.ints(&place.indices)?;
-                if *op == BinaryOp::Add && place.ty != Type::Int && !self.changes_anything([value]) {
+                if *op == BinaryOp::Add && place.ty != Type::Int {
                     let more = self.value(value)?;
                     return self.change(place.variable, &indices, &mut |t, list| t.extend(&list, &more));
                 }
@@ -146,7 +146,7 @@ impl Translator<'_, '_> {
         let mut sources = self.operands(exprs.clone())?;
         let mut shortest = self.code.int(i64::MAX);
         for (source, expr) in sources.iter().zip(exprs).filter(|(_, expr)| expr.ty != Type::Int) {
-            if owner(expr).is_some_and(changes) {
+            if element(expr).is_some_and(|(owner, _)| changes(owner)) {
                 self.share(source);
             }
             let len = self.len(source)?;

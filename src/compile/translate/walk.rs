@@ -75,13 +75,15 @@ impl<F: Fn(Variable) -> bool> Changes<F> {
 
 pub(super) const ANY_CHANGE: Changes<fn(Variable) -> bool> = Changes(|_| true);
 
-/// The variable that owns the value of this expression, if one does.
-pub(super) fn owner(mut expr: &Expr) -> Option<Variable> {
-    while let ExprKind::Index(list, _) = &expr.kind {
+/// If the expression is a variable or an element of one: the variable, and the indices.
+pub(super) fn element(mut expr: &Expr) -> Option<(Variable, Vec<&Expr>)> {
+    let mut indices = Vec::new();
+    while let ExprKind::Index(list, index) = &expr.kind {
+        indices.insert(0, &**index);
         expr = list;
     }
     match expr.kind {
-        ExprKind::Variable(variable) => Some(variable),
+        ExprKind::Variable(variable) => Some((variable, indices)),
         _ => None,
     }
 }

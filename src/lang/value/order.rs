@@ -155,3 +155,17 @@ impl Hash for Value {
         }
     }
 }
+
+impl PartialEq for List {
+    fn eq(&self, other: &Self) -> bool {
+        Value::List(self.clone()) == Value::List(other.clone())
+    }
+}
+
+impl Eq for List {}
+
+impl Hash for List {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Value::List(self.clone()).hash(state);
+    }
+}
