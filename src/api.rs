@@ -74,7 +74,15 @@ impl<G: Game> Solver<G> {
         let (budget, warnings) = (Budget::new(&options.limits), Arc::<Mutex<Vec<_>>>::default());
         let (quick, log) = (budget.with_effort(QUICK_EFFORT), warnings.clone());
         let warn = Arc::new(move |warning| _ = log.lock().map(|mut log| log.push(warning)));
-        Self { adviser: Adviser::new(RustReferee::new(Arc::new(game), budget), options.method, quick, warn), warnings }
+        Self {
+            adviser: Adviser::new(
+                RustReferee::new(Arc::new(game), budget),
+                options.method,
+                quick,
+                warn,
+            ),
+            warnings,
+        }
     }
 
     /// Lets a theory answer what the engine cannot answer quickly. It is checked first; if it
@@ -89,7 +97,9 @@ impl<G: Game> Solver<G> {
     /// # Errors
     /// If the game reports one, a cap is reached, or a score game has a cycle.
     pub fn solve(&mut self, position: &G::Position) -> Result<Answer<G::Position>> {
-        let reply = self.adviser.answer(position, Question { best: Best::IfKnown, ..Question::default() })?;
+        let reply = self
+            .adviser
+            .answer(position, Question { best: Best::IfKnown, ..Question::default() })?;
         let value = Value::new(self.adviser.referee.traits().kind, reply.worth.value);
         Ok(Answer { value, best_move: reply.best_move, source: reply.source })
     }
@@ -100,7 +110,8 @@ impl<G: Game> Solver<G> {
     /// # Errors
     /// As [`solve`](Self::solve), and if this is not an outcome game.
     pub fn distance(&mut self, position: &G::Position) -> Result<Option<u64>> {
-        let reply = self.adviser.answer(position, Question { distance: true, ..Question::default() })?;
+        let reply =
+            self.adviser.answer(position, Question { distance: true, ..Question::default() })?;
         Ok(reply.distance)
     }
 
@@ -110,7 +121,8 @@ impl<G: Game> Solver<G> {
     /// As [`solve`](Self::solve), and if the game has draws, extra turns, cycles or an end that is
     /// not a loss.
     pub fn grundy(&mut self, position: &G::Position) -> Result<u64> {
-        let reply = self.adviser.answer(position, Question { grundy: true, ..Question::default() })?;
+        let reply =
+            self.adviser.answer(position, Question { grundy: true, ..Question::default() })?;
         Ok(reply.grundy.map_or(0, i64::unsigned_abs))
     }
 

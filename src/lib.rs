@@ -41,7 +41,8 @@ mod theory;
 
 pub use api::{Answer, Counterexample, Options, Report, Solver};
 pub use game::{
-    Claims, Error, ErrorKind, Game, Kind, LastMove, Limits, Moves, Outcome, Player, Result, Theory, Value,
+    Claims, Error, ErrorKind, Game, Kind, LastMove, Limits, Moves, Outcome, Player, Result, Theory,
+    Value,
 };
 pub use query::Source;
 pub use solve::Method;

@@ -24,23 +24,32 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict> {
-    let Loaded { session, settings, .. } = arguments.common.load(arguments.claim.clone(), output)?;
+    let Loaded { session, settings, .. } =
+        arguments.common.load(arguments.claim.clone(), output)?;
     let (program, budget, options) = (&session.program, &session.budget, &session.options);
-    let theories = &session.theories[if arguments.claim.is_some() { session.theories.len() - 1 } else { 0 }..];
+    let theories =
+        &session.theories[if arguments.claim.is_some() { session.theories.len() - 1 } else { 0 }..];
     if theories.is_empty() {
         let error = Error::new(ErrorKind::Input, "this game has no theory to check");
         return Err(error.help("add a `theory` block, or state one with --claim 'win = …'"));
     }
     if options.misere && arguments.claim.is_none() {
-        let error = Error::new(ErrorKind::Unsupported, "theories describe the rules as written, so --misere has none");
+        let error = Error::new(
+            ErrorKind::Unsupported,
+            "theories describe the rules as written, so --misere has none",
+        );
         return Err(error.help("state one for misère play with --claim"));
     }
     let mut results = Vec::new();
     for &theory in theories {
-        let mut rows = |each: &mut dyn FnMut(&Given) -> Result<()>| settings.for_each(program, budget, &mut |row, _| each(row));
-        let comparison = check_theory(program, theory, &mut rows, &Given::default(), options.play(budget));
+        let mut rows = |each: &mut dyn FnMut(&Given) -> Result<()>| {
+            settings.for_each(program, budget, &mut |row, _| each(row))
+        };
+        let comparison =
+            check_theory(program, theory, &mut rows, &Given::default(), options.play(budget));
         let theory = &program.theories[theory];
-        let comparison = comparison.map_err(|error| error.note(format!("while checking theory `{}`", theory.name)))?;
+        let comparison = comparison
+            .map_err(|error| error.note(format!("while checking theory `{}`", theory.name)))?;
         if !output.json {
             output.line(text(program, theory, &comparison))?;
             output.pause()?;
@@ -48,10 +57,17 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict>
         results.push((theory, comparison));
     }
     if output.json {
-        let theories = results.iter().map(|(theory, comparison)| object(program, theory, comparison)).collect();
+        let theories = results
+            .iter()
+            .map(|(theory, comparison)| object(program, theory, comparison))
+            .collect();
         output.object(&Object { theories })?;
     }
-    Ok(if results.iter().all(|(_, comparison)| comparison.holds()) { Verdict::Answered } else { Verdict::Refused })
+    Ok(if results.iter().all(|(_, comparison)| comparison.holds()) {
+        Verdict::Answered
+    } else {
+        Verdict::Refused
+    })
 }
 
 #[derive(Serialize)]
@@ -62,6 +78,7 @@ struct Object<'a> {
 #[derive(Serialize)]
 struct TheoryObject<'a> {
     name: &'a str,
+    description: &'a str,
     holds: bool,
     positions: u64,
     /// The place of each claim that never ran.
@@ -99,18 +116,32 @@ fn claimed(found: &Counterexample<RuleReferee>) -> String {
     }
 }
 
-fn unreached<'a>(theory: &'a Theory, comparison: &'a Comparison<RuleReferee>) -> impl Iterator<Item = crate::lang::Span> + 'a {
-    theory.claims.iter().zip(&comparison.compared).filter(|(_, compared)| !**compared).map(|((_, span), _)| *span)
+fn unreached<'a>(
+    theory: &'a Theory,
+    comparison: &'a Comparison<RuleReferee>,
+) -> impl Iterator<Item = crate::lang::Span> + 'a {
+    theory
+        .claims
+        .iter()
+        .zip(&comparison.compared)
+        .filter(|(_, compared)| !**compared)
+        .map(|((_, span), _)| *span)
 }
 
-fn object<'a>(program: &Program, theory: &'a Theory, comparison: &'a Comparison<RuleReferee>) -> TheoryObject<'a> {
+fn object<'a>(
+    program: &Program,
+    theory: &'a Theory,
+    comparison: &'a Comparison<RuleReferee>,
+) -> TheoryObject<'a> {
     let counterexample = comparison.counterexample.as_ref().map(|found| {
         let (kind, span) = theory.claims[found.number];
         CounterexampleObject {
             params: Params(&found.referee.variant.setup),
             position: Named::position(program, &found.position),
             claim: claim_name(kind, found),
-            claimed: claimed(found).parse().map_or_else(|_| Said::Words(claimed(found)), |n| Said::Number(Some(n))),
+            claimed: claimed(found)
+                .parse()
+                .map_or_else(|_| Said::Words(claimed(found)), |n| Said::Number(Some(n))),
             actual: match found.actual {
                 Actual::Value(value) => Said::Value(Json(value)),
                 Actual::Grundy(grundy) => Said::Number(Some(grundy.into())),
@@ -121,22 +152,45 @@ fn object<'a>(program: &Program, theory: &'a Theory, comparison: &'a Comparison<
             line: found.line.iter().map(ToString::to_string).collect(),
         }
     });
-    let unreached = unreached(theory, comparison).map(|span| program.sources.locate(span).to_string()).collect();
-    TheoryObject { name: &theory.name, holds: comparison.holds(), positions: comparison.positions, unreached, counterexample }
+    let unreached = unreached(theory, comparison)
+        .map(|span| program.sources.locate(span).to_string())
+        .collect();
+    TheoryObject {
+        name: &theory.name,
+        description: &theory.description,
+        holds: comparison.holds(),
+        positions: comparison.positions,
+        unreached,
+        counterexample,
+    }
 }
 
 fn text(program: &Program, theory: &Theory, comparison: &Comparison<RuleReferee>) -> String {
-    let quote = |span| format!("{}: {}", program.sources.locate(span), program.sources.text(span).lines().next().unwrap_or_default());
+    let quote = |span| {
+        format!(
+            "{}: {}",
+            program.sources.locate(span),
+            program.sources.text(span).lines().next().unwrap_or_default()
+        )
+    };
     let name = &theory.name;
     let Some(found) = &comparison.counterexample else {
         if comparison.positions == 0 {
-            return format!("{name}: fails, since it claims nothing at any position that its checks reach");
+            return format!(
+                "{name}: fails, since it claims nothing at any position that its checks reach"
+            );
         }
-        let mut lines = vec![format!("{name}: holds on {}", counted(comparison.positions, "position"))];
-        lines.extend(unreached(theory, comparison).map(|span| format!("  never reached, so never used: {}", quote(span))));
+        let mut lines =
+            vec![format!("{name}: holds on {}", counted(comparison.positions, "position"))];
+        lines.extend(
+            unreached(theory, comparison)
+                .map(|span| format!("  never reached, so never used: {}", quote(span))),
+        );
         return lines.join("\n");
     };
-    let place = words::params(&found.referee.variant.setup).into_iter().chain([found.referee.describe(&found.position)]);
+    let place = words::params(&found.referee.variant.setup)
+        .into_iter()
+        .chain([found.referee.describe(&found.position)]);
     let mut lines = vec![
         format!("{name}: refuted; the smallest counterexample is {}", joined(place, " ")),
         format!("  {}", quote(theory.claims[found.number].1)),

@@ -73,9 +73,19 @@ pub(super) struct Loaded {
 impl Common {
     pub fn load(&self, claim: Option<String>, output: &mut Output) -> Result<Loaded> {
         let threads = self.threads.map(usize::from);
-        let budget = Budget::new(&Limits { memory: self.memory, timeout: self.timeout, steps: self.steps, threads });
+        let budget = Budget::new(&Limits {
+            memory: self.memory,
+            timeout: self.timeout,
+            steps: self.steps,
+            threads,
+        });
         output.watch(&budget, self.verbose);
-        let functions = self.settings.iter().filter(|setting| Settings::sets_function(setting)).cloned().collect();
+        let functions = self
+            .settings
+            .iter()
+            .filter(|setting| Settings::sets_function(setting))
+            .cloned()
+            .collect();
         let (name, program) = load_game(&self.game, &Extras { functions, claim })?;
         let settings = Settings::parse(&program, &self.settings, &budget)?;
         let options = SessionOptions {
@@ -90,7 +100,11 @@ impl Common {
             },
             warn: output.warner(),
         };
-        Ok(Loaded { name, session: ManuallyDrop::new(Session::new(program, options, budget)?), settings })
+        Ok(Loaded {
+            name,
+            session: ManuallyDrop::new(Session::new(program, options, budget)?),
+            settings,
+        })
     }
 
     /// Says how the work was done, if that was asked for.
@@ -100,26 +114,42 @@ impl Common {
 }
 
 fn parse_positive(text: &str) -> Option<f64> {
-    text.trim().replace('_', "").parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0)
+    text.trim()
+        .replace('_', "")
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite() && *number > 0.0)
 }
 
 fn parse_size(text: &str) -> Result<u64, &'static str> {
     let upper = text.to_ascii_uppercase();
-    let (number, unit) = upper.split_at(upper.find(['K', 'M', 'G', 'T', 'B']).unwrap_or(upper.len()));
-    let power = ["", "K", "M", "G", "T"].iter().position(|&name| name == unit.trim_end_matches('B').trim_end_matches('I'));
-    let bytes = parse_positive(number).zip(power).map(|(number, power)| (number * 1024f64.powi(power as i32)) as u64);
+    let (number, unit) =
+        upper.split_at(upper.find(['K', 'M', 'G', 'T', 'B']).unwrap_or(upper.len()));
+    let power = ["", "K", "M", "G", "T"]
+        .iter()
+        .position(|&name| name == unit.trim_end_matches('B').trim_end_matches('I'));
+    let bytes = parse_positive(number)
+        .zip(power)
+        .map(|(number, power)| (number * 1024f64.powi(power as i32)) as u64);
     bytes.filter(|&bytes| bytes >= 1 << 20).ok_or("write a size of at least 1M, such as 500M or 2G")
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = parse_positive(text.strip_suffix('s').unwrap_or(text));
-    seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("write a positive number of seconds")
+    seconds
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("write a positive number of seconds")
 }
 
 fn parse_count(text: &str) -> Result<u64, &'static str> {
     let count = match text.split_once("**") {
-        Some((base, power)) => parse_positive(base).zip(parse_positive(power)).map(|(base, power)| base.powf(power)),
+        Some((base, power)) => {
+            parse_positive(base).zip(parse_positive(power)).map(|(base, power)| base.powf(power))
+        }
         None => parse_positive(text),
     };
-    count.filter(|count| count.fract() == 0.0).map(|count| count as u64).ok_or("write a whole number, such as 5000 or 1e10")
+    count
+        .filter(|count| count.fract() == 0.0)
+        .map(|count| count as u64)
+        .ok_or("write a whole number, such as 5000 or 1e10")
 }

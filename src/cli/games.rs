@@ -28,8 +28,13 @@ struct Object {
 
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
     let source = arguments.name.as_deref().map(bundled_source).transpose()?.map(|file| file.text);
-    let names = arguments.name.clone().map_or_else(|| BUNDLED.iter().map(|(name, _)| (*name).into()).collect(), |name| vec![name]);
-    let entry = |name: String| Ok(Entry { description: load_bundled(&name)?.description, name, source: source.clone() });
+    let names = arguments.name.clone().map_or_else(
+        || BUNDLED.iter().map(|(name, _)| (*name).into()).collect(),
+        |name| vec![name],
+    );
+    let entry = |name: String| {
+        Ok(Entry { description: load_bundled(&name)?.description, name, source: source.clone() })
+    };
     let games = names.into_iter().map(entry).collect::<Result<Vec<_>>>()?;
     if output.json {
         return output.object(&Object { games });
@@ -38,7 +43,10 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
     }
     let width = games.iter().map(|game| game.name.len()).max().unwrap_or(0);
     for Entry { name, description, .. } in games {
-        output.line(format_args!("{name:width$}  {}", description.lines().next().unwrap_or_default()))?;
+        output.line(format_args!(
+            "{name:width$}  {}",
+            description.lines().next().unwrap_or_default()
+        ))?;
     }
     Ok(())
 }

@@ -18,8 +18,13 @@ impl Serialize for Json<Value> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         match &self.0 {
             Value::Int(n) => n.serialize(out),
-            Value::Big(n) => RawValue::from_string(n.to_string()).map_err(S::Error::custom)?.serialize(out),
-            Value::List(list) if list.len() <= LONGEST_RANGE || list.as_range().is_none() && list.len() < 1 << 32 => {
+            Value::Big(n) => {
+                RawValue::from_string(n.to_string()).map_err(S::Error::custom)?.serialize(out)
+            }
+            Value::List(list)
+                if list.len() <= LONGEST_RANGE
+                    || list.as_range().is_none() && list.len() < 1 << 32 =>
+            {
                 out.collect_seq(list.iter().map(Json))
             }
             other => out.collect_str(other),
@@ -42,13 +47,26 @@ pub(super) struct Named(pub Vec<(String, Value)>);
 impl Named {
     pub fn params(setup: &Setup) -> Self {
         let program = &setup.program;
-        let values = program.params.iter().map(|param| param.name.clone()).zip(setup.params.iter().cloned());
+        let values =
+            program.params.iter().map(|param| param.name.clone()).zip(setup.params.iter().cloned());
         Self(values.collect())
     }
 
     pub fn position(program: &Program, position: &Position) -> Self {
-        let fields = program.fields.iter().map(|field| field.name.clone()).zip(position.fields.iter().cloned());
-        Self(fields.chain(program.has_player.then(|| ("player".into(), Value::Int(position.player as i64)))).collect())
+        let fields = program
+            .fields
+            .iter()
+            .map(|field| field.name.clone())
+            .zip(position.fields.iter().cloned());
+        Self(
+            fields
+                .chain(
+                    program
+                        .has_player
+                        .then(|| ("player".into(), Value::Int(position.player as i64))),
+                )
+                .collect(),
+        )
     }
 }
 
@@ -64,8 +82,15 @@ pub(super) struct Params<'a>(pub &'a Setup);
 impl Serialize for Params<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let mut map = out.serialize_map(None)?;
-        Named::params(self.0).0.into_iter().try_for_each(|(name, value)| map.serialize_entry(&name, &Json(value)))?;
-        self.0.program.function_params.iter().try_for_each(|(name, text)| map.serialize_entry(name, text))?;
+        Named::params(self.0)
+            .0
+            .into_iter()
+            .try_for_each(|(name, value)| map.serialize_entry(&name, &Json(value)))?;
+        self.0
+            .program
+            .function_params
+            .iter()
+            .try_for_each(|(name, text)| map.serialize_entry(name, text))?;
         map.end()
     }
 }

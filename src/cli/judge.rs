@@ -22,7 +22,10 @@ pub(super) fn run(arguments: &Common, output: &mut Output) -> Result<()> {
     output.finish()?;
     // Standard output is the contest's, and a stress test should not fill a log.
     if !sources.is_empty() && (arguments.explain || io::stderr().is_terminal()) {
-        output.remark(&format!("note: answers are from {}", words::joined(sources.iter().map(words::source), " and from ")));
+        output.remark(&format!(
+            "note: answers are from {}",
+            words::joined(sources.iter().map(words::source), " and from ")
+        ));
     }
     arguments.explain(&session, output);
     Ok(())

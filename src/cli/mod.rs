@@ -39,7 +39,9 @@ enum Command {
     #[command(after_help = "Example:  mexer tabulate takeaway k=3 pile=1..200 --only loss")]
     Tabulate(tabulate::Arguments),
     /// Compare theories with the engine
-    #[command(after_help = "Example:  mexer check nim 'piles=lists(0..6, 3)' --claim 'win = xor(piles) != 0'")]
+    #[command(
+        after_help = "Example:  mexer check nim 'piles=lists(0..6, 3)' --claim 'win = xor(piles) != 0'"
+    )]
     Check(check::Arguments),
     /// Run a game's `judge:` block on standard input
     #[command(after_help = "Example:  echo 1 32 2 | mexer judge takeaway")]
@@ -64,14 +66,18 @@ enum Verdict {
 pub fn main() -> ExitCode {
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
-        Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+        Err(error)
+            if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") =>
+        {
             let message = error.to_string();
-            return Output::new(true).fail(&Error::new(ErrorKind::Input, message.trim_start_matches("error: ").trim()));
+            return Output::new(true)
+                .fail(&Error::new(ErrorKind::Input, message.trim_start_matches("error: ").trim()));
         }
         Err(error) => error.exit(),
     };
     let mut output = Output::new(arguments.json);
-    match run(arguments.command, &mut output).and_then(|verdict| output.finish().map(|()| verdict)) {
+    match run(arguments.command, &mut output).and_then(|verdict| output.finish().map(|()| verdict))
+    {
         Ok(verdict) => ExitCode::from(u8::from(verdict == Verdict::Refused)),
         Err(error) => output.fail(&error),
     }

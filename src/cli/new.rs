@@ -28,8 +28,10 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
     let path = format!("{}.game", arguments.name.strip_suffix(".game").unwrap_or(&arguments.name));
-    let written = std::fs::File::create_new(&path).and_then(|mut file| file.write_all(STARTER.as_bytes()));
-    written.map_err(|error| Error::new(ErrorKind::File, format!("cannot create `{path}`: {error}")))?;
+    let written =
+        std::fs::File::create_new(&path).and_then(|mut file| file.write_all(STARTER.as_bytes()));
+    written
+        .map_err(|error| Error::new(ErrorKind::File, format!("cannot create `{path}`: {error}")))?;
     if output.json {
         return output.object(&serde_json::json!({ "file": path }));
     }

@@ -51,8 +51,12 @@ impl Output {
                 bar.set_draw_target(ProgressDrawTarget::stderr());
             }
             while !bar.is_finished() {
-                let (visited, memory) = (HumanCount(budget.visited()), HumanBytes(budget.memory_used()));
-                let status = format!("{} s, {visited} positions visited, {memory} in use", bar.elapsed().as_secs());
+                let (visited, memory) =
+                    (HumanCount(budget.visited()), HumanBytes(budget.memory_used()));
+                let status = format!(
+                    "{} s, {visited} positions visited, {memory} in use",
+                    bar.elapsed().as_secs()
+                );
                 if is_terminal {
                     bar.set_message(status);
                     bar.tick();
@@ -98,7 +102,8 @@ impl Output {
 
     /// Marks a place where output may be sent: the end of a row.
     pub fn pause(&mut self) -> Result<()> {
-        let is_due = self.held.len() >= HELD_BYTES || !self.json && self.sent_at.elapsed() >= HELD_TIME;
+        let is_due =
+            self.held.len() >= HELD_BYTES || !self.json && self.sent_at.elapsed() >= HELD_TIME;
         if is_due { self.flush().map_err(write_failure) } else { Ok(()) }
     }
 
@@ -120,7 +125,8 @@ impl Output {
             _ = self.line(format_args!("{opening}\"error\":{details}}}"));
         }
         _ = self.flush();
-        let colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let colour = io::stderr().is_terminal()
+            && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         to_stderr(&error.report(colour));
         ExitCode::from(if error.kind().is_cap() { 3 } else { 2 })
     }
@@ -136,8 +142,11 @@ impl Write for Output {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        let sent = self.bar.suspend(|| io::stdout().write_all(&self.held).and_then(|()| io::stdout().flush()));
-        self.is_closed |= sent.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
+        let sent = self
+            .bar
+            .suspend(|| io::stdout().write_all(&self.held).and_then(|()| io::stdout().flush()));
+        self.is_closed |=
+            sent.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
         (self.has_sent, self.sent_at) = (self.has_sent || !self.held.is_empty(), Instant::now());
         self.held.clear();
         sent

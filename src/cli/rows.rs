@@ -51,8 +51,16 @@ struct RowObject<'a> {
 }
 
 impl<'a> RowWriter<'a> {
-    pub fn new(format: Format, settings: &Settings, kind: Kind, question: Question, is_filtered: bool, output: &'a mut Output) -> Result<Self> {
-        let swept: Vec<_> = settings.sweeps().map(|(place, assignment)| (place, assignment.name.clone())).collect();
+    pub fn new(
+        format: Format,
+        settings: &Settings,
+        kind: Kind,
+        question: Question,
+        is_filtered: bool,
+        output: &'a mut Output,
+    ) -> Result<Self> {
+        let swept: Vec<_> =
+            settings.sweeps().map(|(place, assignment)| (place, assignment.name.clone())).collect();
         let columns = [
             (value_name(kind), true),
             ("distance", question.distance),
@@ -60,9 +68,20 @@ impl<'a> RowWriter<'a> {
             ("best_move", question.best != Best::NotWanted),
             ("source", format == Format::Csv),
         ];
-        let columns = columns.into_iter().filter(|(_, wanted)| *wanted).map(|(name, _)| name.to_owned());
+        let columns =
+            columns.into_iter().filter(|(_, wanted)| *wanted).map(|(name, _)| name.to_owned());
         let header = swept.iter().map(|(_, name)| name.clone()).chain(columns).collect();
-        let mut writer = Self { format, output, swept, kind, question, is_filtered, rows: 0, waiting: Vec::new(), widths: Vec::new() };
+        let mut writer = Self {
+            format,
+            output,
+            swept,
+            kind,
+            question,
+            is_filtered,
+            rows: 0,
+            waiting: Vec::new(),
+            widths: Vec::new(),
+        };
         match format {
             Format::Json => {
                 writer.output.json_closer = "]";
@@ -76,27 +95,52 @@ impl<'a> RowWriter<'a> {
 
     pub fn write(&mut self, row: &Row) -> Result<()> {
         let value = ValueKeys::of_reply(self.kind, self.question, &row.reply);
-        let best_move = (self.question.best != Best::NotWanted).then(|| row.reply.best_move.as_ref().map(ToString::to_string));
+        let best_move = (self.question.best != Best::NotWanted)
+            .then(|| row.reply.best_move.as_ref().map(ToString::to_string));
         let at: Vec<&Value> = self.swept.iter().map(|(place, _)| &row.values[*place]).collect();
         let is_first = self.rows == 0;
         self.rows += 1;
         match self.format {
             Format::Json => {
-                let at = Named(self.swept.iter().zip(at).map(|((_, name), value)| (name.clone(), value.clone())).collect());
+                let at = Named(
+                    self.swept
+                        .iter()
+                        .zip(at)
+                        .map(|((_, name), value)| (name.clone(), value.clone()))
+                        .collect(),
+                );
                 self.output.text(if is_first { "" } else { "," })?;
-                self.output.value(&RowObject { at, value, best_move, source: Json(&row.reply.source) })?;
+                self.output.value(&RowObject {
+                    at,
+                    value,
+                    best_move,
+                    source: Json(&row.reply.source),
+                })?;
             }
-            Format::List => self.output.text(format_args!("{}{}", if is_first { "" } else { ", " }, at[0]))?,
-            Format::BFile if self.is_filtered => self.output.line(format_args!("{} {}", self.rows, at[0]))?,
+            Format::List => {
+                self.output.text(format_args!("{}{}", if is_first { "" } else { ", " }, at[0]))?
+            }
+            Format::BFile if self.is_filtered => {
+                self.output.line(format_args!("{} {}", self.rows, at[0]))?
+            }
             Format::BFile => self.output.line(format_args!("{} {}", at[0], term(value)))?,
-            Format::Grid => self.waiting.push(vec![at[0].to_string(), at[1].to_string(), grid_cell(value)]),
+            Format::Grid => {
+                self.waiting.push(vec![at[0].to_string(), at[1].to_string(), grid_cell(value)])
+            }
             Format::Csv | Format::Table => {
                 let nothing = if self.format == Format::Csv { "" } else { "-" };
-                let mut cells: Vec<_> = at.iter().map(ToString::to_string).chain([value.value.to_string()]).collect();
-                cells.extend(value.distance.map(|distance| distance.map_or(nothing.into(), |n| n.to_string())));
+                let mut cells: Vec<_> =
+                    at.iter().map(ToString::to_string).chain([value.value.to_string()]).collect();
+                cells.extend(
+                    value
+                        .distance
+                        .map(|distance| distance.map_or(nothing.into(), |n| n.to_string())),
+                );
                 cells.extend(value.grundy.map(|grundy| grundy.to_string()));
                 cells.extend(best_move.map(|best| best.unwrap_or(nothing.into())));
-                cells.extend((self.format == Format::Csv).then(|| source_name(&row.reply.source).into()));
+                cells.extend(
+                    (self.format == Format::Csv).then(|| source_name(&row.reply.source).into()),
+                );
                 self.cells(cells)?;
             }
         }
@@ -115,7 +159,10 @@ impl<'a> RowWriter<'a> {
     fn cells(&mut self, cells: Vec<String>) -> Result<()> {
         if self.format == Format::Csv {
             let mut record = csv::WriterBuilder::new().buffer_capacity(128).from_writer(Vec::new());
-            let written = record.write_record(&cells).map_err(std::io::Error::from).and_then(|()| record.flush());
+            let written = record
+                .write_record(&cells)
+                .map_err(std::io::Error::from)
+                .and_then(|()| record.flush());
             written.map_err(write_failure)?;
             return self.output.text(String::from_utf8_lossy(record.get_ref()));
         }
@@ -126,11 +173,17 @@ impl<'a> RowWriter<'a> {
     fn write_waiting(&mut self) -> Result<()> {
         for row in &self.waiting {
             self.widths.resize(self.widths.len().max(row.len()), 0);
-            self.widths.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.chars().count().max(*width));
+            self.widths
+                .iter_mut()
+                .zip(row)
+                .for_each(|(width, cell)| *width = cell.chars().count().max(*width));
         }
         let gap = if self.format == Format::Grid { " " } else { "  " };
         self.waiting.drain(..).try_for_each(|row| {
-            let padded = row.iter().zip(&self.widths).map(|(cell, &width)| " ".repeat(width - cell.chars().count()) + cell);
+            let padded = row
+                .iter()
+                .zip(&self.widths)
+                .map(|(cell, &width)| " ".repeat(width - cell.chars().count()) + cell);
             self.output.line(joined(padded, gap).trim_end())
         })
     }
@@ -160,7 +213,8 @@ impl<'a> RowWriter<'a> {
             return Ok(());
         }
         let distance = if self.question.distance { ", in so many moves" } else { "" };
-        self.output.line(format_args!("\nThe player to move wins (W), draws (D) or loses (L){distance}."))
+        self.output
+            .line(format_args!("\nThe player to move wins (W), draws (D) or loses (L){distance}."))
     }
 }
 
@@ -168,7 +222,8 @@ fn grid_cell(keys: ValueKeys) -> String {
     match (keys.grundy, keys.value) {
         (Some(grundy), _) => grundy.to_string(),
         (None, game::Value::Outcome(outcome)) => {
-            let distance = keys.distance.flatten().map(|distance| distance.to_string()).unwrap_or_default();
+            let distance =
+                keys.distance.flatten().map(|distance| distance.to_string()).unwrap_or_default();
             format!("{}{distance}", ["L", "D", "W"][(outcome as i64 + 1) as usize])
         }
         (None, value) => value.to_string(),

@@ -65,7 +65,15 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
         None => adviser.answer(&progress.position, question)?,
     };
     let is_under_way = arguments.after.is_some();
-    let mut report = Report { name: &name, referee: &mut adviser.referee, progress, is_under_way, question, reply, census };
+    let mut report = Report {
+        name: &name,
+        referee: &mut adviser.referee,
+        progress,
+        is_under_way,
+        question,
+        reply,
+        census,
+    };
     if output.json { report.write_json(output) } else { report.write_text(output) }?;
     arguments.common.explain(&session, output);
     Ok(())
@@ -140,7 +148,10 @@ impl Report<'_> {
         let moves = self.reply.moves.as_ref()?;
         let value = |valued| ValueKeys::of_move(self.kind(), self.question, valued);
         Some(MoveKeys {
-            moves: moves.iter().map(|m| MoveObject { r#move: m.label.to_string(), value: value(m) }).collect(),
+            moves: moves
+                .iter()
+                .map(|m| MoveObject { r#move: m.label.to_string(), value: value(m) })
+                .collect(),
             best_moves: moves.iter().filter(|m| m.is_best).map(|m| m.label.to_string()).collect(),
         })
     }
@@ -155,7 +166,10 @@ impl Report<'_> {
             ends: census.ends,
             distances: census.by_distance.as_deref().map(|by_distance| DistanceKeys {
                 longest: census.longest(),
-                longest_at: census.longest_at.as_ref().map(|position| Named::position(program, position)),
+                longest_at: census
+                    .longest_at
+                    .as_ref()
+                    .map(|position| Named::position(program, position)),
                 by_distance,
             }),
         });
@@ -164,7 +178,8 @@ impl Report<'_> {
             params: Params(&self.referee.variant.setup),
             position: Named::position(program, &self.progress.position),
             to_move: self.is_under_way.then_some(self.progress.to_move as u8),
-            banked: (self.is_under_way && self.kind() != Kind::Outcome).then_some(self.progress.banked),
+            banked: (self.is_under_way && self.kind() != Kind::Outcome)
+                .then_some(self.progress.banked),
             value: self.value(),
             best_move: self.reply.best_move.as_ref().map(Move::to_string),
             moves: self.moves(),
@@ -183,16 +198,28 @@ impl Report<'_> {
 
         let value = self.value();
         if self.is_under_way && self.kind() != Kind::Outcome {
-            let what = if self.kind() == Kind::Score { "the lead of the player to move" } else { "the cost" };
+            let what = if self.kind() == Kind::Score {
+                "the lead of the player to move"
+            } else {
+                "the cost"
+            };
             output.line(format_args!("banked: {} ({what} so far)", self.progress.banked))?;
         }
         match value.distance {
-            Some(Some(distance)) => output.line(format_args!("distance: {} to the end, with best play", counted(distance, "move")))?,
-            Some(None) => output.line("distance: none, since neither side can force a winning end")?,
+            Some(Some(distance)) => output.line(format_args!(
+                "distance: {} to the end, with best play",
+                counted(distance, "move")
+            ))?,
+            Some(None) => {
+                output.line("distance: none, since neither side can force a winning end")?
+            }
             None => {}
         }
         value.grundy.iter().try_for_each(|grundy| output.line(format_args!("grundy: {grundy}")))?;
-        self.reply.line.iter().try_for_each(|line| output.line(format_args!("line: {}", joined(line, " "))))?;
+        self.reply
+            .line
+            .iter()
+            .try_for_each(|line| output.line(format_args!("line: {}", joined(line, " "))))?;
         if self.reply.source != Source::Engine {
             output.line(format_args!("source: {}", words::source(&self.reply.source)))?;
         }
@@ -201,45 +228,82 @@ impl Report<'_> {
     }
 
     fn sentence(&mut self) -> Result<String> {
-        let is_over = self.reply.best_move.is_none() && self.reply.source == Source::Engine && self.referee.ending(&self.progress.position)?.is_some();
+        let is_over = self.reply.best_move.is_none()
+            && self.reply.source == Source::Engine
+            && self.referee.ending(&self.progress.position)?.is_some();
         let (puzzle, value) = (self.referee.traits().puzzle, self.value().value);
-        let who = if self.progress.to_move == Player::First { "the first player" } else { "the second player" };
-        let mover = if puzzle { "the player".to_owned() } else { format!("{who}, who is to move,") };
+        let who = if self.progress.to_move == Player::First {
+            "the first player"
+        } else {
+            "the second player"
+        };
+        let mover =
+            if puzzle { "the player".to_owned() } else { format!("{who}, who is to move,") };
         let mut sentence = match value {
             Value::Outcome(Outcome::Win) if puzzle => "win: the puzzle can be solved".into(),
             Value::Outcome(_) if puzzle => "loss: the puzzle cannot be solved".into(),
             Value::Outcome(Outcome::Draw) if is_over => "draw: the game is over".into(),
-            Value::Outcome(Outcome::Win) if is_over => format!("win: the game is over, and {mover} has won"),
-            Value::Outcome(Outcome::Loss) if is_over => format!("loss: the game is over, and {mover} has lost"),
+            Value::Outcome(Outcome::Win) if is_over => {
+                format!("win: the game is over, and {mover} has won")
+            }
+            Value::Outcome(Outcome::Loss) if is_over => {
+                format!("loss: the game is over, and {mover} has lost")
+            }
             Value::Outcome(Outcome::Win) => format!("win: {mover} can force a win"),
-            Value::Outcome(Outcome::Loss) => format!("loss: {mover} loses against best play, whatever the move"),
+            Value::Outcome(Outcome::Loss) => {
+                format!("loss: {mover} loses against best play, whatever the move")
+            }
             Value::Outcome(Outcome::Draw) => format!("draw: {mover} can hold a draw, and no more"),
-            Value::Score(score) if puzzle => format!("score {score}: the most that can be gained from here"),
-            Value::Score(0) => format!("score 0: with best play {mover} gains as much as the opponent from here"),
+            Value::Score(score) if puzzle => {
+                format!("score {score}: the most that can be gained from here")
+            }
+            Value::Score(0) => {
+                format!("score 0: with best play {mover} gains as much as the opponent from here")
+            }
             Value::Score(score) => {
-                let (points, more) = (counted(score.unsigned_abs(), "point"), if score > 0 { "more" } else { "fewer" });
-                format!("score {score}: with best play {mover} gains {points} {more} than the opponent from here")
+                let (points, more) = (
+                    counted(score.unsigned_abs(), "point"),
+                    if score > 0 { "more" } else { "fewer" },
+                );
+                format!(
+                    "score {score}: with best play {mover} gains {points} {more} than the opponent from here"
+                )
             }
             Value::Cost(None) if puzzle => "cost infinite: no end can be reached".into(),
-            Value::Cost(None) => "cost infinite: the second player can keep the game going for ever".into(),
+            Value::Cost(None) => {
+                "cost infinite: the second player can keep the game going for ever".into()
+            }
             Value::Cost(Some(cost)) if puzzle => format!("cost {cost}: the least total from here"),
-            Value::Cost(Some(cost)) => format!("cost {cost}: the total from here, if the first player keeps it low and the second high"),
+            Value::Cost(Some(cost)) => format!(
+                "cost {cost}: the total from here, if the first player keeps it low and the second high"
+            ),
         };
         match &self.reply.best_move {
             Some(best) => sentence += &format!("\nbest move: {best}"),
-            None if self.reply.move_unknown => sentence += "\nbest move: not known, since the theory claims none",
+            None if self.reply.move_unknown => {
+                sentence += "\nbest move: not known, since the theory claims none"
+            }
             None => {}
         }
         Ok(sentence)
     }
 
     fn write_moves(&self, output: &mut Output) -> Result<()> {
-        let Some((keys, valued)) = self.moves().zip(self.reply.moves.as_ref()).filter(|(_, valued)| !valued.is_empty()) else { return Ok(()) };
+        let Some((keys, valued)) =
+            self.moves().zip(self.reply.moves.as_ref()).filter(|(_, valued)| !valued.is_empty())
+        else {
+            return Ok(());
+        };
         output.line("\nmoves, valued for the player who makes them (* is best):")?;
         let width = keys.moves.iter().map(|m| m.r#move.chars().count()).max().unwrap_or(0);
         for (MoveObject { r#move, value }, valued) in keys.moves.iter().zip(valued) {
-            let distance = value.distance.flatten().map(|distance| format!(" in {distance}")).unwrap_or_default();
-            let grundy = value.grundy.map(|grundy| format!(", leaves grundy {grundy}")).unwrap_or_default();
+            let distance = value
+                .distance
+                .flatten()
+                .map(|distance| format!(" in {distance}"))
+                .unwrap_or_default();
+            let grundy =
+                value.grundy.map(|grundy| format!(", leaves grundy {grundy}")).unwrap_or_default();
             let mark = if valued.is_best { '*' } else { ' ' };
             output.line(format_args!("{mark} {move:width$}  {}{distance}{grundy}", value.value))?;
         }
@@ -249,14 +313,28 @@ impl Report<'_> {
     fn write_census(&self, output: &mut Output) -> Result<()> {
         let Some(census) = &self.census else { return Ok(()) };
         let symmetry = if self.referee.variant.symmetric { " up to symmetry" } else { "" };
-        let (positions, ends) = (counted(census.positions, "reachable position"), HumanCount(census.ends));
+        let (positions, ends) =
+            (counted(census.positions, "reachable position"), HumanCount(census.ends));
         output.line(format_args!("\n{positions}{symmetry}, {ends} of them finished"))?;
-        if let [Some(wins), Some(draws), Some(losses)] = [Outcome::Win, Outcome::Draw, Outcome::Loss].map(|outcome| census.count(outcome).map(HumanCount)) {
-            let [good, even, bad] = if self.kind() == Kind::Score { ["ahead", "level", "behind"] } else { ["won", "drawn", "lost"] };
-            output.line(format_args!("for the player to move: {wins} {good}, {draws} {even}, {losses} {bad}"))?;
+        if let [Some(wins), Some(draws), Some(losses)] =
+            [Outcome::Win, Outcome::Draw, Outcome::Loss]
+                .map(|outcome| census.count(outcome).map(HumanCount))
+        {
+            let [good, even, bad] = if self.kind() == Kind::Score {
+                ["ahead", "level", "behind"]
+            } else {
+                ["won", "drawn", "lost"]
+            };
+            output.line(format_args!(
+                "for the player to move: {wins} {good}, {draws} {even}, {losses} {bad}"
+            ))?;
         }
         if let Some((longest, position)) = census.longest().zip(census.longest_at.as_ref()) {
-            output.line(format_args!("longest: {}, from {}", counted(longest as u64, "move"), self.referee.describe(position)))?;
+            output.line(format_args!(
+                "longest: {}, from {}",
+                counted(longest as u64, "move"),
+                self.referee.describe(position)
+            ))?;
         }
         Ok(())
     }

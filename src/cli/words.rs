@@ -18,8 +18,11 @@ pub(super) fn counted(count: u64, noun: &str) -> String {
 
 /// Each param as `k=2`.
 pub(super) fn params(setup: &Setup) -> Vec<String> {
-    let values = Named::params(setup).0.into_iter().map(|(name, value)| format!("{name}={}", value.brief()));
-    values.chain(setup.program.function_params.iter().map(|(name, text)| format!("{name}={text}"))).collect()
+    let values =
+        Named::params(setup).0.into_iter().map(|(name, value)| format!("{name}={}", value.brief()));
+    values
+        .chain(setup.program.function_params.iter().map(|(name, text)| format!("{name}={text}")))
+        .collect()
 }
 
 pub(super) fn joined(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
@@ -27,7 +30,11 @@ pub(super) fn joined(items: impl IntoIterator<Item = impl ToString>, separator: 
 }
 
 /// A position for people: the `show` block's text, or the fields, with any board as a grid.
-pub(super) fn shown(referee: &mut RuleReferee, position: &Position, to_move: Player) -> Result<String> {
+pub(super) fn shown(
+    referee: &mut RuleReferee,
+    position: &Position,
+    to_move: Player,
+) -> Result<String> {
     if let Some(text) = referee.machine.show(position, to_move)? {
         return Ok(text.trim_end().into());
     }
@@ -42,11 +49,23 @@ pub(super) fn shown(referee: &mut RuleReferee, position: &Position, to_move: Pla
 }
 
 fn grid(value: &Value) -> Option<String> {
-    let small = |value: &Value| value.as_list().filter(|list| (1..=LARGEST_GRID).contains(&list.len())).cloned();
-    let row = |row: Value| small(&row)?.iter().map(|cell| Some(cell.as_i128()?.to_string())).collect::<Option<Vec<_>>>();
+    let small = |value: &Value| {
+        value.as_list().filter(|list| (1..=LARGEST_GRID).contains(&list.len())).cloned()
+    };
+    let row = |row: Value| {
+        small(&row)?
+            .iter()
+            .map(|cell| Some(cell.as_i128()?.to_string()))
+            .collect::<Option<Vec<_>>>()
+    };
     let rows = small(value)?.iter().map(row).collect::<Option<Vec<_>>>()?;
     let width = rows.iter().flatten().map(String::len).max()?;
-    Some(joined(rows.iter().map(|row| format!("  {}", joined(row.iter().map(|cell| format!("{cell:>width$}")), " "))), "\n"))
+    Some(joined(
+        rows.iter().map(|row| {
+            format!("  {}", joined(row.iter().map(|cell| format!("{cell:>width$}")), " "))
+        }),
+        "\n",
+    ))
 }
 
 pub(super) fn source(source: &Source) -> String {
@@ -54,7 +73,10 @@ pub(super) fn source(source: &Source) -> String {
         Source::Engine => "the engine".into(),
         Source::Theory { name, checked, checked_params } => {
             let params = if *checked_params { "" } else { ", none with these params" };
-            format!("theory `{name}`, checked against the engine on {}{params}", counted(*checked, "position"))
+            format!(
+                "theory `{name}`, checked against the engine on {}{params}",
+                counted(*checked, "position")
+            )
         }
     }
 }

@@ -38,11 +38,16 @@ impl ClaimRunner {
         let mut move_names = vec![None; source.claims.len()];
         find_move_names(&source.body.stmts, &mut move_names);
         let native = if Native::suits(budget) { OnceLock::new() } else { None.into() };
-        Self::sharing(Arc::new(Shared { theory, move_names, native, interpreted_steps: 0.into() }), setup, budget)
+        Self::sharing(
+            Arc::new(Shared { theory, move_names, native, interpreted_steps: 0.into() }),
+            setup,
+            budget,
+        )
     }
 
     fn sharing(shared: Arc<Shared>, setup: &Arc<Setup>, budget: &Budget) -> Self {
-        let (machine, context) = (Machine::new(setup.clone(), budget.clone()), Context::new(budget.clone()));
+        let (machine, context) =
+            (Machine::new(setup.clone(), budget.clone()), Context::new(budget.clone()));
         Self { shared, machine, context, words: Vec::new() }
     }
 
@@ -53,13 +58,19 @@ impl ClaimRunner {
             if let Some(claims) = self.native_claims(position) {
                 return Ok(claims);
             }
-            cap_reached(&mut self.context, self.machine.setup(), |machine| machine.claims(theory, position).map(drop))?;
-            let (before, may_compile) = (self.machine.steps_run(), self.shared.native.get().is_none());
+            cap_reached(&mut self.context, self.machine.setup(), |machine| {
+                machine.claims(theory, position).map(drop)
+            })?;
+            let (before, may_compile) =
+                (self.machine.steps_run(), self.shared.native.get().is_none());
             self.machine.pause_at(may_compile.then_some(before + WORTH_COMPILING));
             let claims = self.machine.claims(theory, position);
             let paused = claims.as_ref().is_err_and(|error| error.is(Signal::WorthCompiling));
             let steps = self.machine.steps_run() - before;
-            if paused || may_compile && self.shared.interpreted_steps.fetch_add(steps, Relaxed) >= WORTH_COMPILING {
+            if paused
+                || may_compile
+                    && self.shared.interpreted_steps.fetch_add(steps, Relaxed) >= WORTH_COMPILING
+            {
                 self.compile();
             }
             if !paused {
@@ -70,7 +81,9 @@ impl ClaimRunner {
 
     pub(super) fn compile(&self) {
         let entries = [Entry::Claims(self.shared.theory)];
-        self.shared.native.get_or_init(|| Native::compile(self.machine.setup(), &entries, &self.context.budget));
+        self.shared
+            .native
+            .get_or_init(|| Native::compile(self.machine.setup(), &entries, &self.context.budget));
     }
 
     pub(super) fn native_claims(&mut self, position: &Position) -> Option<Vec<(usize, Claimed)>> {
@@ -89,10 +102,13 @@ impl ClaimRunner {
         let claims = context.claims.drain(..).map(|(index, mut args)| {
             let claimed = match (&shared.move_names[index], kinds[index].0) {
                 (Some(name), _) => Claimed::Move(Move { name: name.clone(), args }),
-                (None, ClaimKind::Win) => Claimed::Value(Value::Int(match args.pop()? {
- Value::List(list) => !list.is_empty(),
- number => number != Value::Int(0),
-}.into())),
+                (None, ClaimKind::Win) => Claimed::Value(Value::Int(
+                    match args.pop()? {
+                        Value::List(list) => !list.is_empty(),
+                        number => number != Value::Int(0),
+                    }
+                    .into(),
+                )),
                 (None, _) => Claimed::Value(args.pop()?),
             };
             Some((index, claimed))
@@ -107,7 +123,10 @@ fn find_move_names(stmts: &[Stmt], names: &mut [Option<Arc<str>>]) {
             StmtKind::ClaimMove(index, name, _) => names[*index] = Some(name.as_str().into()),
             StmtKind::For(_, body) | StmtKind::While(_, body) => find_move_names(body, names),
             StmtKind::If(arms, otherwise) => {
-                arms.iter().map(|(_, body)| body).chain([otherwise]).for_each(|body| find_move_names(body, names));
+                arms.iter()
+                    .map(|(_, body)| body)
+                    .chain([otherwise])
+                    .for_each(|body| find_move_names(body, names));
             }
             _ => {}
         }

@@ -53,7 +53,8 @@ impl Guess {
                 _ => whole_bits(new, times / 2),
             };
             let lengths = |old: Interval, new: Interval| {
-                let spare = if new.high > old.high { new.high * i128::from(times.min(4)) / 4 } else { 0 };
+                let spare =
+                    if new.high > old.high { new.high * i128::from(times.min(4)) / 4 } else { 0 };
                 Interval::new(if old == new { new.low } else { 0 }, new.high + spare)
             };
             *escapes += u32::from(old != new);
@@ -74,7 +75,11 @@ impl Guess {
                     if random.usize(..moves) == 0 {
                         next = Some(played.position);
                     }
-                    if moves < SAMPLE_MOVES { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+                    if moves < SAMPLE_MOVES {
+                        ControlFlow::Continue(())
+                    } else {
+                        ControlFlow::Break(())
+                    }
                 });
                 let (Ok(()), Some(next)) = (played, next) else { break };
                 self.include(variant, &next);

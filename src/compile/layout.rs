@@ -138,7 +138,9 @@ pub(crate) fn item_slots<'a>(item: &Shape, slots: &'a [Slot]) -> impl Iterator<I
 
 fn pack_value(shape: &Shape, slots: &[Slot], value: &Value, key: &mut [u64]) -> bool {
     match (shape, value.as_list()) {
-        (Shape::Int(range), None) => value.as_i128().is_some_and(|n| slots[0].write(key, *range, n)),
+        (Shape::Int(range), None) => {
+            value.as_i128().is_some_and(|n| slots[0].write(key, *range, n))
+        }
         (Shape::List(length, item), Some(list)) => {
             let mut items = list.iter().zip(item_slots(item, slots));
             slots[0].write(key, *length, list.len() as i128)

@@ -40,10 +40,17 @@ impl Native {
     /// # Safety
     /// `input` is what the entry reads, and the registers point to room for what it writes.
     #[inline]
-    pub unsafe fn call(&self, entry: usize, context: &mut Context, input: *const u64) -> Option<i64> {
+    pub unsafe fn call(
+        &self,
+        entry: usize,
+        context: &mut Context,
+        input: *const u64,
+    ) -> Option<i64> {
         type Function = unsafe extern "C" fn(*mut Context, *const u64) -> i64;
         // SAFETY: every entry was compiled with this signature.
-        let result = unsafe { std::mem::transmute::<*const u8, Function>(self.module.address(entry))(context, input) };
+        let result = unsafe {
+            std::mem::transmute::<*const u8, Function>(self.module.address(entry))(context, input)
+        };
         (context.registers.failed == 0).then_some(result)
     }
 }
@@ -72,5 +79,7 @@ pub(super) fn cap_reached(
 
 fn starts_at(error: &Error, setup: &Setup, span: Span) -> bool {
     let wanted = setup.program.sources.locate(span);
-    error.location().is_some_and(|at| Arc::ptr_eq(&at.file, &wanted.file) && at.line_and_column().0 == wanted.line_and_column().0)
+    error.location().is_some_and(|at| {
+        Arc::ptr_eq(&at.file, &wanted.file) && at.line_and_column().0 == wanted.line_and_column().0
+    })
 }

@@ -50,8 +50,10 @@ impl Orbit {
                 {
                     self.keys.truncate(end);
                 } else if end / words >= MOST_IMAGES {
-                    let message = format!("the symmetries give one position over {MOST_IMAGES} images");
-                    let help = "where the order of a list does not matter, declare the field `sorted`";
+                    let message =
+                        format!("the symmetries give one position over {MOST_IMAGES} images");
+                    let help =
+                        "where the order of a list does not matter, declare the field `sorted`";
                     return Err(Error::new(ErrorKind::Limit, message).help(help));
                 }
             }
@@ -90,15 +92,24 @@ impl<K: Key + std::ops::BitOr<Output = K>> Permutations<K> {
         }
         let image = |member: &[usize], byte: usize, value: usize| {
             let is_set = |source: usize| source / 8 == byte && value >> (source % 8) & 1 == 1;
-            K::narrow(member.iter().enumerate().map(|(bit, &source)| u128::from(is_set(source)) << bit).sum())
+            K::narrow(
+                member
+                    .iter()
+                    .enumerate()
+                    .map(|(bit, &source)| u128::from(is_set(source)) << bit)
+                    .sum(),
+            )
         };
         let bytes = || 0..bits.div_ceil(8);
         if let [_, only] = &group[..] {
-            let mirror = bytes().map(|byte| std::array::from_fn(|value| image(only, byte, value))).collect();
+            let mirror =
+                bytes().map(|byte| std::array::from_fn(|value| image(only, byte, value))).collect();
             return Some(Self { tables: Vec::new(), mirror });
         }
         let table = |members: &[Vec<usize>]| {
-            let entry = |byte, value| std::array::from_fn(|lane| image(&members[lane % members.len()], byte, value));
+            let entry = |byte, value| {
+                std::array::from_fn(|lane| image(&members[lane % members.len()], byte, value))
+            };
             bytes().map(|byte| std::array::from_fn(|value| entry(byte, value))).collect()
         };
         Some(Self { tables: group[1..].chunks(LANES).map(table).collect(), mirror: Vec::new() })
@@ -108,7 +119,12 @@ impl<K: Key + std::ops::BitOr<Output = K>> Permutations<K> {
     pub fn least(&self, key: K) -> K {
         let bytes = key.widen().to_le_bytes().map(usize::from);
         if !self.mirror.is_empty() {
-            return key.min(self.mirror.iter().zip(bytes).fold(K::default(), |all, (table, byte)| all | table[byte]));
+            return key.min(
+                self.mirror
+                    .iter()
+                    .zip(bytes)
+                    .fold(K::default(), |all, (table, byte)| all | table[byte]),
+            );
         }
         self.tables.iter().fold(key, |least, table| {
             let mut images = [K::default(); LANES];

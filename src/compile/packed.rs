@@ -9,7 +9,9 @@ use super::orbit::Permutations;
 use super::translate::Entry;
 use super::worker::Worker;
 use super::{Guess, Variant};
-use crate::game::{Budget, Codec, Error, ErrorKind, Expander, Key, Player, Result, Signal, Space, Traits};
+use crate::game::{
+    Budget, Codec, Error, ErrorKind, Expander, Key, Player, Result, Signal, Space, Traits,
+};
 use crate::lang::Position;
 use crate::solve::WordInterner;
 
@@ -39,7 +41,10 @@ impl Packed {
     pub fn new(variant: &Variant, guess: &Guess, budget: &Budget) -> Result<Self> {
         let program = variant.program();
         if let Some(part) = program.part {
-            let error = Error::new(ErrorKind::Unsupported, "games that split into parts cannot be solved yet");
+            let error = Error::new(
+                ErrorKind::Unsupported,
+                "games that split into parts cannot be solved yet",
+            );
             return Err(error.at(program.sources.locate(part)));
         }
         let layout = Layout::new(&guess.shapes, program.has_player, budget)?;
@@ -74,15 +79,22 @@ impl Packed {
     /// Sentences for `--explain`.
     pub fn explain(&self) -> Vec<String> {
         let Shared { layout, interner, variant, .. } = &*self.0;
-        let storage = if interner.is_some() { ", too wide for a key, so positions are interned" } else { "" };
+        let storage =
+            if interner.is_some() { ", too wide for a key, so positions are interned" } else { "" };
         let mut lines = vec![format!("A position packs into {} bits{storage}.", layout.bits)];
-        lines.push(match self.0.compiled.get() {
-            None => "The rules were interpreted: the work was too small for compiling to pay.",
-            Some(None) => "The rules were interpreted: they are too large to compile, or --steps is low.",
-            Some(Some(_)) => "The rules were compiled to native code.",
-        }.into());
+        lines.push(
+            match self.0.compiled.get() {
+                None => "The rules were interpreted: the work was too small for compiling to pay.",
+                Some(None) => {
+                    "The rules were interpreted: they are too large to compile, or --steps is low."
+                }
+                Some(Some(_)) => "The rules were compiled to native code.",
+            }
+            .into(),
+        );
         if let Some(Some(compiled)) = self.0.compiled.get().filter(|_| variant.symmetric) {
-            let has_tables = compiled.narrow_symmetries.is_some() || compiled.wide_symmetries.is_some();
+            let has_tables =
+                compiled.narrow_symmetries.is_some() || compiled.wide_symmetries.is_some();
             lines.push(match has_tables {
                 true => "The symmetries only move cells about, so they became table look-ups.",
                 false => "The symmetries do more than move the cells of a key about, so each orbit is searched.",
@@ -112,9 +124,11 @@ impl Shared {
         entries.extend((0..symmetries).map(|symmetry| Entry::Image(layout, symmetry)));
         entries.extend(self.traits.has_stage.then_some(Entry::Stage(layout)));
         let native = Native::compile(&self.variant.setup, &entries, &self.budget)?;
-        let generators: Option<Vec<_>> = native.permutations[1..=symmetries].iter().map(Option::as_deref).collect();
+        let generators: Option<Vec<_>> =
+            native.permutations[1..=symmetries].iter().map(Option::as_deref).collect();
         let fitting = |words| generators.as_deref().filter(|_| layout.words == words);
-        let (narrow_symmetries, wide_symmetries) = (fitting(1).and_then(Permutations::new), fitting(2).and_then(Permutations::new));
+        let (narrow_symmetries, wide_symmetries) =
+            (fitting(1).and_then(Permutations::new), fitting(2).and_then(Permutations::new));
         Some(Compiled { native, narrow_symmetries, wide_symmetries })
     }
 
@@ -125,7 +139,8 @@ impl Shared {
         if let Ok(mut escapee) = self.escapee.lock() {
             *escapee = Some(position.clone());
         }
-        Err(Error::new(ErrorKind::Input, "a position is outside the solved range").signalling(Signal::Outgrown))
+        Err(Error::new(ErrorKind::Input, "a position is outside the solved range")
+            .signalling(Signal::Outgrown))
     }
 
     /// The words of the position that a key stands for.

@@ -147,7 +147,9 @@ impl Shape {
         match self {
             Self::Never => Some(0),
             Self::Int(_) => Some(1),
-            Self::List(length, item) => (length.single()? as usize).checked_mul(item.fixed_cells()?),
+            Self::List(length, item) => {
+                (length.single()? as usize).checked_mul(item.fixed_cells()?)
+            }
         }
     }
 }

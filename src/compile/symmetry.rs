@@ -34,7 +34,9 @@ impl Worker {
                 Expanded::End(value) => Behaviour::Ends(value),
                 Expanded::Some => Behaviour::TooWide,
                 Expanded::All => {
-                    let child = |at: usize| (children.keys[at].widen(), children.edge(at, &worker.shared.traits));
+                    let child = |at: usize| {
+                        (children.keys[at].widen(), children.edge(at, &worker.shared.traits))
+                    };
                     let mut moves: Vec<_> = (0..children.len()).map(child).collect();
                     moves.sort_unstable();
                     moves.dedup();
@@ -42,7 +44,11 @@ impl Worker {
                 }
             })
         }
-        if self.shared.layout.words == 2 { with_keys::<u128>(self, key) } else { with_keys::<u64>(self, key) }
+        if self.shared.layout.words == 2 {
+            with_keys::<u128>(self, key)
+        } else {
+            with_keys::<u64>(self, key)
+        }
     }
 
     /// Fails unless each symmetry's image plays as this position does. Gives its children.
@@ -53,17 +59,22 @@ impl Worker {
             let difference = match (&own, self.behaviour(image)?) {
                 (own, other) if *own == other => continue,
                 (Behaviour::Ends(_), Behaviour::Ends(_)) => "the two end with different results",
-                (Behaviour::Ends(_), _) | (_, Behaviour::Ends(_)) => "the game is over in only one of them",
+                (Behaviour::Ends(_), _) | (_, Behaviour::Ends(_)) => {
+                    "the game is over in only one of them"
+                }
                 _ => "their moves lead to different positions, or gain or cost different amounts",
             };
             let program = self.shared.variant.program();
             let [from, to] = [key, image].map(|key| program.describe(&self.shared.position(key)));
             let symmetry = &program.symmetries[symmetry];
-            return Err(Error::new(ErrorKind::Rules, format!("`{}` is not a symmetry of this game", symmetry.name))
-                .at(program.sources.locate(symmetry.span))
-                .note(format!("it maps {from} to {to}"))
-                .note(format!("but {difference}"))
-                .help("correct it, remove it, or pass --no-symmetry"));
+            return Err(Error::new(
+                ErrorKind::Rules,
+                format!("`{}` is not a symmetry of this game", symmetry.name),
+            )
+            .at(program.sources.locate(symmetry.span))
+            .note(format!("it maps {from} to {to}"))
+            .note(format!("but {difference}"))
+            .help("correct it, remove it, or pass --no-symmetry"));
         }
         Ok(match own {
             Behaviour::Moves(moves) => moves.into_iter().map(|(child, _)| child).collect(),
@@ -74,7 +85,11 @@ impl Worker {
 
 impl Worker {
     /// The first position that `key` stands for among those reachable from `start`.
-    pub(super) fn first_image_reached(&mut self, start: &Position, key: u128) -> Result<Option<u128>> {
+    pub(super) fn first_image_reached(
+        &mut self,
+        start: &Position,
+        key: u128,
+    ) -> Result<Option<u128>> {
         fn search<K: Key>(reducer: &mut Worker, start: u128, wanted: K) -> Result<u128> {
             let mut mover = Worker::new(reducer.shared.clone());
             mover.reduces = false;
@@ -101,7 +116,12 @@ impl Worker {
         if self.images(start)?.len() == 1 {
             return Ok(None);
         }
-        if self.shared.layout.words == 2 { search(self, start, key) } else { search(self, start, key as u64) }.map(Some)
+        if self.shared.layout.words == 2 {
+            search(self, start, key)
+        } else {
+            search(self, start, key as u64)
+        }
+        .map(Some)
     }
 }
 
@@ -127,7 +147,9 @@ impl Packed {
                 self.0.budget.poll()?;
                 let children = worker.test_symmetries_at(key)?;
                 moves += children.len();
-                let Some(child) = random.choice(children).filter(|_| moves <= MOST_MOVES) else { break };
+                let Some(child) = random.choice(children).filter(|_| moves <= MOST_MOVES) else {
+                    break;
+                };
                 key = child;
             }
         }

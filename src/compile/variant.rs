@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::game::{Error, ErrorKind, Kind, Result, Traits};
 use crate::lang::Setup;
-use crate::lang::ir::{EndResult, Program};
+use crate::lang::ir::Program;
 
 #[derive(Clone)]
 pub(crate) struct Variant {
@@ -45,7 +45,6 @@ impl Variant {
             kind: program.kind,
             puzzle: program.puzzle,
             endless_winner: program.endless_winner,
-            may_draw: !program.puzzle && program.ends.iter().any(|end| matches!(end.result, EndResult::Draw)),
             has_again: program.again.is_some(),
             has_prefer: program.prefer.is_some(),
             has_stage: program.stage.is_some(),

@@ -8,7 +8,9 @@ use super::orbit::{Orbit, compare_keys};
 use super::packed::{Compiled, Shared};
 use super::runtime::Context;
 use super::translate::Status;
-use crate::game::{Children, Codec, Error, ErrorKind, Expanded, Expander, Key, Kind, Result, Signal};
+use crate::game::{
+    Children, Codec, Error, ErrorKind, Expanded, Expander, Key, Kind, Result, Signal,
+};
 use crate::lang::{Machine, Played, Position};
 
 const FIRST_ROOM: usize = 64;
@@ -33,7 +35,11 @@ struct Runner {
 
 impl Runner {
     /// Runs the interpreter. `None` if that was so slow that there is native code to try now.
-    fn interpret<T>(&mut self, shared: &Shared, work: impl FnOnce(&mut Machine) -> Result<T>) -> Result<Option<T>> {
+    fn interpret<T>(
+        &mut self,
+        shared: &Shared,
+        work: impl FnOnce(&mut Machine) -> Result<T>,
+    ) -> Result<Option<T>> {
         let (before, may_compile) = (self.machine.steps_run(), shared.compiled().is_none());
         self.machine.pause_at(may_compile.then_some(before + WORTH_COMPILING));
         let result = work(&mut self.machine);
@@ -62,19 +68,30 @@ impl Runner {
                 self.context.reset();
                 self.context.registers.keys = to.as_mut_ptr().expose_provenance();
                 // SAFETY: both keys have the layout's length.
-                if let Some(result) = unsafe { compiled.native.call(entry, &mut self.context, from.as_ptr()) } {
+                if let Some(result) =
+                    unsafe { compiled.native.call(entry, &mut self.context, from.as_ptr()) }
+                {
                     return Ok(result);
                 }
             }
-            let mut work = |machine: &mut Machine| twin(machine, &shared.layout.unpack(from), &mut *to);
-            cap_reached(&mut self.context, &shared.variant.setup, |machine| work(machine).map(drop))?;
+            let mut work =
+                |machine: &mut Machine| twin(machine, &shared.layout.unpack(from), &mut *to);
+            cap_reached(&mut self.context, &shared.variant.setup, |machine| {
+                work(machine).map(drop)
+            })?;
             if let Some(result) = self.interpret(shared, work)? {
                 return Ok(result);
             }
         }
     }
 
-    fn image(&mut self, shared: &Shared, symmetry: usize, from: &[u64], to: &mut [u64]) -> Result<()> {
+    fn image(
+        &mut self,
+        shared: &Shared,
+        symmetry: usize,
+        from: &[u64],
+        to: &mut [u64],
+    ) -> Result<()> {
         let twin = |machine: &mut Machine, position: &Position, to: &mut [u64]| {
             shared.pack(&machine.image(symmetry, position)?, to).map(|()| 0)
         };
@@ -84,9 +101,20 @@ impl Runner {
 
 impl Worker {
     pub fn new(shared: Arc<Shared>) -> Self {
-        let (machine, context) = (Machine::new(shared.variant.setup.clone(), shared.budget.clone()), Context::new(shared.budget.clone()));
+        let (machine, context) = (
+            Machine::new(shared.variant.setup.clone(), shared.budget.clone()),
+            Context::new(shared.budget.clone()),
+        );
         let (words, runner) = (vec![0; shared.layout.words], Runner { machine, context });
-        Self { reduces: shared.variant.symmetric, shared, runner, room: FIRST_ROOM, words, wide_children: Vec::new(), orbit: Orbit::default() }
+        Self {
+            reduces: shared.variant.symmetric,
+            shared,
+            runner,
+            room: FIRST_ROOM,
+            words,
+            wide_children: Vec::new(),
+            orbit: Orbit::default(),
+        }
     }
 
     /// The key of one symmetry's image, not reduced.
@@ -103,7 +131,9 @@ impl Worker {
         if !*reduces {
             return shared.key(words);
         }
-        let images = orbit.of(words, shared.variant.symmetries(), |symmetry, from, to| runner.image(shared, symmetry, from, to))?;
+        let images = orbit.of(words, shared.variant.symmetries(), |symmetry, from, to| {
+            runner.image(shared, symmetry, from, to)
+        })?;
         shared.key(images.min_by(|a, b| compare_keys(a, b)).unwrap_or(words))
     }
 
@@ -112,7 +142,8 @@ impl Worker {
     pub fn reduce<K: Key>(&mut self, keys: &mut [K]) -> Result<()> {
         match self.shared.compiled() {
             Some(Some(Compiled { narrow_symmetries: Some(tables), .. })) => {
-                keys.iter_mut().for_each(|key| *key = K::narrow(tables.least(key.widen() as u64).into()));
+                keys.iter_mut()
+                    .for_each(|key| *key = K::narrow(tables.least(key.widen() as u64).into()));
             }
             Some(Some(Compiled { wide_symmetries: Some(tables), .. })) => {
                 keys.iter_mut().for_each(|key| *key = K::narrow(tables.least(key.widen())));
@@ -129,7 +160,11 @@ impl Worker {
 
     /// Expands the position in `words`. `None` if native code bails, or there is none.
     #[inline]
-    pub(super) fn expand_natively<K: Key>(&mut self, limit: usize, out: &mut Children<K>) -> Result<Option<Expanded>> {
+    pub(super) fn expand_natively<K: Key>(
+        &mut self,
+        limit: usize,
+        out: &mut Children<K>,
+    ) -> Result<Option<Expanded>> {
         let Self { shared, runner: Runner { context, .. }, words, wide_children, .. } = self;
         let Some(Some(compiled)) = shared.compiled() else { return Ok(None) };
         let (traits, start) = (&shared.traits, out.len());
@@ -140,16 +175,21 @@ impl Worker {
             let registers = &mut context.registers;
             registers.children = room;
             registers.keys = spare(&mut out.keys);
-            (registers.weights, registers.again, registers.prefers) = (spare(&mut out.weights), spare(&mut out.again), spare(&mut out.prefers));
+            (registers.weights, registers.again, registers.prefers) =
+                (spare(&mut out.weights), spare(&mut out.again), spare(&mut out.prefers));
             if shared.interner.is_some() {
                 make_room(wide_children, room.saturating_mul(words.len()), shared)?;
                 registers.keys = wide_children.as_mut_ptr().expose_provenance();
             }
             // SAFETY: every column that the rules use has room for `room` more children.
-            let Some(status) = (unsafe { compiled.native.call(0, context, words.as_ptr()) }) else { return Ok(None) };
+            let Some(status) = (unsafe { compiled.native.call(0, context, words.as_ptr()) }) else {
+                return Ok(None);
+            };
             let count = context.registers.children;
             if status == Status::End as i64 {
-                return Ok(Some(Expanded::End(shared.variant.end_value(Some(context.registers.value)))));
+                return Ok(Some(Expanded::End(
+                    shared.variant.end_value(Some(context.registers.value)),
+                )));
             } else if status == Status::All as i64 && count == 0 {
                 return Ok(Some(Expanded::End(shared.variant.end_value(None))));
             } else if status == Status::Full as i64 && room < limit {
@@ -165,18 +205,29 @@ impl Worker {
                 out.again.set_len(if traits.has_again { start + count } else { 0 });
                 out.prefers.set_len(if traits.has_prefer { start + count } else { 0 });
             }
-            return Ok(Some(if status == Status::All as i64 { Expanded::All } else { Expanded::Some }));
+            return Ok(Some(if status == Status::All as i64 {
+                Expanded::All
+            } else {
+                Expanded::Some
+            }));
         }
     }
 
     #[cold]
-    fn expand_in_interpreter<K: Key>(&mut self, limit: usize, out: &mut Children<K>) -> Result<Option<Expanded>> {
+    fn expand_in_interpreter<K: Key>(
+        &mut self,
+        limit: usize,
+        out: &mut Children<K>,
+    ) -> Result<Option<Expanded>> {
         let Self { shared, runner, words, wide_children, .. } = self;
         let (position, start) = (shared.layout.unpack(words), out.len());
         cap_reached(&mut runner.context, &shared.variant.setup, |machine| {
             expand_position(shared, machine, &position, limit, &mut |_| Ok(())).map(drop)
         })?;
-        let (mut child, cells) = (words.clone(), shared.layout.fields.iter().map(|field| field.slots.len() as u64).sum::<u64>());
+        let (mut child, cells) = (
+            words.clone(),
+            shared.layout.fields.iter().map(|field| field.slots.len() as u64).sum::<u64>(),
+        );
         wide_children.clear();
         let mut add = |played: Played| {
             shared.budget.spend(1 + cells / 4)?;
@@ -193,7 +244,9 @@ impl Worker {
             out.push(&shared.traits, K::narrow(key), played.edge, played.prefer);
             Ok(())
         };
-        let expanded = runner.interpret(shared, |machine| expand_position(shared, machine, &position, limit, &mut add));
+        let expanded = runner.interpret(shared, |machine| {
+            expand_position(shared, machine, &position, limit, &mut add)
+        });
         runner.context.registers.children = out.len() - start;
         if !matches!(expanded, Ok(Some(_))) {
             out.truncate(start);
@@ -244,7 +297,11 @@ fn expand_position(
         machine.children(position, &mut |played| {
             staged.extend(shared.traits.has_stage.then(|| played.position.clone()));
             (count, added) = (count + 1, add(played));
-            if added.is_ok() && count < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if added.is_ok() && count < limit {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         })?;
     }
     added?;
@@ -258,7 +315,9 @@ fn expand_position(
 
 fn check_stages(machine: &mut Machine, position: &Position, children: &[Position]) -> Result<()> {
     let program = machine.setup().program.clone();
-    let Some(stage) = program.stage.as_ref().filter(|_| !children.is_empty()) else { return Ok(()) };
+    let Some(stage) = program.stage.as_ref().filter(|_| !children.is_empty()) else {
+        return Ok(());
+    };
     let before = machine.stage(position)?;
     for child in children {
         let after = machine.stage(child)?;
@@ -266,10 +325,19 @@ fn check_stages(machine: &mut Machine, position: &Position, children: &[Position
             let mut culprit = String::new();
             machine.moves(position, &mut |label, played| {
                 culprit = label.to_string();
-                if played.position == *child { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                if played.position == *child {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
             })?;
-            let error = Error::new(ErrorKind::Rules, format!("the move {culprit} lowers the stage from {before} to {after}"));
-            let error = error.at(program.sources.locate(stage.expr.span)).note(format!("in the position {}", program.describe(position)));
+            let error = Error::new(
+                ErrorKind::Rules,
+                format!("the move {culprit} lowers the stage from {before} to {after}"),
+            );
+            let error = error
+                .at(program.sources.locate(stage.expr.span))
+                .note(format!("in the position {}", program.describe(position)));
             return Err(error.help("a stage is a number that no move lowers"));
         }
     }
@@ -322,7 +390,9 @@ impl Codec<Position> for Worker {
     fn images(&mut self, key: u128) -> Result<Vec<Position>> {
         let Self { shared, runner, words, orbit, .. } = self;
         shared.read(key, words);
-        let images = orbit.of(words, shared.variant.symmetries(), |symmetry, from, to| runner.image(shared, symmetry, from, to))?;
+        let images = orbit.of(words, shared.variant.symmetries(), |symmetry, from, to| {
+            runner.image(shared, symmetry, from, to)
+        })?;
         Ok(images.map(|image| shared.layout.unpack(image)).collect())
     }
 

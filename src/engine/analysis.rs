@@ -52,7 +52,11 @@ impl<R: Referee> Judge<'_, R> {
         self.values.worth(position, goal)
     }
 
-    fn is_best(&mut self, step: &StepOf<R>, Standard { goal, worth, needs_progress }: Standard) -> Result<bool> {
+    fn is_best(
+        &mut self,
+        step: &StepOf<R>,
+        Standard { goal, worth, needs_progress }: Standard,
+    ) -> Result<bool> {
         // No move does better than the position's value, so it is enough to ask if it does as well.
         let (value, gain) = (i128::from(worth.value), i128::from(step.edge.weight));
         let bound = i64::try_from(if step.edge.again { value - gain } else { gain - value + 1 });
@@ -62,7 +66,9 @@ impl<R: Referee> Judge<'_, R> {
         let result = goal.through(step.edge, self.worth(&step.child, goal)?)?;
         Ok(match goal {
             Goal::Distance => result == worth,
-            _ if needs_progress && step.edge.weight == 0 => result.value == worth.value && result.distance <= worth.distance,
+            _ if needs_progress && step.edge.weight == 0 => {
+                result.value == worth.value && result.distance <= worth.distance
+            }
             _ => result.value == worth.value,
         })
     }
@@ -92,7 +98,8 @@ impl<R: Referee> Analyst<'_, R> {
             // Moves that only keep a win might go round for ever.
             (goal, worth) = (Goal::Distance, self.values.worth(position, Goal::Distance)?);
         }
-        let needs_progress = goal == Goal::Cost && is_cyclic && self.referee.mover(position) == Player::First;
+        let needs_progress =
+            goal == Goal::Cost && is_cyclic && self.referee.mover(position) == Player::First;
         Ok(Some(Standard { goal, worth, needs_progress }))
     }
 
@@ -112,7 +119,9 @@ impl<R: Referee> Analyst<'_, R> {
     /// The first best move by `prefer`, then move order; or the one that a theory claims.
     pub fn best_move(&mut self, position: &R::Position) -> Result<Option<StepOf<R>>> {
         let Some(standard) = self.standard(position)? else { return Ok(None) };
-        if standard.goal != Goal::Distance && let Some(step) = self.values.known_move(position)? {
+        if standard.goal != Goal::Distance
+            && let Some(step) = self.values.known_move(position)?
+        {
             return Ok(Some(step));
         }
         if self.referee.traits().has_prefer && !self.values.is_sparing() {
@@ -126,10 +135,15 @@ impl<R: Referee> Analyst<'_, R> {
             return Ok(None);
         }
         // There may be 10^18 moves, so they are not listed first.
-        let (mut judge, mut found) = (Judge { values: &mut *self.values, with_grundy: self.with_grundy }, Ok(None));
+        let (mut judge, mut found) =
+            (Judge { values: &mut *self.values, with_grundy: self.with_grundy }, Ok(None));
         self.referee.moves(position, &mut |step| {
             found = judge.is_best(&step, standard).map(|is_best| is_best.then_some(step));
-            if matches!(found, Ok(None)) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if matches!(found, Ok(None)) {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         })?;
         if let Ok(Some(step)) = &found {
             // Refuses a text that names two different moves.
@@ -142,7 +156,8 @@ impl<R: Referee> Analyst<'_, R> {
         let (standard, steps) = (self.standard(position)?, self.steps(position)?);
         let valued = steps.into_iter().map(|step| {
             let worth = self.goal.through(step.edge, self.worth(&step.child)?)?;
-            let is_best = standard.map_or(Ok(false), |standard| self.judge().is_best(&step, standard))?;
+            let is_best =
+                standard.map_or(Ok(false), |standard| self.judge().is_best(&step, standard))?;
             Ok(ValuedMove { worth, grundy: self.grundy(&step.child)?, is_best, label: step.label })
         });
         valued.collect()

@@ -126,11 +126,17 @@ impl<P> Engine<P> {
     }
 
     /// Does some work, again with wider keys as often as a position outgrows them.
-    fn attempt<T>(&mut self, starts: &[P], mut work: impl FnMut(&mut Opened<P>) -> Result<T>) -> Result<T> {
+    fn attempt<T>(
+        &mut self,
+        starts: &[P],
+        mut work: impl FnMut(&mut Opened<P>) -> Result<T>,
+    ) -> Result<T> {
         loop {
             let result = match &mut self.opened {
                 Some(opened) => work(opened),
-                None => self.keying.open(starts).and_then(|opened| work(self.opened.insert(opened))),
+                None => {
+                    self.keying.open(starts).and_then(|opened| work(self.opened.insert(opened)))
+                }
             };
             let Err(error) = result else { return result };
             if !error.is(Signal::Outgrown) {
@@ -159,24 +165,32 @@ impl<P> Engine<P> {
         self.attempt(starts, |opened| {
             let keys = opened.keys(starts)?;
             let solutions = goals.iter().map(|&goal| opened.solver.solve_all(&keys, goal));
-            Ok(Solved { solutions: solutions.collect::<Result<_>>()?, codecs: opened.codecs.clone() })
+            Ok(Solved {
+                solutions: solutions.collect::<Result<_>>()?,
+                codecs: opened.codecs.clone(),
+            })
         })
     }
 
     /// Sentences for `--explain`; none if the engine has not run.
     pub fn explain(&self) -> Vec<String> {
-        let lines = self.opened.iter().flat_map(|opened| [self.keying.explain(), opened.solver.explain()]);
+        let lines =
+            self.opened.iter().flat_map(|opened| [self.keying.explain(), opened.solver.explain()]);
         lines.flatten().collect()
     }
 }
 
 impl<R: Referee> Values<R> for Engine<R::Position> {
     fn worth(&mut self, position: &R::Position, goal: Goal) -> Result<Worth> {
-        self.attempt(std::slice::from_ref(position), |opened| opened.solver.worth(opened.codec.key(position)?, goal))
+        self.attempt(std::slice::from_ref(position), |opened| {
+            opened.solver.worth(opened.codec.key(position)?, goal)
+        })
     }
 
     fn reaches(&mut self, position: &R::Position, goal: Goal, bound: i64) -> Result<bool> {
-        self.attempt(std::slice::from_ref(position), |opened| opened.solver.reaches(opened.codec.key(position)?, goal, bound))
+        self.attempt(std::slice::from_ref(position), |opened| {
+            opened.solver.reaches(opened.codec.key(position)?, goal, bound)
+        })
     }
 
     fn cyclic(&self) -> bool {

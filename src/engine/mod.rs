@@ -61,7 +61,11 @@ pub(crate) trait Referee: Send + Sized + 'static {
     fn play(&mut self, position: &Self::Position, label: &Self::Move) -> Result<Vec<StepOf<Self>>>;
 
     /// Drops repeats from a position's full list of moves.
-    fn distinct(&self, _position: &Self::Position, steps: Vec<StepOf<Self>>) -> Result<Vec<StepOf<Self>>> {
+    fn distinct(
+        &self,
+        _position: &Self::Position,
+        steps: Vec<StepOf<Self>>,
+    ) -> Result<Vec<StepOf<Self>>> {
         Ok(steps)
     }
 

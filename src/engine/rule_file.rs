@@ -27,9 +27,10 @@ impl RuleReferee {
 
     fn ambiguous(&self, position: &Position, label: &Move) -> Error {
         let program = self.variant.program();
-        let error = Error::new(ErrorKind::Rules, format!("the move {label} has two different results"))
-            .note(format!("in the position {}", program.describe(position)))
-            .help("give the rules different names, or another argument");
+        let error =
+            Error::new(ErrorKind::Rules, format!("the move {label} has two different results"))
+                .note(format!("in the position {}", program.describe(position)))
+                .help("give the rules different names, or another argument");
         match program.moves.iter().rfind(|rule| *rule.name == *label.name) {
             Some(rule) => error.at(program.sources.locate(rule.span)),
             None => error,
@@ -70,14 +71,24 @@ impl Referee for RuleReferee {
         // A quick look has no steps to spare for testing symmetries, so it does not rely on them.
         variant.symmetric &= !budget.counts_effort();
         let is_sampled = !variant.symmetric;
-        Engine::new(Layouts { guess: Guess::new(&variant), variant, method, budget, packed: None, is_sampled })
+        Engine::new(Layouts {
+            guess: Guess::new(&variant),
+            variant,
+            method,
+            budget,
+            packed: None,
+            is_sampled,
+        })
     }
 
     fn why_no_grundy(&self) -> Option<&'static str> {
         let program = self.variant.program();
         let reasons = [
             (program.puzzle, "it has one player"),
-            (program.has_player, "its rules read `player`, so the two players have different moves or aims"),
+            (
+                program.has_player,
+                "its rules read `player`, so the two players have different moves or aims",
+            ),
             (program.again.is_some(), "a move can give another turn"),
             (self.variant.misere, "under --misere its ends are wins"),
         ];
@@ -88,7 +99,11 @@ impl Referee for RuleReferee {
         position.player
     }
 
-    fn moves(&mut self, position: &Position, each: &mut dyn FnMut(StepOf<Self>) -> ControlFlow<()>) -> Result<Option<i64>> {
+    fn moves(
+        &mut self,
+        position: &Position,
+        each: &mut dyn FnMut(StepOf<Self>) -> ControlFlow<()>,
+    ) -> Result<Option<i64>> {
         let (ruled, mut is_stuck) = (self.machine.ending(position)?, true);
         if ruled.is_none() {
             self.machine.moves(position, &mut |label, played| {
@@ -104,7 +119,10 @@ impl Referee for RuleReferee {
             return Ok(Vec::new());
         }
         let results = self.machine.play(position, label)?;
-        self.distinct(position, results.into_iter().map(|played| step(label.clone(), played)).collect())
+        self.distinct(
+            position,
+            results.into_iter().map(|played| step(label.clone(), played)).collect(),
+        )
     }
 
     fn distinct(&self, position: &Position, steps: Vec<StepOf<Self>>) -> Result<Vec<StepOf<Self>>> {
@@ -139,7 +157,9 @@ impl Referee for RuleReferee {
     }
 
     fn compare_sizes(&self, a: &Position, b: &Position) -> Ordering {
-        let size = |position: &Position| position.fields.iter().map(|field| total(field, i128::unsigned_abs)).sum::<u128>();
+        let size = |position: &Position| {
+            position.fields.iter().map(|field| total(field, i128::unsigned_abs)).sum::<u128>()
+        };
         size(a).cmp(&size(b)).then_with(|| self.cells(a).cmp(&self.cells(b))).then_with(|| a.cmp(b))
     }
 }
@@ -158,14 +178,17 @@ struct Layouts {
 impl Keying<Position> for Layouts {
     fn open(&mut self, starts: &[Position]) -> Result<Opened<Position>> {
         starts.iter().for_each(|start| self.guess.include(&self.variant, start));
-        let packed = self.packed.insert(Packed::new(&self.variant, &self.guess, &self.budget)?).clone();
+        let packed =
+            self.packed.insert(Packed::new(&self.variant, &self.guess, &self.budget)?).clone();
         if !self.is_sampled {
             // A sweep usually starts small, where there is little to see.
-            let samples = starts.last().into_iter().chain(starts.first().filter(|_| starts.len() > 1));
+            let samples =
+                starts.last().into_iter().chain(starts.first().filter(|_| starts.len() > 1));
             samples.into_iter().try_for_each(|start| packed.test_symmetries_near(start))?;
             self.is_sampled = true;
         }
-        let (space, budget, is_wide) = (Arc::new(packed.clone()), self.budget.clone(), packed.is_wide());
+        let (space, budget, is_wide) =
+            (Arc::new(packed.clone()), self.budget.clone(), packed.is_wide());
         let codecs = Arc::new(move || packed.codec());
         Ok(match is_wide {
             true => Opened::new(Solver::<u128>::new(space, self.method, budget), codecs),

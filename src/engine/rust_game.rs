@@ -8,8 +8,8 @@ use std::sync::Arc;
 use super::keyed::{Keying, Opened};
 use super::{Engine, Referee, Step, StepOf};
 use crate::game::{
-    Budget, Children, Codec, Edge, Error, ErrorKind, Expanded, Expander, Game, Kind, Moves, Player, Result, Signal,
-    Space, Traits, Worth,
+    Budget, Children, Codec, Edge, Error, ErrorKind, Expanded, Expander, Game, Kind, Moves, Player,
+    Result, Signal, Space, Traits, Worth,
 };
 use crate::solve::{Interner, Method, Solver};
 
@@ -26,7 +26,12 @@ pub(crate) struct RustReferee<G: Game> {
 
 impl<G: Game> RustReferee<G> {
     pub fn new(game: Arc<G>, budget: Budget) -> Self {
-        Self { game, symmetric: true, budget, moves: Moves { children: Vec::new(), end: None, limit: 0 } }
+        Self {
+            game,
+            symmetric: true,
+            budget,
+            moves: Moves { children: Vec::new(), end: None, limit: 0 },
+        }
     }
 
     /// Leaves the first `limit` children in `moves`.
@@ -35,19 +40,30 @@ impl<G: Game> RustReferee<G> {
         moves.children.clear();
         (moves.end, moves.limit) = (None, limit);
         let stopped = match self.game.expand(position, moves) {
-            Err(error) if !error.is(Signal::Enough) => return Err(error.note(format!("in the position {position:?}"))),
+            Err(error) if !error.is(Signal::Enough) => {
+                return Err(error.note(format!("in the position {position:?}")));
+            }
             result => result.is_err() || limit > 0 && moves.children.len() == limit,
         };
         self.budget.spend(1 + moves.children.len() as u64)?;
-        let amounts = || moves.end.into_iter().chain(moves.children.iter().map(|(_, edge)| edge.weight));
+        let amounts =
+            || moves.end.into_iter().chain(moves.children.iter().map(|(_, edge)| edge.weight));
         let fault = match traits.kind {
-            Kind::Cost if amounts().any(|cost| !(0..Worth::INFINITE).contains(&cost)) => "a cost is negative or too large",
-            Kind::Outcome if moves.end.is_some_and(|end| !(-1..=1).contains(&end)) => "an outcome game ends with an amount",
-            Kind::Outcome if moves.children.iter().any(|(_, edge)| edge.weight != 0) => "a move in an outcome game has an amount",
+            Kind::Cost if amounts().any(|cost| !(0..Worth::INFINITE).contains(&cost)) => {
+                "a cost is negative or too large"
+            }
+            Kind::Outcome if moves.end.is_some_and(|end| !(-1..=1).contains(&end)) => {
+                "an outcome game ends with an amount"
+            }
+            Kind::Outcome if moves.children.iter().any(|(_, edge)| edge.weight != 0) => {
+                "a move in an outcome game has an amount"
+            }
             _ => "",
         };
         if !fault.is_empty() {
-            return Err(Error::new(ErrorKind::Rules, fault).note(format!("in the position {position:?}")));
+            return Err(
+                Error::new(ErrorKind::Rules, fault).note(format!("in the position {position:?}"))
+            );
         }
         moves.children.iter_mut().for_each(|(_, edge)| edge.again |= traits.puzzle);
         Ok(match moves.end {
@@ -65,8 +81,9 @@ impl<G: Game> Referee for RustReferee<G> {
     type Move = G::Position;
 
     fn traits(&self) -> Traits {
-        let (kind, puzzle, endless_winner) = (self.game.kind(), self.game.is_puzzle(), self.game.endless_winner());
-        Traits { kind, puzzle, endless_winner, may_draw: !puzzle, has_again: true, ..Traits::default() }
+        let (kind, puzzle, endless_winner) =
+            (self.game.kind(), self.game.is_puzzle(), self.game.endless_winner());
+        Traits { kind, puzzle, endless_winner, has_again: true, ..Traits::default() }
     }
 
     fn budget(&self) -> &Budget {
@@ -85,7 +102,11 @@ impl<G: Game> Referee for RustReferee<G> {
         self.game.player(position)
     }
 
-    fn moves(&mut self, position: &G::Position, each: &mut dyn FnMut(StepOf<Self>) -> ControlFlow<()>) -> Result<Option<i64>> {
+    fn moves(
+        &mut self,
+        position: &G::Position,
+        each: &mut dyn FnMut(StepOf<Self>) -> ControlFlow<()>,
+    ) -> Result<Option<i64>> {
         let (mut seen, mut limit) = (0, 16);
         loop {
             self.budget.admit((limit * size_of::<(G::Position, Edge)>()) as u64)?;
@@ -94,7 +115,8 @@ impl<G: Game> Referee for RustReferee<G> {
                 return Ok(Some(value));
             }
             let steps = self.moves.children.drain(..).skip(seen);
-            let mut steps = steps.map(|(child, edge)| Step { label: child.clone(), child, edge, prefer: 0 });
+            let mut steps =
+                steps.map(|(child, edge)| Step { label: child.clone(), child, edge, prefer: 0 });
             if steps.try_for_each(&mut *each).is_break() || expanded == Expanded::All {
                 return Ok(None);
             }
@@ -105,7 +127,13 @@ impl<G: Game> Referee for RustReferee<G> {
     fn play(&mut self, position: &G::Position, child: &G::Position) -> Result<Vec<StepOf<Self>>> {
         let step = |edge| Step { label: child.clone(), child: child.clone(), edge, prefer: 0 };
         let expanded = self.expand(position, MOST_SEARCHED)?;
-        let steps: Vec<_> = self.moves.children.iter().filter(|(to, _)| to == child).map(|&(_, edge)| step(edge)).collect();
+        let steps: Vec<_> = self
+            .moves
+            .children
+            .iter()
+            .filter(|(to, _)| to == child)
+            .map(|&(_, edge)| step(edge))
+            .collect();
         Ok(match expanded {
             Expanded::End(_) => Vec::new(),
             Expanded::Some if steps.is_empty() => vec![step(Edge::default())],
@@ -131,14 +159,20 @@ struct Interned<G: Game> {
 
 impl<G: Game> Clone for Interned<G> {
     fn clone(&self) -> Self {
-        Self { referee: self.referee.with_budget(self.referee.budget.clone()), positions: self.positions.clone() }
+        Self {
+            referee: self.referee.with_budget(self.referee.budget.clone()),
+            positions: self.positions.clone(),
+        }
     }
 }
 
 impl<G: Game> Keying<G::Position> for (RustReferee<G>, Method) {
     fn open(&mut self, _: &[G::Position]) -> Result<Opened<G::Position>> {
         let budget = self.0.budget.clone();
-        let space = Arc::new(Interned { referee: self.0.with_budget(budget.clone()), positions: Arc::default() });
+        let space = Arc::new(Interned {
+            referee: self.0.with_budget(budget.clone()),
+            positions: Arc::default(),
+        });
         let solver = Solver::<u64>::new(space.clone(), self.1, budget);
         Ok(Opened::new(solver, Arc::new(move || Box::new(Interned::clone(&space)))))
     }
@@ -169,7 +203,15 @@ impl<G: Game> Expander<u64> for Interned<G> {
         if !matches!(expanded, Expanded::End(_)) {
             out.reserve(&traits, referee.moves.children.len(), &referee.budget)?;
             for (child, edge) in referee.moves.children.drain(..) {
-                out.push(&traits, positions.intern(&if referee.symmetric { referee.game.canonical(child) } else { child }, &referee.budget)?, edge, 0);
+                out.push(
+                    &traits,
+                    positions.intern(
+                        &if referee.symmetric { referee.game.canonical(child) } else { child },
+                        &referee.budget,
+                    )?,
+                    edge,
+                    0,
+                );
             }
         }
         Ok(expanded)

@@ -42,8 +42,6 @@ pub(crate) struct Traits {
     pub puzzle: bool,
     /// Who wins endless play, if it is not a draw.
     pub endless_winner: Option<Player>,
-    /// Some end may be a draw.
-    pub may_draw: bool,
     /// Moves fill [`Children::again`].
     pub has_again: bool,
     /// Moves fill [`Children::prefers`].

@@ -74,7 +74,11 @@ impl<M> Claim<M> {
         Some(match *self {
             Self::Outcome(sign @ -1..=1) => Outcome::from_sign(sign as i64).to_string(),
             Self::Distance(n) | Self::Cost(n) if n == Worth::INFINITE.into() => "infinite".into(),
-            Self::Outcome(n) | Self::Grundy(n) | Self::Distance(n) | Self::Score(n) | Self::Cost(n) => n.to_string(),
+            Self::Outcome(n)
+            | Self::Grundy(n)
+            | Self::Distance(n)
+            | Self::Score(n)
+            | Self::Cost(n) => n.to_string(),
             Self::Move(_) => return None,
         })
     }

@@ -160,7 +160,6 @@ pub(crate) struct Symmetry {
 #[derive(Debug)]
 pub(crate) struct Theory {
     pub name: String,
-    pub span: Span,
     pub description: String,
     pub checks: Vec<CheckLine>,
     pub body: Body,
@@ -171,7 +170,6 @@ pub(crate) struct Theory {
 /// `check name in values, …`. Within `values`, an earlier name of the line is that param or field.
 #[derive(Debug)]
 pub(crate) struct CheckLine {
-    pub span: Span,
     pub sweeps: Vec<(Setting, Thunk)>,
 }
 

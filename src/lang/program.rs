@@ -12,6 +12,7 @@ const QUOTED: usize = 200;
 
 impl Program {
     /// One text, with includes inlined, that loads to the same rules. Extras are left out.
+    #[cfg(test)]
     pub fn flattened(&self) -> String {
         match &self.sources.inlined {
             None => self.sources.root_text().to_owned(),

@@ -108,7 +108,15 @@ pub(crate) struct Adviser<R: Referee> {
 
 impl<R: Referee> Adviser<R> {
     pub fn new(referee: R, method: Method, quick_budget: Budget, warn: Warn) -> Self {
-        Self { engine: referee.engine(method), referee, method, quick_budget, quick_engine: None, theories: Vec::new(), warn }
+        Self {
+            engine: referee.engine(method),
+            referee,
+            method,
+            quick_budget,
+            quick_engine: None,
+            theories: Vec::new(),
+            warn,
+        }
     }
 
     pub fn add_theory(&mut self, theory: Box<dyn Candidate<R>>) {
@@ -142,7 +150,10 @@ impl<R: Referee> Adviser<R> {
         if self.has_theory_for(question) {
             return Ok(());
         }
-        question.goals(self.referee.traits().kind).iter().try_for_each(|&goal| self.engine.prepare(starts, goal))
+        question
+            .goals(self.referee.traits().kind)
+            .iter()
+            .try_for_each(|&goal| self.engine.prepare(starts, goal))
     }
 
     pub fn answer(&mut self, position: &R::Position, question: Question) -> Result<Reply<R::Move>> {
@@ -166,17 +177,27 @@ impl<R: Referee> Adviser<R> {
         self.answer_by_engine(position, question)
     }
 
-    pub fn answer_by_engine(&mut self, position: &R::Position, question: Question) -> Result<Reply<R::Move>> {
+    pub fn answer_by_engine(
+        &mut self,
+        position: &R::Position,
+        question: Question,
+    ) -> Result<Reply<R::Move>> {
         reply(&mut self.referee, &mut self.engine, position, question)
     }
 
-    fn quick_look(&mut self, position: &R::Position, question: Question) -> Result<Option<Reply<R::Move>>> {
+    fn quick_look(
+        &mut self,
+        position: &R::Position,
+        question: Question,
+    ) -> Result<Option<Reply<R::Move>>> {
         let Self { referee, quick_budget, quick_engine, method, .. } = self;
-        if !quick_budget.has_effort() || quick_budget.spend(referee.cells(position) as u64).is_err() {
+        if !quick_budget.has_effort() || quick_budget.spend(referee.cells(position) as u64).is_err()
+        {
             *quick_engine = None;
             return Ok(None);
         }
-        let engine = quick_engine.get_or_insert_with(|| referee.with_budget(quick_budget.clone()).engine(*method));
+        let engine = quick_engine
+            .get_or_insert_with(|| referee.with_budget(quick_budget.clone()).engine(*method));
         match reply(referee, engine, position, question) {
             Err(error) if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Memory) => Ok(None),
             answered => answered.map(Some),
@@ -186,17 +207,26 @@ impl<R: Referee> Adviser<R> {
     /// Sentences for `--explain`.
     pub fn explain(&self) -> Vec<String> {
         let quick = self.quick_engine.iter().map(Engine::explain).filter(|lines| !lines.is_empty());
-        let quick = quick.map(|_| "The engine answered within its small allowance, so no theory was needed.".into());
+        let quick = quick.map(|_| {
+            "The engine answered within its small allowance, so no theory was needed.".into()
+        });
         quick.chain(self.engine.explain()).collect()
     }
 }
 
-fn reply<R: Referee>(referee: &mut R, values: &mut dyn Values<R>, position: &R::Position, question: Question) -> Result<Reply<R::Move>> {
+fn reply<R: Referee>(
+    referee: &mut R,
+    values: &mut dyn Values<R>,
+    position: &R::Position,
+    question: Question,
+) -> Result<Reply<R::Move>> {
     let goal = if question.distance { Goal::Distance } else { Goal::of(referee.traits().kind) };
     let mut analyst = Analyst { referee, values, goal, with_grundy: question.grundy };
     let (worth, grundy) = (analyst.worth(position)?, analyst.grundy(position)?);
-    let best = if question.best == Best::NotWanted { Ok(None) } else { analyst.best_move(position) };
-    let move_unknown = question.best == Best::IfKnown && best.as_ref().is_err_and(|error| error.is(Signal::Silent));
+    let best =
+        if question.best == Best::NotWanted { Ok(None) } else { analyst.best_move(position) };
+    let move_unknown = question.best == Best::IfKnown
+        && best.as_ref().is_err_and(|error| error.is(Signal::Silent));
     Ok(Reply {
         worth,
         distance: if question.distance { analyst.values.distance(position)? } else { None },

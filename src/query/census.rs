@@ -33,31 +33,48 @@ impl Adviser<RuleReferee> {
         let kind = self.referee.traits().kind;
         let solved = self.engine.solve_all(std::slice::from_ref(start), question.goals(kind))?;
         let solution = &solved.solutions[0];
-        let mut census = Census { positions: solution.positions(), ends: solution.ends(), outcomes: None, by_distance: None, longest_at: None };
+        let mut census = Census {
+            positions: solution.positions(),
+            ends: solution.ends(),
+            outcomes: None,
+            by_distance: None,
+            longest_at: None,
+        };
         if kind == Kind::Cost {
             return Ok(census);
         }
         let (mut outcomes, mut by_distance) = ([0; 3], Vec::new());
         for (worth, count) in solution.census() {
-            let value = if solution.goal() == Goal::Grundy { worth.outcome_of_grundy() } else { worth }.value;
+            let value =
+                if solution.goal() == Goal::Grundy { worth.outcome_of_grundy() } else { worth }
+                    .value;
             outcomes[(value.signum() + 1) as usize] += count;
             if let Some(distance) = worth.finite_distance().map(|distance| distance as usize) {
                 by_distance.resize(by_distance.len().max(distance + 1), 0);
                 by_distance[distance] += count;
             }
         }
-        (census.outcomes, census.by_distance) = (Some(outcomes), question.distance.then_some(by_distance));
-        census.longest_at = census.longest().map(|longest| example(&solved, start, longest)).transpose()?.flatten();
+        (census.outcomes, census.by_distance) =
+            (Some(outcomes), question.distance.then_some(by_distance));
+        census.longest_at =
+            census.longest().map(|longest| example(&solved, start, longest)).transpose()?.flatten();
         Ok(census)
     }
 }
 
 /// A position at this distance. It is the least, since keys may differ from run to run.
-fn example(solved: &Solved<Position>, start: &Position, distance: usize) -> Result<Option<Position>> {
+fn example(
+    solved: &Solved<Position>,
+    start: &Position,
+    distance: usize,
+) -> Result<Option<Position>> {
     let mut codec = solved.codec();
-    let is_there = |worth: Worth| worth.finite_distance().is_some_and(|own| own as usize == distance);
+    let is_there =
+        |worth: Worth| worth.finite_distance().is_some_and(|own| own as usize == distance);
     let mut least = None;
-    for (key, _) in solved.solutions[0].runs().into_iter().flatten().filter(|&(_, worth)| is_there(worth)) {
+    for (key, _) in
+        solved.solutions[0].runs().into_iter().flatten().filter(|&(_, worth)| is_there(worth))
+    {
         least = codec.images(key)?.into_iter().map(|image| (image, key)).chain(least).min();
     }
     let Some((image, key)) = least else { return Ok(None) };

@@ -14,17 +14,24 @@ const LARGEST_SOURCE: u64 = 16 << 20;
 /// The text of a file in UTF-8 or, with its mark, UTF-16. Other bytes become U+FFFD, which does no
 /// harm in a comment.
 pub(super) fn read_text(path: &Path, largest: u64) -> Result<String> {
-    let failure = |why: String| Error::new(ErrorKind::File, format!("cannot read `{}`: {why}", path.display()));
+    let failure = |why: String| {
+        Error::new(ErrorKind::File, format!("cannot read `{}`: {why}", path.display()))
+    };
     let mut bytes = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(largest.saturating_add(1)).read_to_end(&mut bytes));
+    let read = std::fs::File::open(path)
+        .and_then(|file| file.take(largest.saturating_add(1)).read_to_end(&mut bytes));
     if read.map_err(|error| failure(error.to_string()))? as u64 > largest {
         return Err(failure(format!("it is larger than {} MB", largest >> 20)));
     }
-    let units = |order: fn([u8; 2]) -> u16| bytes[2..].as_chunks().0.iter().map(|&pair| order(pair)).collect::<Vec<_>>();
+    let units = |order: fn([u8; 2]) -> u16| {
+        bytes[2..].as_chunks().0.iter().map(|&pair| order(pair)).collect::<Vec<_>>()
+    };
     Ok(match bytes[..] {
         [0xff, 0xfe, ..] => String::from_utf16_lossy(&units(u16::from_le_bytes)),
         [0xfe, 0xff, ..] => String::from_utf16_lossy(&units(u16::from_be_bytes)),
-        _ if bytes.contains(&0) => return Err(failure("it is not text, or is UTF-16 without a byte order mark".into())),
+        _ if bytes.contains(&0) => {
+            return Err(failure("it is not text, or is UTF-16 without a byte order mark".into()));
+        }
         [0xef, 0xbb, 0xbf, ..] => String::from_utf8_lossy(&bytes[3..]).into_owned(),
         _ => String::from_utf8_lossy(&bytes).into_owned(),
     })
@@ -39,11 +46,14 @@ struct Finder {
 impl Finder {
     /// A file wins over a bundled game.
     fn find_in(&mut self, folder: Option<&Path>, name: &str) -> Result<SourceFile> {
-        let paths = folder.into_iter().flat_map(|folder| [folder.join(name), folder.join(format!("{name}.game"))]);
+        let paths = folder
+            .into_iter()
+            .flat_map(|folder| [folder.join(name), folder.join(format!("{name}.game"))]);
         let mut paths = paths.take(if bundled(name).is_some() { 1 } else { 2 });
         if let Some(path) = paths.find(|path| path.exists() && !path.is_dir()) {
             let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
-            let name = self.names.entry(identity).or_insert_with(|| path.display().to_string()).clone();
+            let name =
+                self.names.entry(identity).or_insert_with(|| path.display().to_string()).clone();
             return Ok(SourceFile { name, text: read_text(&path, LARGEST_SOURCE)? });
         }
         bundled(name).ok_or_else(|| unknown_game(folder, name))
@@ -58,9 +68,12 @@ impl Includes for Finder {
 }
 
 fn unknown_game(folder: Option<&Path>, name: &str) -> Error {
-    let error = Error::new(ErrorKind::File, format!("there is no file or bundled game named `{name}`"));
-    let entries = folder.and_then(|folder| Path::new(".").join(folder).read_dir().ok()).into_iter().flatten();
-    let files: Vec<_> = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
+    let error =
+        Error::new(ErrorKind::File, format!("there is no file or bundled game named `{name}`"));
+    let entries =
+        folder.and_then(|folder| Path::new(".").join(folder).read_dir().ok()).into_iter().flatten();
+    let files: Vec<_> =
+        entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
     let files = files.iter().map(String::as_str).filter(|file| file.ends_with(".game"));
     match closest(name, BUNDLED.iter().map(|(name, _)| *name).chain(files)) {
         Some(near) => error.help(format!("did you mean `{near}`?")),
@@ -81,6 +94,7 @@ pub(crate) fn load_bundled(name: &str) -> Result<Program> {
 pub(crate) fn load_game(game: &str, extras: &Extras) -> Result<(String, Program)> {
     let mut finder = Finder::default();
     let root = finder.find_in(Some(Path::new("")), game)?;
-    let name = Path::new(game).file_stem().map_or(game.into(), |stem| stem.to_string_lossy().into_owned());
+    let name =
+        Path::new(game).file_stem().map_or(game.into(), |stem| stem.to_string_lossy().into_owned());
     Ok((name, load(root, &mut finder, extras)?))
 }

@@ -18,20 +18,41 @@ struct Answers<'a> {
 
 impl Session {
     /// Gives each source that some answer came from.
-    pub fn judge(&mut self, base: &Given, input: &mut dyn BufRead, output: &mut dyn Write) -> Result<Vec<Source>> {
+    pub fn judge(
+        &mut self,
+        base: &Given,
+        input: &mut dyn BufRead,
+        output: &mut dyn Write,
+    ) -> Result<Vec<Source>> {
         if self.program.judge.is_none() {
             let error = Error::new(ErrorKind::Input, "this game has no `judge:` block");
-            return Err(error.help("add one that reads the input, calls solve(…) and prints the answer"));
+            return Err(
+                error.help("add one that reads the input, calls solve(…) and prints the answer")
+            );
         }
-        let mut machine = Machine::new(Setup::new(self.program.clone(), &base.params, &self.budget)?, self.budget.clone());
-        let mut answers = Answers { session: self, base, given: base.clone(), sources: Vec::new(), games_seen: 0 };
+        let mut machine = Machine::new(
+            Setup::new(self.program.clone(), &base.params, &self.budget)?,
+            self.budget.clone(),
+        );
+        let mut answers = Answers {
+            session: self,
+            base,
+            given: base.clone(),
+            sources: Vec::new(),
+            games_seen: 0,
+        };
         machine.judge(input, output, &mut answers)?;
         Ok(answers.sources)
     }
 }
 
 impl Oracle for Answers<'_> {
-    fn attribute(&mut self, settings: &[(Setting, Value)], sum: bool, attribute: Attribute) -> Result<Value> {
+    fn attribute(
+        &mut self,
+        settings: &[(Setting, Value)],
+        sum: bool,
+        attribute: Attribute,
+    ) -> Result<Value> {
         let session = &mut *self.session;
         if sum {
             return Err(Error::new(ErrorKind::Unsupported, "sums of games cannot be solved yet"));
@@ -54,20 +75,33 @@ impl Oracle for Answers<'_> {
         }
         let (game, start) = session.start(&self.given)?;
         let best = if attribute == Attribute::Move { Best::Required } else { Best::NotWanted };
-        let question = Question { distance: attribute == Attribute::Distance, grundy: attribute == Attribute::Grundy, best, ..Question::default() };
+        let question = Question {
+            distance: attribute == Attribute::Distance,
+            grundy: attribute == Attribute::Grundy,
+            best,
+            ..Question::default()
+        };
         let adviser = session.adviser(game);
         let reply = adviser.answer(&start, question)?;
         reply.source.add_to(&mut self.sources);
         Ok(Value::Int(match attribute {
             Attribute::Win => (reply.worth.value > 0).into(),
             Attribute::Outcome | Attribute::Score | Attribute::Cost => reply.worth.value,
-            Attribute::Distance => reply.distance.map_or(Worth::INFINITE, |distance| distance as i64),
+            Attribute::Distance => {
+                reply.distance.map_or(Worth::INFINITE, |distance| distance as i64)
+            }
             Attribute::Grundy => reply.grundy.unwrap_or(0),
             Attribute::Move => {
-                return reply.best_move.map(|best| Value::List(List::from_values(best.args))).ok_or_else(|| {
-                    let error = Error::new(ErrorKind::Rules, "there is no best move: the position is lost, or the game is over");
-                    error.note(format!("in the position {}", adviser.referee.describe(&start)))
-                });
+                return reply
+                    .best_move
+                    .map(|best| Value::List(List::from_values(best.args)))
+                    .ok_or_else(|| {
+                        let error = Error::new(
+                            ErrorKind::Rules,
+                            "there is no best move: the position is lost, or the game is over",
+                        );
+                        error.note(format!("in the position {}", adviser.referee.describe(&start)))
+                    });
             }
         }))
     }

@@ -30,8 +30,12 @@ fn split_outside(text: &str, is_separator: impl Fn(char) -> bool) -> impl Iterat
 impl Progress {
     /// Plays moves such as `take(3) take(1)`, or `3 1`.
     pub fn play_all(&mut self, referee: &mut RuleReferee, moves: &str) -> Result<()> {
-        for (index, text) in split_outside(moves, |c| c.is_whitespace() || c == ',' || c == ';').enumerate() {
-            let step = self.find(referee, text).map_err(|error| error.note(format!("it is move {} of --after", index + 1)))?;
+        for (index, text) in
+            split_outside(moves, |c| c.is_whitespace() || c == ',' || c == ';').enumerate()
+        {
+            let step = self
+                .find(referee, text)
+                .map_err(|error| error.note(format!("it is move {} of --after", index + 1)))?;
             self.banked += i128::from(step.edge.weight);
             if !step.edge.again {
                 self.to_move = self.to_move.other();
@@ -48,7 +52,10 @@ impl Progress {
             legal.extend(referee.play(&self.position, &label)?);
         }
         if let [first, second, ..] = &legal[..] {
-            return Err(Error::new(ErrorKind::Input, format!("`{text}` could be {} or {}", first.label, second.label)));
+            return Err(Error::new(
+                ErrorKind::Input,
+                format!("`{text}` could be {} or {}", first.label, second.label),
+            ));
         }
         legal.pop().map_or_else(|| Err(self.illegal(referee, text)?), Ok)
     }
@@ -56,19 +63,32 @@ impl Progress {
     fn illegal(&self, referee: &mut RuleReferee, text: &str) -> Result<Error> {
         let mut legal = Vec::new();
         referee.moves(&self.position, &mut |step| {
-            legal.push(if legal.len() < MOVES_SHOWN { step.label.to_string() } else { "…".into() });
-            if legal.len() > MOVES_SHOWN { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            legal.push(if legal.len() < MOVES_SHOWN {
+                step.label.to_string()
+            } else {
+                "…".into()
+            });
+            if legal.len() > MOVES_SHOWN {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         })?;
         let error = Error::new(ErrorKind::Input, format!("`{text}` is not a legal move"));
         let error = error.note(format!("in the position {}", referee.describe(&self.position)));
-        Ok(error.help(if legal.is_empty() { "the game is over".into() } else { format!("the legal moves are {}", legal.join(" ")) }))
+        Ok(error.help(if legal.is_empty() {
+            "the game is over".into()
+        } else {
+            format!("the legal moves are {}", legal.join(" "))
+        }))
     }
 }
 
 /// The moves that a text could mean: one by name, or each that takes it as its only argument.
 fn readings(referee: &RuleReferee, text: &str) -> Result<Vec<Move>> {
     let rules = &referee.variant.program().moves;
-    let (name, args) = match text.split_once('(').map(|(name, rest)| (name, rest.strip_suffix(')'))) {
+    let (name, args) = match text.split_once('(').map(|(name, rest)| (name, rest.strip_suffix(')')))
+    {
         _ if !text.starts_with(|c: char| c.is_alphabetic() || c == '_') => (None, vec![text]),
         Some((name, Some(args))) => (Some(name), split_outside(args, |c| c == ',').collect()),
         _ => (Some(text), Vec::new()),
@@ -76,13 +96,26 @@ fn readings(referee: &RuleReferee, text: &str) -> Result<Vec<Move>> {
     if let Some(name) = name.filter(|name| rules.iter().all(|rule| rule.name != *name)) {
         let error = Error::new(ErrorKind::Input, format!("`{text}` is not a move of this game"));
         let near = closest(name, rules.iter().map(|rule| rule.name.as_str()));
-        return Err(near.into_iter().fold(error, |error, near| error.help(format!("did you mean `{near}`?"))));
+        return Err(near
+            .into_iter()
+            .fold(error, |error, near| error.help(format!("did you mean `{near}`?"))));
     }
-    let formulas = args.iter().map(|arg| Formula::parse("<--after>", arg, &[])).collect::<Result<Vec<_>>>()?;
-    let args = formulas.iter().map(|formula| formula.evaluator(referee.budget()).eval(&[])).collect::<Result<Vec<_>>>()?;
+    let formulas =
+        args.iter().map(|arg| Formula::parse("<--after>", arg, &[])).collect::<Result<Vec<_>>>()?;
+    let args = formulas
+        .iter()
+        .map(|formula| formula.evaluator(referee.budget()).eval(&[]))
+        .collect::<Result<Vec<_>>>()?;
     let mut readings = Vec::<Move>::new();
-    for rule in rules.iter().filter(|rule| name.is_none_or(|name| rule.name == name) && rule.args.len() == args.len()) {
-        let fits = rule.args.iter().zip(&formulas).all(|((_, range), arg)| matches!(&range.ty, Type::List(item) if arg.fits(item)));
+    for rule in rules
+        .iter()
+        .filter(|rule| name.is_none_or(|name| rule.name == name) && rule.args.len() == args.len())
+    {
+        let fits = rule
+            .args
+            .iter()
+            .zip(&formulas)
+            .all(|((_, range), arg)| matches!(&range.ty, Type::List(item) if arg.fits(item)));
         if fits && readings.iter().all(|reading| *reading.name != rule.name) {
             readings.push(Move { name: rule.name.as_str().into(), args: args.clone() });
         }

@@ -53,18 +53,32 @@ struct Game {
 impl Session {
     pub fn new(program: Program, options: SessionOptions, budget: Budget) -> Result<Self> {
         let names = || program.theories.iter().map(|theory| theory.name.as_str());
-        let is_chosen = |index: &usize| options.theory.as_ref().is_none_or(|name| *name == program.theories[*index].name);
+        let is_chosen = |index: &usize| {
+            options.theory.as_ref().is_none_or(|name| *name == program.theories[*index].name)
+        };
         let theories: Vec<_> = (0..program.theories.len()).filter(is_chosen).collect();
         if let Some(name) = options.theory.as_ref().filter(|_| theories.is_empty()) {
-            let error = Error::new(ErrorKind::Input, format!("this game has no theory named `{name}`"));
+            let error =
+                Error::new(ErrorKind::Input, format!("this game has no theory named `{name}`"));
             return Err(match closest(name, names()) {
                 Some(near) => error.help(format!("did you mean `{near}`?")),
                 None if program.theories.is_empty() => error,
                 None => error.help(format!("it has: {}", names().collect::<Vec<_>>().join(", "))),
             });
         }
-        let (quick_budget, checks, games, places) = (budget.with_effort(QUICK_EFFORT), CheckCache::default(), Vec::new(), HashMap::new());
-        Ok(Self { program: Arc::new(program), options, budget, theories, quick_budget, checks, games, places, latest: 0 })
+        let (quick_budget, checks, games, places) =
+            (budget.with_effort(QUICK_EFFORT), CheckCache::default(), Vec::new(), HashMap::new());
+        Ok(Self {
+            program: Arc::new(program),
+            options,
+            budget,
+            theories,
+            quick_budget,
+            checks,
+            games,
+            places,
+            latest: 0,
+        })
     }
 
     /// The number of the game with these params, good until the next [`make_room`](Self::make_room),
@@ -77,7 +91,8 @@ impl Session {
                 None => self.add(&given.params)?,
             };
         }
-        let start = self.adviser(self.latest).referee.machine.start(&given.fields, given.player())?;
+        let start =
+            self.adviser(self.latest).referee.machine.start(&given.fields, given.player())?;
         Ok((self.latest, start))
     }
 
@@ -106,11 +121,18 @@ impl Session {
     fn add(&mut self, params: &[(usize, Value)]) -> Result<usize> {
         let SessionOptions { misere, symmetric, engine_only, method, ref warn, .. } = self.options;
         let setup = Setup::new(self.program.clone(), params, &self.budget)?;
-        let referee = RuleReferee::new(Variant::new(setup, misere, symmetric)?, self.budget.clone());
+        let referee =
+            RuleReferee::new(Variant::new(setup, misere, symmetric)?, self.budget.clone());
         let mut adviser = Adviser::new(referee, method, self.quick_budget.clone(), warn.clone());
         // Theories describe the rules as written.
         for &theory in self.theories.iter().filter(|_| !engine_only && !misere) {
-            let theory = RuleTheory::new(&adviser.referee, theory, params, self.checks.clone(), QUICK_EFFORT);
+            let theory = RuleTheory::new(
+                &adviser.referee,
+                theory,
+                params,
+                self.checks.clone(),
+                QUICK_EFFORT,
+            );
             adviser.add_theory(Box::new(theory));
         }
         self.games.push(Game { given: params.to_vec(), adviser });

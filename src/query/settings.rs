@@ -39,8 +39,11 @@ impl Settings {
     pub fn parse(program: &Program, arguments: &[String], budget: &Budget) -> Result<Self> {
         let mut settings = Self { list: Vec::new() };
         for argument in arguments.iter().filter(|argument| !Self::sets_function(argument)) {
-            let Some((name, text)) = argument.split_once('=').filter(|(_, text)| !text.trim().is_empty()) else {
-                return Err(bad_input(format!("`{argument}` is not a setting")).help("write NAME=VALUE, with no spaces around the `=`"));
+            let Some((name, text)) =
+                argument.split_once('=').filter(|(_, text)| !text.trim().is_empty())
+            else {
+                return Err(bad_input(format!("`{argument}` is not a setting"))
+                    .help("write NAME=VALUE, with no spaces around the `=`"));
             };
             let assignment = settings.assignment(program, name.trim(), text, budget)?;
             settings.list.push(assignment);
@@ -50,10 +53,19 @@ impl Settings {
 
     /// The name and type of each setting, as formulas see them.
     pub fn names(&self, program: &Program) -> Vec<(String, Type)> {
-        self.list.iter().map(|earlier| (earlier.name.clone(), program.setting_type(earlier.setting))).collect()
+        self.list
+            .iter()
+            .map(|earlier| (earlier.name.clone(), program.setting_type(earlier.setting)))
+            .collect()
     }
 
-    fn assignment(&self, program: &Program, name: &str, text: &str, budget: &Budget) -> Result<Assignment> {
+    fn assignment(
+        &self,
+        program: &Program,
+        name: &str,
+        text: &str,
+        budget: &Budget,
+    ) -> Result<Assignment> {
         let setting = program.setting(name)?;
         if self.list.iter().any(|earlier| earlier.setting == setting) {
             return Err(bad_input(format!("`{name}` is set twice")));
@@ -71,7 +83,9 @@ impl Settings {
         }
         let value = match (0..self.list.len()).any(|earlier| formula.reads(earlier)) {
             true => Origin::Derived(formula),
-            false => Origin::Fixed(formula.evaluator(budget).eval(&vec![Value::Int(0); self.list.len()])?),
+            false => Origin::Fixed(
+                formula.evaluator(budget).eval(&vec![Value::Int(0); self.list.len()])?,
+            ),
         };
         Ok(Assignment { name, setting, is_sweep, value })
     }
@@ -83,7 +97,10 @@ impl Settings {
     /// The one combination, for a command that takes no sweep.
     pub fn single(&self, program: &Program, budget: &Budget) -> Result<Given> {
         if let Some((_, Assignment { name, setting, .. })) = self.sweeps().next() {
-            let message = format!("`{name}` is {}, and this command takes just one value for it", program.setting_type(*setting));
+            let message = format!(
+                "`{name}` is {}, and this command takes just one value for it",
+                program.setting_type(*setting)
+            );
             return Err(bad_input(message).help("`mexer tabulate` sweeps over many"));
         }
         let mut only = Given::default();
@@ -95,13 +112,28 @@ impl Settings {
     }
 
     /// Every combination, the last sweep varying fastest, with the value of each setting in order.
-    pub fn for_each(&self, program: &Program, budget: &Budget, each: &mut dyn FnMut(&Given, &[Value]) -> Result<()>) -> Result<()> {
+    pub fn for_each(
+        &self,
+        program: &Program,
+        budget: &Budget,
+        each: &mut dyn FnMut(&Given, &[Value]) -> Result<()>,
+    ) -> Result<()> {
         let evaluator = |assignment: &Assignment| match &assignment.value {
             Origin::Derived(formula) => Some(formula.evaluator(budget)),
             Origin::Fixed(_) => None,
         };
         let evaluators = self.list.iter().map(evaluator).collect();
-        Walk { list: &self.list, program, budget, evaluators, given: Given::default(), values: Vec::new(), visits: 0, each }.next()
+        Walk {
+            list: &self.list,
+            program,
+            budget,
+            evaluators,
+            given: Given::default(),
+            values: Vec::new(),
+            visits: 0,
+            each,
+        }
+        .next()
     }
 }
 
@@ -123,13 +155,19 @@ impl Walk<'_> {
         if self.visits.is_multiple_of(256) {
             self.budget.poll()?;
         }
-        let Some(assignment) = self.list.get(depth) else { return (self.each)(&self.given, &self.values) };
+        let Some(assignment) = self.list.get(depth) else {
+            return (self.each)(&self.given, &self.values);
+        };
         let value = match (&assignment.value, &mut self.evaluators[depth]) {
             (Origin::Fixed(value), _) => value.clone(),
-            (_, evaluator) => evaluator.as_mut().map_or(Ok(Value::Int(0)), |evaluator| evaluator.eval(&self.values))?,
+            (_, evaluator) => evaluator
+                .as_mut()
+                .map_or(Ok(Value::Int(0)), |evaluator| evaluator.eval(&self.values))?,
         };
         match value.as_list().filter(|_| assignment.is_sweep) {
-            Some(values) => values.iter().try_for_each(|value| self.choose(assignment.setting, value)),
+            Some(values) => {
+                values.iter().try_for_each(|value| self.choose(assignment.setting, value))
+            }
             None => self.choose(assignment.setting, value),
         }
     }
@@ -164,7 +202,9 @@ fn read_integers(path: &Path, ty: &Type, budget: &Budget) -> Result<(Value, bool
     let list = |values| Value::List(List::from_values(values));
     match ty {
         Type::List(row) if **row == Type::Int => Ok((list(rows.concat()), false)),
-        Type::List(row) if **row == Type::List(Type::Int.into()) => Ok((list(rows.into_iter().map(list).collect()), false)),
+        Type::List(row) if **row == Type::List(Type::Int.into()) => {
+            Ok((list(rows.into_iter().map(list).collect()), false))
+        }
         Type::Int => match &rows.concat()[..] {
             [] => Err(bad_input(format!("`{}` holds no integer", path.display()))),
             [only] => Ok((only.clone(), false)),

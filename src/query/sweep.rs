@@ -24,7 +24,12 @@ struct Batch {
 
 impl Session {
     /// Hands over a row for each start that no `require` refuses.
-    pub fn sweep(&mut self, settings: &Settings, question: Question, each: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {
+    pub fn sweep(
+        &mut self,
+        settings: &Settings,
+        question: Question,
+        each: &mut dyn FnMut(Row) -> Result<()>,
+    ) -> Result<()> {
         let (program, budget) = (self.program.clone(), self.budget.clone());
         let (mut batch, mut size) = (Batch::default(), 64);
         settings.for_each(&program, &budget, &mut |given, values| {
@@ -46,7 +51,12 @@ impl Session {
         self.answer_batch(&mut batch, question, each)
     }
 
-    fn answer_batch(&mut self, batch: &mut Batch, question: Question, each: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {
+    fn answer_batch(
+        &mut self,
+        batch: &mut Batch,
+        question: Question,
+        each: &mut dyn FnMut(Row) -> Result<()>,
+    ) -> Result<()> {
         let (width, mut row) = (batch.values.len() / batch.games.len().max(1), 0);
         for run in batch.games.chunk_by(|a, b| a == b) {
             let (adviser, starts) = (self.adviser(run[0]), &batch.starts[row..row + run.len()]);
@@ -54,7 +64,10 @@ impl Session {
                 adviser.prepare(starts, question)?;
             }
             for start in starts {
-                each(Row { values: &batch.values[row * width..][..width], reply: adviser.answer(start, question)? })?;
+                each(Row {
+                    values: &batch.values[row * width..][..width],
+                    reply: adviser.answer(start, question)?,
+                })?;
                 row += 1;
             }
         }

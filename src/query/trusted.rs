@@ -45,7 +45,8 @@ impl<R: Referee> Prospect<R> {
     }
 
     pub fn may_answer(&self, goals: &[Goal]) -> bool {
-        !matches!(self.standing, Standing::Rejected) && goals.iter().all(|&goal| self.theory.may_claim(goal))
+        !matches!(self.standing, Standing::Rejected)
+            && goals.iter().all(|&goal| self.theory.may_claim(goal))
     }
 
     fn pass_over(&self, reason: &str) -> Error {
@@ -88,19 +89,33 @@ impl<R: Referee> Prospect<R> {
         match &self.standing {
             Standing::Checked(trust) if trust.compared[number] => Ok(()),
             Standing::Checked(_) => {
-                let place = self.theory.place(number).map(|place| format!(" at {place}")).unwrap_or_default();
-                Err(self.pass_over(&format!("its checks never reach the claim{place} that this answer would rest on")))
+                let place = self
+                    .theory
+                    .place(number)
+                    .map(|place| format!(" at {place}"))
+                    .unwrap_or_default();
+                Err(self.pass_over(&format!(
+                    "its checks never reach the claim{place} that this answer would rest on"
+                )))
             }
             _ => Err(silent()),
         }
     }
 
     /// The number that every claim picked out by `read` gives, if there are any such claims.
-    fn agreed(&mut self, claims: &Made<R::Move>, read: fn(&Claim<R::Move>) -> Option<i128>, allowed: std::ops::RangeInclusive<i64>) -> Result<Option<i64>> {
+    fn agreed(
+        &mut self,
+        claims: &Made<R::Move>,
+        read: fn(&Claim<R::Move>) -> Option<i128>,
+        allowed: std::ops::RangeInclusive<i64>,
+    ) -> Result<Option<i64>> {
         let mut agreed = None;
-        for (number, claimed) in claims.iter().filter_map(|(number, claim)| Some((*number, read(claim)?))) {
+        for (number, claimed) in
+            claims.iter().filter_map(|(number, claim)| Some((*number, read(claim)?)))
+        {
             self.rely_on(number)?;
-            let Some(value) = i64::try_from(claimed).ok().filter(|value| allowed.contains(value)) else {
+            let Some(value) = i64::try_from(claimed).ok().filter(|value| allowed.contains(value))
+            else {
                 return Err(self.pass_over(&format!("it claims {claimed}, which is out of range")));
             };
             if agreed.replace(value).is_some_and(|earlier| earlier != value) {
@@ -121,11 +136,25 @@ impl<R: Referee> Prospect<R> {
                 };
                 self.agreed(&claims, outcome, -1..=1)?
             }
-            Goal::Grundy => self.agreed(&claims, |c| if let Claim::Grundy(n) = *c { Some(n) } else { None }, 0..=i64::MAX)?,
-            Goal::Score => self.agreed(&claims, |c| if let Claim::Score(n) = *c { Some(n) } else { None }, i64::MIN..=i64::MAX)?,
-            Goal::Cost => self.agreed(&claims, |c| if let Claim::Cost(n) = *c { Some(n) } else { None }, 0..=i64::MAX)?,
+            Goal::Grundy => self.agreed(
+                &claims,
+                |c| if let Claim::Grundy(n) = *c { Some(n) } else { None },
+                0..=i64::MAX,
+            )?,
+            Goal::Score => self.agreed(
+                &claims,
+                |c| if let Claim::Score(n) = *c { Some(n) } else { None },
+                i64::MIN..=i64::MAX,
+            )?,
+            Goal::Cost => self.agreed(
+                &claims,
+                |c| if let Claim::Cost(n) = *c { Some(n) } else { None },
+                0..=i64::MAX,
+            )?,
         };
-        let Some(value) = value.filter(|&value| goal == Goal::Distance && value != 0) else { return Ok(value.map(Worth::plain)) };
+        let Some(value) = value.filter(|&value| goal == Goal::Distance && value != 0) else {
+            return Ok(value.map(Worth::plain));
+        };
         Ok(self.claimed_distance(position)?.map(|distance| match distance {
             Worth::INFINITE => Worth::plain(value),
             distance => Worth { value, distance: distance.min(FAR.into()) as u32 },
@@ -134,7 +163,11 @@ impl<R: Referee> Prospect<R> {
 
     fn claimed_distance(&mut self, position: &R::Position) -> Result<Option<i64>> {
         let claims = self.claims(position)?;
-        self.agreed(&claims, |c| if let Claim::Distance(n) = *c { Some(n) } else { None }, 0..=i64::MAX)
+        self.agreed(
+            &claims,
+            |c| if let Claim::Distance(n) = *c { Some(n) } else { None },
+            0..=i64::MAX,
+        )
     }
 }
 
@@ -147,7 +180,11 @@ pub(super) struct Trusted<'a, R: Referee> {
 
 impl<'a, R: Referee> Trusted<'a, R> {
     /// Fails with [`Signal::Silent`] unless the theory gives these values here, and may be believed.
-    pub fn about(prospect: &'a mut Prospect<R>, subject: &'a R::Position, goals: &[Goal]) -> Result<Self> {
+    pub fn about(
+        prospect: &'a mut Prospect<R>,
+        subject: &'a R::Position,
+        goals: &[Goal],
+    ) -> Result<Self> {
         for &goal in goals {
             prospect.claimed(subject, goal)?.ok_or_else(silent)?;
         }
@@ -157,7 +194,11 @@ impl<'a, R: Referee> Trusted<'a, R> {
     /// Fails if the theory has been caught out since.
     pub fn source(&self) -> Result<Source> {
         let Standing::Checked(trust) = &self.prospect.standing else { return Err(silent()) };
-        Ok(Source::Theory { name: self.prospect.name.clone(), checked: trust.positions, checked_params: trust.checked_params })
+        Ok(Source::Theory {
+            name: self.prospect.name.clone(),
+            checked: trust.positions,
+            checked_params: trust.checked_params,
+        })
     }
 }
 
@@ -168,9 +209,16 @@ impl<R: Referee> Values<R> for Trusted<'_, R> {
             self.cells_left = self.cells_left.checked_sub(cells.max(1)).ok_or_else(silent)?;
         }
         match self.prospect.claimed(position, goal)? {
-            Some(worth) if position != self.subject && worth.finite_distance() >= Some(FAR - 1) => Err(silent()),
+            Some(worth) if position != self.subject && worth.finite_distance() >= Some(FAR - 1) => {
+                Err(silent())
+            }
             Some(worth) => Ok(worth),
-            None => self.prospect.referee.ending(position)?.map(|value| goal.at_end(value)).ok_or_else(silent),
+            None => self
+                .prospect
+                .referee
+                .ending(position)?
+                .map(|value| goal.at_end(value))
+                .ok_or_else(silent),
         }
     }
 
@@ -186,11 +234,18 @@ impl<R: Referee> Values<R> for Trusted<'_, R> {
     fn known_move(&mut self, position: &R::Position) -> Result<Option<StepOf<R>>> {
         let prospect = &mut *self.prospect;
         let mut claims = prospect.claims(position)?.into_iter();
-        let Some((number, Claim::Move(label))) = claims.find(|(_, claim)| matches!(claim, Claim::Move(_))) else { return Ok(None) };
+        let Some((number, Claim::Move(label))) =
+            claims.find(|(_, claim)| matches!(claim, Claim::Move(_)))
+        else {
+            return Ok(None);
+        };
         prospect.rely_on(number)?;
         match prospect.referee.play(position, &label)?.pop() {
             Some(step) => Ok(Some(step)),
-            None => Err(prospect.reject(&format!("the move that it claims at {} is not legal", prospect.referee.describe(position)))),
+            None => Err(prospect.reject(&format!(
+                "the move that it claims at {} is not legal",
+                prospect.referee.describe(position)
+            ))),
         }
     }
 }

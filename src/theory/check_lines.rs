@@ -12,6 +12,9 @@ use crate::lang::ir::ClaimKind;
 use crate::lang::{Given, Machine, Position, Program, Setting, Setup, Thunk, Value};
 use crate::solve::Method;
 
+/// Hands over each combination of a command's settings.
+type Rows<'a> = &'a mut dyn FnMut(&mut dyn FnMut(&Given) -> Result<()>) -> Result<()>;
+
 /// How the games of a check are solved.
 #[derive(Clone, Copy)]
 pub(crate) struct Play<'a> {
@@ -27,12 +30,19 @@ pub(crate) struct Play<'a> {
 pub(crate) fn check_theory(
     program: &Arc<Program>,
     theory: usize,
-    rows: &mut dyn FnMut(&mut dyn FnMut(&Given) -> Result<()>) -> Result<()>,
+    rows: Rows,
     in_use: &Given,
     play: Play,
 ) -> Result<Comparison<RuleReferee>> {
     let source = &program.theories[theory];
-    let mut games = Games { program, budget: play.budget, play, in_use, list: Vec::new(), places: HashMap::new() };
+    let mut games = Games {
+        program,
+        budget: play.budget,
+        play,
+        in_use,
+        list: Vec::new(),
+        places: HashMap::new(),
+    };
     rows(&mut |row| match &source.checks[..] {
         [] => games.sweep(&[], row, row),
         lines => lines.iter().try_for_each(|line| games.sweep(&line.sweeps, row, row)),
@@ -40,9 +50,12 @@ pub(crate) fn check_theory(
 
     let needs = [(ClaimKind::Distance, Goal::Distance), (ClaimKind::Grundy, Goal::Grundy)];
     let is_claimed = |wanted| source.claims.iter().any(|&(kind, _)| kind == wanted);
-    let extras: Vec<_> = needs.into_iter().filter(|&(kind, _)| is_claimed(kind)).map(|(_, goal)| goal).collect();
+    let extras: Vec<_> =
+        needs.into_iter().filter(|&(kind, _)| is_claimed(kind)).map(|(_, goal)| goal).collect();
     let mut all = Comparison::new(source.claims.len());
-    for Game { referee, starts, .. } in games.list.into_iter().flatten().filter(|game| !game.starts.is_empty()) {
+    for Game { referee, starts, .. } in
+        games.list.into_iter().flatten().filter(|game| !game.starts.is_empty())
+    {
         let claimant = RuleClaimant::new(&referee.variant.setup, theory, referee.budget());
         all.merge(Comparison::of(&referee, &claimant, &starts, &extras, play.method)?);
     }
@@ -77,13 +90,16 @@ fn unless_refused<T>(result: Result<T>) -> Result<Option<T>> {
 impl Games<'_> {
     fn sweep(&mut self, sweeps: &[(Setting, Thunk)], row: &Given, chosen: &Given) -> Result<()> {
         self.budget.poll()?;
-        let Some(((setting, values), rest)) = sweeps.split_first() else { return self.add(&self.in_use.with_all(chosen)) };
+        let Some(((setting, values), rest)) = sweeps.split_first() else {
+            return self.add(&self.in_use.with_all(chosen));
+        };
         if row.has(*setting) {
             return self.sweep(rest, row, chosen);
         }
         let so_far = self.in_use.with_all(chosen);
         let setup = Setup::for_sweeps(self.program.clone(), &so_far.params, self.budget)?;
-        let values = Machine::new(setup, self.budget.clone()).evaluate(values, &so_far.partial_position(self.program))?;
+        let values = Machine::new(setup, self.budget.clone())
+            .evaluate(values, &so_far.partial_position(self.program))?;
         let mut chosen = chosen.clone();
         for value in values.as_list().into_iter().flat_map(|list| list.iter()) {
             chosen.set(self.program, *setting, value)?;
@@ -97,15 +113,23 @@ impl Games<'_> {
         let place = match self.places.get(&given.params) {
             Some(&place) => place,
             None => {
-                let setup = unless_refused(Setup::new(self.program.clone(), &given.params, self.budget))?;
-                let variant = setup.map(|setup| Variant::new(setup, self.play.misere, self.play.symmetric)).transpose()?;
+                let setup =
+                    unless_refused(Setup::new(self.program.clone(), &given.params, self.budget))?;
+                let variant = setup
+                    .map(|setup| Variant::new(setup, self.play.misere, self.play.symmetric))
+                    .transpose()?;
                 let referee = variant.map(|variant| RuleReferee::new(variant, self.budget.clone()));
-                self.list.push(referee.map(|referee| Game { referee, starts: Vec::new(), seen: HashSet::new() }));
+                self.list.push(referee.map(|referee| Game {
+                    referee,
+                    starts: Vec::new(),
+                    seen: HashSet::new(),
+                }));
                 *self.places.entry(given.params.clone()).or_insert(self.list.len() - 1)
             }
         };
         if let Some(game) = &mut self.list[place]
-            && let Some(start) = unless_refused(game.referee.machine.start(&given.fields, given.player()))?
+            && let Some(start) =
+                unless_refused(game.referee.machine.start(&given.fields, given.player()))?
             && game.seen.insert(start.clone())
         {
             game.starts.push(start);

@@ -31,7 +31,9 @@ impl std::fmt::Display for Actual {
             Self::Distance(Some(distance)) => distance.fmt(f),
             Self::Distance(None) => f.write_str("no distance"),
             Self::IllegalMove => f.write_str("not a legal move"),
-            Self::WorseMove(result, best) => write!(f, "it gives {result}, and the best move {best}"),
+            Self::WorseMove(result, best) => {
+                write!(f, "it gives {result}, and the best move {best}")
+            }
         }
     }
 }
@@ -75,22 +77,37 @@ impl<R: Referee> Comparison<R> {
     }
 
     fn would_keep(&self, position: &R::Position) -> bool {
-        self.counterexample.as_ref().is_none_or(|kept| kept.referee.compare_sizes(position, &kept.position).is_lt())
+        self.counterexample
+            .as_ref()
+            .is_none_or(|kept| kept.referee.compare_sizes(position, &kept.position).is_lt())
     }
 
     pub fn verdict(&self, checked_params: bool) -> Verdict {
         match &self.counterexample {
             Some(found) => {
-                let (claim, position) = (found.claim.name(), found.referee.describe(&found.position));
+                let (claim, position) =
+                    (found.claim.name(), found.referee.describe(&found.position));
                 Verdict::Failed(format!("its `{claim}` claim is wrong at {position}"))
             }
-            None if self.positions == 0 => Verdict::Failed("it claims nothing where it is checked".into()),
-            None => Verdict::Passed(Trust { positions: self.positions, checked_params, compared: self.compared.clone() }),
+            None if self.positions == 0 => {
+                Verdict::Failed("it claims nothing where it is checked".into())
+            }
+            None => Verdict::Passed(Trust {
+                positions: self.positions,
+                checked_params,
+                compared: self.compared.clone(),
+            }),
         }
     }
 
     /// `extras` are the goals that claims are expected to need: Grundy values, distances.
-    pub fn of(referee: &R, theory: &impl Claimant<R>, starts: &[R::Position], extras: &[Goal], method: Method) -> Result<Self> {
+    pub fn of(
+        referee: &R,
+        theory: &impl Claimant<R>,
+        starts: &[R::Position],
+        extras: &[Goal],
+        method: Method,
+    ) -> Result<Self> {
         let kind = referee.traits().kind;
         let mut goals = if extras.is_empty() { vec![Goal::of(kind)] } else { extras.to_vec() };
         let mut engine = referee.engine(method);
@@ -98,14 +115,25 @@ impl<R: Referee> Comparison<R> {
             let solved = engine.solve_all(starts, &goals)?;
             match Self::over(referee, theory, &solved) {
                 Err(error) if error.is(Signal::Outgrown) => engine.widen(),
-                Err(error) if kind == Kind::Outcome && error.is(Signal::Needs(Goal::Grundy)) => goals.push(Goal::Grundy),
-                Err(error) if kind == Kind::Outcome && error.is(Signal::Needs(Goal::Distance)) => goals.push(Goal::Distance),
+                Err(error) if kind == Kind::Outcome && error.is(Signal::Needs(Goal::Grundy)) => {
+                    goals.push(Goal::Grundy)
+                }
+                Err(error) if kind == Kind::Outcome && error.is(Signal::Needs(Goal::Distance)) => {
+                    goals.push(Goal::Distance)
+                }
                 result => break result?,
             }
         };
-        if let Some(found) = comparison.counterexample.as_mut().filter(|_| !referee.budget().counts_effort()) {
+        if let Some(found) =
+            comparison.counterexample.as_mut().filter(|_| !referee.budget().counts_effort())
+        {
             let goal = if kind == Kind::Outcome { Goal::Distance } else { Goal::of(kind) };
-            let mut analyst = Analyst { referee: &mut found.referee, values: &mut engine, goal, with_grundy: false };
+            let mut analyst = Analyst {
+                referee: &mut found.referee,
+                values: &mut engine,
+                goal,
+                with_grundy: false,
+            };
             found.line = analyst.line(&found.position)?;
         }
         Ok(comparison)
@@ -116,27 +144,43 @@ impl<R: Referee> Comparison<R> {
         let queue = Mutex::new(solution.runs().into_iter().flatten().enumerate());
         let threads = if solution.positions() < FEWEST_FOR_THREADS { 1 } else { budget.threads() };
         let work = |referee: R, mut theory: _| {
-            let mut comparer = Comparer { comparison: Self::new(Claimant::claim_count(&theory)), referee, solved, codec: solved.codec() };
+            let mut comparer = Comparer {
+                comparison: Self::new(Claimant::claim_count(&theory)),
+                referee,
+                solved,
+                codec: solved.codec(),
+            };
             loop {
-                let batch: Vec<_> = queue.lock().map(|mut queue| queue.by_ref().take(BATCH).collect()).unwrap_or_default();
+                let batch: Vec<_> = queue
+                    .lock()
+                    .map(|mut queue| queue.by_ref().take(BATCH).collect())
+                    .unwrap_or_default();
                 if batch.is_empty() {
                     return Ok(comparer.comparison);
                 }
                 for (order, (key, worth)) in batch {
-                    budget.poll().and_then(|()| comparer.visit(&mut theory, key, worth)).map_err(|error| (order, error))?;
+                    budget
+                        .poll()
+                        .and_then(|()| comparer.visit(&mut theory, key, worth))
+                        .map_err(|error| (order, error))?;
                 }
             }
         };
         let tools = || (referee.with_budget(budget.clone()), theory.clone());
         let results: Vec<Result<Self, (usize, Error)>> = std::thread::scope(|scope| {
-            let others: Vec<_> = (1..threads).map(|_| tools()).map(|(r, t)| scope.spawn(|| work(r, t))).collect();
+            let others: Vec<_> =
+                (1..threads).map(|_| tools()).map(|(r, t)| scope.spawn(|| work(r, t))).collect();
             let (own_referee, own_theory) = tools();
             let own = work(own_referee, own_theory);
-            let joined = others.into_iter().map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            let joined = others
+                .into_iter()
+                .map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             joined.chain([own]).collect()
         });
         // The earliest error, so that timing does not choose it.
-        if let Some((_, error)) = results.iter().filter_map(|result| result.as_ref().err()).min_by_key(|(order, _)| order) {
+        if let Some((_, error)) =
+            results.iter().filter_map(|result| result.as_ref().err()).min_by_key(|(order, _)| order)
+        {
             return Err(error.clone());
         }
         let mut all = Self::new(theory.claim_count());
@@ -164,8 +208,16 @@ impl<R: Referee> Comparer<'_, R> {
                 if let Some(actual) = self.contradiction(&claim, &position, key, worth)?
                     && self.comparison.would_keep(&position)
                 {
-                    let (position, referee) = (position.clone(), self.referee.with_budget(self.referee.budget().clone()));
-                    self.comparison.counterexample = Some(Counterexample { position, number, claim, actual, line: Vec::new(), referee });
+                    let (position, referee) =
+                        (position.clone(), self.referee.with_budget(self.referee.budget().clone()));
+                    self.comparison.counterexample = Some(Counterexample {
+                        position,
+                        number,
+                        claim,
+                        actual,
+                        line: Vec::new(),
+                        referee,
+                    });
                 }
             }
         }
@@ -174,28 +226,55 @@ impl<R: Referee> Comparer<'_, R> {
 
     /// The outcome, score or cost that goes with a worth from the first solution.
     fn value(&self, worth: Worth) -> Worth {
-        if self.solved.solutions[0].goal() == Goal::Grundy { worth.outcome_of_grundy() } else { worth }
+        if self.solved.solutions[0].goal() == Goal::Grundy {
+            worth.outcome_of_grundy()
+        } else {
+            worth
+        }
     }
 
-    fn contradiction(&mut self, claim: &Claim<R::Move>, position: &R::Position, key: u128, worth: Worth) -> Result<Option<Actual>> {
+    fn contradiction(
+        &mut self,
+        claim: &Claim<R::Move>,
+        position: &R::Position,
+        key: u128,
+        worth: Worth,
+    ) -> Result<Option<Actual>> {
         let (kind, value) = (self.referee.traits().kind, self.value(worth).value);
-        let under = |goal| self.solved.solutions.iter().find(|s| s.goal() == goal).and_then(|s| s.get(key));
+        let under =
+            |goal| self.solved.solutions.iter().find(|s| s.goal() == goal).and_then(|s| s.get(key));
         let (is_right, actual) = match *claim {
-            Claim::Outcome(claimed) => (kind == Kind::Outcome && claimed == value.into(), Actual::Value(Value::new(kind, value))),
-            Claim::Score(claimed) => (kind == Kind::Score && claimed == value.into(), Actual::Value(Value::new(kind, value))),
-            Claim::Cost(claimed) => (kind == Kind::Cost && claimed == value.into(), Actual::Value(Value::new(kind, value))),
+            Claim::Outcome(claimed) => (
+                kind == Kind::Outcome && claimed == value.into(),
+                Actual::Value(Value::new(kind, value)),
+            ),
+            Claim::Score(claimed) => (
+                kind == Kind::Score && claimed == value.into(),
+                Actual::Value(Value::new(kind, value)),
+            ),
+            Claim::Cost(claimed) => (
+                kind == Kind::Cost && claimed == value.into(),
+                Actual::Value(Value::new(kind, value)),
+            ),
             Claim::Grundy(claimed) => {
                 let grundy = under(Goal::Grundy).ok_or_else(|| needs(Goal::Grundy))?.value;
                 (claimed == grundy.into(), Actual::Grundy(grundy))
             }
             Claim::Distance(claimed) => {
-                let distance = under(Goal::Distance).ok_or_else(|| needs(Goal::Distance))?.finite_distance();
-                (claimed == distance.map_or(Worth::INFINITE.into(), i128::from), Actual::Distance(distance))
+                let distance =
+                    under(Goal::Distance).ok_or_else(|| needs(Goal::Distance))?.finite_distance();
+                (
+                    claimed == distance.map_or(Worth::INFINITE.into(), i128::from),
+                    Actual::Distance(distance),
+                )
             }
             Claim::Move(ref label) => {
                 let mut actual = Actual::IllegalMove;
                 for step in self.referee.play(position, label)? {
-                    let Some(child) = self.solved.solutions[0].get(self.codec.key(&step.child)?) else { continue };
+                    let Some(child) = self.solved.solutions[0].get(self.codec.key(&step.child)?)
+                    else {
+                        continue;
+                    };
                     let result = Goal::of(kind).through(step.edge, self.value(child))?.value;
                     if result == value {
                         return Ok(None);
@@ -211,5 +290,6 @@ impl<R: Referee> Comparer<'_, R> {
 
 /// Asks the caller to solve for one more goal. Only a Rust theory's claims are not known up front.
 fn needs(goal: Goal) -> Error {
-    Error::new(ErrorKind::Unsupported, "only an outcome game has distances and Grundy values").signalling(Signal::Needs(goal))
+    Error::new(ErrorKind::Unsupported, "only an outcome game has distances and Grundy values")
+        .signalling(Signal::Needs(goal))
 }

@@ -69,7 +69,13 @@ pub(crate) struct RuleTheory {
 }
 
 impl RuleTheory {
-    pub fn new(referee: &RuleReferee, theory: usize, given: &[(usize, Value)], cache: CheckCache, pinned_effort: u64) -> Self {
+    pub fn new(
+        referee: &RuleReferee,
+        theory: usize,
+        given: &[(usize, Value)],
+        cache: CheckCache,
+        pinned_effort: u64,
+    ) -> Self {
         let claimant = RuleClaimant::new(&referee.variant.setup, theory, referee.budget());
         Self { claimant, given: given.to_vec(), cache, pinned_effort }
     }
@@ -77,22 +83,44 @@ impl RuleTheory {
     /// How many of the `check` lines set this param.
     fn lines_setting(&self, param: usize) -> usize {
         let lines = self.claimant.source().checks.iter();
-        lines.filter(|line| line.sweeps.iter().any(|(setting, _)| *setting == Setting::Param(param))).count()
+        lines
+            .filter(|line| line.sweeps.iter().any(|(setting, _)| *setting == Setting::Param(param)))
+            .count()
     }
 
-    fn check(&self, referee: &RuleReferee, pinned: &Given, in_use: &Given, budget: &Budget) -> Result<super::Comparison<RuleReferee>> {
-        let how = Play { misere: false, symmetric: referee.variant.symmetric, method: Method::Auto, budget };
-        check_theory(&self.claimant.setup.program, self.claimant.theory, &mut |each| each(pinned), in_use, how)
+    fn check(
+        &self,
+        referee: &RuleReferee,
+        pinned: &Given,
+        in_use: &Given,
+        budget: &Budget,
+    ) -> Result<super::Comparison<RuleReferee>> {
+        let how = Play {
+            misere: false,
+            symmetric: referee.variant.symmetric,
+            method: Method::Auto,
+            budget,
+        };
+        check_theory(
+            &self.claimant.setup.program,
+            self.claimant.theory,
+            &mut |each| each(pinned),
+            in_use,
+            how,
+        )
     }
 
     fn check_as_written(&self, referee: &RuleReferee) -> Result<Verdict> {
         let lines = self.claimant.source().checks.len().max(1);
-        let left_to_user = self.given.iter().filter(|(param, _)| self.lines_setting(*param) < lines);
+        let left_to_user =
+            self.given.iter().filter(|(param, _)| self.lines_setting(*param) < lines);
         let key = (self.claimant.theory, left_to_user.cloned().collect::<Vec<_>>());
         if let Some(verdict) = self.cache.lock().ok().and_then(|cache| cache.get(&key).cloned()) {
             return Ok(verdict);
         }
-        let verdict = self.check(referee, &Given::default(), &Given::of_params(key.1.clone()), referee.budget())?.verdict(false);
+        let verdict = self
+            .check(referee, &Given::default(), &Given::of_params(key.1.clone()), referee.budget())?
+            .verdict(false);
         if let Ok(mut cache) = self.cache.lock() {
             cache.insert(key, verdict.clone());
         }
@@ -135,13 +163,23 @@ impl Candidate<RuleReferee> for RuleTheory {
             return Ok(Verdict::Passed(trust));
         }
         let pinned = Given::of_params(params.iter().cloned().enumerate().collect());
-        match self.check(referee, &pinned, &Given::default(), &referee.budget().with_effort(self.pinned_effort)) {
+        match self.check(
+            referee,
+            &pinned,
+            &Given::default(),
+            &referee.budget().with_effort(self.pinned_effort),
+        ) {
             Err(error) if error.is(Signal::EffortSpent) || error.kind() == ErrorKind::Memory => {}
             Err(error) => return Err(error),
             Ok(comparison) => match comparison.verdict(true) {
                 Verdict::Passed(more) => {
-                    (trust.checked_params, trust.positions) = (true, trust.positions + more.positions);
-                    trust.compared.iter_mut().zip(more.compared).for_each(|(compared, more)| *compared |= more);
+                    (trust.checked_params, trust.positions) =
+                        (true, trust.positions + more.positions);
+                    trust
+                        .compared
+                        .iter_mut()
+                        .zip(more.compared)
+                        .for_each(|(compared, more)| *compared |= more);
                 }
                 Verdict::Failed(reason) if comparison.counterexample.is_some() => {
                     return Ok(Verdict::Failed(format!("with these params {reason}")));

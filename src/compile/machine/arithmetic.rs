@@ -99,11 +99,17 @@ impl Function {
     }
 
     pub fn sub(&mut self, a: Reg, b: Reg) -> Flow<Reg> {
-        let ((base, offset), (other_base, other_offset)) = (self.split_offset(a), self.split_offset(b));
+        let ((base, offset), (other_base, other_offset)) =
+            (self.split_offset(a), self.split_offset(b));
         match self.known(b) {
             Some(less) => self.add_int(a, -less),
             None if base == other_base => Ok(self.int(offset - other_offset)),
-            None => self.exact(Arith::Sub, a, b, corners(self.range(a), self.range(b), i128::checked_sub)),
+            None => self.exact(
+                Arith::Sub,
+                a,
+                b,
+                corners(self.range(a), self.range(b), i128::checked_sub),
+            ),
         }
     }
 
@@ -164,7 +170,9 @@ impl Function {
             (Arith::Or, Some(x), Some(y)) => return self.int(x | y),
             (Arith::Xor, Some(x), Some(y)) => return self.int(x ^ y),
             (Arith::Or | Arith::Xor, _, Some(0)) | (Arith::And, _, Some(-1)) => return a,
-            (Arith::And, _, Some(mask)) if mask > 0 && mask & (mask + 1) == 0 && !self.is_wide(a) => {
+            (Arith::And, _, Some(mask))
+                if mask > 0 && mask & (mask + 1) == 0 && !self.is_wide(a) =>
+            {
                 if let Some(bits) = self.low_bits(a, bit_length(mask)) {
                     return bits;
                 }
@@ -218,7 +226,8 @@ impl Function {
         let by = self.confine(by, Interval::new(0, WIDEST.high))?;
         let most = self.int(if self.is_wide(a) { 127 } else { 63 });
         let by = self.min(by, most);
-        let range = corners(self.range(a), self.range(by), |a, by| Some(a >> by)).ok_or(Stop::Dead)?;
+        let range =
+            corners(self.range(a), self.range(by), |a, by| Some(a >> by)).ok_or(Stop::Dead)?;
         Ok(match (self.op(a).clone(), self.known(by).map(|by| by as u32)) {
             (_, Some(0)) => a,
             (Op::Bits { word, shift, width }, Some(by)) if by < width => {
@@ -246,7 +255,11 @@ impl Function {
         let (x, y) = (self.range(a), self.range(b));
         let (most, reach) = (x.high.max(-x.low), y.high.max(-y.low));
         let natural = x.low >= 0 && y.low >= 0;
-        let quotients = if natural { Interval::new(0, most / y.low.max(1)) } else { Interval::new(-most, most) };
+        let quotients = if natural {
+            Interval::new(0, most / y.low.max(1))
+        } else {
+            Interval::new(-most, most)
+        };
         let rests = Interval::new(if y.low >= 0 { 0 } else { 1 - reach }, reach - 1);
         let mut quotient = self.pin(Op::Divide(a, b), quotients);
         let product = self.wrapping(Arith::Mul, quotient, b);
@@ -282,7 +295,8 @@ impl Function {
         } else {
             // Multiplying by the rounded-up reciprocal is exact for numbers of this many bits.
             let precision = bit_length(high - base) + bit_length(divisor);
-            let (scaled, by) = (self.mul_int(a, (1 << precision) / divisor + 1)?, self.int(precision));
+            let (scaled, by) =
+                (self.mul_int(a, (1 << precision) / divisor + 1)?, self.int(precision));
             let quotient = self.shift_right(scaled, by)?;
             (quotient, Op::Binary(Arith::Sub, a, self.mul_int(quotient, divisor)?))
         };
@@ -293,7 +307,6 @@ impl Function {
         Ok(Some((self.add_int(quotient, quotients.low)?, rest)))
     }
 
-    
     pub fn popcount(&mut self, a: Reg) -> Flow<Reg> {
         let a = self.unsigned_word(a)?;
         let most = bit_length(self.range(a).high);

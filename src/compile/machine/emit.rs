@@ -98,7 +98,12 @@ struct Emitter<'a> {
 }
 
 impl<'a> Emitter<'a> {
-    fn new(mut b: FunctionBuilder<'a>, module: &'a mut JITModule, ids: &'a [FuncId], function: &'a Function) -> Self {
+    fn new(
+        mut b: FunctionBuilder<'a>,
+        module: &'a mut JITModule,
+        ids: &'a [FuncId],
+        function: &'a Function,
+    ) -> Self {
         let vars = function.vars.iter().map(|&range| b.declare_var(width_of(range))).collect();
         let (entry, bail) = (b.create_block(), b.create_block());
         b.append_block_params_for_function_params(entry);
@@ -216,7 +221,8 @@ impl<'a> Emitter<'a> {
         let value = match *function.op(reg) {
             Op::Const(value) if ty == I64 => self.b.ins().iconst(I64, value as i64),
             Op::Const(value) => {
-                let [low, high] = [value, value >> 64].map(|half| self.b.ins().iconst(I64, half as i64));
+                let [low, high] =
+                    [value, value >> 64].map(|half| self.b.ins().iconst(I64, half as i64));
                 self.b.ins().iconcat(low, high)
             }
             Op::Arg(index) => self.args[index],
@@ -236,7 +242,8 @@ impl<'a> Emitter<'a> {
                 }
             }
             Op::Bits { word, shift, width } => {
-                let (word, by) = (self.number(word, I64), self.b.ins().iconst(I64, i64::from(shift)));
+                let (word, by) =
+                    (self.number(word, I64), self.b.ins().iconst(I64, i64::from(shift)));
                 let shifted = self.b.ins().ushr(word, by);
                 let bits = self.masked(shifted, u64::MAX >> (64 - width));
                 if ty == I64 { bits } else { self.b.ins().uextend(I128, bits) }
@@ -252,7 +259,8 @@ impl<'a> Emitter<'a> {
                 self.b.ins().load(I64, MemFlagsData::trusted(), address, offset)
             }
             Op::Store { address, offset, value, byte } => {
-                let (address, value) = (self.number(address, I64), self.number(value, if byte { I8 } else { I64 }));
+                let (address, value) =
+                    (self.number(address, I64), self.number(value, if byte { I8 } else { I64 }));
                 self.b.ins().store(MemFlagsData::trusted(), value, address, offset);
                 return;
             }
@@ -267,10 +275,14 @@ impl<'a> Emitter<'a> {
                 result
             }
             Op::Divide(a, b) => {
-                let small = function.range(a).hull(function.range(b)).within(Interval::new(0, i32::MAX.into()));
+                let small = function
+                    .range(a)
+                    .hull(function.range(b))
+                    .within(Interval::new(0, i32::MAX.into()));
                 let ty = if small { I32 } else { I64 };
                 let (a, b) = (self.number(a, ty), self.number(b, ty));
-                let quotient = if small { self.b.ins().udiv(a, b) } else { self.b.ins().sdiv(a, b) };
+                let quotient =
+                    if small { self.b.ins().udiv(a, b) } else { self.b.ins().sdiv(a, b) };
                 self.convert(quotient, I64)
             }
             Op::Call(callee, ref args) => self.call(callee, args),
@@ -283,7 +295,9 @@ impl<'a> Emitter<'a> {
     }
 
     fn binary(&mut self, op: Arith, a: Reg, b: Reg, result: Type) -> Value {
-        let is_condition = |reg: Reg| self.values[reg.0 as usize].is_some_and(|v| self.b.func.dfg.value_type(v) == I8);
+        let is_condition = |reg: Reg| {
+            self.values[reg.0 as usize].is_some_and(|v| self.b.func.dfg.value_type(v) == I8)
+        };
         let ty = match op {
             Arith::And | Arith::Or | Arith::Xor if is_condition(a) && is_condition(b) => I8,
             // The low bits of these results depend on their operands' high bits.
@@ -337,7 +351,8 @@ fn followers(function: &Function, order: &[usize], live: &[bool]) -> Vec<Vec<Reg
     }
     for (index, (op, _)) in function.ops.iter().enumerate() {
         if live[index] && place[index].is_none() {
-            let after = op.operands().iter().filter_map(|reg| place[reg.0 as usize]).max().unwrap_or(0);
+            let after =
+                op.operands().iter().filter_map(|reg| place[reg.0 as usize]).max().unwrap_or(0);
             place[index] = Some(after);
             followers[after].push(Reg(index as u32));
         }

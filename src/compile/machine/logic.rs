@@ -44,7 +44,8 @@ impl Function {
 
     pub fn equal(&mut self, a: Reg, b: Reg) -> Reg {
         let (a, b) = if self.known(a).is_some() { (b, a) } else { (a, b) };
-        let ((base, offset), (other_base, other_offset)) = (self.split_offset(a), self.split_offset(b));
+        let ((base, offset), (other_base, other_offset)) =
+            (self.split_offset(a), self.split_offset(b));
         if self.range(a).meet(self.range(b)).is_none() || base == other_base {
             return self.int(base == other_base && offset == other_offset);
         }
@@ -143,11 +144,13 @@ impl Function {
             match *self.op(condition) {
                 Op::Const(0) => return condition,
                 Op::Const(_) => {}
-                Op::Matches { word, mask, pattern } => match required.iter_mut().find(|r| r.0 == word) {
-                    Some(r) if (r.2 ^ pattern) & r.1 & mask != 0 => return self.int(0),
-                    Some(r) => (r.1, r.2) = (r.1 | mask, r.2 | pattern),
-                    None => required.push((word, mask, pattern)),
-                },
+                Op::Matches { word, mask, pattern } => {
+                    match required.iter_mut().find(|r| r.0 == word) {
+                        Some(r) if (r.2 ^ pattern) & r.1 & mask != 0 => return self.int(0),
+                        Some(r) => (r.1, r.2) = (r.1 | mask, r.2 | pattern),
+                        None => required.push((word, mask, pattern)),
+                    }
+                }
                 Op::Not(test) if let Op::Matches { word, mask, pattern } = *self.op(test) => {
                     let shift = mask.trailing_zeros();
                     let (mask, pattern) = (mask >> shift, pattern >> shift);

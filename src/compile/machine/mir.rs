@@ -63,9 +63,17 @@ pub(crate) enum Op {
     Select(Reg, Reg, Reg),
     Count(Count, Reg),
     /// The unsigned number in some bits of a word.
-    Bits { word: Reg, shift: u32, width: u32 },
+    Bits {
+        word: Reg,
+        shift: u32,
+        width: u32,
+    },
     /// `word & mask == pattern`.
-    Matches { word: Reg, mask: u64, pattern: u64 },
+    Matches {
+        word: Reg,
+        mask: u64,
+        pattern: u64,
+    },
 
     // Pinned to their place in a block, and dropped if unused.
     Get(Var),
@@ -80,7 +88,12 @@ pub(crate) enum Op {
 
     // Pinned, and always kept.
     Call(Callee, Vec<Reg>),
-    Store { address: Reg, offset: i32, value: Reg, byte: bool },
+    Store {
+        address: Reg,
+        offset: i32,
+        value: Reg,
+        byte: bool,
+    },
     /// Bails unless the operand is true.
     Guard(Reg),
 }

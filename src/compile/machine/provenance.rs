@@ -30,7 +30,9 @@ impl Function {
         }
         // Operands come before their users, so one pass in order needs no recursion.
         for reg in (0..self.ops.len() as u32).map(Reg) {
-            if !words.contains_key(&reg) && let Some(word) = self.trace(reg, &words) {
+            if !words.contains_key(&reg)
+                && let Some(word) = self.trace(reg, &words)
+            {
                 words.insert(reg, word);
             }
         }
@@ -66,7 +68,9 @@ impl Function {
                 let (x, y) = (words.get(&a)?, words.get(&b)?);
                 match (op, self.known(b)) {
                     (Arith::Shl, Some(by)) => shifted(x, -by, ZERO),
-                    (Arith::Mul, Some(n)) if n.count_ones() == 1 => shifted(x, -i128::from(n.trailing_zeros()), ZERO),
+                    (Arith::Mul, Some(n)) if n.count_ones() == 1 => {
+                        shifted(x, -i128::from(n.trailing_zeros()), ZERO)
+                    }
                     (Arith::ShrUnsigned, Some(by)) => shifted(x, by, ZERO),
                     (Arith::Shr, Some(by)) => shifted(x, by, Bit::Unknown),
                     (Arith::And, _) => std::array::from_fn(|i| match (x[i], y[i]) {
@@ -74,7 +78,9 @@ impl Function {
                         (Bit::Known(true), bit) | (bit, Bit::Known(true)) => bit,
                         _ => Bit::Unknown,
                     }),
-                    (Arith::Add | Arith::Or | Arith::Xor, _) if (0..64).all(|i| x[i] == ZERO || y[i] == ZERO) => {
+                    (Arith::Add | Arith::Or | Arith::Xor, _)
+                        if (0..64).all(|i| x[i] == ZERO || y[i] == ZERO) =>
+                    {
                         std::array::from_fn(|i| if x[i] == ZERO { y[i] } else { x[i] })
                     }
                     _ => return None,

@@ -89,9 +89,11 @@ impl Function {
             };
             self.blocks[block].exit = match decided(self.blocks[block].exit, &facts) {
                 Exit::Jump(to) => Exit::Jump(follow(to, None)),
-                Exit::Branch(test, yes, no) => {
-                    Exit::Branch(test, follow(yes, Some((test, true))), follow(no, Some((test, false))))
-                }
+                Exit::Branch(test, yes, no) => Exit::Branch(
+                    test,
+                    follow(yes, Some((test, true))),
+                    follow(no, Some((test, false))),
+                ),
                 exit => exit,
             };
         }

@@ -26,7 +26,10 @@ impl Function {
             (Shl, Some(a), Some(b)) => self.int(a.wrapping_shl(b as u32)),
             (Mul, Some(a), Some(b)) => self.int(a.wrapping_mul(b)),
             (Add | Sub | Or | Xor | Shl | ShrUnsigned, _, Some(0)) | (And, _, Some(-1))
-                if !self.is_wide(a) => a,
+                if !self.is_wide(a) =>
+            {
+                a
+            }
             (Add | Or | Xor, Some(0), _) | (And, Some(-1), _) if !self.is_wide(b) => b,
             _ => self.pure(Op::Binary(op, a, b), Interval::WORD),
         }
@@ -60,7 +63,8 @@ impl Function {
                 Op::Const(_) => {}
                 Op::Bits { word, shift, width } => {
                     let (distance, mask) = (cell.shift as i32 - shift as i32, mask(shift, width));
-                    let joins = |g: &&mut (_, _, u64)| (g.0, g.1) == (word, distance) && g.2 & mask == 0;
+                    let joins =
+                        |g: &&mut (_, _, u64)| (g.0, g.1) == (word, distance) && g.2 & mask == 0;
                     match groups.iter_mut().find(joins) {
                         Some(group) => group.2 |= mask,
                         None => groups.push((word, distance, mask)),
@@ -71,13 +75,15 @@ impl Function {
         }
         for (word, distance, mask) in groups {
             let range = self.range(word);
-            let whole = range.low >= 0 && mask.trailing_ones() >= Interval::new(0, range.high).bits();
+            let whole =
+                range.low >= 0 && mask.trailing_ones() >= Interval::new(0, range.high).bits();
             let kept = if whole { word } else { self.wrapping_int(Arith::And, word, mask) };
             let op = if distance < 0 { Arith::ShrUnsigned } else { Arith::Shl };
             terms.push(self.wrapping_int(op, kept, distance.unsigned_abs().into()));
         }
         // Sums, not ORs: a cell's constant part may be negative.
-        let sum = terms.into_iter().fold(self.int(0), |sum, term| self.wrapping(Arith::Add, sum, term));
+        let sum =
+            terms.into_iter().fold(self.int(0), |sum, term| self.wrapping(Arith::Add, sum, term));
         self.wrapping_int(Arith::Add, sum, constant)
     }
 
@@ -88,7 +94,11 @@ impl Function {
         for &term in terms {
             let (word, width, lowest) = match *self.op(term) {
                 Op::Bits { word, shift, width } if width <= 2 => (word, width, 1 << shift),
-                Op::Matches { word, mask, pattern } if mask.is_power_of_two() && pattern == mask => (word, 1, mask),
+                Op::Matches { word, mask, pattern }
+                    if mask.is_power_of_two() && pattern == mask =>
+                {
+                    (word, 1, mask)
+                }
                 _ => {
                     total = self.add(total, term)?;
                     continue;
@@ -96,9 +106,9 @@ impl Function {
             };
             match groups.iter_mut().find(|g| (g.0, g.1) == (word, width) && g.2 & lowest == 0) {
                 Some(group) => {
- group.2 |= lowest;
- group.3.push(term);
- }
+                    group.2 |= lowest;
+                    group.3.push(term);
+                }
                 None => groups.push((word, width, lowest, vec![term])),
             }
         }
@@ -109,7 +119,8 @@ impl Function {
             }
             for plane in 0..width {
                 let bits = self.wrapping_int(Arith::And, word, lowest << plane);
-                let ones = self.pure(Op::Count(Count::Ones, bits), Interval::new(0, members.len() as i128));
+                let ones = self
+                    .pure(Op::Count(Count::Ones, bits), Interval::new(0, members.len() as i128));
                 let worth = self.mul_int(ones, 1 << plane)?;
                 total = self.add(total, worth)?;
             }

@@ -69,7 +69,9 @@ impl Handle {
         let list = unsafe { Self::from_word(word) };
         Value::List(match depth {
             1 => List::from_ints(list.items().to_vec()),
-            _ => List::from_values(list.items().iter().map(|&x| Self::export(x, depth - 1)).collect()),
+            _ => List::from_values(
+                list.items().iter().map(|&x| Self::export(x, depth - 1)).collect(),
+            ),
         })
     }
 }
@@ -102,7 +104,8 @@ impl Arena {
 
     #[cold]
     fn grow(&mut self, words: usize, budget: &Budget) -> Option<()> {
-        let size = self.chunks.last().map_or(FIRST_CHUNK_WORDS, |last| 2 * last.capacity()).max(words);
+        let size =
+            self.chunks.last().map_or(FIRST_CHUNK_WORDS, |last| 2 * last.capacity()).max(words);
         // Leaves room for other threads, and for the interpreter's second try.
         (size <= MOST_WORDS && budget.admit(4 * 8 * size as u64).is_ok()).then_some(())?;
         self.chunks.push(Vec::with_capacity(size));

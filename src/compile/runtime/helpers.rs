@@ -28,7 +28,11 @@ pub(crate) enum Purpose {
 
 impl Site {
     fn values(&self, args: Handle) -> Vec<Value> {
-        args.items().iter().zip(&self.depths).map(|(&word, &depth)| Handle::export(word, depth)).collect()
+        args.items()
+            .iter()
+            .zip(&self.depths)
+            .map(|(&word, &depth)| Handle::export(word, depth))
+            .collect()
     }
 }
 
@@ -88,7 +92,12 @@ pub(crate) extern "C" fn new_list(context: &mut Context, len: usize) -> Option<H
     context.list(len)
 }
 
-pub(crate) extern "C" fn progression(context: &mut Context, start: i64, step: i64, len: usize) -> Option<Handle> {
+pub(crate) extern "C" fn progression(
+    context: &mut Context,
+    start: i64,
+    step: i64,
+    len: usize,
+) -> Option<Handle> {
     let mut list = context.list(len)?;
     for (index, item) in list.items_mut().iter_mut().enumerate() {
         *item = start.wrapping_add(step.wrapping_mul(index as i64));
@@ -96,21 +105,37 @@ pub(crate) extern "C" fn progression(context: &mut Context, start: i64, step: i6
     Some(list)
 }
 
-pub(crate) extern "C" fn copy(context: &mut Context, source: Handle, depth: usize) -> Option<Handle> {
+pub(crate) extern "C" fn copy(
+    context: &mut Context,
+    source: Handle,
+    depth: usize,
+) -> Option<Handle> {
     repeat(context, source, 1, depth)
 }
 
-pub(crate) extern "C" fn repeat(context: &mut Context, source: Handle, times: usize, depth: usize) -> Option<Handle> {
+pub(crate) extern "C" fn repeat(
+    context: &mut Context,
+    source: Handle,
+    times: usize,
+    depth: usize,
+) -> Option<Handle> {
     let mut list = context.list(source.items().len().checked_mul(times)?)?;
     match source.items() {
         [] => {}
         [only] => list.items_mut().fill(*only),
-        items => list.items_mut().chunks_mut(items.len()).for_each(|run| run.copy_from_slice(items)),
+        items => {
+            list.items_mut().chunks_mut(items.len()).for_each(|run| run.copy_from_slice(items))
+        }
     }
     share_items(list, depth)
 }
 
-pub(crate) extern "C" fn concatenate(context: &mut Context, a: Handle, b: Handle, depth: usize) -> Option<Handle> {
+pub(crate) extern "C" fn concatenate(
+    context: &mut Context,
+    a: Handle,
+    b: Handle,
+    depth: usize,
+) -> Option<Handle> {
     let mut list = context.list(a.items().len() + b.items().len())?;
     let (front, back) = list.items_mut().split_at_mut(a.items().len());
     front.copy_from_slice(a.items());
@@ -133,7 +158,11 @@ pub(crate) extern "C" fn slice(
     share_items(list, depth)
 }
 
-pub(crate) extern "C" fn push(context: &mut Context, mut list: Handle, item: i64) -> Option<Handle> {
+pub(crate) extern "C" fn push(
+    context: &mut Context,
+    mut list: Handle,
+    item: i64,
+) -> Option<Handle> {
     let len = list.items().len();
     context.arena.resize(list, len + 1, &context.budget)?;
     list.items_mut()[len] = item;
@@ -163,7 +192,12 @@ pub(crate) extern "C" fn splice(
 }
 
 /// Sorts an owned list, and drops repeats if `unique` is not 0.
-pub(crate) extern "C" fn sort(context: &mut Context, mut list: Handle, unique: i64, depth: usize) -> Option<Handle> {
+pub(crate) extern "C" fn sort(
+    context: &mut Context,
+    mut list: Handle,
+    unique: i64,
+    depth: usize,
+) -> Option<Handle> {
     let items = list.items_mut();
     context.registers.fuel -= items.len() as i64;
     match depth {
@@ -220,7 +254,8 @@ pub(crate) extern "C" fn apply(context: &mut Context, site: &Site, args: Handle)
     let result = match site.purpose {
         Purpose::Builtin(builtin) => {
             ops::builtin(builtin, &values, &context.budget).ok().and_then(|value| {
-                context.registers.fuel -= value.as_list().map_or(0, |list| list.len().min(1 << 30) as i64);
+                context.registers.fuel -=
+                    value.as_list().map_or(0, |list| list.len().min(1 << 30) as i64);
                 context.import(&value)
             })
         }
@@ -239,7 +274,12 @@ pub(crate) extern "C" fn apply(context: &mut Context, site: &Site, args: Handle)
     context.or_fail(result)
 }
 
-pub(crate) extern "C" fn remember(context: &mut Context, site: &Site, args: Handle, result: i64) -> i64 {
+pub(crate) extern "C" fn remember(
+    context: &mut Context,
+    site: &Site,
+    args: Handle,
+    result: i64,
+) -> i64 {
     let cache = &mut context.cache;
     let growth = if cache.len() == cache.capacity() { 2 * cache.allocation_size() } else { 0 };
     let admitted = context.budget.admit(growth as u64).ok().map(|()| {
@@ -251,7 +291,12 @@ pub(crate) extern "C" fn remember(context: &mut Context, site: &Site, args: Hand
 }
 
 /// A list field of the key at `key`, shared since every move starts from it.
-pub(crate) extern "C" fn unpack(context: &mut Context, field: &FieldLayout, key: *const u64, words: usize) -> Option<Handle> {
+pub(crate) extern "C" fn unpack(
+    context: &mut Context,
+    field: &FieldLayout,
+    key: *const u64,
+    words: usize,
+) -> Option<Handle> {
     fn read(context: &mut Context, shape: &Shape, slots: &[Slot], key: &[u64]) -> Option<i64> {
         match shape {
             Shape::Never => None,
@@ -274,7 +319,13 @@ pub(crate) extern "C" fn unpack(context: &mut Context, field: &FieldLayout, key:
 }
 
 /// Adds a list field to the key at `key`. Gives whether it fits.
-pub(crate) extern "C" fn pack(_: &mut Context, field: &FieldLayout, list: i64, key: *mut u64, words: usize) -> i64 {
+pub(crate) extern "C" fn pack(
+    _: &mut Context,
+    field: &FieldLayout,
+    list: i64,
+    key: *mut u64,
+    words: usize,
+) -> i64 {
     fn write(shape: &Shape, slots: &[Slot], word: i64, key: &mut [u64]) -> bool {
         match shape {
             Shape::Never => false,

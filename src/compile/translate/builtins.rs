@@ -13,13 +13,21 @@ use crate::lang::ops;
 impl Translator<'_, '_> {
     pub(super) fn builtin(&mut self, builtin: Builtin, args: &[Sym], call: &Expr) -> Flow<Sym> {
         let values: Option<Vec<_>> = args.iter().map(|arg| self.constant(arg)).collect();
-        if let Some(Ok(value)) = values.map(|values| ops::builtin(builtin, &values, &self.unit.budget)) {
+        if let Some(Ok(value)) =
+            values.map(|values| ops::builtin(builtin, &values, &self.unit.budget))
+        {
             return self.known(&value);
         }
         Ok(Sym::Int(match (builtin, args) {
             (Builtin::Reduce(reduce), [list, default @ ..]) => {
                 default.iter().for_each(|default| self.share(default));
-                return self.reduce_list(reduce, list, default.first().cloned(), call.span, &|_, item| Ok(item));
+                return self.reduce_list(
+                    reduce,
+                    list,
+                    default.first().cloned(),
+                    call.span,
+                    &|_, item| Ok(item),
+                );
             }
             (Builtin::Count, [list, wanted]) => {
                 let is_wanted = |t: &mut Self, item| t.equal(&item, wanted).map(Sym::Int);
@@ -29,7 +37,8 @@ impl Translator<'_, '_> {
             (Builtin::Unique, [list]) => return self.ascending(list, true),
             (Builtin::Reversed, [list]) => return self.reversed(list),
             (Builtin::Range, &[Sym::Int(start), Sym::Int(stop), Sym::Int(step)])
-                if let Some(step) = self.code.known(step).filter(|step| (1..1 << 62).contains(&step.abs())) =>
+                if let Some(step) =
+                    self.code.known(step).filter(|step| (1..1 << 62).contains(&step.abs())) =>
             {
                 return self.range(start, stop, step as i64);
             }
@@ -49,7 +58,11 @@ impl Translator<'_, '_> {
             }
             (Builtin::Mex, [list]) => {
                 let list = self.heap(list)?;
-                self.fallible_helper(helpers::mex as _, &[list.address], Interval::new(0, list.len.high))?
+                self.fallible_helper(
+                    helpers::mex as _,
+                    &[list.address],
+                    Interval::new(0, list.len.high),
+                )?
             }
             _ => return self.apply(Purpose::Builtin(builtin), args, &Shape::any(&call.ty)),
         }))
@@ -63,7 +76,12 @@ impl Translator<'_, '_> {
     }
 
     /// The addresses of a new call site, and of a list of its arguments.
-    pub(super) fn site(&mut self, purpose: Purpose, args: &[Sym], result: &Shape) -> Flow<[Reg; 2]> {
+    pub(super) fn site(
+        &mut self,
+        purpose: Purpose,
+        args: &[Sym],
+        result: &Shape,
+    ) -> Flow<[Reg; 2]> {
         let depths = args.iter().map(|arg| Ok(self.shape(arg)?.depth())).collect::<Flow<_>>()?;
         let site = Arc::new(Site { purpose, depths, result_depth: result.depth() });
         let address = self.address_of(&*site);
@@ -75,9 +93,14 @@ impl Translator<'_, '_> {
     pub(super) fn contains(&mut self, list: &Sym, wanted: &Sym) -> Flow<Reg> {
         match (list, wanted) {
             (&Sym::Range { start, step, len, .. }, &Sym::Int(n)) => {
-                let (offset, step, zero) = (self.code.sub(n, start)?, self.code.int(step), self.code.int(0));
+                let (offset, step, zero) =
+                    (self.code.sub(n, start)?, self.code.int(step), self.code.int(0));
                 let (index, rest) = self.code.divide(offset, step)?;
-                let all = [self.code.equal(rest, zero), self.code.at_most(zero, index), self.code.less(index, len)];
+                let all = [
+                    self.code.equal(rest, zero),
+                    self.code.at_most(zero, index),
+                    self.code.less(index, len),
+                ];
                 Ok(self.code.all_of(&all))
             }
             _ => {
@@ -116,7 +139,9 @@ impl Translator<'_, '_> {
         let (Sym::Items(items), &Sym::Int(wanted)) = (list, wanted) else { return Ok(None) };
         let len = Interval::exactly(items.len() as i128);
         let shape = self.shape(list)?.hull(&Shape::list(len, Shape::Int(self.code.range(wanted))));
-        let Some(packing) = Packing::of(&shape).filter(|packing| packing.width <= 8) else { return Ok(None) };
+        let Some(packing) = Packing::of(&shape).filter(|packing| packing.width <= 8) else {
+            return Ok(None);
+        };
         let (word, width) = (self.pack(list, &packing)?, packing.width);
         let lowest_bits = (0..items.len() as u32).fold(0u64, |mask, at| mask | 1 << (at * width));
         let everywhere = self.code.wrapping_int(Arith::Mul, wanted, lowest_bits);

@@ -60,7 +60,9 @@ impl Translator<'_, '_> {
             t.with_locals(function.body.locals, |t| {
                 for (index, arg) in args.into_iter().enumerate() {
                     let local = Variable::Local(index);
-                    if !matches!(arg, Sym::Int(_)) && Changes(|other| other == local).in_stmts(&function.body.stmts) {
+                    if !matches!(arg, Sym::Int(_))
+                        && Changes(|other| other == local).in_stmts(&function.body.stmts)
+                    {
                         t.share(&arg);
                     }
                     t.write(local, &[], arg)?;
@@ -74,14 +76,19 @@ impl Translator<'_, '_> {
     pub(super) fn outlined_body(&mut self, index: usize) -> Flow {
         let function = &self.program.functions[index];
         let shapes = self.unit.outlined_args(index);
-        let args = shapes.iter().enumerate().map(|(at, shape)| Sym::from_word(self.code.arg(1 + at), shape, false));
+        let args = shapes
+            .iter()
+            .enumerate()
+            .map(|(at, shape)| Sym::from_word(self.code.arg(1 + at), shape, false));
         let mut args = args.collect::<Flow<Vec<_>>>()?;
         self.slots = args.split_off(function.args.len());
 
         let has_stack = self.helper(helpers::has_stack as _, &[], Interval::BOOL);
         self.code.guard(has_stack)?;
         self.burn_fuel(Span::default())?;
-        let cached = function.cached.then(|| self.site(Purpose::Cache, &args, &Shape::any(&function.returns)));
+        let cached = function
+            .cached
+            .then(|| self.site(Purpose::Cache, &args, &Shape::any(&function.returns)));
         let cached = cached.transpose()?;
         if let Some(call) = cached {
             let is_known = self.fallible_helper(helpers::apply as _, &call, Interval::BOOL)?;

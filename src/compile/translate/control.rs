@@ -46,7 +46,8 @@ impl Translator<'_, '_> {
 
     /// Whether only pure operations were written since.
     pub(super) fn is_pure_since(&self, since: &Checkpoint) -> bool {
-        self.code.current == since.block && self.code.blocks[since.block].pinned.len() == since.pinned
+        self.code.current == since.block
+            && self.code.blocks[since.block].pinned.len() == since.pinned
     }
 
     fn path(&mut self) -> Path {
@@ -136,7 +137,9 @@ impl Translator<'_, '_> {
     /// The path that is left after something has `ended`, if any.
     fn survivor(&mut self, ended: Flow) -> Flow<Option<Path>> {
         match ended {
-            Ok(()) => Ok(Some(Path { block: self.code.current, slots: std::mem::take(&mut self.slots) })),
+            Ok(()) => {
+                Ok(Some(Path { block: self.code.current, slots: std::mem::take(&mut self.slots) }))
+            }
             Err(Stop::Dead) => Ok(None),
             Err(stop) => Err(stop),
         }
@@ -150,7 +153,8 @@ impl Translator<'_, '_> {
         for attempt in 0.. {
             let (entry, head, mut vars) = (self.path(), self.code.new_block(), Vec::new());
             self.code.current = head;
-            self.slots = forms.iter().map(|form| self.receive(form, &mut vars)).collect::<Flow<_>>()?;
+            self.slots =
+                forms.iter().map(|form| self.receive(form, &mut vars)).collect::<Flow<_>>()?;
             let ended = self.nested(&mut *round).and_then(|()| self.burn_fuel(span));
             let back = self.survivor(ended)?;
             let mut settled = true;
@@ -160,7 +164,9 @@ impl Translator<'_, '_> {
                 *form = wider;
             }
             if settled {
-                back.iter().chain([&entry]).try_for_each(|path| self.arrive(path, &forms, &vars, head))?;
+                back.iter()
+                    .chain([&entry])
+                    .try_for_each(|path| self.arrive(path, &forms, &vars, head))?;
                 break;
             }
             self.go_back(&start);
@@ -173,11 +179,20 @@ impl Translator<'_, '_> {
     }
 
     /// Runs `round` on 0, 1, … up to `len`, unrolled if that is known and short.
-    pub(super) fn count_to(&mut self, len: Reg, span: Span, round: &mut dyn FnMut(&mut Self, Reg) -> Flow) -> Flow {
-        if let Some(rounds) = self.code.known(len).filter(|&n| n <= self.unroll_limit.max(1) as i128) {
+    pub(super) fn count_to(
+        &mut self,
+        len: Reg,
+        span: Span,
+        round: &mut dyn FnMut(&mut Self, Reg) -> Flow,
+    ) -> Flow {
+        if let Some(rounds) =
+            self.code.known(len).filter(|&n| n <= self.unroll_limit.max(1) as i128)
+        {
             let (start, size) = (self.checkpoint(), self.code.size());
             let mut done = 0;
-            while done < rounds && (done != 1 || (self.code.size() - size) * rounds as usize <= MOST_UNROLLED) {
+            while done < rounds
+                && (done != 1 || (self.code.size() - size) * rounds as usize <= MOST_UNROLLED)
+            {
                 let index = self.code.int(done);
                 self.nested(|t| round(t, index))?;
                 done += 1;
@@ -220,7 +235,11 @@ impl Translator<'_, '_> {
     }
 
     /// A detour that is seldom taken, and changes no slot.
-    pub(super) fn seldom(&mut self, condition: Reg, detour: impl FnOnce(&mut Self) -> Flow) -> Flow {
+    pub(super) fn seldom(
+        &mut self,
+        condition: Reg,
+        detour: impl FnOnce(&mut Self) -> Flow,
+    ) -> Flow {
         let (aside, onward) = (self.code.new_block(), self.code.new_block());
         self.code.blocks[aside].cold = true;
         self.code.end(Exit::Branch(condition, aside, onward));
@@ -232,7 +251,11 @@ impl Translator<'_, '_> {
     }
 
     /// Runs `body` with a frame of `locals` locals that have no values yet.
-    pub(super) fn with_locals<T>(&mut self, locals: usize, body: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
+    pub(super) fn with_locals<T>(
+        &mut self,
+        locals: usize,
+        body: impl FnOnce(&mut Self) -> Flow<T>,
+    ) -> Flow<T> {
         let (outer, base, no) = (self.frame.locals, self.slots.len(), Sym::Int(self.code.int(0)));
         self.frame.locals = base;
         (0..locals).for_each(|_| self.slots.extend([Sym::Unset, no.clone()]));

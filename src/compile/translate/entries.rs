@@ -36,8 +36,14 @@ pub(crate) enum Status {
 
 impl Entry<'_> {
     pub(super) fn is_wide(&self) -> bool {
-        let (Self::Expand(layout) | Self::Image(layout, _) | Self::Stage(layout)) = self else { return false };
-        layout.fields.iter().filter_map(|field| field.shape.ints()).any(|ints| !ints.within(Interval::WORD))
+        let (Self::Expand(layout) | Self::Image(layout, _) | Self::Stage(layout)) = self else {
+            return false;
+        };
+        layout
+            .fields
+            .iter()
+            .filter_map(|field| field.shape.ints())
+            .any(|ints| !ints.within(Interval::WORD))
     }
 }
 
@@ -62,9 +68,11 @@ impl Translator<'_, '_> {
                 self.read_key(layout, input)?;
                 // A copy for each player makes `player` a constant.
                 let slot = self.player_slot();
-                let as_player = |player: i128| move |t: &mut Self| {
-                    t.slots[slot] = Sym::Int(t.code.int(player));
-                    t.expand(layout)
+                let as_player = |player: i128| {
+                    move |t: &mut Self| {
+                        t.slots[slot] = Sym::Int(t.code.int(player));
+                        t.expand(layout)
+                    }
                 };
                 let is_second = self.truth(&self.slots[slot].clone())?;
                 return self.branch(is_second, as_player(1), as_player(0)).map(|()| None);
@@ -129,7 +137,8 @@ impl Translator<'_, '_> {
     fn expand(&mut self, layout: &Layout) -> Flow {
         let ends = &self.program.ends;
         // `stuck` needs the moves, so the rules from its first mention on come after them.
-        let (early, late) = ends.split_at(ends.iter().position(|end| end.reads_stuck).unwrap_or(ends.len()));
+        let (early, late) =
+            ends.split_at(ends.iter().position(|end| end.reads_stuck).unwrap_or(ends.len()));
         early.iter().try_for_each(|end| self.end_rule(end))?;
 
         let most = Interval::LENGTH;
@@ -138,14 +147,21 @@ impl Translator<'_, '_> {
         let has_no_room = self.code.equal(room, zero);
         self.when(has_no_room, |t| t.finish(full))?;
 
-        let offsets = [offset_of!(Registers, keys), offset_of!(Registers, weights), offset_of!(Registers, again), offset_of!(Registers, prefers)];
+        let offsets = [
+            offset_of!(Registers, keys),
+            offset_of!(Registers, weights),
+            offset_of!(Registers, again),
+            offset_of!(Registers, prefers),
+        ];
         let (columns, count) = (offsets.map(|offset| self.register(offset)), self.code.var(most));
         self.code.set(count, zero);
         let stage = self.for_every_move(Self::stage)?;
         self.discarding_changes(|t, full| {
             let expansion = Expansion { layout, count, room, columns, stage, full };
             t.program.moves.iter().try_for_each(|rule| {
-                t.discarding_changes(|t, _| t.with_locals(rule.body.locals, |t| t.choose_args(rule, &expansion, 0)))
+                t.discarding_changes(|t, _| {
+                    t.with_locals(rule.body.locals, |t| t.choose_args(rule, &expansion, 0))
+                })
             })
         })?;
 
@@ -234,7 +250,8 @@ impl Translator<'_, '_> {
     }
 
     fn play(&mut self, rule: &MoveRule, expansion: &Expansion) -> Flow {
-        let (block, at, burns) = (self.code.current, self.code.blocks[self.code.current].pinned.len(), self.fuel_burns);
+        let (block, at, burns) =
+            (self.code.current, self.code.blocks[self.code.current].pinned.len(), self.fuel_burns);
         let played = self.discarding_changes(|t, skipped| {
             if let Some(guard) = &rule.guard {
                 let is_legal = t.condition(guard)?;
@@ -251,7 +268,8 @@ impl Translator<'_, '_> {
         });
         if self.fuel_burns > burns {
             // Each move has the whole step limit. Only now is it known that this one counts steps.
-            let (resume, zero) = (std::mem::replace(&mut self.code.current, block), self.code.int(0));
+            let (resume, zero) =
+                (std::mem::replace(&mut self.code.current, block), self.code.int(0));
             self.code.store(self.context, offset_of!(Registers, spent), zero);
             self.code.blocks[block].pinned[at..].rotate_right(1);
             self.code.current = resume;
@@ -261,7 +279,8 @@ impl Translator<'_, '_> {
 
     fn add_child(&mut self, expansion: &Expansion) -> Flow {
         let (program, effects, player) = (self.program, self.frame.effects, self.player_slot());
-        let (weight, again, prefer) = (self.int_slot(effects)?, self.int_slot(effects + 1)?, self.int_slot(effects + 2)?);
+        let (weight, again, prefer) =
+            (self.int_slot(effects)?, self.int_slot(effects + 1)?, self.int_slot(effects + 2)?);
         self.sort_fields()?;
         let passes = self.code.not(again);
         self.slots[player] = match program.has_player {
@@ -280,13 +299,15 @@ impl Translator<'_, '_> {
         let key = place(self, 0, 8 * expansion.layout.words);
         self.write_key(expansion.layout, key)?;
         if program.kind != Kind::Outcome {
-            let weight = self.code.confine(weight, Interval::new(i64::MIN.into(), (i64::MAX - 1).into()))?;
+            let weight =
+                self.code.confine(weight, Interval::new(i64::MIN.into(), (i64::MAX - 1).into()))?;
             let address = place(self, 1, 8);
             self.code.store(address, 0, weight);
         }
         if program.again.is_some() {
             let address = place(self, 2, 1);
-            self.code.pin(Op::Store { address, offset: 0, value: again, byte: true }, Interval::WORD);
+            self.code
+                .pin(Op::Store { address, offset: 0, value: again, byte: true }, Interval::WORD);
         }
         if program.prefer.is_some() {
             let address = place(self, 3, 8);

@@ -30,11 +30,16 @@ impl Translator<'_, '_> {
     }
 
     /// Values to be looked at together. A later one may change a list that an earlier one names.
-    pub(super) fn operands<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr, IntoIter: Clone>) -> Flow<Vec<Sym>> {
+    pub(super) fn operands<'e>(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'e Expr, IntoIter: Clone>,
+    ) -> Flow<Vec<Sym>> {
         let mut exprs = exprs.into_iter();
         let mut values = Vec::new();
         while let Some(expr) = exprs.next() {
-            let at_risk = expr.ty != Type::Int && element(expr).is_some() && self.changes_anything(exprs.clone());
+            let at_risk = expr.ty != Type::Int
+                && element(expr).is_some()
+                && self.changes_anything(exprs.clone());
             values.push(if at_risk { self.owned(expr)? } else { self.value(expr)? });
         }
         Ok(values)
@@ -69,7 +74,9 @@ impl Translator<'_, '_> {
             }
             ExprKind::Player => Ok(self.slots[self.player_slot()].clone()),
             ExprKind::Stuck => Ok(self.slots[self.player_slot() + 1].clone()),
-            ExprKind::List(items) => Ok(Sym::list(items.iter().map(|item| self.owned(item)).collect::<Flow<_>>()?)),
+            ExprKind::List(items) => {
+                Ok(Sym::list(items.iter().map(|item| self.owned(item)).collect::<Flow<_>>()?))
+            }
             ExprKind::Unary(op, operand) => self.unary(*op, operand).map(Sym::Int),
             ExprKind::Binary(op, a, b) => {
                 let both = self.operands([&**a, b])?;
@@ -94,14 +101,21 @@ impl Translator<'_, '_> {
             ExprKind::Index(list, index) => {
                 // A named list is read after its indices, which matters if they change it.
                 if let Some((variable, indices)) = element(expr) {
-                    let indices = indices.into_iter().map(|index| self.int(index)).collect::<Flow<Vec<_>>>()?;
+                    let indices = indices
+                        .into_iter()
+                        .map(|index| self.int(index))
+                        .collect::<Flow<Vec<_>>>()?;
                     return self.read(variable, &indices);
                 }
                 let both = self.operands([&**list, index])?;
                 self.index(&both[0], both[1].int()?)
             }
             ExprKind::Slice(list, bounds) => {
-                let list = if ANY_CHANGE.in_bounds(bounds) { self.owned(list)? } else { self.value(list)? };
+                let list = if ANY_CHANGE.in_bounds(bounds) {
+                    self.owned(list)?
+                } else {
+                    self.value(list)?
+                };
                 let bounds = self.slice_bounds(bounds)?;
                 self.slice(&list, &bounds)
             }
@@ -124,7 +138,11 @@ impl Translator<'_, '_> {
     ) -> Flow<Sym> {
         self.computed(Sym::Unset, |t, slot, _| {
             let keep = |t: &mut Self, value| t.slots[slot] = value;
-            t.branch(condition, |t| yes(t).map(|value| keep(t, value)), |t| no(t).map(|value| keep(t, value)))
+            t.branch(
+                condition,
+                |t| yes(t).map(|value| keep(t, value)),
+                |t| no(t).map(|value| keep(t, value)),
+            )
         })
     }
 
@@ -139,7 +157,9 @@ impl Translator<'_, '_> {
         if !deciding {
             decides = self.code.not(decides);
         }
-        if let Sym::Int(number) = value && (!deciding || self.code.range(number).within(Interval::BOOL)) {
+        if let Sym::Int(number) = value
+            && (!deciding || self.code.range(number).within(Interval::BOOL))
+        {
             value = Sym::Int(self.code.int(deciding));
         }
         self.either(decides, |_| Ok(value), |t| t.nested(|t| t.first_deciding(rest, deciding)))
@@ -154,12 +174,17 @@ impl Translator<'_, '_> {
             CompareOp::Gt | CompareOp::Le => self.less(&right, left)?,
             CompareOp::In | CompareOp::NotIn => self.contains(&right, left)?,
         };
-        let opposite = matches!(op, CompareOp::Ne | CompareOp::Ge | CompareOp::Le | CompareOp::NotIn);
+        let opposite =
+            matches!(op, CompareOp::Ne | CompareOp::Ge | CompareOp::Le | CompareOp::NotIn);
         let holds = if opposite { self.code.not(holds) } else { holds };
         if rest.is_empty() {
             return Ok(Sym::Int(holds));
         }
-        self.either(holds, |t| t.nested(|t| t.chain(&right, rest, at_risk)), |t| Ok(Sym::Int(t.code.int(0))))
+        self.either(
+            holds,
+            |t| t.nested(|t| t.chain(&right, rest, at_risk)),
+            |t| Ok(Sym::Int(t.code.int(0))),
+        )
     }
 
     pub(super) fn equal(&mut self, a: &Sym, b: &Sym) -> Flow<Reg> {
@@ -170,7 +195,11 @@ impl Translator<'_, '_> {
             Some((len, other)) if len != other => Ok(self.code.int(0)),
             Some(_) => {
                 let (a, b) = self.items(a)?.zip(self.items(b)?).ok_or(Stop::Dead)?;
-                let pairs = a.iter().zip(b.iter()).map(|(a, b)| self.equal(a, b)).collect::<Flow<Vec<_>>>()?;
+                let pairs = a
+                    .iter()
+                    .zip(b.iter())
+                    .map(|(a, b)| self.equal(a, b))
+                    .collect::<Flow<Vec<_>>>()?;
                 Ok(self.code.all_of(&pairs))
             }
             None => {
@@ -185,7 +214,11 @@ impl Translator<'_, '_> {
         if let (Sym::Int(a), Sym::Int(b)) = (a, b) {
             return Ok(self.code.less(*a, *b));
         }
-        if self.short_len(a).zip(self.short_len(b)).is_none_or(|(a, b)| a.min(b) > MOST_COMPARED_INLINE) {
+        if self
+            .short_len(a)
+            .zip(self.short_len(b))
+            .is_none_or(|(a, b)| a.min(b) > MOST_COMPARED_INLINE)
+        {
             let (order, zero) = (self.compare_in_memory(a, b)?, self.code.int(0));
             return Ok(self.code.less(order, zero));
         }
@@ -218,7 +251,9 @@ impl Translator<'_, '_> {
     pub(super) fn binary(&mut self, op: BinaryOp, left: &Sym, right: &Sym) -> Flow<Sym> {
         let (a, b) = match (left, right) {
             (&Sym::Int(a), &Sym::Int(b)) => (a, b),
-            (list, &Sym::Int(times)) | (&Sym::Int(times), list) => return self.repeated(list, times),
+            (list, &Sym::Int(times)) | (&Sym::Int(times), list) => {
+                return self.repeated(list, times);
+            }
             _ => return self.concatenate(left, right),
         };
         if let Some((a, b)) = self.code.known(a).zip(self.code.known(b)) {
@@ -243,10 +278,13 @@ impl Translator<'_, '_> {
     fn power(&mut self, base: Reg, exponent: Reg) -> Flow<Reg> {
         let one = self.code.int(1);
         match (self.code.known(base), self.code.known(exponent)) {
-            (_, Some(times @ 0..=4)) => (0..times).try_fold(one, |product, _| self.code.mul(product, base)),
+            (_, Some(times @ 0..=4)) => {
+                (0..times).try_fold(one, |product, _| self.code.mul(product, base))
+            }
             (Some(2), _) => self.code.shift_left(one, exponent),
             _ => {
-                let range = if self.code.range(base).low >= 0 { Interval::NATURAL } else { Interval::WORD };
+                let range =
+                    if self.code.range(base).low >= 0 { Interval::NATURAL } else { Interval::WORD };
                 let args = [self.code.narrow(base)?, self.code.narrow(exponent)?];
                 self.fallible_helper(helpers::power as _, &args, range)
             }

@@ -26,7 +26,13 @@ impl Translator<'_, '_> {
         })
     }
 
-    fn clauses(&mut self, fold: &Fold, clauses: &[Clause], span: Span, each: &mut dyn FnMut(&mut Self) -> Flow) -> Flow {
+    fn clauses(
+        &mut self,
+        fold: &Fold,
+        clauses: &[Clause],
+        span: Span,
+        each: &mut dyn FnMut(&mut Self) -> Flow,
+    ) -> Flow {
         match clauses.split_first() {
             None => each(self),
             Some((Clause::If(test), rest)) => {
@@ -49,13 +55,15 @@ impl Translator<'_, '_> {
 
     /// Forgets a comprehension's variables, so that joins need not carry them.
     fn unbind(&mut self, lanes: &[Lane]) {
-        let mut targets: Vec<_> = lanes.iter().map(|(Lane::Items(target, _) | Lane::Count(target, _))| target).collect();
+        let mut targets: Vec<_> =
+            lanes.iter().map(|(Lane::Items(target, _) | Lane::Count(target, _))| target).collect();
         while let Some(target) = targets.pop() {
             match target {
                 Target::Unpack(inner) => targets.extend(inner),
                 Target::Place(place) | Target::Slice(place, _) => {
                     let slot = self.slot_of(place.variable);
-                    (self.slots[slot], self.slots[slot + 1]) = (Sym::Unset, Sym::Int(self.code.int(0)));
+                    (self.slots[slot], self.slots[slot + 1]) =
+                        (Sym::Unset, Sym::Int(self.code.int(0)));
                 }
             }
         }
@@ -64,8 +72,11 @@ impl Translator<'_, '_> {
     /// A reduction of items that cannot fail, computed from all of them at once. This is what
     /// turns `any(all(…) for line in LINES)` into a few mask tests.
     fn fold_without_branches(&mut self, fold: &Fold) -> Flow<Option<Sym>> {
-        let changes_something = ANY_CHANGE.in_clauses(&fold.clauses) || ANY_CHANGE.in_expr(&fold.item);
-        if changes_something || !matches!(fold.reduce, Reduce::Sum | Reduce::Xor | Reduce::Any | Reduce::All) {
+        let changes_something =
+            ANY_CHANGE.in_clauses(&fold.clauses) || ANY_CHANGE.in_expr(&fold.item);
+        if changes_something
+            || !matches!(fold.reduce, Reduce::Sum | Reduce::Xor | Reduce::Any | Reduce::All)
+        {
             return Ok(None);
         }
         let (start, always, mut terms) = (self.checkpoint(), self.code.int(1), Vec::new());
@@ -92,7 +103,8 @@ impl Translator<'_, '_> {
             _ if self.code.known(counts) == Some(0) => {}
             None => {
                 let is_test = matches!(fold.reduce, Reduce::Any | Reduce::All);
-                let item = if is_test { self.condition(&fold.item)? } else { self.int(&fold.item)? };
+                let item =
+                    if is_test { self.condition(&fold.item)? } else { self.int(&fold.item)? };
                 let neutral = self.code.int(fold.reduce == Reduce::All);
                 terms.push(self.code.select(counts, item, neutral));
             }
@@ -120,7 +132,9 @@ impl Translator<'_, '_> {
         Ok(Sym::Int(match reduce {
             Reduce::Any => self.code.any_of(terms),
             Reduce::All => self.code.all_of(terms),
-            Reduce::Xor => terms.iter().fold(zero, |all, &term| self.code.bitwise(Arith::Xor, all, term)),
+            Reduce::Xor => {
+                terms.iter().fold(zero, |all, &term| self.code.bitwise(Arith::Xor, all, term))
+            }
             _ => self.code.sum(terms)?,
         }))
     }
@@ -139,7 +153,11 @@ impl Translator<'_, '_> {
             let items = self.items(list)?.ok_or(Stop::Dead)?;
             let terms = items.iter().map(|item| {
                 let item = map(self, item.clone())?;
-                if matches!(reduce, Reduce::Any | Reduce::All) { self.truth(&item) } else { item.int() }
+                if matches!(reduce, Reduce::Any | Reduce::All) {
+                    self.truth(&item)
+                } else {
+                    item.int()
+                }
             });
             let terms = terms.collect::<Flow<Vec<_>>>()?;
             return self.combine(reduce, &terms);
@@ -172,7 +190,9 @@ impl Translator<'_, '_> {
                 let so_far = t.slots[slot].clone();
                 t.slots[slot] = match reduce {
                     Reduce::List => t.append(so_far, &item)?,
-                    Reduce::Sum | Reduce::Xor => t.combine(reduce, &[so_far.int()?, item.int()?])?,
+                    Reduce::Sum | Reduce::Xor => {
+                        t.combine(reduce, &[so_far.int()?, item.int()?])?
+                    }
                     _ => {
                         let holds = t.truth(&item)?;
                         let decides = if reduce == Reduce::Any { holds } else { t.code.not(holds) };
@@ -195,10 +215,16 @@ impl Translator<'_, '_> {
                 let (best, first) = (t.slots[slot].clone(), item.clone());
                 let better = |t: &mut Self| match (&best, &item) {
                     (Sym::Unset, _) => Ok(item.clone()),
-                    (&Sym::Int(a), &Sym::Int(b)) if reduce == Reduce::Min => Ok(Sym::Int(t.code.min(a, b))),
+                    (&Sym::Int(a), &Sym::Int(b)) if reduce == Reduce::Min => {
+                        Ok(Sym::Int(t.code.min(a, b)))
+                    }
                     (&Sym::Int(a), &Sym::Int(b)) => Ok(Sym::Int(t.code.max(a, b))),
                     _ => {
-                        let wins = if reduce == Reduce::Min { t.less(&item, &best)? } else { t.less(&best, &item)? };
+                        let wins = if reduce == Reduce::Min {
+                            t.less(&item, &best)?
+                        } else {
+                            t.less(&best, &item)?
+                        };
                         t.either(wins, |_| Ok(item.clone()), |_| Ok(best.clone()))
                     }
                 };

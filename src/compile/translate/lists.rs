@@ -30,7 +30,8 @@ impl Translator<'_, '_> {
     /// An index counted from the front, after a bail if it is out of range.
     pub(super) fn checked_index(&mut self, list: &Sym, index: Reg) -> Flow<Reg> {
         let (len, zero) = (self.len(list)?, self.code.int(0));
-        let index = self.code.confine(index, Interval::new(-Interval::WORD.high, Interval::WORD.high))?;
+        let index =
+            self.code.confine(index, Interval::new(-Interval::WORD.high, Interval::WORD.high))?;
         let is_negative = self.code.less(index, zero);
         let wrapped = self.code.select(is_negative, len, zero);
         let index = self.code.add(index, wrapped)?;
@@ -55,16 +56,26 @@ impl Translator<'_, '_> {
     pub(super) fn item(&mut self, list: &Sym, index: Reg) -> Flow<Sym> {
         match (list, self.code.known(index).map(|index| index as usize)) {
             (Sym::Items(items), Some(index)) => return items.get(index).cloned().ok_or(Stop::Dead),
-            (Sym::Const(list), Some(index)) if index < list.len() => return self.known(&list.get(index)),
+            (Sym::Const(list), Some(index)) if index < list.len() => {
+                return self.known(&list.get(index));
+            }
             (&Sym::Range { start, step, items, .. }, _) => {
                 // Every item fits a word, so wrapping on the way to it does no harm.
                 let offset = self.code.wrapping_int(Arith::Mul, index, step as u64);
                 let item = match self.code.known(index) {
                     Some(index) => self.code.add_int(start, index * i128::from(step))?,
-                    None => self.code.wrapping(Arith::Add, start, if step == 1 { index } else { offset }),
+                    None => self.code.wrapping(
+                        Arith::Add,
+                        start,
+                        if step == 1 { index } else { offset },
+                    ),
                 };
                 let is_known = self.code.known(index).is_some();
-                return Ok(Sym::Int(if is_known { item } else { self.code.assume(item, items)? }));
+                return Ok(Sym::Int(if is_known {
+                    item
+                } else {
+                    self.code.assume(item, items)?
+                }));
             }
             (Sym::Items(_) | Sym::Const(_), None) => {
                 if let Some(item) = self.item_without_memory(list, index)? {
@@ -89,7 +100,9 @@ impl Translator<'_, '_> {
         }
         let is_wide = shape.ints().is_some_and(|ints| !ints.within(Interval::WORD));
         let is_short = matches!(list, Sym::Items(items) if items.len() <= MOST_CHOICES);
-        let Some(items) = self.items(list)?.filter(|_| is_short || is_wide) else { return Ok(None) };
+        let Some(items) = self.items(list)?.filter(|_| is_short || is_wide) else {
+            return Ok(None);
+        };
         let Some((last, others)) = items.split_last() else { return Err(Stop::Dead) };
         Ok(others.iter().enumerate().try_fold(last.clone(), |chosen, (at, item)| {
             let at = self.count(at);
@@ -106,9 +119,20 @@ impl Translator<'_, '_> {
     }
 
     /// Calls a helper that takes the depth last, and gives a list.
-    fn new_heap(&mut self, helper: *const (), args: &[Reg], len: Interval, item: Shape) -> Flow<Sym> {
+    fn new_heap(
+        &mut self,
+        helper: *const (),
+        args: &[Reg],
+        len: Interval,
+        item: Shape,
+    ) -> Flow<Sym> {
         let args = [args, &[self.count(1 + item.depth())]].concat();
-        Ok(Sym::Heap(HeapList { address: self.list_helper(helper, &args)?, len, item, frozen: false }))
+        Ok(Sym::Heap(HeapList {
+            address: self.list_helper(helper, &args)?,
+            len,
+            item,
+            frozen: false,
+        }))
     }
 
     pub(super) fn concatenate(&mut self, a: &Sym, b: &Sym) -> Flow<Sym> {
@@ -128,7 +152,9 @@ impl Translator<'_, '_> {
             && len as i128 * times <= MOST_ITEMS as i128
         {
             let items = self.shared_items(list)?.ok_or(Stop::Dead)?;
-            return Ok(Sym::list(items.iter().cycle().take(len * times as usize).cloned().collect()));
+            return Ok(Sym::list(
+                items.iter().cycle().take(len * times as usize).cloned().collect(),
+            ));
         }
         let (list, range) = (self.heap(list)?, self.code.range(times));
         let len = lengths(list.len.low * range.low, list.len.high * range.high);
@@ -137,7 +163,9 @@ impl Translator<'_, '_> {
 
     /// Takes over both the list and the item.
     pub(super) fn append(&mut self, list: Sym, item: &Sym) -> Flow<Sym> {
-        if !matches!(list, Sym::Heap(_)) && self.short_len(&list).is_some_and(|len| len < MOST_ITEMS) {
+        if !matches!(list, Sym::Heap(_))
+            && self.short_len(&list).is_some_and(|len| len < MOST_ITEMS)
+        {
             let mut items = self.items(&list)?.ok_or(Stop::Dead)?;
             self.effort += items.len() / 8;
             Rc::make_mut(&mut items).push(item.clone());
@@ -157,23 +185,45 @@ impl Translator<'_, '_> {
     }
 
     /// Takes over `list`, and replaces its items `start..stop`, of which there are `removed`.
-    pub(super) fn splice(&mut self, list: &Sym, start: Reg, stop: Reg, removed: Interval, new: &Sym) -> Flow<Sym> {
+    pub(super) fn splice(
+        &mut self,
+        list: &Sym,
+        start: Reg,
+        stop: Reg,
+        removed: Interval,
+        new: &Sym,
+    ) -> Flow<Sym> {
         if let Some((start, stop)) = self.code.known(start).zip(self.code.known(stop))
             && !matches!(list, Sym::Heap(_))
-            && self.short_len(list).zip(self.short_len(new)).is_some_and(|(a, b)| a + b <= MOST_ITEMS)
+            && self
+                .short_len(list)
+                .zip(self.short_len(new))
+                .is_some_and(|(a, b)| a + b <= MOST_ITEMS)
         {
             let mut items = Rc::unwrap_or_clone(self.items(list)?.ok_or(Stop::Dead)?);
-            items.splice(start as usize..stop as usize, self.shared_items(new)?.into_iter().flatten());
+            items.splice(
+                start as usize..stop as usize,
+                self.shared_items(new)?.into_iter().flatten(),
+            );
             return Ok(Sym::list(items));
         }
         let (new, list) = (self.heap(new)?, self.own(list)?);
-        let len = lengths(list.len.low - removed.high + new.len.low, list.len.high - removed.low + new.len.high);
-        self.new_heap(helpers::splice as _, &[list.address, start, stop, new.address], len, list.item.hull(&new.item))
+        let len = lengths(
+            list.len.low - removed.high + new.len.low,
+            list.len.high - removed.low + new.len.high,
+        );
+        self.new_heap(
+            helpers::splice as _,
+            &[list.address, start, stop, new.address],
+            len,
+            list.item.hull(&new.item),
+        )
     }
 
     pub(super) fn slice_bounds(&mut self, bounds: &SliceBounds) -> Flow<Bounds> {
         let mut bound = |expr: &Option<_>| expr.as_ref().map(|expr| self.int(expr)).transpose();
-        let (start, stop, step) = (bound(&bounds.start)?, bound(&bounds.stop)?, bound(&bounds.step)?);
+        let (start, stop, step) =
+            (bound(&bounds.start)?, bound(&bounds.stop)?, bound(&bounds.step)?);
         let step = step.map_or(Some(1), |step| self.code.known(step));
         let step = step.filter(|step| (1..1 << 31).contains(&step.abs())).ok_or(Stop::Dead)?;
         Ok(Bounds(start, stop, step as i64))
@@ -181,7 +231,8 @@ impl Translator<'_, '_> {
 
     /// A slice bound counted from the front, between `least` and `len + least`.
     pub(super) fn clamped(&mut self, bound: Reg, len: Reg, least: i128) -> Flow<Reg> {
-        let (zero, low, high) = (self.code.int(0), self.code.int(least), self.code.add_int(len, least)?);
+        let (zero, low, high) =
+            (self.code.int(0), self.code.int(least), self.code.add_int(len, least)?);
         let is_negative = self.code.less(bound, zero);
         let wrapped = self.code.select(is_negative, len, zero);
         let bound = self.code.add(bound, wrapped)?;
@@ -190,7 +241,11 @@ impl Translator<'_, '_> {
     }
 
     /// The first index of a slice, and how many items it has.
-    fn slice_extent(&mut self, list: &Sym, &Bounds(start, stop, step): &Bounds) -> Flow<(Reg, Reg)> {
+    fn slice_extent(
+        &mut self,
+        list: &Sym,
+        &Bounds(start, stop, step): &Bounds,
+    ) -> Flow<(Reg, Reg)> {
         let (len, least) = (self.len(list)?, if step > 0 { 0 } else { -1 });
         let (front, back) = (self.code.int(least), self.code.add_int(len, least)?);
         let (first, last) = if step > 0 { (front, back) } else { (back, front) };
@@ -201,7 +256,8 @@ impl Translator<'_, '_> {
 
     /// The length of `range(start, stop, step)`.
     pub(super) fn steps_between(&mut self, start: Reg, stop: Reg, step: i64) -> Flow<Reg> {
-        let span = if step > 0 { self.code.sub(stop, start)? } else { self.code.sub(start, stop)? };
+        let span =
+            if step > 0 { self.code.sub(stop, start)? } else { self.code.sub(start, stop)? };
         let (zero, stride) = (self.code.int(0), i128::from(step).abs());
         let span = self.code.max(span, zero);
         let (rounded_up, stride) = (self.code.add_int(span, stride - 1)?, self.code.int(stride));
@@ -272,18 +328,23 @@ impl Translator<'_, '_> {
 
     /// A sorted copy, without repeats if `unique`.
     pub(super) fn ascending(&mut self, list: &Sym, unique: bool) -> Flow<Sym> {
-        if !unique && self.short_len(list).is_some_and(|len| len <= MOST_SORTED_INLINE) && self.shape(list)?.depth() == 1 {
+        if !unique
+            && self.short_len(list).is_some_and(|len| len <= MOST_SORTED_INLINE)
+            && self.shape(list)?.depth() == 1
+        {
             let mut cells = Vec::new();
             self.cells(list, &mut cells)?;
             for (a, b) in sorting_network(cells.len()) {
-                (cells[a], cells[b]) = (self.code.min(cells[a], cells[b]), self.code.max(cells[a], cells[b]));
+                (cells[a], cells[b]) =
+                    (self.code.min(cells[a], cells[b]), self.code.max(cells[a], cells[b]));
             }
             return Ok(Sym::list(cells.into_iter().map(Sym::Int).collect()));
         }
         let source = self.heap(list)?;
         let args = [source.address, self.count(source.depth())];
         let args = [self.list_helper(helpers::copy as _, &args)?, self.code.int(unique)];
-        let len = lengths(if unique { source.len.low.min(1) } else { source.len.low }, source.len.high);
+        let len =
+            lengths(if unique { source.len.low.min(1) } else { source.len.low }, source.len.high);
         self.new_heap(helpers::sort as _, &args, len, source.item)
     }
 }
@@ -295,7 +356,9 @@ fn sorting_network(len: usize) -> Vec<(usize, usize)> {
     for bit in std::iter::successors(Some(top), |bit| Some(bit / 2)).take_while(|&bit| bit > 0) {
         let (mut distance, mut wanted, mut reach) = (bit, 0, top);
         while distance > 0 {
-            pairs.extend((0..len - distance).filter(|i| i & bit == wanted).map(|i| (i, i + distance)));
+            pairs.extend(
+                (0..len - distance).filter(|i| i & bit == wanted).map(|i| (i, i + distance)),
+            );
             (distance, wanted, reach) = (reach - bit, bit, reach / 2);
             reach = reach.max(bit);
         }

@@ -16,8 +16,16 @@ pub(super) enum Form {
     Int(Interval),
     Items(Vec<Form>),
     Packed(Packing),
-    Range { start: Interval, step: i64, len: Interval, items: Interval },
-    Heap { shape: Shape, frozen: bool },
+    Range {
+        start: Interval,
+        step: i64,
+        len: Interval,
+        items: Interval,
+    },
+    Heap {
+        shape: Shape,
+        frozen: bool,
+    },
 }
 
 /// A range that covers `old` and `new`, and that can grow only a few more times.
@@ -43,11 +51,19 @@ impl Translator<'_, '_> {
             (Form::Same(Sym::Unset), _) => self.loosen(value)?,
             (Form::Same(Sym::Items(items)), Sym::Items(others)) if items.len() == others.len() => {
                 let changed = items.iter().zip(others.iter()).filter(|(a, b)| a != b).count();
-                let shape = self.shape(&Sym::Items(items.clone()))?.combine(&self.shape(value)?, ints, lengths);
+                let shape = self.shape(&Sym::Items(items.clone()))?.combine(
+                    &self.shape(value)?,
+                    ints,
+                    lengths,
+                );
                 let cells = shape.fixed_cells().unwrap_or(0) * changed / items.len();
                 match Packing::of(&shape).filter(|_| cells >= FEWEST_PACKED_CELLS) {
                     Some(packing) => Form::Packed(packing),
-                    None => self.cover(&Form::Items(items.iter().cloned().map(Form::Same).collect()), value, hasty)?,
+                    None => self.cover(
+                        &Form::Items(items.iter().cloned().map(Form::Same).collect()),
+                        value,
+                        hasty,
+                    )?,
                 }
             }
             (Form::Same(same @ (Sym::Const(_) | Sym::Range { .. })), Sym::Items(_))
@@ -61,28 +77,40 @@ impl Translator<'_, '_> {
                 self.cover(&loose, value, hasty)?
             }
             (_, Sym::Unset) if !matches!(form, Form::Items(_)) => form.clone(),
-            (Form::Items(forms), Sym::Unset) => {
-                Form::Items(forms.iter().map(|form| self.cover(form, value, hasty)).collect::<Flow<_>>()?)
-            }
+            (Form::Items(forms), Sym::Unset) => Form::Items(
+                forms.iter().map(|form| self.cover(form, value, hasty)).collect::<Flow<_>>()?,
+            ),
             (Form::Int(range), Sym::Int(reg)) => Form::Int(ints(*range, self.code.range(*reg))),
-            (Form::Range { start, step, len, items }, Sym::Range { start: s, step: other, len: l, items: i })
-                if step == other =>
-            {
-                let (start, len) = (ints(*start, self.code.range(*s)), ints(*len, self.code.range(*l)));
+            (
+                Form::Range { start, step, len, items },
+                Sym::Range { start: s, step: other, len: l, items: i },
+            ) if step == other => {
+                let (start, len) =
+                    (ints(*start, self.code.range(*s)), ints(*len, self.code.range(*l)));
                 Form::Range { start, step: *step, len, items: ints(*items, *i) }
             }
-            (Form::Items(forms), Sym::Items(_) | Sym::Const(_)) if self.short_len(value) == Some(forms.len()) => {
+            (Form::Items(forms), Sym::Items(_) | Sym::Const(_))
+                if self.short_len(value) == Some(forms.len()) =>
+            {
                 let items = self.items(value)?.ok_or(Stop::Dead)?;
-                let covered = forms.iter().zip(items.iter()).map(|(form, item)| self.cover(form, item, hasty));
+                let covered = forms
+                    .iter()
+                    .zip(items.iter())
+                    .map(|(form, item)| self.cover(form, item, hasty));
                 Form::Items(covered.collect::<Flow<_>>()?)
             }
             _ => {
                 let shape = self.form_shape(form)?.combine(&self.shape(value)?, ints, lengths);
-                let stays_packed = matches!(form, Form::Packed(_)) && !matches!(value, Sym::Heap(_));
-                let is_frozen = matches!(value, Sym::Const(_) | Sym::Heap(HeapList { frozen: true, .. }));
+                let stays_packed =
+                    matches!(form, Form::Packed(_)) && !matches!(value, Sym::Heap(_));
+                let is_frozen =
+                    matches!(value, Sym::Const(_) | Sym::Heap(HeapList { frozen: true, .. }));
                 match Packing::of(&shape).filter(|_| stays_packed) {
                     Some(packing) => Form::Packed(packing),
-                    None => Form::Heap { shape, frozen: is_frozen && matches!(form, Form::Heap { frozen: true, .. }) },
+                    None => Form::Heap {
+                        shape,
+                        frozen: is_frozen && matches!(form, Form::Heap { frozen: true, .. }),
+                    },
                 }
             }
         })
@@ -93,10 +121,15 @@ impl Translator<'_, '_> {
         Ok(match value {
             Sym::Unset => Form::Same(Sym::Unset),
             Sym::Int(reg) => Form::Int(self.code.range(*reg)),
-            Sym::Items(items) => Form::Items(items.iter().map(|item| self.loosen(item)).collect::<Flow<_>>()?),
-            &Sym::Range { start, step, len, items } => {
-                Form::Range { start: self.code.range(start), step, len: self.code.range(len), items }
+            Sym::Items(items) => {
+                Form::Items(items.iter().map(|item| self.loosen(item)).collect::<Flow<_>>()?)
             }
+            &Sym::Range { start, step, len, items } => Form::Range {
+                start: self.code.range(start),
+                step,
+                len: self.code.range(len),
+                items,
+            },
             Sym::Const(_) => Form::Heap { shape: self.shape(value)?, frozen: true },
             Sym::Heap(list) => Form::Heap { shape: self.shape(value)?, frozen: list.frozen },
         })
@@ -107,7 +140,9 @@ impl Translator<'_, '_> {
             Form::Same(value) => self.shape(value)?,
             Form::Int(range) => Shape::Int(*range),
             Form::Items(forms) => {
-                let item = forms.iter().try_fold(Shape::Never, |all, f| Ok(all.hull(&self.form_shape(f)?)))?;
+                let item = forms
+                    .iter()
+                    .try_fold(Shape::Never, |all, f| Ok(all.hull(&self.form_shape(f)?)))?;
                 Shape::list(Interval::exactly(forms.len() as i128), item)
             }
             Form::Range { len, items, .. } => Shape::list(*len, Shape::Int(*items)),
@@ -126,14 +161,21 @@ impl Translator<'_, '_> {
             Form::Int(range) => Sym::Int(word(self, *range)),
             Form::Packed(packing) => {
                 let bits = packing.bits();
-                let word = word(self, if bits < 64 { Interval::new(0, (1 << bits) - 1) } else { Interval::WORD });
+                let word = word(
+                    self,
+                    if bits < 64 { Interval::new(0, (1 << bits) - 1) } else { Interval::WORD },
+                );
                 self.unpack(word, 0, packing)
             }
             &Form::Range { start, step, len, items } => {
                 Sym::Range { start: word(self, start), step, len: word(self, len), items }
             }
-            Form::Heap { shape, frozen } => Sym::from_word(word(self, Interval::WORD), shape, *frozen)?,
-            Form::Items(forms) => Sym::list(forms.iter().map(|f| self.receive(f, vars)).collect::<Flow<_>>()?),
+            Form::Heap { shape, frozen } => {
+                Sym::from_word(word(self, Interval::WORD), shape, *frozen)?
+            }
+            Form::Items(forms) => {
+                Sym::list(forms.iter().map(|f| self.receive(f, vars)).collect::<Flow<_>>()?)
+            }
         })
     }
 
@@ -141,10 +183,15 @@ impl Translator<'_, '_> {
     fn send(&mut self, form: &Form, value: &Sym, words: &mut Vec<Reg>) -> Flow {
         match (form, value) {
             (Form::Same(_), _) => {}
-            (Form::Items(forms), Sym::Unset) => forms.iter().try_for_each(|f| self.send(f, value, words))?,
+            (Form::Items(forms), Sym::Unset) => {
+                forms.iter().try_for_each(|f| self.send(f, value, words))?
+            }
             (Form::Items(forms), _) => {
                 let items = self.items(value)?.ok_or(Stop::Dead)?;
-                forms.iter().zip(items.iter()).try_for_each(|(form, item)| self.send(form, item, words))?;
+                forms
+                    .iter()
+                    .zip(items.iter())
+                    .try_for_each(|(form, item)| self.send(form, item, words))?;
             }
             (Form::Range { .. }, Sym::Range { start, len, .. }) => words.extend([*start, *len]),
             (Form::Range { .. }, _) => words.extend([self.code.int(0); 2]),
@@ -158,10 +205,20 @@ impl Translator<'_, '_> {
     }
 
     /// Ends a path with a jump to `target`, which receives these forms in `vars`.
-    pub(super) fn arrive(&mut self, path: &Path, forms: &[Form], vars: &[Var], target: usize) -> Flow {
+    pub(super) fn arrive(
+        &mut self,
+        path: &Path,
+        forms: &[Form],
+        vars: &[Var],
+        target: usize,
+    ) -> Flow {
         self.code.current = path.block;
         let mut words = Vec::new();
-        match forms.iter().zip(&path.slots).try_for_each(|(form, value)| self.send(form, value, &mut words)) {
+        match forms
+            .iter()
+            .zip(&path.slots)
+            .try_for_each(|(form, value)| self.send(form, value, &mut words))
+        {
             Ok(()) => {
                 vars.iter().zip(words).for_each(|(&var, word)| self.code.set(var, word));
                 self.code.end(Exit::Jump(target));
@@ -205,7 +262,8 @@ impl Translator<'_, '_> {
             (Sym::Heap(_), _) | (_, Sym::Heap(_)) => None,
             _ if self.short_len(yes)? == self.short_len(no)? => {
                 let (yes, no) = (self.items(yes).ok()??, self.items(no).ok()??);
-                let items = yes.iter().zip(no.iter()).map(|(yes, no)| self.blend(condition, yes, no));
+                let items =
+                    yes.iter().zip(no.iter()).map(|(yes, no)| self.blend(condition, yes, no));
                 items.collect::<Option<_>>().map(Sym::list)
             }
             _ => None,

@@ -74,7 +74,11 @@ pub(crate) struct Translation {
 }
 
 /// Translates these entries, and whatever they call. `None` if the result would be too large.
-pub(crate) fn translate(setup: &Arc<Setup>, entries: &[Entry], budget: &Budget) -> Option<Translation> {
+pub(crate) fn translate(
+    setup: &Arc<Setup>,
+    entries: &[Entry],
+    budget: &Budget,
+) -> Option<Translation> {
     let mut unit = Unit {
         program: &setup.program,
         setup,
@@ -114,8 +118,19 @@ impl<'a> Unit<'a> {
             let context = code.arg(0);
             let program = self.program;
             let (slots, labels, frame) = Default::default();
-            let mut translator =
-                Translator { unit: self, program, code, context, slots, labels, frame, unroll_limit, effort: 0, depth: 0, fuel_burns: 0 };
+            let mut translator = Translator {
+                unit: self,
+                program,
+                code,
+                context,
+                slots,
+                labels,
+                frame,
+                unroll_limit,
+                effort: 0,
+                depth: 0,
+                fuel_burns: 0,
+            };
             if write(&mut translator) == Err(Stop::TooBig) {
                 return None;
             }
@@ -237,4 +252,3 @@ impl Translator<'_, '_> {
         self.code.int(count as i128)
     }
 }
-

@@ -62,7 +62,9 @@ impl Translator<'_, '_> {
             }
             Target::Slice(place, bounds) => {
                 let (indices, bounds) = (self.ints(&place.indices)?, self.slice_bounds(bounds)?);
-                self.change(place.variable, &indices, &mut |t, list| t.replace_slice(&list, &bounds, &value))
+                self.change(place.variable, &indices, &mut |t, list| {
+                    t.replace_slice(&list, &bounds, &value)
+                })
             }
             Target::Unpack(targets) => {
                 let (len, wanted) = (self.len(&value)?, self.count(targets.len()));
@@ -81,7 +83,12 @@ impl Translator<'_, '_> {
     }
 
     /// Replaces what is at a place with a function of it.
-    pub(super) fn change(&mut self, variable: Variable, indices: &[Reg], change: Change<Self>) -> Flow {
+    pub(super) fn change(
+        &mut self,
+        variable: Variable,
+        indices: &[Reg],
+        change: Change<Self>,
+    ) -> Flow {
         let slot = self.assigned_slot(variable)?;
         let old = self.slots[slot].clone();
         self.slots[slot] = self.changed(old, indices, change)?;
@@ -91,7 +98,9 @@ impl Translator<'_, '_> {
     fn changed(&mut self, mut list: Sym, indices: &[Reg], change: Change<Self>) -> Flow<Sym> {
         let Some((&index, rest)) = indices.split_first() else { return change(self, list) };
         let index = self.checked_index(&list, index)?;
-        if !matches!(list, Sym::Heap(_)) && let Some(items) = self.items(&list)? {
+        if !matches!(list, Sym::Heap(_))
+            && let Some(items) = self.items(&list)?
+        {
             list = Sym::Items(items);
             if self.code.known(index).is_none() {
                 self.prepare_for_indexing(&mut list)?;
@@ -125,7 +134,10 @@ impl Translator<'_, '_> {
                 let mask = self.code.int((u64::MAX >> (64 - item.bits())) as i64);
                 let hole = self.code.wrapping(Arith::Shl, mask, shift);
                 let keep = self.code.wrapping_int(Arith::Xor, hole, u64::MAX);
-                let (kept, placed) = (self.code.wrapping(Arith::And, word, keep), self.code.wrapping(Arith::Shl, bits, shift));
+                let (kept, placed) = (
+                    self.code.wrapping(Arith::And, word, keep),
+                    self.code.wrapping(Arith::Shl, bits, shift),
+                );
                 let word = self.code.wrapping(Arith::Or, kept, placed);
                 return Ok(self.unpack(word, 0, &packing));
             }
@@ -176,7 +188,9 @@ impl Translator<'_, '_> {
     pub(super) fn mutate(&mut self, mutation: Mutation, place: &Place, args: &[Expr]) -> Flow<Sym> {
         let indices = self.ints(&place.indices)?;
         let args = match mutation {
-            Mutation::Append | Mutation::Insert => args.iter().map(|arg| self.owned(arg)).collect::<Flow<_>>()?,
+            Mutation::Append | Mutation::Insert => {
+                args.iter().map(|arg| self.owned(arg)).collect::<Flow<_>>()?
+            }
             _ => self.operands(args)?,
         };
         let mut result = Sym::Unset;

@@ -20,8 +20,10 @@ impl Translator<'_, '_> {
             used[slot.word as usize] = used[slot.word as usize].max(slot.shift + slot.width);
         }
         self.effort += 8 * layout.words;
-        let range = |bits: u8| if bits < 64 { Interval::new(0, (1 << bits) - 1) } else { Interval::WORD };
-        let words: Vec<_> = (0..layout.words).map(|at| self.code.load(key, 8 * at, range(used[at]))).collect();
+        let range =
+            |bits: u8| if bits < 64 { Interval::new(0, (1 << bits) - 1) } else { Interval::WORD };
+        let words: Vec<_> =
+            (0..layout.words).map(|at| self.code.load(key, 8 * at, range(used[at]))).collect();
         for field in &layout.fields {
             let value = if is_inline(field) {
                 self.read_cells(&field.shape, &field.slots, &words)?
@@ -44,12 +46,19 @@ impl Translator<'_, '_> {
             Shape::Never => Err(Stop::Dead),
             Shape::Int(range) => {
                 let Slot { word, shift, width } = slots[0];
-                let bits = self.code.bits(words[word as usize], shift.into(), width.into(), range.high - range.low);
+                let bits = self.code.bits(
+                    words[word as usize],
+                    shift.into(),
+                    width.into(),
+                    range.high - range.low,
+                );
                 Ok(Sym::Int(self.code.add_int(bits, range.low)?))
             }
             Shape::List(len, item) => {
                 let items = item_slots(item, slots).take(len.high as usize);
-                Ok(Sym::list(items.map(|slots| self.read_cells(item, slots, words)).collect::<Flow<_>>()?))
+                Ok(Sym::list(
+                    items.map(|slots| self.read_cells(item, slots, words)).collect::<Flow<_>>()?,
+                ))
             }
         }
     }
@@ -92,20 +101,32 @@ impl Translator<'_, '_> {
         Ok(words)
     }
 
-    fn write_cells(&mut self, shape: &Shape, slots: &[Slot], value: &Sym, cells: &mut [Vec<Cell>], fits: &mut Vec<Reg>) -> Flow {
+    fn write_cells(
+        &mut self,
+        shape: &Shape,
+        slots: &[Slot],
+        value: &Sym,
+        cells: &mut [Vec<Cell>],
+        fits: &mut Vec<Reg>,
+    ) -> Flow {
         match shape {
             Shape::Never => return Err(Stop::Dead),
             Shape::Int(range) => {
                 let value = value.int()?;
                 fits.push(self.code.is_within(value, *range));
                 if slots[0].width > 0 {
-                    cells[slots[0].word as usize].push(Cell { value, bias: range.low, shift: slots[0].shift.into() });
+                    cells[slots[0].word as usize].push(Cell {
+                        value,
+                        bias: range.low,
+                        shift: slots[0].shift.into(),
+                    });
                 }
             }
             Shape::List(wanted, item) => {
                 let len = self.len(value)?;
                 self.code.confine(len, *wanted)?;
-                for (index, slots) in item_slots(item, slots).take(wanted.high as usize).enumerate() {
+                for (index, slots) in item_slots(item, slots).take(wanted.high as usize).enumerate()
+                {
                     let index = self.count(index);
                     let value = self.item(value, index)?;
                     self.write_cells(item, slots, &value, cells, fits)?;

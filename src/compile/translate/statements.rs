@@ -24,14 +24,19 @@ impl Translator<'_, '_> {
                 self.assign(target, value)?;
             }
             StmtKind::AssignEach(pairs) => {
-                let values = pairs.iter().map(|(_, value)| self.owned(value)).collect::<Flow<Vec<_>>>()?;
-                pairs.iter().zip(values).try_for_each(|((target, _), value)| self.assign(target, value))?;
+                let values =
+                    pairs.iter().map(|(_, value)| self.owned(value)).collect::<Flow<Vec<_>>>()?;
+                pairs
+                    .iter()
+                    .zip(values)
+                    .try_for_each(|((target, _), value)| self.assign(target, value))?;
             }
             StmtKind::Update(place, op, value) => {
                 let indices = self.ints(&place.indices)?;
                 if *op == BinaryOp::Add && place.ty != Type::Int {
                     let more = self.value(value)?;
-                    return self.change(place.variable, &indices, &mut |t, list| t.extend(&list, &more));
+                    return self
+                        .change(place.variable, &indices, &mut |t, list| t.extend(&list, &more));
                 }
                 let old = self.read(place.variable, &indices)?;
                 self.share(&old);
@@ -63,7 +68,11 @@ impl Translator<'_, '_> {
             }
             StmtKind::Again => self.slots[effects + 1] = Sym::Int(self.code.int(1)),
             StmtKind::Gain(amount) | StmtKind::Cost(amount) => {
-                let allowed = if matches!(stmt.kind, StmtKind::Cost(_)) { Interval::NATURAL } else { Interval::WORD };
+                let allowed = if matches!(stmt.kind, StmtKind::Cost(_)) {
+                    Interval::NATURAL
+                } else {
+                    Interval::WORD
+                };
                 let amount = self.int(amount)?;
                 let amount = self.code.confine(amount, allowed)?;
                 let total = self.code.add(self.int_slot(effects)?, amount)?;

@@ -21,7 +21,12 @@ pub(super) enum Sym {
     Items(Rc<Vec<Sym>>),
     Const(List),
     /// `start`, `start + step` and so on, all within `items`.
-    Range { start: Reg, step: i64, len: Reg, items: Interval },
+    Range {
+        start: Reg,
+        step: i64,
+        len: Reg,
+        items: Interval,
+    },
     Heap(HeapList),
 }
 
@@ -58,9 +63,12 @@ impl Sym {
         match shape {
             Shape::Never => Err(Stop::Dead),
             Shape::Int(_) => Ok(Self::Int(word)),
-            Shape::List(len, item) => {
-                Ok(Self::Heap(HeapList { address: word, len: *len, item: (**item).clone(), frozen }))
-            }
+            Shape::List(len, item) => Ok(Self::Heap(HeapList {
+                address: word,
+                len: *len,
+                item: (**item).clone(),
+                frozen,
+            })),
         }
     }
 }
@@ -135,7 +143,8 @@ impl Translator<'_, '_> {
             Sym::Int(reg) => Shape::Int(self.code.range(*reg)),
             Sym::Items(items) => {
                 self.effort += items.len();
-                let item = items.iter().try_fold(Shape::Never, |all, x| Ok(all.hull(&self.shape(x)?)))?;
+                let item =
+                    items.iter().try_fold(Shape::Never, |all, x| Ok(all.hull(&self.shape(x)?)))?;
                 Shape::list(Interval::exactly(items.len() as i128), item)
             }
             Sym::Const(list) => {
@@ -282,7 +291,8 @@ impl Translator<'_, '_> {
             Shape::Int(range) => Sym::Int(self.code.bits(word, shift, packing.width, range.high)),
             Shape::List(len, _) => {
                 let item = packing.item();
-                let items = (0..len.high as u32).map(|i| self.unpack(word, shift + i * item.bits(), &item));
+                let items =
+                    (0..len.high as u32).map(|i| self.unpack(word, shift + i * item.bits(), &item));
                 Sym::list(items.collect())
             }
         }

@@ -1,6 +1,8 @@
 //! Questions about typed rules that need a walk over them.
 
-use crate::lang::ir::{Clause, Expr, ExprKind, Lane, Place, SliceBounds, Stmt, StmtKind, Target, Variable};
+use crate::lang::ir::{
+    Clause, Expr, ExprKind, Lane, Place, SliceBounds, Stmt, StmtKind, Target, Variable,
+};
 
 /// Finds changes made inside a variable's list, as opposed to giving it a new value.
 pub(super) struct Changes<F>(pub F);
@@ -9,14 +11,19 @@ impl<F: Fn(Variable) -> bool> Changes<F> {
     pub fn in_stmts(&self, stmts: &[Stmt]) -> bool {
         stmts.iter().any(|stmt| match &stmt.kind {
             StmtKind::Assign(target, value) => self.in_target(target) || self.in_expr(value),
-            StmtKind::AssignEach(pairs) => pairs.iter().any(|(t, e)| self.in_target(t) || self.in_expr(e)),
+            StmtKind::AssignEach(pairs) => {
+                pairs.iter().any(|(t, e)| self.in_target(t) || self.in_expr(e))
+            }
             StmtKind::Update(place, _, value) => self.in_place(place, true) || self.in_expr(value),
             StmtKind::If(arms, otherwise) => {
-                arms.iter().any(|(test, body)| self.in_expr(test) || self.in_stmts(body)) || self.in_stmts(otherwise)
+                arms.iter().any(|(test, body)| self.in_expr(test) || self.in_stmts(body))
+                    || self.in_stmts(otherwise)
             }
             StmtKind::For(lanes, body) => self.in_lanes(lanes) || self.in_stmts(body),
             StmtKind::While(test, body) => self.in_expr(test) || self.in_stmts(body),
-            StmtKind::Eval(e) | StmtKind::Gain(e) | StmtKind::Cost(e) | StmtKind::Prefer(e) => self.in_expr(e),
+            StmtKind::Eval(e) | StmtKind::Gain(e) | StmtKind::Cost(e) | StmtKind::Prefer(e) => {
+                self.in_expr(e)
+            }
             StmtKind::Assert(e, _) | StmtKind::Claim(_, e) => self.in_expr(e),
             StmtKind::Return(value) => self.in_any(value),
             StmtKind::Part(fields) => self.in_any(fields.iter().map(|(_, e)| e)),
@@ -33,13 +40,21 @@ impl<F: Fn(Variable) -> bool> Changes<F> {
         use ExprKind::*;
         stacker::maybe_grow(64 << 10, 1 << 20, || match &expr.kind {
             Literal(_) | Variable(_) | Param(_) | Const(_) | Player | Stuck => false,
-            List(items) | And(items) | Or(items) | Call(_, items) | Builtin(_, items) => self.in_any(items),
+            List(items) | And(items) | Or(items) | Call(_, items) | Builtin(_, items) => {
+                self.in_any(items)
+            }
             Unary(_, a) | Attribute(a, _) => self.in_expr(a),
             Binary(_, a, b) | Through(a, b) | Index(a, b) => self.in_any([&**a, b]),
             Choose(a, b, c) => self.in_any([&**a, b, c]),
-            Compare(first, links) => self.in_expr(first) || self.in_any(links.iter().map(|(_, e)| e)),
+            Compare(first, links) => {
+                self.in_expr(first) || self.in_any(links.iter().map(|(_, e)| e))
+            }
             Slice(list, bounds) => self.in_expr(list) || self.in_bounds(bounds),
-            Fold(fold) => self.in_clauses(&fold.clauses) || self.in_expr(&fold.item) || self.in_any(&fold.default),
+            Fold(fold) => {
+                self.in_clauses(&fold.clauses)
+                    || self.in_expr(&fold.item)
+                    || self.in_any(&fold.default)
+            }
             Mutate(_, place, args) => self.in_place(place, true) || self.in_any(args),
             Solve { settings, .. } => self.in_any(settings.iter().map(|(_, e)| e)),
         })
@@ -53,7 +68,9 @@ impl<F: Fn(Variable) -> bool> Changes<F> {
     }
 
     pub fn in_lanes(&self, lanes: &[Lane]) -> bool {
-        lanes.iter().any(|(Lane::Items(target, e) | Lane::Count(target, e))| self.in_target(target) || self.in_expr(e))
+        lanes.iter().any(|(Lane::Items(target, e) | Lane::Count(target, e))| {
+            self.in_target(target) || self.in_expr(e)
+        })
     }
 
     pub fn in_bounds(&self, bounds: &SliceBounds) -> bool {

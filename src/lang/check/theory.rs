@@ -41,8 +41,8 @@ impl<'a> Checker<'a> {
         self.enter(Context::Theory, order, span);
         let body = self.body(body);
         let claims = std::mem::take(&mut self.scope.claims);
-        let (name, span) = (name.text.clone(), name.span);
-        self.program.theories.push(Theory { name, span, description, checks, body, claims });
+        let name = name.text.clone();
+        self.program.theories.push(Theory { name, description, checks, body, claims });
     }
 
     fn check_line(
@@ -52,7 +52,7 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> CheckLine {
         self.enter(Context::CheckLine, order, span);
-        let mut line = CheckLine { span, sweeps: Vec::new() };
+        let mut line = CheckLine { sweeps: Vec::new() };
         for (name, values) in sweeps {
             let values = self.value(values);
             let Some((setting, ty)) = self.setting(name, line.sweeps.iter().map(|(s, _)| *s))

@@ -25,21 +25,6 @@ pub(crate) fn builtin(builtin: Builtin, args: &[Value], budget: &Budget) -> Resu
     builtins::call(builtin, args, &mut Meter::new(budget, Tally::default()))
 }
 
-pub(crate) fn slice(
-    of: &Value,
-    start: Option<&Value>,
-    stop: Option<&Value>,
-    step: Option<&Value>,
-    budget: &Budget,
-) -> Result<Value> {
-    sequence::slice(of, [start, stop, step], &mut Meter::new(budget, Tally::default()))
-}
-
-/// `first..last`.
-pub(crate) fn through(first: &Value, last: &Value) -> Result<Value> {
-    sequence::through(first, last)
-}
-
 /// A mistake in the rules that shows only when they run.
 #[cold]
 pub(super) fn fault(message: impl Into<String>) -> Error {

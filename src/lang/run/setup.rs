@@ -59,10 +59,18 @@ impl Setup {
 
     /// For the values of a `check` line, whose later names are not set yet: so no `require` runs,
     /// and there are no bounds.
-    pub fn for_sweeps(program: Arc<Program>, given: &[(usize, Value)], budget: &Budget) -> Result<Arc<Self>> {
+    pub fn for_sweeps(
+        program: Arc<Program>,
+        given: &[(usize, Value)],
+        budget: &Budget,
+    ) -> Result<Arc<Self>> {
         let (mut setup, mut workspace) = (Self::blank(program.clone()), Workspace::default());
         for (index, param) in program.params.iter().enumerate() {
-            let default = || workspace.run(&setup, budget, &Position::default(), &mut Silence, |run| run.thunk(&param.value));
+            let default = || {
+                workspace.run(&setup, budget, &Position::default(), &mut Silence, |run| {
+                    run.thunk(&param.value)
+                })
+            };
             let value = given_for(given, index).map_or_else(default, Ok)?;
             setup.params.push(value);
         }

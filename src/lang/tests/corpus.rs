@@ -48,9 +48,7 @@ fn equal_lists_are_alike_however_they_are_held() {
 
 #[test]
 fn operations_stand_alone_for_the_compiler() {
-    let range = ops::through(&Value::Int(1), &Value::Int(9)).unwrap();
-    let odd = ops::slice(&range, None, None, Some(&Value::Int(2)), &BUDGET).unwrap();
-    assert_eq!(odd.as_list().unwrap().as_range(), Some((1, 2, 5)));
+    let odd = ops::builtin(ir::Builtin::Range, &[1, 10, 2].map(Value::Int), &BUDGET).unwrap();
     let sum = ops::builtin(ir::Builtin::Reduce(ir::Reduce::Sum), &[odd], &BUDGET).unwrap();
     let power = ops::binary(ir::BinaryOp::Pow, &sum, &Value::Int(20), &BUDGET).unwrap();
     assert_eq!(power.as_i128(), Some(25i128.pow(20)));

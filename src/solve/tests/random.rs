@@ -59,14 +59,14 @@ impl Game {
             kind,
             puzzle,
             endless_winner: (contest && rng.u8(..3) == 0).then(|| Player::from_bit(rng.bool())),
-            may_draw: contest && rng.bool(),
             has_again: !puzzle && rng.bool(),
             has_prefer: rng.bool(),
             has_stage: shape == Shape::Staged || shape == Shape::Graded && rng.bool(),
             key_bits: None,
         };
         let scale = [1, 1, 1, 300, 1 << 40][rng.usize(..5)];
-        let only_losses = !traits.may_draw && !puzzle && rng.bool();
+        let may_draw = contest && rng.bool();
+        let only_losses = !may_draw && !puzzle && rng.bool();
         let node = |at: usize| Node {
             mover: Player::from_bit(match () {
                 () if puzzle => false,
@@ -76,7 +76,7 @@ impl Game {
             stage: (at / width) as i64 * 3 - 7,
             end: match kind {
                 Kind::Outcome if only_losses => -1,
-                Kind::Outcome if traits.may_draw => rng.i64(-1..=1),
+                Kind::Outcome if may_draw => rng.i64(-1..=1),
                 Kind::Outcome => 2 * rng.i64(0..=1) - 1,
                 Kind::Score => rng.i64(-5..=5) * scale,
                 Kind::Cost => [0, 0, 3 * scale, Worth::INFINITE][rng.usize(..4)],
