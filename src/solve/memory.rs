@@ -90,3 +90,15 @@ fn prefer_huge_pages<T>(table: &Vec<T>) {
 
 #[cfg(not(target_os = "linux"))]
 fn prefer_huge_pages<T>(_table: &[T]) {}
+
+/// Hands freed memory back to the system, where the allocator would keep it resident and so
+/// counted against the cap.
+pub(super) fn release_freed() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        unsafe extern "C" {
+            safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
+    }
+}

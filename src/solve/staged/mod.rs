@@ -24,6 +24,8 @@ const BATCH: usize = 1024;
 const MOST_STAGES: usize = 1 << 12;
 /// Comparing levels may read each position this many times before it is given up as too slow.
 const MOST_REREADS: usize = 64;
+/// The buffers of a game with fewer positions are too small to hand back to the system.
+const WORTH_RELEASING: usize = 1 << 24;
 
 /// Why a game cannot be solved in stages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +79,9 @@ pub(super) fn solve_by_depth<K: Key>(
         levels.push(std::mem::replace(&mut level, next));
     }
     drop(forward);
+    if positions >= WORTH_RELEASING {
+        memory::release_freed();
+    }
     backward::solve(crew, goal, &mut levels)?;
     Ok(Ok(Stages { goal, stages: levels, ends, cyclic: false }))
 }
