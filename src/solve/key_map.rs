@@ -47,7 +47,10 @@ impl<K: Key> KeyMap<K> {
         if self.slots.is_empty() {
             prefetch(&self.dense, dense_index(key));
         } else {
-            prefetch(&self.slots, home(key, self.slots.len()));
+            // A probe often runs on into the next cache line.
+            let home = home(key, self.slots.len());
+            prefetch(&self.slots, home);
+            prefetch(&self.slots, home + 2);
         }
     }
 

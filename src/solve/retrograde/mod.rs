@@ -87,11 +87,15 @@ pub(super) fn reach<K: Key>(
 impl<K: Key> Analysis<K> {
     /// Every position, in no particular order.
     pub fn entries(&self) -> impl Iterator<Item = (K, Worth)> {
-        self.worths.ids().filter_map(|id| self.entry(id))
+        self.coded().filter_map(|entry| self.decode(entry))
     }
 
-    fn entry(&self, id: u32) -> Option<(K, Worth)> {
-        Some((self.positions.key(id), self.worths.get(id)?))
+    fn coded(&self) -> impl Iterator<Item = (K, u32)> {
+        self.positions.keys.iter().copied().zip(self.worths.codes.iter().copied())
+    }
+
+    fn decode(&self, (key, code): (K, u32)) -> Option<(K, Worth)> {
+        Some((key, self.worths.coder.decode(code)?))
     }
 }
 
@@ -131,8 +135,8 @@ impl<K: Key> Solution<K> for Analysis<K> {
     }
 
     fn runs(&self) -> Vec<Run<'_, K>> {
-        let mut ids: Vec<_> = self.worths.ids().collect();
-        ids.sort_unstable_by_key(|&id| self.positions.key(id));
-        vec![Box::new(ids.into_iter().filter_map(|id| self.entry(id)))]
+        let mut coded: Vec<_> = self.coded().collect();
+        coded.sort_unstable_by_key(|&(key, _)| key);
+        vec![Box::new(coded.into_iter().filter_map(|entry| self.decode(entry)))]
     }
 }

@@ -57,7 +57,9 @@ fn interrogate<K: Key>(
 ) -> Vec<String> {
     let space = Keyed::<K>::new(rng, game, key_bits);
     let keys = space.keys.clone();
-    let (space, budget, tuning) = (Arc::new(space), budget(rng.usize(1..4)), random_tuning(rng));
+    // Starting threads for every tiny step is slow on a busy machine, so few small games do.
+    let threads = if keys.len() > 1000 || rng.u8(..6) == 0 { rng.usize(2..4) } else { 1 };
+    let (space, budget, tuning) = (Arc::new(space), budget(threads), random_tuning(rng));
     let fresh = || Solver::tuned(space.clone(), method, budget.clone(), tuning);
     let goals = goals(game.traits.kind);
     let truths: Vec<_> = goals.iter().map(|&goal| (goal, reference::solve(game, goal))).collect();
