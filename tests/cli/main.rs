@@ -1,0 +1,7 @@
+//! End-to-end tests of the program, in one binary to save on linking.
+
+mod errors;
+mod published;
+mod solve;
+mod support;
+mod tabulate;
