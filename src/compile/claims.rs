@@ -109,6 +109,10 @@ impl ClaimRunner {
                     }
                     .into(),
                 )),
+                // Anything else is an error, for the interpreter to report.
+                (None, ClaimKind::Outcome) => {
+                    Claimed::Value(args.pop().filter(|sign| matches!(sign, Value::Int(-1..=1)))?)
+                }
                 (None, _) => Claimed::Value(args.pop()?),
             };
             Some((index, claimed))

@@ -117,6 +117,11 @@ impl Worker {
         }
     }
 
+    #[cfg(test)]
+    pub fn interpreted_steps(&self) -> u64 {
+        self.runner.machine.steps_run()
+    }
+
     /// The key of one symmetry's image, not reduced.
     pub fn image(&mut self, symmetry: usize, key: u128) -> Result<u128> {
         let mut image = self.words.clone();
@@ -160,7 +165,7 @@ impl Worker {
 
     /// Expands the position in `words`. `None` if native code bails, or there is none.
     #[inline]
-    pub(super) fn expand_natively<K: Key>(
+    fn expand_natively<K: Key>(
         &mut self,
         limit: usize,
         out: &mut Children<K>,
@@ -337,7 +342,7 @@ fn check_stages(machine: &mut Machine, position: &Position, children: &[Position
             );
             let error = error
                 .at(program.sources.locate(stage.expr.span))
-                .note(format!("in the position {}", program.describe(position)));
+                .note(format!("at the position {}", program.describe(position)));
             return Err(error.help("a stage is a number that no move lowers"));
         }
     }

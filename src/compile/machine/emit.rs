@@ -208,6 +208,17 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    /// Wide values go half by half, or Cranelift would make a wide minimum that it cannot emit.
+    fn select(&mut self, test: Value, a: Value, b: Value) -> Value {
+        if self.b.func.dfg.value_type(a) != I128 {
+            return self.b.ins().select(test, a, b);
+        }
+        let (a, b) = (self.b.ins().isplit(a), self.b.ins().isplit(b));
+        let (low, high) =
+            (self.b.ins().select(test, a.0, b.0), self.b.ins().select(test, a.1, b.1));
+        self.b.ins().iconcat(low, high)
+    }
+
     fn bail_if(&mut self, condition: Value, holds: bool) {
         let next = self.b.create_block();
         let (yes, no) = if holds { (self.bail, next) } else { (next, self.bail) };
@@ -231,7 +242,7 @@ impl<'a> Emitter<'a> {
             Op::Not(opposite) => self.test(opposite, false),
             Op::Select(test, a, b) => {
                 let (test, a, b) = (self.condition(test), self.number(a, ty), self.number(b, ty));
-                self.b.ins().select(test, a, b)
+                self.select(test, a, b)
             }
             Op::Count(count, word) => {
                 let word = self.number(word, I64);
@@ -306,6 +317,14 @@ impl<'a> Emitter<'a> {
         };
         let is_shift = matches!(op, Arith::Shl | Arith::Shr | Arith::ShrUnsigned);
         let (x, y) = (self.number(a, ty), self.number(b, if is_shift { I64 } else { ty }));
+        if ty == I128 && matches!(op, Arith::Min | Arith::Max) {
+            // Cranelift has no instruction for these.
+            let cc =
+                if op == Arith::Min { IntCC::SignedLessThan } else { IntCC::SignedGreaterThan };
+            let is_first = self.b.ins().icmp(cc, x, y);
+            let chosen = self.select(is_first, x, y);
+            return self.convert(chosen, result);
+        }
         let ins = self.b.ins();
         let value = match op {
             Arith::Add => ins.iadd(x, y),

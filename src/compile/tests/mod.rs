@@ -1,0 +1,152 @@
+//! Native code against the interpreter.
+
+mod generate;
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use super::native::WORTH_COMPILING;
+use super::worker::Worker;
+use super::{ClaimRunner, Guess, Packed, Variant};
+use crate::game::{
+    Budget, Children, Codec, Error, ErrorKind, Expanded, Expander, Key, Player, Result, SourceFile,
+};
+use crate::lang::{Extras, Includes, Machine, Position, Setup, load};
+
+struct NoIncludes;
+
+impl Includes for NoIncludes {
+    fn find(&mut self, _: &str, _: &str) -> Result<SourceFile> {
+        Err(Error::new(ErrorKind::File, "no includes"))
+    }
+}
+
+/// How much of what the interpreter could do, native code did without bailing.
+#[derive(Default, Debug)]
+struct Coverage {
+    possible: usize,
+    native: usize,
+}
+
+/// Positions from seeded random games.
+fn sample(machine: &mut Machine, count: usize) -> Vec<Position> {
+    let Ok(start) = machine.start(&[], Player::First) else { return Vec::new() };
+    let (mut positions, mut rng) = (vec![start], fastrand::Rng::with_seed(1));
+    for _ in 0..count {
+        let from = positions[rng.usize(positions.len() * 3 / 4..positions.len())].clone();
+        let mut children = Vec::new();
+        _ = machine.children(&from, &mut |played| {
+            children.push(played.position);
+            if children.len() < 30 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        positions.extend(
+            rng.choice(children).filter(|child| format!("{:?}", child.fields).len() < 3000),
+        );
+    }
+    positions
+}
+
+/// An expansion with its keys as positions, since interned keys differ.
+fn expansion<K: Key>(worker: &mut Worker, position: &Position, limit: usize) -> Result<String> {
+    let (key, mut children) = (worker.shared.unreduced_key(position)?, Children::<K>::default());
+    let expanded = worker.expand(K::narrow(key), limit, &mut children)?;
+    let positions: Vec<_> = children
+        .keys
+        .iter()
+        .map(|key| worker.shared.variant.program().describe(&worker.position(key.widen())))
+        .collect();
+    let keys = if worker.shared.interner.is_none() { &children.keys[..] } else { &[] };
+    assert!(!matches!(expanded, Expanded::End(_)) || keys.is_empty());
+    Ok(format!(
+        "{expanded:?} {positions:?} {keys:?} {:?} {:?} {:?}",
+        children.weights, children.again, children.prefers
+    ))
+}
+
+fn compare(rules: &str, positions: usize, coverage: &mut Coverage) {
+    let source = SourceFile { name: "test.game".into(), text: rules.into() };
+    let program = load(source, &mut NoIncludes, &Extras::default())
+        .unwrap_or_else(|error| panic!("{error}\n{rules}"));
+    let budget = Budget::default();
+    // With so low a limit nothing is compiled.
+    let plain_budget = budget.with_steps(30_000);
+    let setup = Setup::new(Arc::new(program), &[], &budget).unwrap();
+    let variant = Variant::new(setup.clone(), false, true).unwrap();
+    let mut machine = Machine::new(setup.clone(), plain_budget.clone());
+    let positions = sample(&mut machine, positions);
+    let mut guess = Guess::new(&variant);
+    positions.iter().for_each(|position| guess.include(&variant, position));
+    if positions.is_empty() {
+        return;
+    }
+
+    let [plain, compiled] =
+        [&plain_budget, &budget].map(|budget| Packed::new(&variant, &guess, budget).unwrap());
+    compiled.0.count_steps(WORTH_COMPILING);
+    let expand = if plain.is_wide() { expansion::<u128> } else { expansion::<u64> };
+    let [mut plain, mut compiled] = [plain, compiled].map(|packed| Worker::new(packed.0));
+    for (position, limit) in positions.iter().flat_map(|position| [(position, 1000), (position, 2)])
+    {
+        let wanted = expand(&mut plain, position, limit);
+        if wanted.as_ref().is_err_and(|error| error.kind().is_cap()) {
+            continue;
+        }
+        let steps = compiled.interpreted_steps();
+        let got = expand(&mut compiled, position, limit);
+        coverage.possible += usize::from(wanted.is_ok());
+        coverage.native += usize::from(wanted.is_ok() && compiled.interpreted_steps() == steps);
+        assert_eq!(
+            got.map_err(|e| e.to_string()),
+            wanted.map_err(|e| e.to_string()),
+            "at {position:?} in\n{rules}"
+        );
+    }
+
+    for theory in 0..setup.program.theories.len() {
+        let mut runner = ClaimRunner::new(&setup, theory, &budget);
+        runner.compile();
+        for position in &positions {
+            let wanted = machine.claims(theory, position);
+            if wanted.as_ref().is_err_and(|error| error.kind().is_cap()) {
+                continue;
+            }
+            coverage.possible += usize::from(wanted.is_ok());
+            if let Some(got) = runner.native_claims(position) {
+                coverage.native += 1;
+                assert_eq!(Some(got), wanted.ok(), "at {position:?} in\n{rules}");
+            }
+        }
+    }
+}
+
+/// `MEXER_SEEDS=5000..9000` runs other seeds.
+#[test]
+fn native_code_equals_the_interpreter_on_random_rules() {
+    let seeds = std::env::var("MEXER_SEEDS").unwrap_or("0..250".into());
+    let (first, last) = seeds.split_once("..").unwrap();
+    let mut coverage = Coverage::default();
+    for seed in first.parse::<u64>().unwrap()..last.parse().unwrap() {
+        compare(&format!("# seed {seed}\n{}", generate::Generator::rules(seed)), 12, &mut coverage);
+    }
+    assert!(
+        coverage.native * 10 > coverage.possible * 8,
+        "too much was left to the interpreter: {coverage:?}"
+    );
+}
+
+#[test]
+fn real_games_never_need_the_interpreter() {
+    for folder in ["games", "tests/games"] {
+        for file in std::fs::read_dir(format!("{}/{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap() {
+            let (path, mut coverage) = (file.unwrap().path(), Coverage::default());
+            let rules = std::fs::read_to_string(&path).unwrap();
+            if !rules.contains("\ninclude ") {
+                compare(&rules, 40, &mut coverage);
+                assert!(
+                    coverage.native == coverage.possible && coverage.native > 0,
+                    "{path:?}: {coverage:?}"
+                );
+            }
+        }
+    }
+}
