@@ -32,6 +32,7 @@ mod api;
 #[doc(hidden)]
 pub mod cli;
 mod compile;
+mod dense;
 mod engine;
 mod game;
 mod lang;

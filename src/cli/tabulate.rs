@@ -10,7 +10,7 @@ use super::rows::{Format, RowWriter};
 use super::words;
 use crate::game::{Error, ErrorKind, Kind, Outcome, Result};
 use crate::lang::{Formula, Type, Value};
-use crate::query::{Best, Question, Row, Session, Settings, Source};
+use crate::query::{Best, Question, Row, Session, Sweep, Swept};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -66,10 +66,15 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
             "--only picks outcomes, and this game has scores or costs",
         ));
     }
-    let mut sweep =
-        Sweep { session: &mut session, settings: &settings, question, only, theories: Vec::new() };
+    let (kind, counted) =
+        (session.program.kind, Sweep { settings: &settings, question, only, each: None });
+    let swept;
     if arguments.count || arguments.total.is_some() {
-        let total = sweep.total(arguments.total.as_deref())?;
+        let total;
+        (total, swept) = match &arguments.total {
+            Some(expression) => add_up(&mut session, counted, expression)?,
+            None => session.sweep(counted).map(|swept| (BigInt::from(swept.rows).into(), swept))?,
+        };
         match output.json {
             true => output.object(&Named(vec![(
                 if arguments.count { "count" } else { "total" }.into(),
@@ -93,72 +98,39 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
             }
             _ => Format::Table,
         };
-        let mut writer = RowWriter::new(
-            format,
-            &settings,
-            sweep.session.program.kind,
-            question,
-            only.is_some(),
-            output,
-        )?;
-        sweep.for_each(&mut |row| writer.write(&row))?;
+        let mut writer = RowWriter::new(format, &settings, kind, question, only.is_some(), output)?;
+        swept = session.sweep(Sweep { each: Some(&mut |row| writer.write(&row)), ..counted })?;
         writer.finish()?;
     }
-    let theories = sweep.theories;
     output.finish()?;
-    theories.iter().for_each(|theory| {
+    swept.theories.iter().for_each(|theory| {
         output.remark(&format!("note: some rows are from {}", words::source(theory)))
     });
+    swept
+        .explanation
+        .iter()
+        .filter(|_| arguments.common.explain)
+        .for_each(|line| output.remark(line));
     arguments.common.explain(&session, output);
     Ok(())
 }
 
-struct Sweep<'a> {
-    session: &'a mut Session,
-    settings: &'a Settings,
-    question: Question,
-    only: Option<Outcome>,
-    /// Each that gave a row.
-    theories: Vec<Source>,
-}
-
-impl Sweep<'_> {
-    fn for_each(&mut self, each: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {
-        self.session.sweep(self.settings, self.question, &mut |row| {
-            if row.reply.source != Source::Engine {
-                row.reply.source.add_to(&mut self.theories);
-            }
-            if self.only.is_none_or(|only| only as i64 == row.reply.worth.value) {
-                each(row)
-            } else {
-                Ok(())
-            }
-        })
+/// The sum of an expression over the rows.
+fn add_up(session: &mut Session, sweep: Sweep, expression: &str) -> Result<(Value, Swept)> {
+    let formula = Formula::parse("<--total>", expression, &sweep.settings.names(&session.program))?;
+    if *formula.ty() != Type::Int {
+        let message = format!("--total adds up integers, and its expression is {}", formula.ty());
+        return Err(Error::new(ErrorKind::Input, message));
     }
-
-    /// The sum of an expression over the rows, or without one their number.
-    fn total(&mut self, expression: Option<&str>) -> Result<Value> {
-        let names = self.settings.names(&self.session.program);
-        let formula =
-            expression.map(|text| Formula::parse("<--total>", text, &names)).transpose()?;
-        if let Some(ty) = formula.as_ref().map(Formula::ty).filter(|&ty| *ty != Type::Int) {
-            return Err(Error::new(
-                ErrorKind::Input,
-                format!("--total adds up integers, and its expression is {ty}"),
-            ));
+    let (mut evaluator, mut small, mut large) =
+        (formula.evaluator(&session.budget), 0i128, BigInt::ZERO);
+    let mut add = |row: Row| {
+        match evaluator.eval(row.values)? {
+            Value::Big(term) => large += &*term,
+            term => small += term.as_i128().unwrap_or(0),
         }
-        let mut evaluator = formula.map(|formula| formula.evaluator(&self.session.budget));
-        let (mut small, mut large) = (0i128, BigInt::ZERO);
-        self.for_each(&mut |row| {
-            match evaluator
-                .as_mut()
-                .map_or(Ok(Value::Int(1)), |evaluator| evaluator.eval(row.values))?
-            {
-                Value::Big(term) => large += &*term,
-                term => small += term.as_i128().unwrap_or(0),
-            }
-            Ok(())
-        })?;
-        Ok((large + small).into())
-    }
+        Ok(())
+    };
+    let swept = session.sweep(Sweep { each: Some(&mut add), ..sweep })?;
+    Ok(((large + small).into(), swept))
 }

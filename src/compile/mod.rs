@@ -12,6 +12,7 @@ mod shape;
 mod symmetry;
 #[cfg(test)]
 mod tests;
+mod thresholds;
 mod translate;
 mod variant;
 mod worker;
@@ -19,4 +20,5 @@ mod worker;
 pub(crate) use claims::ClaimRunner;
 pub(crate) use guess::Guess;
 pub(crate) use packed::Packed;
+pub(crate) use thresholds::{Cap, Thresholds};
 pub(crate) use variant::Variant;

@@ -14,6 +14,11 @@ pub(super) trait Keying<P>: Send {
     /// After [`Signal::Outgrown`], arranges for the next keys to hold more.
     fn widen(&mut self) {}
 
+    /// Whether a position is won, if a method that needs no keys can tell.
+    fn is_won(&mut self, _position: &P) -> Result<Option<bool>> {
+        Ok(None)
+    }
+
     /// Sentences for `--explain`.
     fn explain(&self) -> Vec<String> {
         Vec::new()
@@ -153,6 +158,11 @@ impl<P> Engine<P> {
         self.keying.widen();
     }
 
+    fn outcome_without_keys(&mut self, position: &P, goal: Goal) -> Result<Option<i64>> {
+        let is_won = if goal == Goal::Outcome { self.keying.is_won(position)? } else { None };
+        Ok(is_won.map(|is_won| if is_won { 1 } else { -1 }))
+    }
+
     /// Lets the positions of a sweep share one solve.
     pub fn prepare(&mut self, starts: &[P], goal: Goal) -> Result<()> {
         self.attempt(starts, |opened| {
@@ -174,20 +184,25 @@ impl<P> Engine<P> {
 
     /// Sentences for `--explain`; none if the engine has not run.
     pub fn explain(&self) -> Vec<String> {
-        let lines =
-            self.opened.iter().flat_map(|opened| [self.keying.explain(), opened.solver.explain()]);
-        lines.flatten().collect()
+        let solver = self.opened.iter().flat_map(|opened| opened.solver.explain());
+        self.keying.explain().into_iter().chain(solver).collect()
     }
 }
 
 impl<R: Referee> Values<R> for Engine<R::Position> {
     fn worth(&mut self, position: &R::Position, goal: Goal) -> Result<Worth> {
+        if let Some(value) = self.outcome_without_keys(position, goal)? {
+            return Ok(Worth::plain(value));
+        }
         self.attempt(std::slice::from_ref(position), |opened| {
             opened.solver.worth(opened.codec.key(position)?, goal)
         })
     }
 
     fn reaches(&mut self, position: &R::Position, goal: Goal, bound: i64) -> Result<bool> {
+        if let Some(value) = self.outcome_without_keys(position, goal)? {
+            return Ok(value >= bound);
+        }
         self.attempt(std::slice::from_ref(position), |opened| {
             opened.solver.reaches(opened.codec.key(position)?, goal, bound)
         })

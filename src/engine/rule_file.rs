@@ -10,6 +10,7 @@ use hashbrown::hash_map::Entry;
 use super::keyed::{Keying, Opened};
 use super::{Engine, Referee, Step, StepOf};
 use crate::compile::{Guess, Packed, Variant};
+use crate::dense::Dense;
 use crate::game::{Budget, Error, ErrorKind, Player, Result, Traits};
 use crate::lang::{Machine, Move, Played, Position, Value};
 use crate::solve::{Method, Solver};
@@ -73,6 +74,7 @@ impl Referee for RuleReferee {
         let is_sampled = !variant.symmetric;
         Engine::new(Layouts {
             guess: Guess::new(&variant),
+            dense: Dense::new(&variant, &budget).filter(|_| method == Method::Auto),
             variant,
             method,
             budget,
@@ -170,6 +172,7 @@ struct Layouts {
     method: Method,
     budget: Budget,
     guess: Guess,
+    dense: Option<Dense>,
     packed: Option<Packed>,
     /// The symmetries have passed their test on a sample.
     is_sampled: bool,
@@ -202,7 +205,15 @@ impl Keying<Position> for Layouts {
         }
     }
 
+    fn is_won(&mut self, position: &Position) -> Result<Option<bool>> {
+        self.dense.as_mut().map_or(Ok(None), |dense| dense.is_won(position))
+    }
+
     fn explain(&self) -> Vec<String> {
-        self.packed.as_ref().map(Packed::explain).unwrap_or_default()
+        self.dense
+            .iter()
+            .flat_map(Dense::explain)
+            .chain(self.packed.iter().flat_map(Packed::explain))
+            .collect()
     }
 }

@@ -454,3 +454,20 @@ pub(crate) enum Attribute {
     Cost,
     Move,
 }
+
+impl Stmt {
+    pub fn is_assignment(&self) -> bool {
+        matches!(self.kind, StmtKind::Assign(..) | StmtKind::AssignEach(_) | StmtKind::Update(..))
+    }
+
+    /// The test, if this is `if test: skip`.
+    pub fn skip_test(&self) -> Option<&Expr> {
+        let StmtKind::If(arms, otherwise) = &self.kind else { return None };
+        match (&arms[..], &otherwise[..]) {
+            ([(test, body)], []) if matches!(body[..], [Stmt { kind: StmtKind::Skip, .. }]) => {
+                Some(test)
+            }
+            _ => None,
+        }
+    }
+}

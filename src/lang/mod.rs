@@ -27,4 +27,6 @@ pub(crate) use position::{Claimed, Move, Played, Position};
 pub(crate) use run::{Machine, Oracle, Setup};
 pub(crate) use sources::Sources;
 pub(crate) use suggest::closest;
+#[cfg(test)]
+pub(crate) use tests::program as load_text;
 pub(crate) use value::{List, Value};

@@ -20,4 +20,4 @@ pub(crate) use files::{bundled_source, load_bundled, load_game};
 pub(crate) use moves::Progress;
 pub(crate) use session::{Session, SessionOptions};
 pub(crate) use settings::Settings;
-pub(crate) use sweep::Row;
+pub(crate) use sweep::{Row, Sweep, Swept};

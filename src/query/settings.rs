@@ -118,6 +118,37 @@ impl Settings {
         budget: &Budget,
         each: &mut dyn FnMut(&Given, &[Value]) -> Result<()>,
     ) -> Result<()> {
+        self.for_each_line(program, budget, usize::MAX, each)
+    }
+
+    /// The place and the field of the innermost sweep, if it sets a field that no later setting
+    /// reads, and every combination has the same params.
+    pub fn line(&self) -> Option<(usize, usize)> {
+        let (place, &Assignment { setting: Setting::Field(field), .. }) = self.sweeps().last()?
+        else {
+            return None;
+        };
+        let is_simple = |(at, assignment): (usize, &Assignment)| match (
+            &assignment.value,
+            assignment.setting,
+        ) {
+            (Origin::Derived(formula), Setting::Field(_)) => at <= place || !formula.reads(place),
+            (Origin::Derived(_), _) => false,
+            (Origin::Fixed(_), setting) => {
+                !assignment.is_sweep || matches!(setting, Setting::Field(_))
+            }
+        };
+        self.list.iter().enumerate().all(is_simple).then_some((place, field))
+    }
+
+    /// Like [`for_each`](Self::for_each), but the sweep at `line` is left as its list of values.
+    pub fn for_each_line(
+        &self,
+        program: &Program,
+        budget: &Budget,
+        line: usize,
+        each: &mut dyn FnMut(&Given, &[Value]) -> Result<()>,
+    ) -> Result<()> {
         let evaluator = |assignment: &Assignment| match &assignment.value {
             Origin::Derived(formula) => Some(formula.evaluator(budget)),
             Origin::Fixed(_) => None,
@@ -131,6 +162,7 @@ impl Settings {
             given: Given::default(),
             values: Vec::new(),
             visits: 0,
+            line,
             each,
         }
         .next()
@@ -145,6 +177,7 @@ struct Walk<'a> {
     given: Given,
     values: Vec<Value>,
     visits: u64,
+    line: usize,
     each: &'a mut dyn FnMut(&Given, &[Value]) -> Result<()>,
 }
 
@@ -164,7 +197,7 @@ impl Walk<'_> {
                 .as_mut()
                 .map_or(Ok(Value::Int(0)), |evaluator| evaluator.eval(&self.values))?,
         };
-        match value.as_list().filter(|_| assignment.is_sweep) {
+        match value.as_list().filter(|_| assignment.is_sweep && depth != self.line) {
             Some(values) => {
                 values.iter().try_for_each(|value| self.choose(assignment.setting, value))
             }

@@ -3,7 +3,7 @@
 use crate::game::{Budget, Key, Result};
 
 /// `len` copies of `value`, for a table that is read at random.
-pub(super) fn table<T: Clone>(len: usize, value: T, budget: &Budget) -> Result<Vec<T>> {
+pub(crate) fn table<T: Clone>(len: usize, value: T, budget: &Budget) -> Result<Vec<T>> {
     admit::<T>(len, budget)?;
     let table = vec![value; len];
     prefer_huge_pages(&table);

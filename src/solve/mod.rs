@@ -12,6 +12,7 @@ mod memory;
 mod note;
 mod probe;
 mod retrograde;
+mod sieve;
 mod solution;
 mod solver;
 mod staged;
@@ -20,6 +21,8 @@ mod tests;
 mod tuning;
 
 pub(crate) use intern::{Interner, WordInterner};
+pub(crate) use memory::table;
+pub(crate) use sieve::Sieve;
 pub(crate) use solution::Solution;
 pub(crate) use solver::Solver;
 

@@ -269,9 +269,15 @@ impl<'a> Emitter<'a> {
                 let address = self.number(address, I64);
                 self.b.ins().load(I64, MemFlagsData::trusted(), address, offset)
             }
-            Op::Store { address, offset, value, byte } => {
-                let (address, value) =
-                    (self.number(address, I64), self.number(value, if byte { I8 } else { I64 }));
+            Op::LoadHalf(address, offset) => {
+                let address = self.number(address, I64);
+                self.b.ins().uload32(MemFlagsData::trusted(), address, offset)
+            }
+            Op::Store { address, offset, value, bytes } => {
+                let (address, value) = (
+                    self.number(address, I64),
+                    self.number(value, Type::int_with_byte_size(bytes.into()).unwrap_or(I64)),
+                );
                 self.b.ins().store(MemFlagsData::trusted(), value, address, offset);
                 return;
             }

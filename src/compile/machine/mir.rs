@@ -80,6 +80,8 @@ pub(crate) enum Op {
     /// Its operand, known from here on to lie in a smaller interval.
     Assume(Reg),
     Load(Reg, i32),
+    /// Reads 32 bits, unsigned.
+    LoadHalf(Reg, i32),
     /// Bails if the result overflows 64 bits.
     Checked(Arith, Reg, Reg),
     /// Rounds towards zero. The divisor was guarded.
@@ -92,7 +94,7 @@ pub(crate) enum Op {
         address: Reg,
         offset: i32,
         value: Reg,
-        byte: bool,
+        bytes: u8,
     },
     /// Bails unless the operand is true.
     Guard(Reg),
@@ -103,7 +105,7 @@ impl Op {
         match *self {
             Self::Const(_) | Self::Arg(_) | Self::Get(_) => vec![],
             Self::Not(a) | Self::Count(_, a) | Self::Assume(a) | Self::Load(a, _) => vec![a],
-            Self::Set(_, a) | Self::Guard(a) => vec![a],
+            Self::Set(_, a) | Self::Guard(a) | Self::LoadHalf(a, _) => vec![a],
             Self::Bits { word, .. } | Self::Matches { word, .. } => vec![word],
             Self::Binary(_, a, b) | Self::Checked(_, a, b) | Self::Divide(a, b) => vec![a, b],
             Self::Equal(a, b) | Self::Less(a, b) => vec![a, b],
@@ -237,7 +239,7 @@ impl Function {
     }
 
     pub fn store(&mut self, address: Reg, offset: usize, value: Reg) {
-        self.pin(Op::Store { address, offset: offset as i32, value, byte: false }, Interval::WORD);
+        self.pin(Op::Store { address, offset: offset as i32, value, bytes: 8 }, Interval::WORD);
     }
 
     pub fn new_block(&mut self) -> BlockId {

@@ -8,18 +8,8 @@ use std::sync::Arc;
 use super::native::WORTH_COMPILING;
 use super::worker::Worker;
 use super::{ClaimRunner, Guess, Packed, Variant};
-use crate::game::{
-    Budget, Children, Codec, Error, ErrorKind, Expanded, Expander, Key, Player, Result, SourceFile,
-};
-use crate::lang::{Extras, Includes, Machine, Position, Setup, load};
-
-struct NoIncludes;
-
-impl Includes for NoIncludes {
-    fn find(&mut self, _: &str, _: &str) -> Result<SourceFile> {
-        Err(Error::new(ErrorKind::File, "no includes"))
-    }
-}
+use crate::game::{Budget, Children, Codec, Expanded, Expander, Key, Player, Result};
+use crate::lang::{Machine, Position, Setup, load_text};
 
 /// How much of what the interpreter could do, native code did without bailing.
 #[derive(Default, Debug)]
@@ -64,9 +54,7 @@ fn expansion<K: Key>(worker: &mut Worker, position: &Position, limit: usize) -> 
 }
 
 fn compare(rules: &str, positions: usize, coverage: &mut Coverage) {
-    let source = SourceFile { name: "test.game".into(), text: rules.into() };
-    let program = load(source, &mut NoIncludes, &Extras::default())
-        .unwrap_or_else(|error| panic!("{error}\n{rules}"));
+    let program = load_text(rules).unwrap_or_else(|error| panic!("{error}\n{rules}"));
     let budget = Budget::default();
     // With so low a limit nothing is compiled.
     let plain_budget = budget.with_steps(30_000);

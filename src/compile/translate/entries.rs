@@ -2,8 +2,8 @@
 
 use std::mem::offset_of;
 
-use super::Translator;
 use super::symbol::Sym;
+use super::{ThresholdPlan, Translator};
 use crate::compile::layout::Layout;
 use crate::compile::machine::{Arith, Exit, Flow, Op, Reg, Stop, Var};
 use crate::compile::runtime::Registers;
@@ -21,6 +21,10 @@ pub(crate) enum Entry<'a> {
     Stage(&'a Layout),
     /// From the fields and `player` as words, a theory's claims.
     Claims(usize),
+    /// From the fields as words, a run of cells in a table of thresholds.
+    Fill(&'a ThresholdPlan),
+    /// From the fields as words, the losses in a run of starts: see `list_losses`.
+    Losses(&'a ThresholdPlan, &'a [bool], Option<usize>),
 }
 
 /// What [`Entry::Expand`] found.
@@ -94,6 +98,10 @@ impl Translator<'_, '_> {
                 self.read_key(layout, input)?;
                 self.stage()?.ok_or(Stop::Dead)?
             }
+            Entry::Fill(plan) => self.fill_thresholds(plan, input).map(|()| self.code.int(0))?,
+            Entry::Losses(plan, is_given, field) => {
+                self.list_losses(plan, is_given, field, input)?
+            }
             Entry::Claims(theory) => {
                 let shapes = self.program.fields.iter().map(|field| Shape::any(&field.ty));
                 for (at, shape) in shapes.chain([Shape::Int(Interval::WORD)]).enumerate() {
@@ -119,7 +127,7 @@ impl Translator<'_, '_> {
         })
     }
 
-    fn thunk(&mut self, thunk: &Thunk) -> Flow<Sym> {
+    pub(super) fn thunk(&mut self, thunk: &Thunk) -> Flow<Sym> {
         self.with_locals(thunk.locals, |t| t.value(&thunk.expr))
     }
 
@@ -176,7 +184,10 @@ impl Translator<'_, '_> {
     }
 
     /// Like `labelled`, but however the body ends, the slots are as they were.
-    fn discarding_changes(&mut self, body: impl FnOnce(&mut Self, usize) -> Flow) -> Flow {
+    pub(super) fn discarding_changes(
+        &mut self,
+        body: impl FnOnce(&mut Self, usize) -> Flow,
+    ) -> Flow {
         let before = self.slots.clone();
         self.labelled(|t, label| {
             t.labels[label].slots = 0;
@@ -306,8 +317,7 @@ impl Translator<'_, '_> {
         }
         if program.again.is_some() {
             let address = place(self, 2, 1);
-            self.code
-                .pin(Op::Store { address, offset: 0, value: again, byte: true }, Interval::WORD);
+            self.code.pin(Op::Store { address, offset: 0, value: again, bytes: 1 }, Interval::WORD);
         }
         if program.prefer.is_some() {
             let address = place(self, 3, 8);

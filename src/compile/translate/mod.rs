@@ -16,6 +16,7 @@ mod places;
 mod positions;
 mod statements;
 mod symbol;
+mod thresholds;
 mod walk;
 
 use std::mem::offset_of;
@@ -25,6 +26,7 @@ use hashbrown::HashMap;
 
 pub(crate) use entries::{Entry, Status};
 use symbol::Sym;
+pub(crate) use thresholds::{NO_WIN, ThresholdPlan};
 
 use super::machine::{BlockId, Callee, Flow, Function, Op, Reg, Stop};
 use super::runtime::helpers::Site;

@@ -31,7 +31,7 @@ fn load_files(files: &[(&str, &str)], extras: &Extras) -> Result<Program> {
     load(Files(files).find(files[0].0, "")?, &mut Files(files), extras)
 }
 
-fn program(source: &str) -> Result<Program> {
+pub(crate) fn program(source: &str) -> Result<Program> {
     load_files(&[("test.game", source)], &Extras::default())
 }
 
