@@ -10,7 +10,9 @@ macro_rules! games {
 
 /// The name and the source of each file in `games/`.
 pub(crate) const BUNDLED: &[(&str, &str)] = games![
-    "bridge" "chomp" "connect4" "kalah" "nim" "rook-mate" "takeaway" "tictactoe" "wythoff"
+    "bridge" "cannons" "carry-board" "chomp" "connect4" "distinct-numbers" "end-nim" "kalah" "nim"
+    "path-marking" "rook-mate" "schwenk" "subset-sum" "takeaway" "termites" "tictactoe"
+    "triangle-walk" "wythoff"
 ];
 
 /// The bundled game of this name, which may end in `.game`.
