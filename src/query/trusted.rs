@@ -1,11 +1,12 @@
 //! A theory as a source of values, as far as its checks have earned.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::Source;
 use super::adviser::Warn;
 use crate::engine::{Referee, StepOf, Values};
-use crate::game::{Claim, Error, ErrorKind, Goal, Result, Signal, Worth};
+use crate::game::{Claim, Error, ErrorKind, Goal, Kind, Result, Signal, Worth};
 use crate::theory::{Candidate, Trust, Verdict};
 
 /// The cells of other positions that a theory is asked about for one answer, as when a best move
@@ -47,6 +48,29 @@ impl<R: Referee> Prospect<R> {
     pub fn may_answer(&self, goals: &[Goal]) -> bool {
         !matches!(self.standing, Standing::Rejected)
             && goals.iter().all(|&goal| self.theory.may_claim(goal))
+    }
+
+    fn is_cyclic(&self) -> bool {
+        matches!(&self.standing, Standing::Checked(trust) if trust.cyclic)
+    }
+
+    /// Whether a move may be free, so that keeping the cost need not bring the end nearer.
+    fn may_stall(&mut self, position: &R::Position) -> Result<bool> {
+        if self.referee.traits().kind != Kind::Cost || !self.is_cyclic() {
+            return Ok(false);
+        }
+        let (mut may_stall, mut cells, each) = (false, 0, self.referee.cells(position).max(1));
+        self.referee.moves(position, &mut |step| {
+            may_stall = step.edge.weight == 0;
+            cells += each;
+            // No search for a best move gets further than this.
+            if may_stall || cells > MOST_CELLS_ASKED {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        })?;
+        Ok(may_stall)
     }
 
     fn pass_over(&self, reason: &str) -> Error {
@@ -231,13 +255,22 @@ impl<R: Referee> Values<R> for Trusted<'_, R> {
         true
     }
 
+    /// Asked about the position last valued. A claimed move is taken at its word; any other must
+    /// keep the distance, since moves that only keep a win might go round for ever.
+    fn cyclic(&self) -> bool {
+        let mut claims = self.prospect.last.iter().flat_map(|(_, claims)| claims);
+        self.prospect.referee.traits().kind == Kind::Outcome
+            && self.prospect.is_cyclic()
+            && !claims.any(|(_, claim)| matches!(claim, Claim::Move(_)))
+    }
+
     fn known_move(&mut self, position: &R::Position) -> Result<Option<StepOf<R>>> {
         let prospect = &mut *self.prospect;
         let mut claims = prospect.claims(position)?.into_iter();
         let Some((number, Claim::Move(label))) =
             claims.find(|(_, claim)| matches!(claim, Claim::Move(_)))
         else {
-            return Ok(None);
+            return if prospect.may_stall(position)? { Err(silent()) } else { Ok(None) };
         };
         prospect.rely_on(number)?;
         match prospect.referee.play(position, &label)?.pop() {

@@ -55,13 +55,15 @@ pub(crate) struct Comparison<R: Referee> {
     pub positions: u64,
     /// Whether each claim was made at least once.
     pub compared: Vec<bool>,
+    /// Whether play could go round in some game.
+    pub cyclic: bool,
     /// The smallest.
     pub counterexample: Option<Counterexample<R>>,
 }
 
 impl<R: Referee> Comparison<R> {
     pub fn new(claims: usize) -> Self {
-        Self { positions: 0, compared: vec![false; claims], counterexample: None }
+        Self { positions: 0, compared: vec![false; claims], cyclic: false, counterexample: None }
     }
 
     pub fn holds(&self) -> bool {
@@ -70,6 +72,7 @@ impl<R: Referee> Comparison<R> {
 
     pub fn merge(&mut self, other: Self) {
         self.positions += other.positions;
+        self.cyclic |= other.cyclic;
         self.compared.iter_mut().zip(other.compared).for_each(|(own, other)| *own |= other);
         if let Some(found) = other.counterexample.filter(|found| self.would_keep(&found.position)) {
             self.counterexample = Some(found);
@@ -96,6 +99,7 @@ impl<R: Referee> Comparison<R> {
                 positions: self.positions,
                 checked_params,
                 compared: self.compared.clone(),
+                cyclic: self.cyclic,
             }),
         }
     }
@@ -183,7 +187,7 @@ impl<R: Referee> Comparison<R> {
         {
             return Err(error.clone());
         }
-        let mut all = Self::new(theory.claim_count());
+        let mut all = Self { cyclic: solution.cyclic(), ..Self::new(theory.claim_count()) };
         results.into_iter().flatten().for_each(|comparison| all.merge(comparison));
         Ok(all)
     }
@@ -199,8 +203,12 @@ struct Comparer<'a, R: Referee> {
 
 impl<R: Referee> Comparer<'_, R> {
     fn visit(&mut self, theory: &mut impl Claimant<R>, key: u128, worth: Worth) -> Result<()> {
-        self.codec.test_symmetries(key)?;
-        for position in self.codec.images(key)? {
+        let images = self.codec.images(key)?;
+        // A position that is its own only image has nothing to differ from.
+        if images.len() > 1 {
+            self.codec.test_symmetries(key)?;
+        }
+        for position in images {
             let claims = theory.claims(&position)?;
             self.comparison.positions += u64::from(!claims.is_empty());
             for (number, claim) in claims {

@@ -56,4 +56,16 @@ pub(crate) struct Trust {
     pub checked_params: bool,
     /// Whether each claim was compared at least once.
     pub compared: Vec<bool>,
+    /// Whether the checks met a position that can be reached from itself.
+    pub cyclic: bool,
+}
+
+impl Trust {
+    /// Adds what the check under the question's own params showed.
+    fn add_pinned(&mut self, pinned: Self) {
+        self.checked_params = true;
+        self.positions += pinned.positions;
+        self.cyclic |= pinned.cyclic;
+        self.compared.iter_mut().zip(pinned.compared).for_each(|(own, more)| *own |= more);
+    }
 }

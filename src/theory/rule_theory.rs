@@ -1,5 +1,6 @@
 //! A `theory` block as a candidate for the fast path.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use hashbrown::HashMap;
@@ -55,9 +56,23 @@ impl Claimant<RuleReferee> for RuleClaimant {
     }
 }
 
-/// The verdicts of `check` lines as written, by theory and by the params that the lines leave to
-/// the user. A judge's many games share one.
-pub(crate) type CheckCache = Arc<Mutex<HashMap<(usize, Vec<(usize, Value)>), Verdict>>>;
+/// A judge may bring thousands of params that are too large to check under, and each attempt wastes
+/// a whole allowance. After this many, only a [`LATE_SHARE`]th of it is offered.
+const MOST_WASTED_CHECKS: u64 = 64;
+const LATE_SHARE: u64 = 32;
+
+/// What the checks of one session's games have in common.
+pub(crate) type CheckCache = Arc<Checks>;
+
+/// A theory, and the params that its `check` lines leave to the user.
+type Subject = (usize, Vec<(usize, Value)>);
+
+#[derive(Default)]
+pub(crate) struct Checks {
+    as_written: Mutex<HashMap<Subject, Verdict>>,
+    /// Checks under a question's own params that did not fit their allowance.
+    wasted: AtomicU64,
+}
 
 pub(crate) struct RuleTheory {
     claimant: RuleClaimant,
@@ -115,13 +130,13 @@ impl RuleTheory {
         let left_to_user =
             self.given.iter().filter(|(param, _)| self.lines_setting(*param) < lines);
         let key = (self.claimant.theory, left_to_user.cloned().collect::<Vec<_>>());
-        if let Some(verdict) = self.cache.lock().ok().and_then(|cache| cache.get(&key).cloned()) {
+        if let Some(verdict) = self.cache.as_written.lock().ok().and_then(|cache| cache.get(&key).cloned()) {
             return Ok(verdict);
         }
         let verdict = self
             .check(referee, &Given::default(), &Given::of_params(key.1.clone()), referee.budget())?
             .verdict(false);
-        if let Ok(mut cache) = self.cache.lock() {
+        if let Ok(mut cache) = self.cache.as_written.lock() {
             cache.insert(key, verdict.clone());
         }
         Ok(verdict)
@@ -145,7 +160,13 @@ impl Candidate<RuleReferee> for RuleTheory {
     }
 
     fn claims(&mut self, position: &Position) -> Result<Vec<(usize, Claim<Move>)>> {
-        self.claimant.claims(position)
+        let claims = self.claimant.claims(position);
+        // A judge keeps many games, and each would hold on to the room that its largest claim took.
+        // A clone has the native code and none of that, nor any `@cache` results.
+        if !self.claimant.setup.program.functions.iter().any(|function| function.cached) {
+            self.claimant = self.claimant.clone();
+        }
+        claims
     }
 
     fn place(&self, claim: usize) -> Option<Location> {
@@ -163,24 +184,15 @@ impl Candidate<RuleReferee> for RuleTheory {
             return Ok(Verdict::Passed(trust));
         }
         let pinned = Given::of_params(params.iter().cloned().enumerate().collect());
-        match self.check(
-            referee,
-            &pinned,
-            &Given::default(),
-            &referee.budget().with_effort(self.pinned_effort),
-        ) {
-            Err(error) if error.is(Signal::EffortSpent) || error.kind() == ErrorKind::Memory => {}
+        let is_late = self.cache.wasted.load(Relaxed) >= MOST_WASTED_CHECKS;
+        let effort = self.pinned_effort / if is_late { LATE_SHARE } else { 1 };
+        match self.check(referee, &pinned, &Given::default(), &referee.budget().with_effort(effort)) {
+            Err(error) if error.is(Signal::EffortSpent) || error.kind() == ErrorKind::Memory => {
+                self.cache.wasted.fetch_add(1, Relaxed);
+            }
             Err(error) => return Err(error),
             Ok(comparison) => match comparison.verdict(true) {
-                Verdict::Passed(more) => {
-                    (trust.checked_params, trust.positions) =
-                        (true, trust.positions + more.positions);
-                    trust
-                        .compared
-                        .iter_mut()
-                        .zip(more.compared)
-                        .for_each(|(compared, more)| *compared |= more);
-                }
+                Verdict::Passed(pinned) => trust.add_pinned(pinned),
                 Verdict::Failed(reason) if comparison.counterexample.is_some() => {
                     return Ok(Verdict::Failed(format!("with these params {reason}")));
                 }
