@@ -14,6 +14,9 @@ use crate::lang::ir::{ClaimKind, Theory};
 use crate::lang::{Given, Program};
 use crate::theory::{Actual, Comparison, Counterexample, check_theory};
 
+/// How much of the engine's line a refutation shows in text.
+const MOVES_SHOWN: usize = 8;
+
 #[derive(Args)]
 pub(super) struct Arguments {
     /// Check this one-line theory, such as 'win = xor(piles) != 0', on all that is reachable
@@ -186,6 +189,11 @@ fn text(program: &Program, theory: &Theory, comparison: &Comparison<RuleReferee>
             unreached(theory, comparison)
                 .map(|span| format!("  never reached, so never used: {}", quote(span))),
         );
+        if comparison.goes_round {
+            lines.push(
+                "  its moves keep the value but can go round for ever, so are never used".into(),
+            );
+        }
         return lines.join("\n");
     };
     let place = words::params(&found.referee.variant.setup)
@@ -199,6 +207,11 @@ fn text(program: &Program, theory: &Theory, comparison: &Comparison<RuleReferee>
     ];
     lines.push(match &found.line[..] {
         [] => "  the game is over there".into(),
+        line if line.len() > MOVES_SHOWN => {
+            let (shown, all) =
+                (joined(&line[..MOVES_SHOWN], " "), counted(line.len() as u64, "move"));
+            format!("  best play: {shown} … ({all}; --json lists them)")
+        }
         line => format!("  best play: {}", joined(line, " ")),
     });
     lines.join("\n")

@@ -51,6 +51,13 @@ fn total(value: &Value, measure: fn(i128) -> u128) -> u128 {
     }
 }
 
+fn cells(value: &Value) -> usize {
+    value.as_list().map_or(1, |list| match list.as_ints() {
+        Some(ints) => ints.len(),
+        None => list.iter().map(|item| cells(&item)).sum(),
+    })
+}
+
 impl Referee for RuleReferee {
     type Position = Position;
     type Move = Move;
@@ -151,7 +158,7 @@ impl Referee for RuleReferee {
     }
 
     fn cells(&self, position: &Position) -> usize {
-        position.fields.iter().map(|field| total(field, |_| 1) as usize).sum()
+        position.fields.iter().map(cells).sum()
     }
 
     fn describe(&self, position: &Position) -> String {

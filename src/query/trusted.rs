@@ -7,7 +7,7 @@ use super::Source;
 use super::adviser::Warn;
 use crate::engine::{Referee, StepOf, Values};
 use crate::game::{Claim, Error, ErrorKind, Goal, Kind, Result, Signal, Worth};
-use crate::theory::{Candidate, Trust, Verdict};
+use crate::theory::{Candidate, MOST_LOOKS, Trust, Verdict};
 
 /// The cells of other positions that a theory is asked about for one answer, as when a best move
 /// has to be looked for.
@@ -33,6 +33,7 @@ pub(super) struct Prospect<R: Referee> {
     warn: Warn,
     /// A judge often reads several things off one answer.
     last: Option<(R::Position, Made<R::Move>)>,
+    looks_left: u64,
 }
 
 fn silent() -> Error {
@@ -42,7 +43,15 @@ fn silent() -> Error {
 impl<R: Referee> Prospect<R> {
     pub fn new(theory: Box<dyn Candidate<R>>, referee: &R, warn: Warn) -> Self {
         let (name, referee) = (theory.name().into(), referee.with_budget(referee.budget().clone()));
-        Self { theory, name, standing: Standing::Unchecked, referee, warn, last: None }
+        Self {
+            theory,
+            name,
+            standing: Standing::Unchecked,
+            referee,
+            warn,
+            last: None,
+            looks_left: MOST_LOOKS,
+        }
     }
 
     pub fn may_answer(&self, goals: &[Goal]) -> bool {
@@ -52,6 +61,10 @@ impl<R: Referee> Prospect<R> {
 
     fn is_cyclic(&self) -> bool {
         matches!(&self.standing, Standing::Checked(trust) if trust.cyclic)
+    }
+
+    fn goes_round(&self) -> bool {
+        matches!(&self.standing, Standing::Checked(trust) if trust.goes_round)
     }
 
     /// Whether a move may be free, so that keeping the cost need not bring the end nearer.
@@ -124,6 +137,16 @@ impl<R: Referee> Prospect<R> {
             }
             _ => Err(silent()),
         }
+    }
+
+    /// Fails if the theory disagrees with the rules at the question or just after it.
+    fn look_around(&mut self, position: &R::Position) -> Result<()> {
+        let (Standing::Checked(trust), 1..) = (&self.standing, self.looks_left) else {
+            return Ok(());
+        };
+        self.looks_left -= 1;
+        let found = self.theory.contradiction_near(&self.referee, position, &trust.compared)?;
+        found.map_or(Ok(()), |reason| Err(self.reject(&reason)))
     }
 
     /// The number that every claim picked out by `read` gives, if there are any such claims.
@@ -212,6 +235,7 @@ impl<'a, R: Referee> Trusted<'a, R> {
         for &goal in goals {
             prospect.claimed(subject, goal)?.ok_or_else(silent)?;
         }
+        prospect.look_around(subject)?;
         Ok(Self { prospect, subject, cells_left: MOST_CELLS_ASKED })
     }
 
@@ -255,20 +279,22 @@ impl<R: Referee> Values<R> for Trusted<'_, R> {
         true
     }
 
-    /// Asked about the position last valued. A claimed move is taken at its word; any other must
-    /// keep the distance, since moves that only keep a win might go round for ever.
+    /// Asked about the position last valued. Moves that only keep a win might go round for ever,
+    /// so unless the theory's own have been seen to end games, a move must keep the distance.
     fn cyclic(&self) -> bool {
         let mut claims = self.prospect.last.iter().flat_map(|(_, claims)| claims);
         self.prospect.referee.traits().kind == Kind::Outcome
             && self.prospect.is_cyclic()
-            && !claims.any(|(_, claim)| matches!(claim, Claim::Move(_)))
+            && (self.prospect.goes_round()
+                || !claims.any(|(_, claim)| matches!(claim, Claim::Move(_))))
     }
 
     fn known_move(&mut self, position: &R::Position) -> Result<Option<StepOf<R>>> {
         let prospect = &mut *self.prospect;
         let mut claims = prospect.claims(position)?.into_iter();
-        let Some((number, Claim::Move(label))) =
-            claims.find(|(_, claim)| matches!(claim, Claim::Move(_)))
+        let Some((number, Claim::Move(label))) = claims
+            .find(|(_, claim)| matches!(claim, Claim::Move(_)))
+            .filter(|_| !prospect.goes_round())
         else {
             return if prospect.may_stall(position)? { Err(silent()) } else { Ok(None) };
         };

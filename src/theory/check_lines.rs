@@ -34,32 +34,23 @@ pub(crate) fn check_theory(
     in_use: &Given,
     play: Play,
 ) -> Result<Comparison<RuleReferee>> {
-    let source = &program.theories[theory];
-    let mut games = Games {
-        program,
-        budget: play.budget,
-        play,
-        in_use,
-        list: Vec::new(),
-        places: HashMap::new(),
-    };
-    rows(&mut |row| match &source.checks[..] {
-        [] => games.sweep(&[], row, row),
-        lines => lines.iter().try_for_each(|line| games.sweep(&line.sweeps, row, row)),
-    })?;
+    let mut games = Games::new(program, theory, in_use, play, usize::MAX);
+    rows(&mut |row| games.add_lines(row))?;
+    games.compare()
+}
 
-    let needs = [(ClaimKind::Distance, Goal::Distance), (ClaimKind::Grundy, Goal::Grundy)];
-    let is_claimed = |wanted| source.claims.iter().any(|&(kind, _)| kind == wanted);
-    let extras: Vec<_> =
-        needs.into_iter().filter(|&(kind, _)| is_claimed(kind)).map(|(_, goal)| goal).collect();
-    let mut all = Comparison::new(source.claims.len());
-    for Game { referee, starts, .. } in
-        games.list.into_iter().flatten().filter(|game| !game.starts.is_empty())
-    {
-        let claimant = RuleClaimant::new(&referee.variant.setup, theory, referee.budget());
-        all.merge(Comparison::of(&referee, &claimant, &starts, &extras, play.method)?);
-    }
-    Ok(all)
+/// As [`check_theory`] for one row, from no more than its first few starts.
+pub(super) fn check_first_starts(
+    program: &Arc<Program>,
+    theory: usize,
+    row: &Given,
+    starts: usize,
+    play: Play,
+) -> Result<Comparison<RuleReferee>> {
+    let in_use = Given::default();
+    let mut games = Games::new(program, theory, &in_use, play, starts);
+    games.add_lines(row)?;
+    games.compare()
 }
 
 /// The starts to check under one choice of params.
@@ -71,6 +62,8 @@ struct Game {
 
 struct Games<'a> {
     program: &'a Arc<Program>,
+    theory: usize,
+    starts_left: usize,
     budget: &'a Budget,
     play: Play<'a>,
     in_use: &'a Given,
@@ -87,7 +80,41 @@ fn unless_refused<T>(result: Result<T>) -> Result<Option<T>> {
     }
 }
 
-impl Games<'_> {
+impl<'a> Games<'a> {
+    fn new(
+        program: &'a Arc<Program>,
+        theory: usize,
+        in_use: &'a Given,
+        play: Play<'a>,
+        starts_left: usize,
+    ) -> Self {
+        let (budget, list, places) = (play.budget, Vec::new(), HashMap::new());
+        Self { program, theory, starts_left, budget, play, in_use, list, places }
+    }
+
+    fn compare(self) -> Result<Comparison<RuleReferee>> {
+        let claims = &self.program.theories[self.theory].claims;
+        let needs = [(ClaimKind::Distance, Goal::Distance), (ClaimKind::Grundy, Goal::Grundy)];
+        let is_claimed = |wanted| claims.iter().any(|&(kind, _)| kind == wanted);
+        let extras: Vec<_> =
+            needs.into_iter().filter(|&(kind, _)| is_claimed(kind)).map(|(_, goal)| goal).collect();
+        let mut all = Comparison::new(claims.len());
+        for Game { referee, starts, .. } in
+            self.list.into_iter().flatten().filter(|game| !game.starts.is_empty())
+        {
+            let claimant = RuleClaimant::new(&referee.variant.setup, self.theory, referee.budget());
+            all.merge(Comparison::of(&referee, &claimant, &starts, &extras, self.play.method)?);
+        }
+        Ok(all)
+    }
+
+    fn add_lines(&mut self, row: &Given) -> Result<()> {
+        match &self.program.theories[self.theory].checks[..] {
+            [] => self.sweep(&[], row, row),
+            lines => lines.iter().try_for_each(|line| self.sweep(&line.sweeps, row, row)),
+        }
+    }
+
     fn sweep(&mut self, sweeps: &[(Setting, Thunk)], row: &Given, chosen: &Given) -> Result<()> {
         self.budget.poll()?;
         let Some(((setting, values), rest)) = sweeps.split_first() else {
@@ -102,6 +129,9 @@ impl Games<'_> {
             .evaluate(values, &so_far.partial_position(self.program))?;
         let mut chosen = chosen.clone();
         for value in values.as_list().into_iter().flat_map(|list| list.iter()) {
+            if self.starts_left == 0 {
+                break;
+            }
             chosen.set(self.program, *setting, value)?;
             self.sweep(rest, row, &chosen)?;
         }
@@ -133,6 +163,7 @@ impl Games<'_> {
             && game.seen.insert(start.clone())
         {
             game.starts.push(start);
+            self.starts_left = self.starts_left.saturating_sub(1);
         }
         Ok(())
     }

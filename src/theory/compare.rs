@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 
+use super::progress::can_go_round;
 use super::{Claimant, Trust, Verdict};
 use crate::engine::{Analyst, Referee, Solved};
 use crate::game::{Claim, Codec, Error, ErrorKind, Goal, Kind, Result, Signal, Value, Worth};
@@ -56,14 +57,24 @@ pub(crate) struct Comparison<R: Referee> {
     /// Whether each claim was made at least once.
     pub compared: Vec<bool>,
     /// Whether play could go round in some game.
-    pub cyclic: bool,
+    cyclic: bool,
+    claims_moves: bool,
+    /// Whether following its moves could fail to end a game that it must end.
+    pub goes_round: bool,
     /// The smallest.
     pub counterexample: Option<Counterexample<R>>,
 }
 
 impl<R: Referee> Comparison<R> {
     pub fn new(claims: usize) -> Self {
-        Self { positions: 0, compared: vec![false; claims], cyclic: false, counterexample: None }
+        Self {
+            positions: 0,
+            compared: vec![false; claims],
+            cyclic: false,
+            claims_moves: false,
+            goes_round: false,
+            counterexample: None,
+        }
     }
 
     pub fn holds(&self) -> bool {
@@ -73,6 +84,8 @@ impl<R: Referee> Comparison<R> {
     pub fn merge(&mut self, other: Self) {
         self.positions += other.positions;
         self.cyclic |= other.cyclic;
+        self.claims_moves |= other.claims_moves;
+        self.goes_round |= other.goes_round;
         self.compared.iter_mut().zip(other.compared).for_each(|(own, other)| *own |= other);
         if let Some(found) = other.counterexample.filter(|found| self.would_keep(&found.position)) {
             self.counterexample = Some(found);
@@ -100,6 +113,7 @@ impl<R: Referee> Comparison<R> {
                 checked_params,
                 compared: self.compared.clone(),
                 cyclic: self.cyclic,
+                goes_round: self.goes_round,
             }),
         }
     }
@@ -189,6 +203,10 @@ impl<R: Referee> Comparison<R> {
         }
         let mut all = Self { cyclic: solution.cyclic(), ..Self::new(theory.claim_count()) };
         results.into_iter().flatten().for_each(|comparison| all.merge(comparison));
+        if all.cyclic && all.claims_moves && all.holds() {
+            let (mut referee, mut theory) = tools();
+            all.goes_round = can_go_round(&mut referee, &mut theory, solved)?;
+        }
         Ok(all)
     }
 }
@@ -213,6 +231,7 @@ impl<R: Referee> Comparer<'_, R> {
             self.comparison.positions += u64::from(!claims.is_empty());
             for (number, claim) in claims {
                 self.comparison.compared[number] = true;
+                self.comparison.claims_moves |= matches!(claim, Claim::Move(_));
                 if let Some(actual) = self.contradiction(&claim, &position, key, worth)?
                     && self.comparison.would_keep(&position)
                 {

@@ -2,11 +2,14 @@
 
 mod check_lines;
 mod compare;
+mod nearby;
+mod progress;
 mod rule_theory;
 mod rust_theory;
 
 pub(crate) use check_lines::{Play, check_theory};
 pub(crate) use compare::{Actual, Comparison, Counterexample};
+pub(crate) use nearby::MOST_LOOKS;
 use rule_theory::RuleClaimant;
 pub(crate) use rule_theory::{CheckCache, RuleTheory};
 pub(crate) use rust_theory::RustTheory;
@@ -39,6 +42,15 @@ pub(crate) trait Candidate<R: Referee>: Send {
 
     /// Compares it with the engine.
     fn vet(&mut self, referee: &R) -> Result<Verdict>;
+
+    /// How its `compared` claims disagree with the rules at this position or just after, if a short
+    /// look shows that they do.
+    fn contradiction_near(
+        &self,
+        referee: &R,
+        position: &R::Position,
+        compared: &[bool],
+    ) -> Result<Option<String>>;
 }
 
 /// What a theory's checks showed.
@@ -58,6 +70,8 @@ pub(crate) struct Trust {
     pub compared: Vec<bool>,
     /// Whether the checks met a position that can be reached from itself.
     pub cyclic: bool,
+    /// Whether following its moves could fail to end a game that it must end.
+    pub goes_round: bool,
 }
 
 impl Trust {
@@ -66,6 +80,7 @@ impl Trust {
         self.checked_params = true;
         self.positions += pinned.positions;
         self.cyclic |= pinned.cyclic;
+        self.goes_round |= pinned.goes_round;
         self.compared.iter_mut().zip(pinned.compared).for_each(|(own, more)| *own |= more);
     }
 }

@@ -5,7 +5,9 @@ use std::sync::{Arc, Mutex};
 
 use hashbrown::HashMap;
 
-use super::{Candidate, Claimant, Play, Verdict, check_theory};
+use super::check_lines::check_first_starts;
+use super::nearby::{LOOK_EFFORT, Look, MOST_LOOKS};
+use super::{Candidate, Claimant, Comparison, Play, Verdict, check_theory};
 use crate::compile::ClaimRunner;
 use crate::engine::{Referee, RuleReferee};
 use crate::game::{Budget, Claim, ErrorKind, Goal, Location, Result, Signal};
@@ -72,6 +74,8 @@ pub(crate) struct Checks {
     as_written: Mutex<HashMap<Subject, Verdict>>,
     /// Checks under a question's own params that did not fit their allowance.
     wasted: AtomicU64,
+    /// Looks around a question.
+    looks: AtomicU64,
 }
 
 pub(crate) struct RuleTheory {
@@ -103,44 +107,71 @@ impl RuleTheory {
             .count()
     }
 
-    fn check(
-        &self,
-        referee: &RuleReferee,
-        pinned: &Given,
-        in_use: &Given,
-        budget: &Budget,
-    ) -> Result<super::Comparison<RuleReferee>> {
-        let how = Play {
-            misere: false,
-            symmetric: referee.variant.symmetric,
-            method: Method::Auto,
-            budget,
-        };
-        check_theory(
-            &self.claimant.setup.program,
-            self.claimant.theory,
-            &mut |each| each(pinned),
-            in_use,
-            how,
-        )
-    }
-
     fn check_as_written(&self, referee: &RuleReferee) -> Result<Verdict> {
+        let RuleClaimant { setup, theory, .. } = &self.claimant;
         let lines = self.claimant.source().checks.len().max(1);
         let left_to_user =
             self.given.iter().filter(|(param, _)| self.lines_setting(*param) < lines);
-        let key = (self.claimant.theory, left_to_user.cloned().collect::<Vec<_>>());
-        if let Some(verdict) = self.cache.as_written.lock().ok().and_then(|cache| cache.get(&key).cloned()) {
+        let key = (*theory, left_to_user.cloned().collect::<Vec<_>>());
+        let verdicts = || self.cache.as_written.lock().ok();
+        if let Some(verdict) = verdicts().and_then(|verdicts| verdicts.get(&key).cloned()) {
             return Ok(verdict);
         }
-        let verdict = self
-            .check(referee, &Given::default(), &Given::of_params(key.1.clone()), referee.budget())?
-            .verdict(false);
-        if let Ok(mut cache) = self.cache.as_written.lock() {
-            cache.insert(key, verdict.clone());
+        let (in_use, play) = (Given::of_params(key.1.clone()), play(referee, referee.budget()));
+        let mut one_row = |each: &mut dyn FnMut(&Given) -> Result<()>| each(&Given::default());
+        let verdict =
+            check_theory(&setup.program, *theory, &mut one_row, &in_use, play)?.verdict(false);
+        if let Some(mut verdicts) = verdicts() {
+            verdicts.insert(key, verdict.clone());
         }
         Ok(verdict)
     }
+
+    /// Checks the first `starts` under the question's own params. `None` if they do not fit.
+    fn check_pinned(
+        &self,
+        referee: &RuleReferee,
+        starts: usize,
+        allowance: &Budget,
+    ) -> Result<Option<Comparison<RuleReferee>>> {
+        let RuleClaimant { setup, theory, .. } = &self.claimant;
+        let pinned = Given::of_params(setup.params.iter().cloned().enumerate().collect());
+        match check_first_starts(&setup.program, *theory, &pinned, starts, play(referee, allowance))
+        {
+            Err(error) if error.is(Signal::EffortSpent) || error.kind() == ErrorKind::Memory => {
+                Ok(None)
+            }
+            result => result.map(Some),
+        }
+    }
+
+    /// The whole check under the question's own params, or else a part of it that refutes.
+    fn check_within_allowance(
+        &self,
+        referee: &RuleReferee,
+    ) -> Result<Option<Comparison<RuleReferee>>> {
+        let is_late = self.cache.wasted.load(Relaxed) >= MOST_WASTED_CHECKS;
+        let effort = self.pinned_effort / if is_late { LATE_SHARE } else { 1 };
+        let whole =
+            self.check_pinned(referee, usize::MAX, &referee.budget().with_effort(effort))?;
+        if whole.is_some() {
+            return Ok(whole);
+        }
+        self.cache.wasted.fetch_add(1, Relaxed);
+        // Params that a theory does not suit usually show it at the first starts, which are small.
+        let allowance = referee.budget().with_effort(effort / 2);
+        for starts in [4, 16, 64, 256, 1024] {
+            match self.check_pinned(referee, starts, &allowance)? {
+                Some(part) if part.counterexample.is_none() => {}
+                part => return Ok(part),
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn play<'a>(referee: &RuleReferee, budget: &'a Budget) -> Play<'a> {
+    Play { misere: false, symmetric: referee.variant.symmetric, method: Method::Auto, budget }
 }
 
 impl Candidate<RuleReferee> for RuleTheory {
@@ -183,22 +214,30 @@ impl Candidate<RuleReferee> for RuleTheory {
             trust.checked_params = true;
             return Ok(Verdict::Passed(trust));
         }
-        let pinned = Given::of_params(params.iter().cloned().enumerate().collect());
-        let is_late = self.cache.wasted.load(Relaxed) >= MOST_WASTED_CHECKS;
-        let effort = self.pinned_effort / if is_late { LATE_SHARE } else { 1 };
-        match self.check(referee, &pinned, &Given::default(), &referee.budget().with_effort(effort)) {
-            Err(error) if error.is(Signal::EffortSpent) || error.kind() == ErrorKind::Memory => {
-                self.cache.wasted.fetch_add(1, Relaxed);
-            }
-            Err(error) => return Err(error),
-            Ok(comparison) => match comparison.verdict(true) {
+        if let Some(comparison) = self.check_within_allowance(referee)? {
+            match comparison.verdict(true) {
                 Verdict::Passed(pinned) => trust.add_pinned(pinned),
                 Verdict::Failed(reason) if comparison.counterexample.is_some() => {
                     return Ok(Verdict::Failed(format!("with these params {reason}")));
                 }
                 Verdict::Failed(_) => {}
-            },
+            }
         }
         Ok(Verdict::Passed(trust))
+    }
+
+    fn contradiction_near(
+        &self,
+        referee: &RuleReferee,
+        position: &Position,
+        compared: &[bool],
+    ) -> Result<Option<String>> {
+        if self.cache.looks.fetch_add(1, Relaxed) >= MOST_LOOKS {
+            return Ok(None);
+        }
+        let allowance = referee.budget().with_effort(LOOK_EFFORT);
+        let theory = RuleClaimant::new(&self.claimant.setup, self.claimant.theory, &allowance);
+        Look { referee: referee.with_budget(allowance), theory, compared, toll: 0 }
+            .contradiction(position)
     }
 }

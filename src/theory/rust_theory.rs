@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::nearby::{LOOK_EFFORT, Look};
 use super::{Candidate, Claimant, Comparison, Verdict};
 use crate::engine::{Referee, RustReferee};
 use crate::game::{Claim, Claims, Game, Goal, Result, Theory};
@@ -9,6 +10,9 @@ use crate::solve::Method;
 
 /// A Rust theory's claims are numbered by their kind.
 const KINDS: [&str; 6] = ["outcome", "grundy", "distance", "score", "cost", "move"];
+
+/// A Rust theory's steps cannot be counted, so each call to it in a short look counts as this many.
+const TOLL: u64 = 1_000;
 
 pub(crate) struct RustTheory<G: Game> {
     pub game: Arc<G>,
@@ -59,5 +63,15 @@ impl<G: Game> Candidate<RustReferee<G>> for RustTheory<G> {
 
     fn vet(&mut self, referee: &RustReferee<G>) -> Result<Verdict> {
         Ok(self.check(referee)?.verdict(true))
+    }
+
+    fn contradiction_near(
+        &self,
+        referee: &RustReferee<G>,
+        position: &G::Position,
+        compared: &[bool],
+    ) -> Result<Option<String>> {
+        let referee = referee.with_budget(referee.budget().with_effort(LOOK_EFFORT));
+        Look { referee, theory: self.clone(), compared, toll: TOLL }.contradiction(position)
     }
 }

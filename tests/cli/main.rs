@@ -1,7 +1,10 @@
 //! End-to-end tests of the program, in one binary to save on linking.
 
+mod conformance;
 mod errors;
 mod published;
 mod solve;
 mod support;
 mod tabulate;
+mod theories;
+mod tutorial;

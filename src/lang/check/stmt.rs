@@ -4,7 +4,7 @@ use super::scope::{Binding, Context, Meaning};
 use super::types::Ty;
 use super::{Checker, Typed};
 use crate::lang::ir::{
-    BinaryOp, Body, Expr, ExprKind, Place, Span, Stmt, StmtKind, Target, Variable,
+    BinaryOp, Body, Builtin, Expr, ExprKind, Place, Span, Stmt, StmtKind, Target, Variable,
 };
 use crate::lang::suggest::{counted, offer};
 use crate::lang::syntax::{ast, with_stack};
@@ -14,10 +14,7 @@ impl<'a> Checker<'a> {
     pub(super) fn body(&mut self, stmts: &'a [ast::Stmt]) -> Body {
         self.scope.note_assignments(stmts);
         let stmts = self.statements(stmts);
-        // A judge sees no field to misspell, and often reads numbers that it has no use for.
-        if self.scope.context != Context::Judge {
-            self.check_unread();
-        }
+        self.check_unread();
         Body { stmts, locals: self.scope.locals.len() }
     }
 
@@ -190,7 +187,10 @@ impl<'a> Checker<'a> {
             (self.target(target, ty, expr.span, Binding::Statement), expr)
         };
         let mut pairs: Vec<_> = pairs.into_iter().map(lower).collect();
-        if let Some((lowered, _)) = pairs.first() {
+        // Contests often give a length that a judge has no use for.
+        if let Some((lowered, value)) = pairs.first()
+            && !matches!(value.kind, ExprKind::Builtin(Builtin::Read | Builtin::Word, _))
+        {
             self.note_plain_assignment(target, lowered);
         }
         if pairs.len() != 1 {

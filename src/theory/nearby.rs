@@ -1,0 +1,138 @@
+//! Holds a theory to the rules around one position, where no engine can give the true values.
+//!
+//! A position's value is the best of its moves' values. A theory that breaks this is wrong
+//! somewhere, however large the position. One that keeps it may still be wrong.
+
+use std::collections::VecDeque;
+use std::ops::ControlFlow;
+
+use hashbrown::HashSet;
+
+use super::Claimant;
+use crate::engine::{Referee, StepOf};
+use crate::game::{Claim, ErrorKind, Goal, Result, Worth};
+
+/// How many of a command's answers get a look, and the effort of each.
+pub(crate) const MOST_LOOKS: u64 = 32;
+pub(super) const LOOK_EFFORT: u64 = 50_000;
+const MOST_POSITIONS: usize = 16;
+/// Moves tried in each position.
+const MOST_MOVES: usize = 32;
+
+/// What a theory says of one position, or what the rules do if the game is over.
+struct Said<M> {
+    value: Option<i64>,
+    grundy: Option<i64>,
+    best_move: Option<M>,
+}
+
+pub(super) struct Look<'a, R, T> {
+    /// Under an allowance of effort.
+    pub referee: R,
+    pub theory: T,
+    /// Other claims are never used, so they may be wrong.
+    pub compared: &'a [bool],
+    /// The effort of asking the theory, if it does not count its own.
+    pub toll: u64,
+}
+
+impl<R: Referee, T: Claimant<R>> Look<'_, R, T> {
+    /// How the theory is wrong at or after `start`, if that shows within the allowance.
+    pub fn contradiction(mut self, start: &R::Position) -> Result<Option<String>> {
+        match self.search(start) {
+            // No answer rests on the positions after the start, so an error there spoils none.
+            Err(error) if error.kind() != ErrorKind::Timeout => Ok(None),
+            result => result,
+        }
+    }
+
+    fn search(&mut self, start: &R::Position) -> Result<Option<String>> {
+        let (mut queue, mut seen) = (VecDeque::from([start.clone()]), HashSet::new());
+        while seen.len() < MOST_POSITIONS
+            && let Some(position) = queue.pop_front()
+        {
+            let said = self.claimed(&position)?;
+            if seen.insert(position.clone())
+                && let Some(fault) = self.fault(&position, said, &mut queue)?
+            {
+                return Ok(Some(format!("at {} {fault}", self.referee.describe(&position))));
+            }
+        }
+        Ok(None)
+    }
+
+    fn claimed(&mut self, position: &R::Position) -> Result<Said<R::Move>> {
+        self.referee.budget().spend(self.toll + self.referee.cells(position) as u64)?;
+        let mut said = Said { value: None, grundy: None, best_move: None };
+        for (number, claim) in self.theory.claims(position)? {
+            match claim {
+                _ if !self.compared[number] => {}
+                Claim::Outcome(n) | Claim::Score(n) | Claim::Cost(n) => {
+                    said.value = n.try_into().ok();
+                }
+                Claim::Grundy(n) => {
+                    said.grundy = n.try_into().ok();
+                    said.value = Some(if n == 0 { -1 } else { 1 });
+                }
+                Claim::Move(label) => _ = said.best_move.get_or_insert(label),
+                Claim::Distance(_) => {}
+            }
+        }
+        Ok(said)
+    }
+
+    /// The value of a move to the player who makes it, and the Grundy value that it leads to.
+    fn result(&mut self, step: &StepOf<R>) -> Result<(Option<Worth>, Option<i64>)> {
+        let mut said = self.claimed(&step.child)?;
+        if let Some(end) = self.referee.ending(&step.child)? {
+            (said.value, said.grundy) = (Some(end), Some(0));
+        }
+        let goal = Goal::of(self.referee.traits().kind);
+        let worth = said.value.map(|value| goal.through(step.edge, Worth::plain(value)));
+        Ok((worth.transpose()?.map(|worth| Worth::plain(worth.value)), said.grundy))
+    }
+
+    /// Compares one position with its first moves, and queues where they lead.
+    fn fault(
+        &mut self,
+        position: &R::Position,
+        said: Said<R::Move>,
+        queue: &mut VecDeque<R::Position>,
+    ) -> Result<Option<&'static str>> {
+        let Some(worth) = said.value.map(Worth::plain) else { return Ok(None) };
+        let mut steps = Vec::new();
+        let end = self.referee.moves(position, &mut |step| {
+            steps.push(step);
+            if steps.len() < MOST_MOVES {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        })?;
+        if let Some(end) = end {
+            return Ok((end != worth.value).then_some("the game is over, with another result"));
+        }
+        if let Some(label) = &said.best_move {
+            let Some(step) = self.referee.play(position, label)?.pop() else {
+                return Ok(Some("the move that it claims is not legal"));
+            };
+            if self.result(&step)?.0.is_some_and(|result| result != worth) {
+                return Ok(Some("the move that it claims does not keep the value that it claims"));
+            }
+            queue.push_front(step.child);
+        }
+        let (goal, mover) = (Goal::of(self.referee.traits().kind), self.referee.mover(position));
+        let mut may_be_kept = steps.len() == MOST_MOVES;
+        for step in steps {
+            let (result, grundy) = self.result(&step)?;
+            if result.is_some_and(|result| goal.compare(mover, result, worth).is_gt()) {
+                return Ok(Some("a move does better than the value that it claims"));
+            } else if grundy.is_some() && grundy == said.grundy {
+                return Ok(Some("a move keeps the Grundy value that it claims"));
+            }
+            may_be_kept |= result.is_none_or(|result| result == worth);
+            queue.push_back(step.child);
+        }
+        Ok((!may_be_kept).then_some("no move keeps the value that it claims"))
+    }
+}
