@@ -64,6 +64,17 @@ pub(crate) fn slot_count(shape: &Shape) -> usize {
     }
 }
 
+fn value_count(shape: &Shape) -> f64 {
+    match shape {
+        Shape::Never => 1.0,
+        Shape::Int(range) => (range.high - range.low + 1) as f64,
+        Shape::List(length, item) => {
+            let items = value_count(item);
+            (length.low..=length.high).map(|length| items.powf(length as f64)).sum()
+        }
+    }
+}
+
 impl Layout {
     pub fn new(shapes: &[Shape], has_player: bool, budget: &Budget) -> Result<Self> {
         let slots = shapes.iter().map(slot_count).fold(0, usize::saturating_add);
@@ -77,6 +88,12 @@ impl Layout {
         let fields = fields.collect();
         let player = has_player.then(|| cursor.place(Interval::BOOL));
         Ok(Self { fields, player, words: cursor.bit.div_ceil(64).max(1), bits: cursor.bit })
+    }
+
+    /// Roughly how many positions fit.
+    pub fn capacity(&self) -> f64 {
+        let fields = self.fields.iter().map(|field| value_count(&field.shape));
+        fields.product::<f64>() * if self.player.is_some() { 2.0 } else { 1.0 }
     }
 
     /// Overwrites `key`. False if the position does not fit.

@@ -81,7 +81,15 @@ impl Packed {
         let Shared { layout, interner, variant, .. } = &*self.0;
         let storage =
             if interner.is_some() { ", too wide for a key, so positions are interned" } else { "" };
-        let mut lines = vec![format!("A position packs into {} bits{storage}.", layout.bits)];
+        let most = match layout.capacity() {
+            few @ ..1e6 => format!("{few:.0}"),
+            many @ ..1e300 => format!("about {many:.1e}"),
+            _ => "over 1e300".into(),
+        };
+        let mut lines = vec![
+            format!("A position packs into {} bits{storage}.", layout.bits),
+            format!("The ranges of its fields allow {most} positions, reachable or not."),
+        ];
         lines.push(
             match self.0.compiled.get() {
                 None => "The rules were interpreted: the work was too small for compiling to pay.",

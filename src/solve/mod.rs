@@ -2,6 +2,7 @@
 
 mod alpha_beta;
 mod backup;
+mod bundles;
 mod code;
 mod crew;
 mod intern;

@@ -12,6 +12,8 @@ pub(super) enum Note {
     Cyclic,
     Retrograde,
     ShortOfMemory,
+    Bundled,
+    Unbundled,
     ByDepth,
     ByHint,
     Unstaged(Obstacle),
@@ -42,6 +44,13 @@ impl Note {
             Self::ShortOfMemory => {
                 "The reversed moves did not fit in memory, so each distance took a sweep over the \
                  positions. A higher --memory would be much faster."
+            }
+            Self::Bundled => {
+                "Neighbouring positions have parallel moves, so retrograde analysis took them 64 at \
+                 a time, with no list of single moves."
+            }
+            Self::Unbundled => {
+                "Few neighbouring positions have parallel moves, so each move was stored by itself."
             }
             Self::ByDepth => {
                 "Every line to a position has the same length, so the game was solved one depth at \

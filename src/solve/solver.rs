@@ -10,7 +10,7 @@ use super::probe::Probe;
 use super::retrograde::{self, Analysis};
 use super::staged::{self, Stages};
 use super::tuning::Tuning;
-use super::{Method, Solution, backup};
+use super::{Method, Solution, backup, bundles};
 use crate::game::{Budget, Error, Goal, Key, Result, Signal, Space, Worth};
 
 /// Answers questions about one game. Calls share their work. Drop it after an error.
@@ -76,14 +76,16 @@ impl<K: Key> Solver<K> {
 
     /// Solves every position that can be reached from `starts`.
     pub fn solve_all(&mut self, starts: &[K], goal: Goal) -> Result<Arc<dyn Solution<K>>> {
-        let solution: Arc<dyn Solution<K>> = match self.solve_in_stages(starts, goal)? {
-            Some(stages) => Arc::new(stages),
-            None => {
+        let solution: Arc<dyn Solution<K>> =
+            if let Some(stages) = self.solve_in_stages(starts, goal)? {
+                Arc::new(stages)
+            } else if let Some(bundled) = self.solve_in_bundles(starts, goal)? {
+                bundled
+            } else {
                 let analysis = retrograde::solve(&mut self.crew, starts, goal, &|_, _| Ok(None))?;
                 self.note_analysis(&analysis);
                 Arc::new(analysis)
-            }
-        };
+            };
         self.crew.report_visits();
         self.cyclic |= solution.cyclic();
         self.knowledge.keep(solution.clone());
@@ -196,6 +198,13 @@ impl<K: Key> Solver<K> {
     fn analyse(&mut self, starts: &[K], goal: Goal) -> Result<()> {
         // Distances come free, and best moves need them wherever play cycles.
         let goal = if goal == Goal::Outcome { Goal::Distance } else { goal };
+        // Bundles make no use of what is known, so they serve only the first question.
+        let is_first =
+            !self.notes.contains(&Note::Bundled) && !self.notes.contains(&Note::Retrograde);
+        if is_first && let Some(bundled) = self.solve_in_bundles(starts, goal)? {
+            self.knowledge.keep(bundled);
+            return Ok(());
+        }
         let known = |_: &mut Worker<K>, key| Ok(self.knowledge.get(key, goal));
         let analysis = retrograde::solve(&mut self.crew, starts, goal, &known)?;
         self.note_analysis(&analysis);
@@ -213,6 +222,26 @@ impl<K: Key> Solver<K> {
         }
         let attempt = staged::solve_by_hint(&mut self.crew, starts, goal)?;
         Ok(self.note_attempt(attempt, Note::ByHint))
+    }
+
+    fn solve_in_bundles(
+        &mut self,
+        starts: &[K],
+        goal: Goal,
+    ) -> Result<Option<Arc<dyn Solution<K>>>> {
+        let suits = self.method == Method::Auto
+            && matches!(goal, Goal::Outcome | Goal::Distance)
+            && self.crew.traits.endless_winner.is_none()
+            && !self.notes.contains(&Note::Unbundled);
+        // Any cycle met earlier may lie out of these starts' reach.
+        let mut probe = Probe::new(self.crew.tuning.probe_children);
+        let Some(&start) = starts.last().filter(|_| suits) else { return Ok(None) };
+        if probe.find_cycle(self.crew.lead(), start)?.is_none() {
+            return Ok(None);
+        }
+        let bundled = bundles::solve(&mut self.crew, starts, goal)?;
+        self.note(if bundled.is_some() { Note::Bundled } else { Note::Unbundled });
+        Ok(bundled.map(|bundled| Arc::new(bundled) as _))
     }
 
     fn note_analysis(&mut self, analysis: &Analysis<K>) {

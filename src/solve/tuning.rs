@@ -17,6 +17,8 @@ pub(super) struct Tuning {
     pub edge_bytes: u64,
     /// The same for reversed edges.
     pub parent_bytes: u64,
+    /// Bundles of moves to allow beyond one for every two moves: they fill up only as a game unfolds.
+    pub lone_moves: u64,
     /// A retrograde result of this many positions is kept whole, not copied into the memo.
     pub keep_from: u64,
     /// Moves that lead into one part of a stage. A part should fit in a core's own cache.
@@ -43,6 +45,7 @@ impl Default for Tuning {
             block_bits: 10,
             edge_bytes: u64::MAX,
             parent_bytes: u64::MAX,
+            lone_moves: 1 << 17,
             keep_from: 1 << 16,
             part_moves: 1 << 16,
             pile_bytes: 512 << 20,

@@ -29,6 +29,7 @@ fn random_tuning(rng: &mut Rng) -> Tuning {
         block_bits: rng.u32(0..5),
         edge_bytes: pick(rng, &[0, 200, u64::MAX]),
         parent_bytes: pick(rng, &[0, u64::MAX, u64::MAX]),
+        lone_moves: pick(rng, &[0, 20, u64::MAX]),
         keep_from: pick(rng, &[0, 10, 1000]),
         part_moves: pick(rng, &[1, 5, 1000]),
         pile_bytes: pick(rng, &[1, 100, 1 << 20]),
@@ -196,6 +197,8 @@ fn outcomes_distances_and_grundy_values_equal_the_reference() {
         Note::ByHint,
         Note::Sweep,
         Note::ShortOfMemory,
+        Note::Bundled,
+        Note::Unbundled,
     ];
     agree(1500, &paths, small(Kind::Outcome));
 }
