@@ -1,7 +1,7 @@
 //! Solves games from a short rule file, at native speed.
 //!
-//! The `mexer` program runs rule files. This library gives a game written in Rust the same
-//! solvers: implement [`Game`], and ask a [`Solver`].
+//! [`Rules`] opens a rule file, a saved table or a graph file, as the `mexer` program does. A game
+//! written in Rust gets the same solvers and tables: implement [`Game`], and ask a [`Solver`].
 //!
 //! ```
 //! use mexer::{Game, Moves, Outcome, Result, Solver, Value};
@@ -35,15 +35,19 @@ mod compile;
 mod dense;
 mod engine;
 mod game;
+mod graph_file;
 mod lang;
 mod query;
 mod solve;
+mod table;
 mod theory;
 
-pub use api::{Answer, Counterexample, Options, Report, Solver};
+pub use api::{Answer, Counterexample, Detail, Options, Position, Report, Rules, Solver};
 pub use game::{
     Claims, Error, ErrorKind, Game, Kind, LastMove, Limits, Moves, Outcome, Player, Result, Theory,
     Value,
 };
-pub use query::Source;
+/// The graph library, in the version that [`Solver::graph`] and graph games use.
+pub use petgraph;
+pub use query::{Arrow, Extent, Node, Source};
 pub use solve::Method;

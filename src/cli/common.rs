@@ -7,13 +7,12 @@ use clap::{Args, ValueEnum};
 
 use super::output::Output;
 use crate::game::{Budget, Limits, Result};
-use crate::lang::Extras;
-use crate::query::{Session, SessionOptions, Settings, load_game};
+use crate::query::{Request, Session, SessionOptions, Settings, open_game};
 use crate::solve::Method;
 
 #[derive(Args)]
 pub(super) struct Common {
-    /// A rule file, or the name of a bundled game
+    /// A rule file, a bundled game's name, a saved table or a graph file
     game: String,
     /// Params and start values, such as pile=10**18, piles=3,5,7 or row=@FILE
     #[arg(value_name = "NAME=VALUE")]
@@ -36,9 +35,18 @@ pub(super) struct Common {
     /// Say which method and layout were chosen, and why
     #[arg(long, help_heading = "Solving")]
     pub explain: bool,
+    /// The edge list starts with the numbers of nodes and edges, as in a contest
+    #[arg(long, help_heading = "Solving")]
+    counted: bool,
     /// Log progress even without a terminal
     #[arg(long, help_heading = "Solving")]
     verbose: bool,
+    #[command(flatten)]
+    caps: Caps,
+}
+
+#[derive(Args)]
+pub(super) struct Caps {
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Limits")]
     threads: Option<u16>,
@@ -51,6 +59,13 @@ pub(super) struct Common {
     /// Loop steps allowed in one move, end rule, constant or claim [default: 1e9]
     #[arg(long, value_name = "N", value_parser = parse_count, help_heading = "Limits")]
     steps: Option<u64>,
+}
+
+impl Caps {
+    pub fn budget(&self) -> Budget {
+        let &Self { threads, memory, timeout, steps } = self;
+        Budget::new(&Limits { memory, timeout, steps, threads: threads.map(usize::from) })
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -72,22 +87,8 @@ pub(super) struct Loaded {
 
 impl Common {
     pub fn load(&self, claim: Option<String>, output: &mut Output) -> Result<Loaded> {
-        let threads = self.threads.map(usize::from);
-        let budget = Budget::new(&Limits {
-            memory: self.memory,
-            timeout: self.timeout,
-            steps: self.steps,
-            threads,
-        });
+        let budget = self.caps.budget();
         output.watch(&budget, self.verbose);
-        let functions = self
-            .settings
-            .iter()
-            .filter(|setting| Settings::sets_function(setting))
-            .cloned()
-            .collect();
-        let (name, program) = load_game(&self.game, &Extras { functions, claim })?;
-        let settings = Settings::parse(&program, &self.settings, &budget)?;
         let options = SessionOptions {
             misere: self.misere,
             symmetric: !self.no_symmetry,
@@ -100,11 +101,10 @@ impl Common {
             },
             warn: output.warner(),
         };
-        Ok(Loaded {
-            name,
-            session: ManuallyDrop::new(Session::new(program, options, budget)?),
-            settings,
-        })
+        let request =
+            Request { game: &self.game, settings: &self.settings, claim, counted: self.counted };
+        let (name, session, settings) = open_game(request, options, budget)?;
+        Ok(Loaded { name, session: ManuallyDrop::new(session), settings })
     }
 
     /// Says how the work was done, if that was asked for.

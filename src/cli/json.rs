@@ -57,7 +57,7 @@ impl Named {
             .fields
             .iter()
             .map(|field| field.name.clone())
-            .zip(position.fields.iter().cloned());
+            .zip(position.fields.iter().map(|value| program.shown(value)));
         Self(
             fields
                 .chain(
@@ -148,6 +148,7 @@ impl Serialize for Json<&Source> {
 pub(super) fn source_name(source: &Source) -> &'static str {
     match source {
         Source::Engine => "engine",
+        Source::Table => "table",
         Source::Theory { .. } => "theory",
     }
 }

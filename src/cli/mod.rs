@@ -9,6 +9,7 @@ mod new;
 mod output;
 mod rows;
 mod solve;
+mod table;
 mod tabulate;
 mod words;
 
@@ -46,6 +47,12 @@ enum Command {
     /// Run a game's `judge:` block on standard input
     #[command(after_help = "Example:  echo 1 32 2 | mexer judge takeaway")]
     Judge(common::Common),
+    /// Describe a saved table
+    #[command(after_help = "Example:  mexer info c4.table")]
+    Info(table::InfoArguments),
+    /// Re-derive every entry of a saved table from its children and the rules
+    #[command(after_help = "Example:  mexer verify c4.table")]
+    Verify(table::VerifyArguments),
     /// List the bundled games, or print one's rules
     #[command(after_help = "Example:  mexer games nim")]
     Games(games::Arguments),
@@ -86,6 +93,8 @@ pub fn main() -> ExitCode {
 fn run(command: Command, output: &mut Output) -> Result<Verdict> {
     match command {
         Command::Check(arguments) => return check::run(&arguments, output),
+        Command::Verify(arguments) => return table::verify(&arguments, output),
+        Command::Info(arguments) => table::info(&arguments, output),
         Command::Solve(arguments) => solve::run(&arguments, output),
         Command::Tabulate(arguments) => tabulate::run(&arguments, output),
         Command::Judge(arguments) => judge::run(&arguments, output),

@@ -1,5 +1,7 @@
 //! The forms that a sweep's rows are printed in.
 
+use std::sync::Arc;
+
 use hashbrown::HashMap;
 use serde::Serialize;
 
@@ -7,7 +9,7 @@ use super::json::{Json, Named, ValueKeys, source_name, value_name};
 use super::output::{Output, write_failure};
 use super::words::joined;
 use crate::game::{self, Kind, Outcome, Result};
-use crate::lang::Value;
+use crate::lang::{Names, Program, Setting};
 use crate::query::{Best, Question, Row, Settings, Source};
 
 /// A table's columns are sized by this many of its first rows.
@@ -30,6 +32,8 @@ pub(super) struct RowWriter<'a> {
     output: &'a mut Output,
     /// The place and the name of each swept setting.
     swept: Vec<(usize, String)>,
+    /// The place of the setting whose values have names, and those.
+    named: Option<(usize, Arc<Names>)>,
     kind: Kind,
     question: Question,
     is_filtered: bool,
@@ -54,13 +58,15 @@ impl<'a> RowWriter<'a> {
     pub fn new(
         format: Format,
         settings: &Settings,
-        kind: Kind,
+        program: &Program,
         question: Question,
         is_filtered: bool,
         output: &'a mut Output,
     ) -> Result<Self> {
         let swept: Vec<_> =
             settings.sweeps().map(|(place, assignment)| (place, assignment.name.clone())).collect();
+        let field = settings.list.iter().position(|it| matches!(it.setting, Setting::Field(_)));
+        let (named, kind) = (field.zip(program.names.clone()), program.kind);
         let columns = [
             (value_name(kind), true),
             ("distance", question.distance),
@@ -75,6 +81,7 @@ impl<'a> RowWriter<'a> {
             format,
             output,
             swept,
+            named,
             kind,
             question,
             is_filtered,
@@ -97,7 +104,11 @@ impl<'a> RowWriter<'a> {
         let value = ValueKeys::of_reply(self.kind, self.question, &row.reply);
         let best_move = (self.question.best != Best::NotWanted)
             .then(|| row.reply.best_move.as_ref().map(ToString::to_string));
-        let at: Vec<&Value> = self.swept.iter().map(|(place, _)| &row.values[*place]).collect();
+        let shown = |&(place, _): &(usize, String)| match &self.named {
+            Some((named, names)) if *named == place => names.text(&row.values[place]),
+            _ => row.values[place].clone(),
+        };
+        let at: Vec<_> = self.swept.iter().map(shown).collect();
         let is_first = self.rows == 0;
         self.rows += 1;
         match self.format {
@@ -106,7 +117,7 @@ impl<'a> RowWriter<'a> {
                     self.swept
                         .iter()
                         .zip(at)
-                        .map(|((_, name), value)| (name.clone(), value.clone()))
+                        .map(|((_, name), value)| (name.clone(), value))
                         .collect(),
                 );
                 self.output.text(if is_first { "" } else { "," })?;
@@ -160,7 +171,7 @@ impl<'a> RowWriter<'a> {
         if self.format == Format::Csv {
             let mut record = csv::WriterBuilder::new().buffer_capacity(128).from_writer(Vec::new());
             let written = record
-                .write_record(&cells)
+                .write_record(cells.into_iter().map(inert))
                 .map_err(std::io::Error::from)
                 .and_then(|()| record.flush());
             written.map_err(write_failure)?;
@@ -216,6 +227,13 @@ impl<'a> RowWriter<'a> {
         self.output
             .line(format_args!("\nThe player to move wins (W), draws (D) or loses (L){distance}."))
     }
+}
+
+/// Keeps a spreadsheet from running a name as a formula.
+fn inert(cell: String) -> String {
+    let is_live =
+        cell.trim_start().starts_with(['=', '+', '-', '@']) || cell.starts_with(['\t', '\r']);
+    if is_live && cell.parse::<i128>().is_err() { format!("'{cell}") } else { cell }
 }
 
 fn grid_cell(keys: ValueKeys) -> String {

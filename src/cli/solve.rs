@@ -1,5 +1,7 @@
 //! `mexer solve`.
 
+use std::path::PathBuf;
+
 use clap::Args;
 use indicatif::HumanCount;
 use serde::Serialize;
@@ -12,6 +14,7 @@ use crate::engine::{Referee, RuleReferee};
 use crate::game::{Kind, Outcome, Player, Result, Value};
 use crate::lang::Move;
 use crate::query::{Best, Census, Progress, Question, Reply, Source};
+use crate::table::Destination;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -33,6 +36,9 @@ pub(super) struct Arguments {
     /// Solve every reachable position, and count them
     #[arg(long)]
     all: bool,
+    /// Solve every reachable position, and write them as a table
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
     #[command(flatten)]
     common: Common,
 }
@@ -52,6 +58,7 @@ struct Report<'a> {
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
     let &Arguments { distance, grundy, moves, line, all, .. } = arguments;
     let question = Question { distance, grundy, best: Best::IfKnown, moves, line };
+    let destination = arguments.save.as_deref().map(Destination::new).transpose()?;
     let Loaded { name, mut session, settings } = arguments.common.load(None, output)?;
     let given = settings.single(&session.program, &session.budget)?;
     let (game, position) = session.start(&given)?;
@@ -59,7 +66,12 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
     let mut progress = Progress { position, to_move: given.player(), banked: 0 };
     progress.play_all(&mut adviser.referee, arguments.after.as_deref().unwrap_or_default())?;
 
-    let census = all.then(|| adviser.census(&progress.position, question)).transpose()?;
+    let census = match &destination {
+        Some(destination) => {
+            Some(adviser.save(&progress.position, question, &name, destination)?)
+        }
+        None => all.then(|| adviser.census(&progress.position, question)).transpose()?,
+    };
     let reply = match census {
         Some(_) => adviser.answer_by_engine(&progress.position, question)?,
         None => adviser.answer(&progress.position, question)?,
@@ -229,7 +241,7 @@ impl Report<'_> {
 
     fn sentence(&mut self) -> Result<String> {
         let is_over = self.reply.best_move.is_none()
-            && self.reply.source == Source::Engine
+            && !matches!(self.reply.source, Source::Theory { .. })
             && self.referee.ending(&self.progress.position)?.is_some();
         let (puzzle, value) = (self.referee.traits().puzzle, self.value().value);
         let who = if self.progress.to_move == Player::First {

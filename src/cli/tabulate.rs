@@ -50,7 +50,8 @@ enum OutcomeName {
 }
 
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
-    let Loaded { mut session, settings, .. } = arguments.common.load(None, output)?;
+    let Loaded { mut session, mut settings, .. } = arguments.common.load(None, output)?;
+    settings.sweep_nodes(&session.program);
     let best = if arguments.best { Best::IfKnown } else { Best::NotWanted };
     let question = Question {
         distance: arguments.distance,
@@ -66,8 +67,8 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
             "--only picks outcomes, and this game has scores or costs",
         ));
     }
-    let (kind, counted) =
-        (session.program.kind, Sweep { settings: &settings, question, only, each: None });
+    let (program, counted) =
+        (session.program.clone(), Sweep { settings: &settings, question, only, each: None });
     let swept;
     if arguments.count || arguments.total.is_some() {
         let total;
@@ -98,7 +99,8 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
             }
             _ => Format::Table,
         };
-        let mut writer = RowWriter::new(format, &settings, kind, question, only.is_some(), output)?;
+        let mut writer =
+            RowWriter::new(format, &settings, &program, question, only.is_some(), output)?;
         swept = session.sweep(Sweep { each: Some(&mut |row| writer.write(&row)), ..counted })?;
         writer.finish()?;
     }

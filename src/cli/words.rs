@@ -71,6 +71,7 @@ fn grid(value: &Value) -> Option<String> {
 pub(super) fn source(source: &Source) -> String {
     match source {
         Source::Engine => "the engine".into(),
+        Source::Table => "the table".into(),
         Source::Theory { name, checked, checked_params } => {
             let params = if *checked_params { "" } else { ", none with these params" };
             format!(

@@ -10,6 +10,7 @@ mod packed;
 mod runtime;
 mod shape;
 mod symmetry;
+mod table_keys;
 #[cfg(test)]
 mod tests;
 mod thresholds;
@@ -20,5 +21,6 @@ mod worker;
 pub(crate) use claims::ClaimRunner;
 pub(crate) use guess::Guess;
 pub(crate) use packed::Packed;
+pub(crate) use table_keys::TableKeys;
 pub(crate) use thresholds::{Cap, Thresholds};
 pub(crate) use variant::Variant;

@@ -1,7 +1,5 @@
 //! The positions that symmetries make of one, and the least of them, which stands for all.
 
-use std::cmp::Ordering;
-
 use hashbrown::HashSet;
 
 use crate::game::{Error, ErrorKind, Key, Result};
@@ -11,11 +9,6 @@ const MOST_IMAGES: usize = 10_000;
 const MOST_SCANNED: usize = 32;
 /// Tables for larger groups would not stay in the cache.
 const MOST_TABULATED: usize = 64;
-
-/// Orders keys as the numbers they are, low word first.
-pub(super) fn compare_keys(a: &[u64], b: &[u64]) -> Ordering {
-    a.iter().rev().cmp(b.iter().rev())
-}
 
 /// Room for one orbit at a time.
 #[derive(Default)]

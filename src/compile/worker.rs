@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::native::{WORTH_COMPILING, cap_reached};
-use super::orbit::{Orbit, compare_keys};
+use super::orbit::Orbit;
 use super::packed::{Compiled, Shared};
 use super::runtime::Context;
 use super::translate::Status;
@@ -12,6 +12,7 @@ use crate::game::{
     Children, Codec, Error, ErrorKind, Expanded, Expander, Key, Kind, Result, Signal,
 };
 use crate::lang::{Machine, Played, Position};
+use crate::table::compare_keys;
 
 const FIRST_ROOM: usize = 64;
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Referee, Values};
+use crate::compile::Packed;
 use crate::game::{Codec, Goal, Key, Result, Signal, Worth};
 use crate::solve::{Solution, Solver};
 
@@ -13,6 +14,11 @@ pub(super) trait Keying<P>: Send {
 
     /// After [`Signal::Outgrown`], arranges for the next keys to hold more.
     fn widen(&mut self) {}
+
+    /// The rules over the keys in use, if those are a rule file's packed positions.
+    fn packed(&self) -> Option<Packed> {
+        None
+    }
 
     /// Whether a position is won, if a method that needs no keys can tell.
     fn is_won(&mut self, _position: &P) -> Result<Option<bool>> {
@@ -161,6 +167,11 @@ impl<P> Engine<P> {
     fn outcome_without_keys(&mut self, position: &P, goal: Goal) -> Result<Option<i64>> {
         let is_won = if goal == Goal::Outcome { self.keying.is_won(position)? } else { None };
         Ok(is_won.map(|is_won| if is_won { 1 } else { -1 }))
+    }
+
+    /// As [`Keying::packed`].
+    pub fn packed(&self) -> Option<Packed> {
+        self.keying.packed()
     }
 
     /// Lets the positions of a sweep share one solve.

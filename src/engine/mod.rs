@@ -57,6 +57,19 @@ pub(crate) trait Referee: Send + Sized + 'static {
         each: &mut dyn FnMut(StepOf<Self>) -> ControlFlow<()>,
     ) -> Result<Option<i64>>;
 
+    /// Every legal move, once each.
+    fn all_moves(&mut self, position: &Self::Position) -> Result<Vec<StepOf<Self>>> {
+        let (mut steps, mut room, budget) = (Vec::new(), Ok(()), self.budget().clone());
+        self.moves(position, &mut |step| {
+            steps.push(step);
+            if steps.len().is_multiple_of(1024) {
+                room = budget.poll();
+            }
+            if room.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        room.and_then(|()| self.distinct(position, steps))
+    }
+
     /// Each result of a move; none if it is not legal.
     fn play(&mut self, position: &Self::Position, label: &Self::Move) -> Result<Vec<StepOf<Self>>>;
 

@@ -115,8 +115,12 @@ impl Referee for RuleReferee {
     ) -> Result<Option<i64>> {
         let (ruled, mut is_stuck) = (self.machine.ending(position)?, true);
         if ruled.is_none() {
-            self.machine.moves(position, &mut |label, played| {
+            let names = &self.variant.program().names;
+            self.machine.moves(position, &mut |mut label, played| {
                 is_stuck = false;
+                if let Some(names) = names {
+                    label = names.label(label, &played.position);
+                }
                 each(step(label, played))
             })?;
         }
@@ -126,6 +130,16 @@ impl Referee for RuleReferee {
     fn play(&mut self, position: &Position, label: &Move) -> Result<Vec<StepOf<Self>>> {
         if self.machine.ending(position)?.is_some() {
             return Ok(Vec::new());
+        }
+        if self.variant.program().names.is_some()
+            && label.args.iter().all(|it| it.as_i64().is_none())
+        {
+            let mut found = Vec::new();
+            self.moves(position, &mut |step| {
+                found.extend(Some(step).filter(|step| step.label == *label));
+                ControlFlow::Continue(())
+            })?;
+            return Ok(found);
         }
         let results = self.machine.play(position, label)?;
         self.distinct(
@@ -214,6 +228,10 @@ impl Keying<Position> for Layouts {
 
     fn is_won(&mut self, position: &Position) -> Result<Option<bool>> {
         self.dense.as_mut().map_or(Ok(None), |dense| dense.is_won(position))
+    }
+
+    fn packed(&self) -> Option<Packed> {
+        self.packed.clone()
     }
 
     fn explain(&self) -> Vec<String> {

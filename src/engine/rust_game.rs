@@ -20,6 +20,7 @@ pub(crate) struct RustReferee<G: Game> {
     pub game: Arc<G>,
     /// Whether [`Game::canonical`] is used.
     pub symmetric: bool,
+    pub misere: bool,
     budget: Budget,
     moves: Moves<G::Position>,
 }
@@ -29,9 +30,15 @@ impl<G: Game> RustReferee<G> {
         Self {
             game,
             symmetric: true,
+            misere: false,
             budget,
             moves: Moves { children: Vec::new(), end: None, limit: 0 },
         }
+    }
+
+    /// The position that stands for this one.
+    pub fn canonical(&self, position: G::Position) -> G::Position {
+        if self.symmetric { self.game.canonical(position) } else { position }
     }
 
     /// Leaves the first `limit` children in `moves`.
@@ -49,6 +56,9 @@ impl<G: Game> RustReferee<G> {
         let amounts =
             || moves.end.into_iter().chain(moves.children.iter().map(|(_, edge)| edge.weight));
         let fault = match traits.kind {
+            kind if self.misere && (kind != Kind::Outcome || traits.puzzle) => {
+                "misère play needs an outcome game for two"
+            }
             Kind::Cost if amounts().any(|cost| !(0..Worth::INFINITE).contains(&cost)) => {
                 "a cost is negative or too large"
             }
@@ -66,11 +76,12 @@ impl<G: Game> RustReferee<G> {
             );
         }
         moves.children.iter_mut().for_each(|(_, edge)| edge.again |= traits.puzzle);
+        let sign = if self.misere { -1 } else { 1 };
         Ok(match moves.end {
             Some(0) if traits.puzzle && traits.kind == Kind::Outcome => Expanded::End(-1),
-            Some(value) => Expanded::End(value),
+            Some(value) => Expanded::End(sign * value),
             None if stopped => Expanded::Some,
-            None if moves.children.is_empty() => Expanded::End(traits.stuck_value()),
+            None if moves.children.is_empty() => Expanded::End(sign * traits.stuck_value()),
             None => Expanded::All,
         })
     }
@@ -91,7 +102,11 @@ impl<G: Game> Referee for RustReferee<G> {
     }
 
     fn with_budget(&self, budget: Budget) -> Self {
-        Self { symmetric: self.symmetric, ..Self::new(self.game.clone(), budget) }
+        Self {
+            symmetric: self.symmetric,
+            misere: self.misere,
+            ..Self::new(self.game.clone(), budget)
+        }
     }
 
     fn engine(&self, method: Method) -> Engine<G::Position> {
@@ -220,9 +235,8 @@ impl<G: Game> Expander<u64> for Interned<G> {
 
 impl<G: Game> Codec<G::Position> for Interned<G> {
     fn key(&mut self, position: &G::Position) -> Result<u128> {
-        let RustReferee { game, symmetric, budget, .. } = &self.referee;
-        let canonical = symmetric.then(|| game.canonical(position.clone()));
-        self.positions.intern(canonical.as_ref().unwrap_or(position), budget).map(u128::from)
+        let canonical = self.referee.canonical(position.clone());
+        self.positions.intern(&canonical, &self.referee.budget).map(u128::from)
     }
 
     fn position(&self, key: u128) -> G::Position {

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::{Sources, Value};
+use super::{Names, Sources, Value};
 use crate::game::{Kind, Player};
 
 /// A range of bytes in [`Sources`].
@@ -36,6 +36,8 @@ pub(crate) struct Program {
     pub params: Vec<Global>,
     /// The name and the source text (`f(q)`, `2 * q`) of each param that is a function.
     pub function_params: Vec<(String, String)>,
+    /// The settings that replaced some of those, such as `f(q)=q*q`.
+    pub function_settings: Vec<String>,
     pub consts: Vec<Global>,
     pub fields: Vec<Field>,
     pub requires: Vec<Require>,
@@ -59,6 +61,8 @@ pub(crate) struct Program {
     pub again: Option<Span>,
     pub prefer: Option<Span>,
     pub part: Option<Span>,
+    /// For rules that were made from a graph file.
+    pub names: Option<Arc<Names>>,
 }
 
 /// An expression with a frame of its own, for its comprehensions' variables.

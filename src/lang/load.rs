@@ -7,7 +7,7 @@ use super::suggest::{counted, offer};
 use super::syntax::ast::{Decl, DeclKind};
 use super::syntax::{self, DEEPEST};
 use super::{Sources, check};
-use crate::game::{ErrorKind, Result, SourceFile};
+use crate::game::{Error, ErrorKind, Result, SourceFile};
 
 /// Finds the files that `include` names.
 pub(crate) trait Includes {
@@ -54,6 +54,7 @@ pub(crate) fn load(
     }
     let mut program = check::program(&sources, &decls)?;
     program.description = description.map(|(text, _)| text).unwrap_or_default();
+    program.function_settings.clone_from(&extras.functions);
     Ok(program)
 }
 
@@ -148,4 +149,13 @@ fn replace_function(sources: &mut Sources, decls: &mut [Decl], setting: &str) ->
     }
     let message = format!("this game has no param that is a function named `{}`", new.name.text);
     Err(offer(sources.error(new.name.span, message), &new.name.text, "function params", &names))
+}
+
+/// For rules that must be whole.
+pub(crate) struct NoIncludes;
+
+impl Includes for NoIncludes {
+    fn find(&mut self, _: &str, _: &str) -> Result<SourceFile> {
+        Err(Error::new(ErrorKind::File, "these rules cannot include others"))
+    }
 }

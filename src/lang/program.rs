@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::Position;
-use super::ir::{Program, Setting, Type};
+use super::ir::{ExprKind, Program, Setting, Type};
 use super::suggest::{offer, shortened};
+use super::{Position, Value};
 use crate::game::{Error, ErrorKind, Result};
 
 /// How much of one field or param a message quotes, in characters.
@@ -12,7 +12,6 @@ const QUOTED: usize = 200;
 
 impl Program {
     /// One text, with includes inlined, that loads to the same rules. Extras are left out.
-    #[cfg(test)]
     pub fn flattened(&self) -> String {
         match &self.sources.inlined {
             None => self.sources.root_text().to_owned(),
@@ -58,10 +57,44 @@ impl Program {
         }
     }
 
+    /// Replaces a param's default or a field's start by a value of the same type.
+    pub fn set_default(&mut self, setting: Setting, value: Value) {
+        let thunk = match setting {
+            Setting::Param(index) => &mut self.params[index].value,
+            Setting::Field(index) => &mut self.fields[index].start,
+            Setting::Player => return,
+        };
+        thunk.expr.kind = ExprKind::Literal(value);
+    }
+
+    /// Replaces a constant by a value of the same type.
+    pub fn set_const(&mut self, index: usize, value: Value) {
+        self.consts[index].value.expr.kind = ExprKind::Literal(value);
+    }
+
+    /// The constants that are values as they stand.
+    pub fn plain_consts(&self) -> impl Iterator<Item = &Value> {
+        self.consts.iter().filter_map(|constant| match &constant.value.expr.kind {
+            ExprKind::Literal(value) => Some(value),
+            _ => None,
+        })
+    }
+
+    /// A field's value as people see it, which in a graph is a node's name.
+    pub fn shown(&self, field: &Value) -> Value {
+        self.names.as_ref().map_or_else(|| field.clone(), |names| names.text(field))
+    }
+
+    /// Whether a field's start is a value as it stands, with nothing to work out.
+    pub fn has_plain_start(&self, field: usize) -> bool {
+        matches!(self.fields[field].start.expr.kind, ExprKind::Literal(_))
+    }
+
     /// A position as messages show it: `pile=3 cap=2`.
     pub fn describe(&self, position: &Position) -> String {
         let fields = self.fields.iter().zip(&position.fields);
-        let fields = fields.map(|(field, value)| format!("{}={}", field.name, value.cut(QUOTED)));
+        let fields = fields
+            .map(|(field, value)| format!("{}={}", field.name, self.shown(value).cut(QUOTED)));
         let player = self.has_player.then(|| format!("player={}", position.player as u8));
         fields.chain(player).collect::<Vec<_>>().join(" ")
     }

@@ -57,7 +57,6 @@ impl Sources {
         &file.text[(span.start - start) as usize..(span.end - start) as usize]
     }
 
-    #[cfg(test)]
     pub(super) fn root_text(&self) -> &str {
         &self.files[0].file.text
     }

@@ -1,7 +1,8 @@
-//! Chooses between the engine and a theory: the fast path.
+//! Chooses between a table, the engine and a theory: the fast path.
 
 use std::sync::Arc;
 
+use super::Lookup;
 use super::trusted::{Prospect, Trusted};
 use crate::engine::{Analyst, Engine, Referee, ValuedMove, Values};
 use crate::game::{Budget, Error, ErrorKind, Goal, Kind, Result, Signal, Worth};
@@ -20,6 +21,8 @@ pub(crate) type Warn = Arc<dyn Fn(String) + Send + Sync>;
 pub enum Source {
     /// The engine solved the position.
     Engine,
+    /// A saved table holds it.
+    Table,
     /// A closed form gave it. That is checked, and not proved.
     #[non_exhaustive]
     Theory {
@@ -98,6 +101,8 @@ pub(crate) struct Reply<M> {
 pub(crate) struct Adviser<R: Referee> {
     pub referee: R,
     pub engine: Engine<R::Position>,
+    /// It is asked first.
+    pub table: Option<Lookup<R::Position>>,
     method: Method,
     /// The allowance for quick looks, which the games of one session share.
     quick_budget: Budget,
@@ -111,6 +116,7 @@ impl<R: Referee> Adviser<R> {
         Self {
             engine: referee.engine(method),
             referee,
+            table: None,
             method,
             quick_budget,
             quick_engine: None,
@@ -150,14 +156,28 @@ impl<R: Referee> Adviser<R> {
         if self.has_theory_for(question) {
             return Ok(());
         }
-        question
-            .goals(self.referee.traits().kind)
-            .iter()
-            .try_for_each(|&goal| self.engine.prepare(starts, goal))
+        let (goals, mut unknown) = (question.goals(self.referee.traits().kind), Vec::new());
+        let starts = match self.table.as_mut().filter(|table| table.answers(goals)) {
+            Some(table) => {
+                for start in starts {
+                    unknown.extend(table.entry(start)?.is_none().then(|| start.clone()));
+                }
+                &unknown
+            }
+            None => starts,
+        };
+        let mut goals = goals.iter().filter(|_| !starts.is_empty());
+        goals.try_for_each(|&goal| self.engine.prepare(starts, goal))
     }
 
     pub fn answer(&mut self, position: &R::Position, question: Question) -> Result<Reply<R::Move>> {
         self.allow(question)?;
+        if let Some(table) = &mut self.table {
+            match reply(&mut self.referee, table, position, question) {
+                Err(error) if error.is(Signal::Silent) => {}
+                answered => return Ok(Reply { source: Source::Table, ..answered? }),
+            }
+        }
         if self.has_theory_for(question) {
             if let Some(reply) = self.quick_look(position, question)? {
                 return Ok(reply);

@@ -32,6 +32,17 @@ impl Adviser<RuleReferee> {
         self.allow(question)?;
         let kind = self.referee.traits().kind;
         let solved = self.engine.solve_all(std::slice::from_ref(start), question.goals(kind))?;
+        Census::of(&solved, start, kind, question)
+    }
+}
+
+impl Census {
+    pub(super) fn of(
+        solved: &Solved<Position>,
+        start: &Position,
+        kind: Kind,
+        question: Question,
+    ) -> Result<Self> {
         let solution = &solved.solutions[0];
         let mut census = Census {
             positions: solution.positions(),
@@ -57,7 +68,7 @@ impl Adviser<RuleReferee> {
         (census.outcomes, census.by_distance) =
             (Some(outcomes), question.distance.then_some(by_distance));
         census.longest_at =
-            census.longest().map(|longest| example(&solved, start, longest)).transpose()?.flatten();
+            census.longest().map(|longest| example(solved, start, longest)).transpose()?.flatten();
         Ok(census)
     }
 }

@@ -11,8 +11,8 @@ use crate::lang::{Extras, Includes, Program, closest, load};
 
 const LARGEST_SOURCE: u64 = 16 << 20;
 
-/// The text of a file in UTF-8 or, with its mark, UTF-16. Other bytes become U+FFFD, which does no
-/// harm in a comment.
+/// The text of a file in UTF-8 or, with its mark, UTF-16. Other bytes are read as Windows-1252, so
+/// that names which differ stay different.
 pub(super) fn read_text(path: &Path, largest: u64) -> Result<String> {
     let failure = |why: String| {
         Error::new(ErrorKind::File, format!("cannot read `{}`: {why}", path.display()))
@@ -32,8 +32,18 @@ pub(super) fn read_text(path: &Path, largest: u64) -> Result<String> {
         _ if bytes.contains(&0) => {
             return Err(failure("it is not text, or is UTF-16 without a byte order mark".into()));
         }
-        [0xef, 0xbb, 0xbf, ..] => String::from_utf8_lossy(&bytes[3..]).into_owned(),
-        _ => String::from_utf8_lossy(&bytes).into_owned(),
+        [0xef, 0xbb, 0xbf, ..] => decode(bytes.split_off(3)),
+        _ => decode(bytes),
+    })
+}
+
+fn decode(bytes: Vec<u8>) -> String {
+    /// Bytes 0x80 to 0x9f, where Windows-1252 differs from Unicode.
+    const UPPER: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
+    let stray = |&byte: &u8| UPPER.chars().nth(usize::from(byte & 0x7f)).unwrap_or(byte.into());
+    String::from_utf8(bytes).unwrap_or_else(|error| {
+        let chunks = error.as_bytes().utf8_chunks();
+        chunks.flat_map(|it| it.valid().chars().chain(it.invalid().iter().map(stray))).collect()
     })
 }
 
@@ -90,11 +100,14 @@ pub(crate) fn load_bundled(name: &str) -> Result<Program> {
     load(bundled_source(name)?, &mut Finder::default(), &Extras::default())
 }
 
-/// Loads a rule file or a bundled game. Gives its short name too.
-pub(crate) fn load_game(game: &str, extras: &Extras) -> Result<(String, Program)> {
+/// Loads a rule file or a bundled game.
+pub(super) fn load_game(game: &str, extras: &Extras) -> Result<Program> {
     let mut finder = Finder::default();
     let root = finder.find_in(Some(Path::new("")), game)?;
-    let name =
-        Path::new(game).file_stem().map_or(game.into(), |stem| stem.to_string_lossy().into_owned());
-    Ok((name, load(root, &mut finder, extras)?))
+    load(root, &mut finder, extras)
+}
+
+/// Loads rules that are in no file. They can include bundled games.
+pub(crate) fn load_source(source: SourceFile, extras: &Extras) -> Result<Program> {
+    load(source, &mut Finder::default(), extras)
 }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use crate::engine::{Referee, RuleReferee, StepOf};
 use crate::game::{Error, ErrorKind, Kind, Player, Result};
-use crate::lang::{Formula, Move, Position, Type, closest};
+use crate::lang::{Formula, Move, Position, Type, Value, closest};
 
 /// How many legal moves an error lists.
 const MOVES_SHOWN: usize = 8;
@@ -35,7 +35,7 @@ impl Progress {
         {
             let step = self
                 .find(referee, text)
-                .map_err(|error| error.note(format!("it is move {} of --after", index + 1)))?;
+                .map_err(|error| error.note(format!("it is move {} of those given", index + 1)))?;
             self.banked += i128::from(step.edge.weight);
             if !step.edge.again {
                 self.to_move = self.to_move.other();
@@ -87,6 +87,11 @@ impl Progress {
 /// The moves that a text could mean: one by name, or each that takes it as its only argument.
 fn readings(referee: &RuleReferee, text: &str) -> Result<Vec<Move>> {
     let rules = &referee.variant.program().moves;
+    if referee.variant.program().names.is_some() {
+        let inner = text.strip_prefix("to(").and_then(|rest| rest.strip_suffix(')'));
+        let args = vec![Value::text(inner.unwrap_or(text).into())];
+        return Ok(vec![Move { name: "to".into(), args }]);
+    }
     let (name, args) = match text.split_once('(').map(|(name, rest)| (name, rest.strip_suffix(')')))
     {
         _ if !text.starts_with(|c: char| c.is_alphabetic() || c == '_') => (None, vec![text]),

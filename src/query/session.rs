@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::adviser::Warn;
-use super::{Adviser, QUICK_EFFORT};
+use super::{Adviser, QUICK_EFFORT, Saved};
 use crate::compile::Variant;
 use crate::engine::RuleReferee;
 use crate::game::{Budget, Error, ErrorKind, Result};
@@ -38,6 +38,8 @@ pub(crate) struct Session {
     pub budget: Budget,
     /// Those that `--theory` leaves.
     pub theories: Vec<usize>,
+    /// The table that the rules came from.
+    pub saved: Option<Saved>,
     quick_budget: Budget,
     checks: CheckCache,
     games: Vec<Game>,
@@ -51,7 +53,7 @@ struct Game {
 }
 
 impl Session {
-    pub fn new(program: Program, options: SessionOptions, budget: Budget) -> Result<Self> {
+    pub fn new(program: Arc<Program>, options: SessionOptions, budget: Budget) -> Result<Self> {
         let names = || program.theories.iter().map(|theory| theory.name.as_str());
         let is_chosen = |index: &usize| {
             options.theory.as_ref().is_none_or(|name| *name == program.theories[*index].name)
@@ -69,10 +71,11 @@ impl Session {
         let (quick_budget, checks, games, places) =
             (budget.with_effort(QUICK_EFFORT), CheckCache::default(), Vec::new(), HashMap::new());
         Ok(Self {
-            program: Arc::new(program),
+            program,
             options,
             budget,
             theories,
+            saved: None,
             quick_budget,
             checks,
             games,
@@ -124,6 +127,7 @@ impl Session {
         let referee =
             RuleReferee::new(Variant::new(setup, misere, symmetric)?, self.budget.clone());
         let mut adviser = Adviser::new(referee, method, self.quick_budget.clone(), warn.clone());
+        adviser.table = self.saved.as_ref().and_then(|saved| saved.lookup_for(&adviser.referee));
         // Theories describe the rules as written.
         for &theory in self.theories.iter().filter(|_| !engine_only && !misere) {
             let theory = RuleTheory::new(

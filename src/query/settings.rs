@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::files::read_text;
 use crate::game::{Budget, Error, ErrorKind, Result};
-use crate::lang::{Evaluator, Formula, Given, List, Program, Setting, Type, Value};
+use crate::lang::{Evaluator, Formula, Given, List, Names, Program, Setting, Type, Value, closest};
 
 /// The settings of a command, in the order given.
 pub(crate) struct Settings {
@@ -36,6 +36,11 @@ impl Settings {
         argument.split_once('=').is_some_and(|(name, _)| name.contains('('))
     }
 
+    /// Those of the arguments that set functions.
+    pub fn functions(arguments: &[String]) -> Vec<String> {
+        arguments.iter().filter(|argument| Self::sets_function(argument)).cloned().collect()
+    }
+
     pub fn parse(program: &Program, arguments: &[String], budget: &Budget) -> Result<Self> {
         let mut settings = Self { list: Vec::new() };
         for argument in arguments.iter().filter(|argument| !Self::sets_function(argument)) {
@@ -49,6 +54,17 @@ impl Settings {
             settings.list.push(assignment);
         }
         Ok(settings)
+    }
+
+    /// Makes the settings of a graph sweep over every node, unless they choose some.
+    pub fn sweep_nodes(&mut self, program: &Program) {
+        let setting = Setting::Field(0);
+        let nodes = program.names.as_ref().and_then(|_| program.plain_consts().next());
+        if let Some(nodes) = nodes.filter(|_| self.list.iter().all(|it| it.setting != setting)) {
+            let (name, value) =
+                (program.setting_name(setting).into(), Origin::Fixed(nodes.clone()));
+            self.list.push(Assignment { name, setting, is_sweep: true, value });
+        }
     }
 
     /// The name and type of each setting, as formulas see them.
@@ -71,6 +87,10 @@ impl Settings {
             return Err(bad_input(format!("`{name}` is set twice")));
         }
         let (name, ty) = (name.to_owned(), program.setting_type(setting));
+        if let (Some(names), Setting::Field(_)) = (&program.names, setting) {
+            let (value, is_sweep) = named_nodes(names, text, budget)?;
+            return Ok(Assignment { name, setting, is_sweep, value: Origin::Fixed(value) });
+        }
         if let Some(path) = text.strip_prefix('@') {
             let (value, is_sweep) = read_integers(Path::new(path), &ty, budget)?;
             return Ok(Assignment { name, setting, is_sweep, value: Origin::Fixed(value) });
@@ -212,6 +232,28 @@ impl Walk<'_> {
         self.values.pop();
         Ok(())
     }
+}
+
+/// A node's name; or else a sweep over several names, or over numbers such as `1..9`. Says which.
+fn named_nodes(names: &Names, text: &str, budget: &Budget) -> Result<(Value, bool)> {
+    if let Some(node) = names.find(text).or_else(|| names.find(text.trim().trim_matches('"'))) {
+        return Ok((node, false));
+    }
+    let find = |name: &str| {
+        budget.poll()?;
+        names.find(name).ok_or_else(|| {
+            let error = bad_input(format!("the graph has no node named `{name}`"));
+            let near = closest(name, names.0.iter().flatten().map(String::as_str));
+            near.into_iter()
+                .fold(error, |error, near| error.help(format!("did you mean `{near}`?")))
+        })
+    };
+    let formula = Formula::parse("<node=>", text, &[]);
+    let nodes: Result<_> = match formula.and_then(|it| it.evaluator(budget).eval(&[])) {
+        Ok(Value::List(numbers)) => numbers.iter().map(|it| find(&it.to_string())).collect(),
+        _ => text.split(',').map(|name| find(name.trim())).collect(),
+    };
+    Ok((List::from_values(nodes?).into(), true))
 }
 
 /// The integers of a file as a value of this type, or else as a sweep. Says which.

@@ -162,8 +162,10 @@ impl Sweeper<'_, '_> {
         let Sweep { settings, question, .. } = self.sweep;
         let is_plain = !question.distance && !question.grundy && question.best == Best::NotWanted;
         let (program, budget) = (self.session.program.clone(), self.session.budget.clone());
-        let may_suit =
-            is_plain && self.session.options.method == Method::Auto && Dense::may_suit(&program);
+        let may_suit = is_plain
+            && self.session.saved.is_none()
+            && self.session.options.method == Method::Auto
+            && Dense::may_suit(&program);
         let Some((place, field)) = settings.line().filter(|_| may_suit) else { return Ok(None) };
         let (mut tops, mut rows, mut last) =
             (vec![0; program.fields.len()], 0u128, Given::default());

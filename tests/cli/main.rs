@@ -2,9 +2,12 @@
 
 mod conformance;
 mod errors;
+mod graphs;
+mod library;
 mod published;
 mod solve;
 mod support;
+mod tables;
 mod tabulate;
 mod theories;
 mod tutorial;

@@ -13,6 +13,11 @@ impl Value {
         self.cut(80)
     }
 
+    /// As a rule file would write it.
+    pub fn source(&self) -> String {
+        self.cut(usize::MAX)
+    }
+
     /// At most `room` characters, then an ellipsis. Takes time only for what it shows.
     pub(in crate::lang) fn cut(&self, room: usize) -> String {
         let mut capped = Capped { text: String::new(), room };

@@ -53,7 +53,7 @@ impl Value {
         Self::Char(Char(u32::from(only).into()))
     }
 
-    pub(in crate::lang) fn text(string: String) -> Self {
+    pub fn text(string: String) -> Self {
         let chars = string.chars().count();
         match string.chars().next() {
             Some(only) if chars == 1 => Self::char(only),

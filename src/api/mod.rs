@@ -1,0 +1,10 @@
+//! The library's two faces: [`Solver`] for a game written in Rust, and [`Rules`] for a file.
+
+mod answers;
+mod digraph;
+mod rules;
+mod solver;
+
+pub use answers::{Answer, Counterexample, Detail, Options, Report};
+pub use rules::{Position, Rules};
+pub use solver::Solver;

@@ -1,0 +1,127 @@
+use std::cell::RefCell;
+
+use super::arrows::Arrows;
+use super::{Format, Input, dot, edge_list};
+use crate::game::Budget;
+
+/// Edges as `a>b` or `a>b:weight`, then lone nodes; and the warnings or the error.
+fn read(format: Format, text: &str) -> (String, String) {
+    let (budget, warnings) = (Budget::default(), RefCell::new(Vec::new()));
+    let warn = |warning| warnings.borrow_mut().push(warning);
+    let input = Input { name: "g", text, budget: &budget, warn: &warn };
+    let read = match format {
+        Format::Dot => dot::read(&input),
+        Format::EdgeList => edge_list::read(&input),
+        Format::Counted => edge_list::read_counted(&input),
+    };
+    let Arrows { names, ends, weights, .. } = match read {
+        Ok(arrows) => arrows,
+        Err(error) => return ("error".into(), error.message().into()),
+    };
+    let edges = ends.iter().enumerate().map(|(index, &(from, to))| {
+        let weight = weights.get(index).map(|weight| format!(":{weight}")).unwrap_or_default();
+        format!("{}>{}{weight}", names[from as usize], names[to as usize])
+    });
+    let lone =
+        (0..).zip(&names).filter(|(node, _)| ends.iter().all(|it| it.0 != *node && it.1 != *node));
+    let all: Vec<_> = edges.chain(lone.map(|(_, name)| name.clone())).collect();
+    (all.join(" "), warnings.take().join("\n"))
+}
+
+fn assert_read(format: Format, cases: &[(&str, &str, &str)]) {
+    for &(text, edges, message) in cases {
+        let (found, said) = read(format, text);
+        assert_eq!(found, edges, "{text:?} gave {said}");
+        assert!(
+            said.contains(message) && said.is_empty() == message.is_empty(),
+            "{text:?}: {said}"
+        );
+    }
+}
+
+#[test]
+fn edge_lists_as_people_write_them() {
+    let cases = [
+        ("1 2\n2\t3\n\n  3   1  \n", "1>2 2>3 3>1"),
+        ("1\t2\n2 3\n3\t1", "1>2 2>3 3>1"),
+        ("a,b\rb,c\r", "a>b b>c"),
+        ("# comment, with a comma\na -> b\n\"b\" \"c d\" # why\n", "a>b b>c d"),
+        ("#1,#2\n#2,#3\n", "#1>#2 #2>#3"),
+        ("New York,Los Angeles\nLos Angeles,Reno\n", "New York>Los Angeles Los Angeles>Reno"),
+        ("\"a,1\", \"b\"\r\nb,\"c\"\"\"\r\n", "a,1>b b>c\""),
+        ("sep=;\r\nFrom;To\r\na,1;b\r\n", "a,1>b"),
+        ("My graph;;\n;;\nFrom;To;km\na;b;2,0\n;;\nb;c;5\n", "a>b:2 b>c:5"),
+        ("To,From\na,b\n", "b>a"),
+        (",source,target\n0,a,b\n1,b,c\n", "a>b b>c"),
+        ("Source,Target,Type,Id,Weight\na,b,Directed,0,4\n", "a>b:4"),
+        ("from,to,note\na,b,fine\nfrom,to,note\nb,c,\n", "a>b b>c"),
+        ("source,target\ntarget,x\n", "source>target target>x"),
+        ("u v\n1 2\n", "1>2"),
+        ("von;nach;Kosten\na;b;3\n", "a>b:3"),
+        (",,a,b\n,,b,c\n", "a>b b>c"),
+        ("007 7\n", "007>7"),
+        ("start,end\n", "start>end"),
+    ];
+    assert_read(Format::EdgeList, &cases.map(|(text, edges)| (text, edges, "")));
+}
+
+#[test]
+fn doubtful_edge_lists_say_why() {
+    assert_read(
+        Format::EdgeList,
+        &[
+            ("3 2\n1 2\n2 3\n", "3>2 1>2 2>3", "--counted"),
+            ("3 2\n1 2 5\n2 3 6\n", "1>2:5 2>3:6", "--counted"),
+            ("von,nach\na,b\n", "von>nach a>b", "g:1:1: this row is read as an edge"),
+            ("Title\na,b\nb,c\n", "a>b b>c", "g:1:1: this row does not look like an edge"),
+            ("a,b\r\nb,a\r\nc,\r\n", "a>b b>a c", "g:3:1: a row with one name"),
+            ("a,b,1\nb,c\n", "error", "g:2:1: this edge has no weight"),
+            ("a,b\nb,c\nc,d,1\n", "error", "g:3:1: this row has 3 cells"),
+            ("a,b,1\nb,c,-1\n", "error", "g:2:1: the weight `-1`"),
+            ("a;b;1\nb;c;3,000\n", "error", "the weight `3,000`"),
+            ("0,1,1,0\n1,0,0,1\n", "error", "g:1:1: this row has 4 cells"),
+            ("a,b\nb,\"c\nc,d\n", "error", "g:2:1: a quote opens"),
+            ("a\nb\n", "error", "no row has two columns"),
+        ],
+    );
+}
+
+#[test]
+fn counted_lists() {
+    assert_read(
+        Format::Counted,
+        &[
+            ("4 2\n1 2\n2 3\n", "1>2 2>3 4", ""),
+            ("3 1\n0 1 9\n", "0>1:9 2", ""),
+            ("2 0\n", "1 2", ""),
+            ("3 2\n1 2\n", "error", "promises 2 edges, and 1 follow"),
+            ("3 1\n1 4\n", "error", "g:2:1: `4` is not"),
+            ("3 2\n0 1\n2 3\n", "error", "g:3:1: there is a node 0"),
+            ("a b\n", "error", "the numbers of nodes and edges"),
+        ],
+    );
+}
+
+#[test]
+fn dot_files() {
+    let deep = format!("digraph {}", "{".repeat(100_000));
+    assert_read(
+        Format::Dot,
+        &[
+            ("strict DiGraph G { a -> b -> c; d }", "a>b b>c d", ""),
+            ("graph { a -- b }", "a>b b>a", ""),
+            ("digraph { {a b} -> subgraph s { c -> d } }", "c>d a>c a>d b>c b>d", ""),
+            ("digraph { subgraph s { a } b -> subgraph s { c } }", "b>a b>c", ""),
+            ("digraph { a, b -> c:p:n [x=1, y=\"]\"; z][w=<<b>1</b>>] }", "a>c b>c", ""),
+            ("#x\ndigraph { /* a */ rankdir=LR; node [a=b] -1->2.5 // c\n }", "-1>2.5", ""),
+            ("digraph { \"a\\\"\" + \"b\" -> Zürich }", "a\"b>Zürich", ""),
+            ("digraph { a -> b [dir=both] }", "a>b", "g:1:19: `dir` is ignored"),
+            ("digraph {\n a -- b }", "error", "g:2:4: expected `->`"),
+            ("digraph { a-1 -> b }", "error", "g:1:12: DOT has no `-`"),
+            ("digraph { a -> }", "error", "expected a node"),
+            ("digraph { \"a }", "error", "never closed"),
+            ("digraph { a } digraph { b }", "error", "the end of the file"),
+            (&deep, "error", "nested more than"),
+        ],
+    );
+}

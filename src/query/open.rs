@@ -1,0 +1,89 @@
+//! Whatever a user gives as GAME, ready for questions.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::files::{load_game, read_text};
+use super::saved::other_game;
+use super::settings::Origin;
+use super::{Saved, Session, SessionOptions, Settings};
+use crate::game::{Budget, Result, SourceFile};
+use crate::graph_file::{self, Format};
+use crate::lang::{Extras, Given, Setting};
+use crate::table::starts_like_a_table;
+
+/// What to open, and how.
+pub(crate) struct Request<'a> {
+    pub game: &'a str,
+    /// Each is `NAME=VALUE`.
+    pub settings: &'a [String],
+    pub claim: Option<String>,
+    /// It is an edge list that starts with the numbers of nodes and edges.
+    pub counted: bool,
+}
+
+/// Gives the game's short name too.
+pub(crate) fn open_game(
+    Request { game, settings, claim, counted }: Request,
+    mut options: SessionOptions,
+    budget: Budget,
+) -> Result<(String, Session, Settings)> {
+    let (extras, path) =
+        (Extras { functions: Settings::functions(settings), claim }, Path::new(game));
+    let format = Format::of(path, counted)?;
+    if !(path.extension() == Some("table".as_ref()) || starts_like_a_table(path)) {
+        let program = match format {
+            Some(format) => {
+                let text = read_text(path, budget.memory_left() / 4)?;
+                let file = SourceFile { name: game.into(), text };
+                graph_file::load(&file, format, &extras, &*options.warn, &budget)?
+            }
+            None => load_game(game, &extras)?,
+        };
+        let name = path.file_stem().map_or(game.into(), |stem| stem.to_string_lossy().into_owned());
+        let settings = Settings::parse(&program, settings, &budget)?;
+        return Ok((name, Session::new(Arc::new(program), options, budget)?, settings));
+    }
+
+    let saved = Saved::open(path, &extras, &budget)?;
+    let (variant, program) = (saved.keys.variant(), saved.setup().program.clone());
+    if options.misere && !variant.misere {
+        return Err(other_game(game, "without --misere"));
+    }
+    options.misere = variant.misere;
+    options.symmetric &= variant.symmetric;
+    let sets_player = |it: &String| it.split('=').next().map(str::trim) == Some("player");
+    let player = saved.second_player_starts && !settings.iter().any(sets_player);
+    let settings: Vec<_> =
+        settings.iter().cloned().chain(player.then(|| "player=1".into())).collect();
+    let settings = Settings::parse(&program, &settings, &budget)?;
+    refuse_other_params(&saved, &settings)?;
+    let (name, mut session) = (saved.name.clone(), Session::new(program, options, budget)?);
+    session.saved = Some(saved);
+    Ok((name, session, settings))
+}
+
+fn refuse_other_params(saved: &Saved, settings: &Settings) -> Result<()> {
+    let setup = saved.setup();
+    for assignment in &settings.list {
+        let Setting::Param(index) = assignment.setting else { continue };
+        let own = &setup.params[index];
+        let is_own = |value| {
+            Given::default()
+                .set(&setup.program, assignment.setting, value)
+                .is_ok_and(|it| it == *own)
+        };
+        let agrees = match &assignment.value {
+            Origin::Fixed(value) => match value.as_list().filter(|_| assignment.is_sweep) {
+                Some(values) => values.len() == 1 && is_own(values.get(0)),
+                None => is_own(value.clone()),
+            },
+            Origin::Derived(_) => false,
+        };
+        if !agrees {
+            let with = format!("with {}={}, which cannot change", assignment.name, own.brief());
+            return Err(other_game(&saved.table.name, with));
+        }
+    }
+    Ok(())
+}

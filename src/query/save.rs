@@ -1,0 +1,88 @@
+//! Solves a rule file's game, and writes it as a table.
+
+use std::slice;
+
+use super::{Adviser, Census, Question, pieces};
+use crate::compile::TableKeys;
+use crate::engine::{Referee, RuleReferee, Solved};
+use crate::game::{Error, ErrorKind, Goal, Player, Result};
+use crate::lang::Position;
+use crate::table::{self, Destination, Feed, Piece, Plan, SavedGraph, SavedRules};
+
+impl<R: Referee> Adviser<R> {
+    /// Solves everything reachable from `start`, for all that its table may need.
+    pub fn solve_for_table(
+        &mut self,
+        start: &R::Position,
+        question: Question,
+    ) -> Result<Solved<R::Position>> {
+        self.allow(question)?;
+        // Whether play cycles is not known yet, and if it does the table needs distances.
+        let goals = match question.goals(self.referee.traits().kind) {
+            [Goal::Outcome] => &[Goal::Distance],
+            goals => goals,
+        };
+        self.engine.solve_all(slice::from_ref(start), goals)
+    }
+}
+
+impl Adviser<RuleReferee> {
+    /// A [`census`](Self::census) that is also written as the table of the game called `name`.
+    pub fn save(
+        &mut self,
+        start: &Position,
+        question: Question,
+        name: &str,
+        destination: &Destination,
+    ) -> Result<Census> {
+        let solved = self.solve_for_table(start, question)?;
+        let unkeyed = || Error::new(ErrorKind::Unsupported, "this game cannot be saved as a table");
+        let packed = self.engine.packed().ok_or_else(unkeyed)?;
+        let keys = TableKeys::fitting(&packed, start, Feed::of(&*solved.solutions[0]))?;
+        let fields = self.start_fields(start);
+        let (variant, program) = (keys.variant(), keys.variant().program());
+        let rules = SavedRules {
+            name: name.into(),
+            text: program.flattened(),
+            functions: program.function_settings.clone(),
+            params: variant.setup.params.iter().map(pieces::split).collect(),
+            fields,
+            second_player_starts: start.player == Player::Second,
+            misere: variant.misere,
+            symmetric: variant.symmetric,
+            ranges: keys.ranges(),
+            graph: program.names.as_ref().map(|names| SavedGraph {
+                names: names.0.clone(),
+                consts: program.plain_consts().map(pieces::split).collect(),
+            }),
+        };
+        let plan = Plan {
+            words: keys.words(),
+            spell: &mut keys.respeller(&packed),
+            keeps_order: keys.keeps_order_of(&packed),
+            weave: keys.weave(),
+            rules: Some(rules),
+        };
+        table::write(
+            destination,
+            solved.solutions.iter().map(|solution| Feed::of(&**solution)).collect(),
+            question.distance,
+            plan,
+            self.referee.budget(),
+        )?;
+        Census::of(&solved, start, self.referee.traits().kind, question)
+    }
+
+    /// Leaves out a field that the rules would derive as it is, so that it goes on following the
+    /// earlier ones when a question sets those.
+    fn start_fields(&mut self, start: &Position) -> Vec<Option<Vec<Piece>>> {
+        let all: Vec<_> = start.fields.iter().cloned().enumerate().collect();
+        let fields = all.iter().map(|(index, value)| {
+            let others = [&all[..*index], &all[index + 1..]].concat();
+            let is_derived = !self.referee.variant.program().has_plain_start(*index)
+                && self.referee.machine.start(&others, start.player).is_ok_and(|it| it == *start);
+            (!is_derived).then(|| pieces::split(value))
+        });
+        fields.collect()
+    }
+}

@@ -1,0 +1,148 @@
+//! A table as a game: its rules brought back to life, and its values.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::pieces;
+use crate::compile::{TableKeys, Variant};
+use crate::engine::{Referee, RuleReferee, Values};
+use crate::game::{Budget, Error, ErrorKind, Goal, Result, Signal, SourceFile, Worth};
+use crate::lang::{Extras, Names, NoIncludes, Program, Setting, Setup, load};
+use crate::table::{self, Reader, SavedGraph, SavedRules, Speller, Table};
+
+/// The memory for decoded blocks, at most.
+const MOST_KEPT: u64 = 256 << 20;
+
+/// The values in a table.
+pub(crate) struct Lookup<P> {
+    pub reader: Reader,
+    speller: Box<dyn Speller<P>>,
+    key: Vec<u64>,
+}
+
+impl<P> Lookup<P> {
+    pub fn new(table: Arc<Table>, speller: impl Speller<P> + 'static, budget: &Budget) -> Self {
+        Self {
+            key: vec![0; table.header.words],
+            reader: Reader::new(table, MOST_KEPT.min(budget.memory_left() / 4)),
+            speller: Box::new(speller),
+        }
+    }
+
+    pub fn entry(&mut self, position: &P) -> Result<Option<table::Entry>> {
+        if !self.speller.spell(position, &mut self.key)? {
+            return Ok(None);
+        }
+        Ok(self.reader.find(&self.key)?.map(|(_, entry)| entry))
+    }
+
+    pub fn answers(&self, goals: &[Goal]) -> bool {
+        goals.iter().all(|&goal| self.reader.table.header.holds.answers(goal))
+    }
+}
+
+impl<R: Referee> Values<R> for Lookup<R::Position> {
+    fn worth(&mut self, position: &R::Position, goal: Goal) -> Result<Worth> {
+        let entry = if self.answers(&[goal]) { self.entry(position)? } else { None };
+        entry.map(|entry| entry.worth(goal)).ok_or_else(|| {
+            Error::new(ErrorKind::Unsupported, "the table does not hold this value")
+                .signalling(Signal::Silent)
+        })
+    }
+
+    fn cyclic(&self) -> bool {
+        self.reader.table.header.cyclic
+    }
+}
+
+/// The table of a rule file.
+#[derive(Clone)]
+pub(crate) struct Saved {
+    pub table: Arc<Table>,
+    pub keys: TableKeys,
+    pub name: String,
+    pub second_player_starts: bool,
+}
+
+impl Saved {
+    /// The rules come back with the table's params and start as their defaults.
+    pub fn open(path: &Path, extras: &Extras, budget: &Budget) -> Result<Self> {
+        let table = Arc::new(Table::open(path)?);
+        let Some(rules) = &table.header.rules else {
+            let message = format!("`{}` is the table of a game written in Rust", table.name);
+            return Err(Error::new(ErrorKind::File, message)
+                .help("it holds no rules, so open it from Rust, with `Solver::open`"));
+        };
+        let root = SourceFile { name: table.name.clone(), text: rules.text.clone() };
+        let own = Extras { functions: rules.functions.clone(), ..extras.clone() };
+        let mut program = load(root, &mut NoIncludes, &own)?;
+        refuse_other_functions(&program, &extras.functions, &table.name)?;
+        let misfit = || table.damage("its header does not suit its rules");
+        restore(&mut program, rules, budget)
+            .filter(|()| program.kind == table.header.holds.kind())
+            .ok_or_else(misfit)?;
+        let setup = Setup::new(Arc::new(program), &[], budget)?;
+        let variant = Variant::new(setup, rules.misere, rules.symmetric)?;
+        let keys = TableKeys::read(&variant, &rules.ranges, table.header.words, budget)?;
+        let (keys, name) = (keys.ok_or_else(misfit)?, rules.name.clone());
+        Ok(Self { keys, name, second_player_starts: rules.second_player_starts, table })
+    }
+
+    pub fn setup(&self) -> &Arc<Setup> {
+        &self.keys.variant().setup
+    }
+
+    /// Its values, if they are those of this referee's game.
+    pub(super) fn lookup_for(
+        &self,
+        referee: &RuleReferee,
+    ) -> Option<Lookup<crate::lang::Position>> {
+        (referee.variant.setup.params == self.setup().params)
+            .then(|| Lookup::new(self.table.clone(), self.keys.clerk(), referee.budget()))
+    }
+
+    /// Gives the number of entries. A wrong or damaged table is an [`ErrorKind::File`].
+    pub fn verify(&self, budget: &Budget) -> Result<u64> {
+        let traits = self.keys.variant().traits();
+        table::verify(&self.table, traits, &|| Box::new(self.keys.clerk()), budget)
+    }
+}
+
+/// The error for asking a table about another game than its own.
+pub(super) fn other_game(table: &str, saved_with: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Input, format!("the table `{table}` was saved {saved_with}"))
+        .help("to solve another game, give its rules in place of the table")
+}
+
+fn refuse_other_functions(program: &Program, settings: &[String], table: &str) -> Result<()> {
+    let bare = |text: &str| text.split_whitespace().collect::<String>();
+    let own = program.function_params.iter().map(|(name, text)| format!("{name}={text}"));
+    let own: Vec<_> = own.collect();
+    match settings.iter().find(|setting| own.iter().all(|own| bare(own) != bare(setting))) {
+        Some(other) if own.is_empty() => Err(other_game(table, format_args!("without {other}"))),
+        Some(other) => Err(other_game(table, format_args!("with {}, not {other}", own.join(" ")))),
+        None => Ok(()),
+    }
+}
+
+/// `None` if the values are not of the rules' types.
+fn restore(program: &mut Program, rules: &SavedRules, budget: &Budget) -> Option<()> {
+    let counts = (rules.params.len(), rules.fields.len());
+    (counts == (program.params.len(), program.fields.len())).then_some(())?;
+    let params = rules.params.iter().enumerate().map(|(at, value)| (Setting::Param(at), value));
+    let fields = rules.fields.iter().enumerate();
+    let fields = fields.filter_map(|(at, value)| Some((Setting::Field(at), value.as_ref()?)));
+    for (setting, value) in params.chain(fields) {
+        let value = pieces::join(value, &program.setting_type(setting), budget)?;
+        program.set_default(setting, value);
+    }
+    if let Some(SavedGraph { names, consts }) = &rules.graph {
+        (consts.len() == program.consts.len() && counts == (0, 1)).then_some(())?;
+        for (index, value) in consts.iter().enumerate() {
+            let value = pieces::join(value, &program.consts[index].value.expr.ty, budget)?;
+            program.set_const(index, value);
+        }
+        program.names = Some(Arc::new(Names(names.clone())));
+    }
+    Some(())
+}

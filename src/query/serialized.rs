@@ -1,0 +1,139 @@
+//! Tables of games written in Rust. A key is a position's serde form, padded with zeros.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use bincode::config::{Config, standard};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Adviser, Lookup, Question};
+use crate::engine::{Referee, RustReferee};
+use crate::game::{Edge, Error, ErrorKind, Game, Player, Result};
+use crate::table::{self, Destination, Examiner, Feed, Found, Plan, Speller, Table};
+
+/// So that nearby numbers have nearby keys.
+fn form() -> impl Config {
+    standard().with_big_endian().with_limit::<{ 1 << 26 }>()
+}
+
+struct Keys<G: Game> {
+    referee: RustReferee<G>,
+    bytes: Vec<u8>,
+}
+
+impl<G: Game<Position: Serialize + DeserializeOwned>> Keys<G> {
+    fn new(referee: &RustReferee<G>) -> Self {
+        Self { referee: referee.with_budget(referee.budget().clone()), bytes: Vec::new() }
+    }
+
+    /// Gives the number of words that it takes.
+    fn serialize(&mut self, position: &G::Position) -> Result<usize> {
+        self.bytes.clear();
+        let len = bincode::serde::encode_into_std_write(position, &mut self.bytes, form());
+        let failure =
+            |why| Error::new(ErrorKind::Rules, format!("cannot serialize {position:?}: {why}"));
+        Ok(len.map_err(failure)?.div_ceil(8))
+    }
+
+    /// Like [`Speller::spell`], for a position that stands for itself.
+    fn spell_as_it_is(&mut self, position: &G::Position, key: &mut [u64]) -> Result<bool> {
+        let fits = self.serialize(position)? <= key.len();
+        self.bytes.resize(8 * key.len(), 0);
+        let words = self.bytes.as_chunks().0.iter().copied().map(u64::from_be_bytes);
+        key.iter_mut().rev().zip(words).for_each(|(to, word)| *to = word);
+        Ok(fits)
+    }
+
+    fn position(&self, key: &[u64]) -> Option<G::Position> {
+        let bytes: Vec<_> = key.iter().rev().flat_map(|word| word.to_be_bytes()).collect();
+        Some(bincode::serde::decode_from_slice(&bytes, form()).ok()?.0)
+    }
+}
+
+impl<G: Game<Position: Serialize + DeserializeOwned>> Speller<G::Position> for Keys<G> {
+    fn spell(&mut self, position: &G::Position, key: &mut [u64]) -> Result<bool> {
+        self.spell_as_it_is(&self.referee.canonical(position.clone()), key)
+    }
+}
+
+impl<G: Game<Position: Serialize + DeserializeOwned>> Examiner for Keys<G> {
+    fn is_position(&mut self, key: &[u64]) -> bool {
+        let mut again = key.to_vec();
+        let fits = self.position(key).map(|position| self.spell_as_it_is(&position, &mut again));
+        matches!(fits, Some(Ok(true))) && again == key
+    }
+
+    fn expand(&mut self, key: &[u64], keys: &mut Vec<u64>, edges: &mut Vec<Edge>) -> Result<Found> {
+        let Some(position) = self.position(key) else { return Ok(Found::Stray) };
+        if let Some(value) = self.referee.ending(&position)? {
+            return Ok(Found::End(value));
+        }
+        for step in self.referee.all_moves(&position)? {
+            let start = keys.len();
+            keys.resize(start + key.len(), 0);
+            if !self.spell(&step.child, &mut keys[start..])? {
+                return Ok(Found::Stray);
+            }
+            edges.push(step.edge);
+        }
+        Ok(Found::Moves)
+    }
+
+    fn mover(&mut self, key: &[u64]) -> Player {
+        self.position(key).map_or(Player::First, |position| self.referee.mover(&position))
+    }
+
+    fn describe(&mut self, key: &[u64]) -> String {
+        self.position(key).map(|position| self.referee.describe(&position)).unwrap_or_default()
+    }
+}
+
+pub(crate) fn no_table() -> Error {
+    Error::new(ErrorKind::Input, "there is no table to verify, since none was opened")
+}
+
+impl<G: Game<Position: Serialize + DeserializeOwned>> Adviser<RustReferee<G>> {
+    /// Gives the number of positions.
+    pub fn save_serialized(
+        &mut self,
+        start: &G::Position,
+        question: Question,
+        destination: &Destination,
+    ) -> Result<u64> {
+        let solved = self.solve_for_table(start, question)?;
+        let (codec, mut keys, mut words) = (solved.codec(), Keys::new(&self.referee), 1);
+        for entry in Feed::of(&*solved.solutions[0]).unordered() {
+            words = words.max(keys.serialize(&codec.position(entry?.0))?);
+        }
+        let spell =
+            &mut |key, to: &mut [u64]| keys.spell_as_it_is(&codec.position(key), to).map(drop);
+        let plan = Plan { words, spell, keeps_order: false, weave: Vec::new(), rules: None };
+        let feeds = solved.solutions.iter().map(|solution| Feed::of(&**solution)).collect();
+        table::write(destination, feeds, question.distance, plan, self.referee.budget())?;
+        Ok(solved.solutions[0].positions())
+    }
+
+    pub fn open_serialized(&mut self, path: &Path) -> Result<()> {
+        let (table, referee) = (Arc::new(Table::open(path)?), &self.referee);
+        if table.header.rules.is_some() || table.header.holds.kind() != referee.traits().kind {
+            let message = format!("`{}` is the table of another game", table.name);
+            return Err(Error::new(ErrorKind::File, message));
+        }
+        table::verify_sample(
+            &table,
+            referee.traits(),
+            Box::new(Keys::new(referee)),
+            referee.budget(),
+        )
+        .map_err(|error| error.help("it may be for another game, or for other options"))?;
+        self.table = Some(Lookup::new(table, Keys::new(referee), referee.budget()));
+        Ok(())
+    }
+
+    pub fn verify_serialized(&self) -> Result<u64> {
+        let (table, referee) =
+            (&self.table.as_ref().ok_or_else(no_table)?.reader.table, &self.referee);
+        table::verify(table, referee.traits(), &|| Box::new(Keys::new(referee)), referee.budget())
+    }
+}
