@@ -12,7 +12,7 @@ use crate::solve::Method;
 
 #[derive(Args)]
 pub(super) struct Common {
-    /// A rule file, a bundled game's name, a saved table or a graph file
+    /// A rule file, a bundled game's name, a saved table, a graph file or octal:CODE
     game: String,
     /// Params and start values, such as pile=10**18, piles=3,5,7 or row=@FILE
     #[arg(value_name = "NAME=VALUE")]
@@ -141,7 +141,7 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
         .ok_or("write a positive number of seconds")
 }
 
-fn parse_count(text: &str) -> Result<u64, &'static str> {
+pub(super) fn parse_count(text: &str) -> Result<u64, &'static str> {
     let count = match text.split_once("**") {
         Some((base, power)) => {
             parse_positive(base).zip(parse_positive(power)).map(|(base, power)| base.powf(power))

@@ -76,6 +76,24 @@ impl Serialize for Named {
     }
 }
 
+/// A position under its key: `position`, or for a sum `components`.
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum PositionKey {
+    Position(Named),
+    Components(Vec<Named>),
+}
+
+impl PositionKey {
+    pub fn of(program: &Program, position: &Position) -> Self {
+        let named = |position| Named::position(program, position);
+        match &position.parts {
+            Some(parts) => Self::Components(parts.iter().map(named).collect()),
+            None => Self::Position(named(position)),
+        }
+    }
+}
+
 /// Every param; one that is a function as its text.
 pub(super) struct Params<'a>(pub &'a Setup);
 

@@ -7,6 +7,7 @@ mod json;
 mod judge;
 mod new;
 mod output;
+mod period;
 mod rows;
 mod solve;
 mod table;
@@ -47,6 +48,9 @@ enum Command {
     /// Run a game's `judge:` block on standard input
     #[command(after_help = "Example:  echo 1 32 2 | mexer judge takeaway")]
     Judge(common::Common),
+    /// Find the period of a one-heap game's Grundy values
+    #[command(after_help = "Example:  mexer period octal:0.77")]
+    Period(period::Arguments),
     /// Describe a saved table
     #[command(after_help = "Example:  mexer info c4.table")]
     Info(table::InfoArguments),
@@ -94,6 +98,7 @@ fn run(command: Command, output: &mut Output) -> Result<Verdict> {
     match command {
         Command::Check(arguments) => return check::run(&arguments, output),
         Command::Verify(arguments) => return table::verify(&arguments, output),
+        Command::Period(arguments) => return period::run(&arguments, output),
         Command::Info(arguments) => table::info(&arguments, output),
         Command::Solve(arguments) => solve::run(&arguments, output),
         Command::Tabulate(arguments) => tabulate::run(&arguments, output),

@@ -147,7 +147,9 @@ impl<'a> RowWriter<'a> {
                         .distance
                         .map(|distance| distance.map_or(nothing.into(), |n| n.to_string())),
                 );
-                cells.extend(value.grundy.map(|grundy| grundy.to_string()));
+                cells.extend(
+                    value.grundy.filter(|_| self.question.grundy).map(|grundy| grundy.to_string()),
+                );
                 cells.extend(best_move.map(|best| best.unwrap_or(nothing.into())));
                 cells.extend(
                     (self.format == Format::Csv).then(|| source_name(&row.reply.source).into()),

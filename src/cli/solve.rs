@@ -7,7 +7,7 @@ use indicatif::HumanCount;
 use serde::Serialize;
 
 use super::common::{Common, Loaded};
-use super::json::{Json, Named, Params, ValueKeys};
+use super::json::{Json, Named, Params, PositionKey, ValueKeys};
 use super::output::Output;
 use super::words::{self, counted, joined};
 use crate::engine::{Referee, RuleReferee};
@@ -21,6 +21,12 @@ pub(super) struct Arguments {
     /// Play these moves first: 'take(3) take(1)', or just '3 1'
     #[arg(long, value_name = "MOVES", allow_hyphen_values = true)]
     after: Option<String>,
+    /// Add another component to an impartial game, such as 'heap=5'; repeatable
+    #[arg(long, value_name = "FIELDS")]
+    plus: Vec<String>,
+    /// Solve the sum of one component for each value, such as heap=5,7,2
+    #[arg(long, value_name = "FIELD=VALUES")]
+    sum: Vec<String>,
     /// Also give the number of moves to the end
     #[arg(long)]
     distance: bool,
@@ -61,7 +67,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
     let destination = arguments.save.as_deref().map(Destination::new).transpose()?;
     let Loaded { name, mut session, settings } = arguments.common.load(None, output)?;
     let given = settings.single(&session.program, &session.budget)?;
-    let (game, position) = session.start(&given)?;
+    let (game, position) = session.start_with(&given, &arguments.sum, &arguments.plus)?;
     let adviser = session.adviser(game);
     let mut progress = Progress { position, to_move: given.player(), banked: 0 };
     progress.play_all(&mut adviser.referee, arguments.after.as_deref().unwrap_or_default())?;
@@ -95,7 +101,8 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
 struct Object<'a> {
     game: &'a str,
     params: Params<'a>,
-    position: Named,
+    #[serde(flatten)]
+    position: PositionKey,
     #[serde(skip_serializing_if = "Option::is_none")]
     to_move: Option<u8>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -188,7 +195,7 @@ impl Report<'_> {
         output.object(&Object {
             game: self.name,
             params: Params(&self.referee.variant.setup),
-            position: Named::position(program, &self.progress.position),
+            position: PositionKey::of(program, &self.progress.position),
             to_move: self.is_under_way.then_some(self.progress.to_move as u8),
             banked: (self.is_under_way && self.kind() != Kind::Outcome)
                 .then_some(self.progress.banked),
@@ -325,8 +332,9 @@ impl Report<'_> {
     fn write_census(&self, output: &mut Output) -> Result<()> {
         let Some(census) = &self.census else { return Ok(()) };
         let symmetry = if self.referee.variant.symmetric { " up to symmetry" } else { "" };
-        let (positions, ends) =
-            (counted(census.positions, "reachable position"), HumanCount(census.ends));
+        let is_split = self.referee.traits().has_parts || self.progress.position.parts.is_some();
+        let noun = if is_split { "reachable component" } else { "reachable position" };
+        let (positions, ends) = (counted(census.positions, noun), HumanCount(census.ends));
         output.line(format_args!("\n{positions}{symmetry}, {ends} of them finished"))?;
         if let [Some(wins), Some(draws), Some(losses)] =
             [Outcome::Win, Outcome::Draw, Outcome::Loss]

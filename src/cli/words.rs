@@ -10,6 +10,8 @@ use crate::query::Source;
 
 /// A list of lists with more rows or columns is not drawn as a grid.
 const LARGEST_GRID: usize = 40;
+/// The rest of a longer sum is only counted.
+const MOST_COMPONENTS: usize = 100;
 
 /// `1 move`, `1,024 moves`.
 pub(super) fn counted(count: u64, noun: &str) -> String {
@@ -35,6 +37,16 @@ pub(super) fn shown(
     position: &Position,
     to_move: Player,
 ) -> Result<String> {
+    if let Some(parts) = &position.parts {
+        let mut lines = Vec::new();
+        for (index, part) in parts.iter().enumerate().take(MOST_COMPONENTS) {
+            let text = shown(referee, part, to_move)?;
+            lines.push(format!("{index}:{}{text}", if text.contains('\n') { "\n" } else { " " }));
+        }
+        let more = (parts.len() - lines.len()) as u64;
+        lines.extend((more > 0).then(|| format!("and {}", counted(more, "more component"))));
+        return Ok(if parts.is_empty() { "nothing is left".into() } else { lines.join("\n") });
+    }
     if let Some(text) = referee.machine.show(position, to_move)? {
         return Ok(text.trim_end().into());
     }

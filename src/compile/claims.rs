@@ -101,7 +101,7 @@ impl ClaimRunner {
         let kinds = &machine.setup().program.theories[shared.theory].claims;
         let claims = context.claims.drain(..).map(|(index, mut args)| {
             let claimed = match (&shared.move_names[index], kinds[index].0) {
-                (Some(name), _) => Claimed::Move(Move { name: name.clone(), args }),
+                (Some(name), _) => Claimed::Move(Move::new(name.clone(), args)),
                 (None, ClaimKind::Win) => Claimed::Value(Value::Int(
                     match args.pop()? {
                         Value::List(list) => !list.is_empty(),

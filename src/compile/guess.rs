@@ -73,7 +73,7 @@ impl Guess {
                 let played = machine.children(&position, &mut |played| {
                     moves += 1;
                     if random.usize(..moves) == 0 {
-                        next = Some(played.position);
+                        next = random.choice(played.position.components()).cloned();
                     }
                     if moves < SAMPLE_MOVES {
                         ControlFlow::Continue(())

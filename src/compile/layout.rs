@@ -108,7 +108,7 @@ impl Layout {
 
     pub fn unpack(&self, key: &[u64]) -> Position {
         let fields = self.fields.iter().map(|field| unpack_value(&field.shape, &field.slots, key));
-        Position { fields: fields.collect(), player: self.mover(key) }
+        Position::new(fields.collect(), self.mover(key))
     }
 
     #[inline]

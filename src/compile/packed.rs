@@ -40,18 +40,13 @@ pub(super) struct Compiled {
 impl Packed {
     pub fn new(variant: &Variant, guess: &Guess, budget: &Budget) -> Result<Self> {
         let program = variant.program();
-        if let Some(part) = program.part {
-            let error = Error::new(
-                ErrorKind::Unsupported,
-                "games that split into parts cannot be solved yet",
-            );
-            return Err(error.at(program.sources.locate(part)));
-        }
         let layout = Layout::new(&guess.shapes, program.has_player, budget)?;
         let interner = (layout.words > 2).then(|| WordInterner::new(layout.words));
         let key_bits = interner.is_none().then_some(layout.bits as u32);
+        // A Grundy value needs every move, so their order does not matter.
+        let has_prefer = program.prefer.is_some() && program.part.is_none();
         Ok(Self(Arc::new(Shared {
-            traits: Traits { key_bits, ..variant.traits() },
+            traits: Traits { key_bits, has_prefer, ..variant.traits() },
             variant: variant.clone(),
             layout,
             budget: budget.clone(),

@@ -23,6 +23,8 @@ const WIDEST: usize = 20_000;
 enum Behaviour {
     Ends(i64),
     Moves(Vec<(u128, Edge)>),
+    /// The same in a game with parts.
+    Sums(Vec<Vec<u128>>),
     TooWide,
 }
 
@@ -33,6 +35,14 @@ impl Worker {
             Ok(match worker.expand(K::narrow(key), WIDEST, &mut children)? {
                 Expanded::End(value) => Behaviour::Ends(value),
                 Expanded::Some => Behaviour::TooWide,
+                Expanded::All if worker.shared.traits.has_parts => {
+                    let widened = |parts: &[K]| parts.iter().map(|part| part.widen()).collect();
+                    let mut sums: Vec<Vec<_>> = children.sums(0).map(widened).collect();
+                    sums.iter_mut().for_each(|parts| parts.sort_unstable());
+                    sums.sort_unstable();
+                    sums.dedup();
+                    Behaviour::Sums(sums)
+                }
                 Expanded::All => {
                     let child = |at: usize| {
                         (children.keys[at].widen(), children.edge(at, &worker.shared.traits))
@@ -78,6 +88,7 @@ impl Worker {
         }
         Ok(match own {
             Behaviour::Moves(moves) => moves.into_iter().map(|(child, _)| child).collect(),
+            Behaviour::Sums(sums) => sums.concat(),
             _ => Vec::new(),
         })
     }

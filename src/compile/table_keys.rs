@@ -252,7 +252,10 @@ fn expand<K: Key>(
         let end = keys.len();
         keys.resize(end + worker.shared.layout.words, 0);
         worker.shared.read(child.widen(), &mut keys[end..]);
-        edges.push(children.edge(index, &worker.shared.traits));
+        edges.push(match worker.shared.traits.has_parts {
+            true => Edge { weight: children.weights[index], again: false },
+            false => children.edge(index, &worker.shared.traits),
+        });
     }
     Ok(Found::Moves)
 }

@@ -47,7 +47,9 @@ impl Variant {
             endless_winner: program.endless_winner,
             has_again: program.again.is_some(),
             has_prefer: program.prefer.is_some(),
-            has_stage: program.stage.is_some(),
+            has_stage: program.stage.is_some() && program.part.is_none(),
+            has_parts: program.part.is_some(),
+            misere: self.misere,
             key_bits: None,
         }
     }

@@ -9,7 +9,7 @@ use super::packed::{Compiled, Shared};
 use super::runtime::Context;
 use super::translate::Status;
 use crate::game::{
-    Children, Codec, Error, ErrorKind, Expanded, Expander, Key, Kind, Result, Signal,
+    Children, Codec, Edge, Error, ErrorKind, Expanded, Expander, Key, Result, Signal, Traits,
 };
 use crate::lang::{Machine, Played, Position};
 use crate::table::compare_keys;
@@ -202,14 +202,13 @@ impl Worker {
                 self.room *= 4;
                 continue;
             }
+            if shared.interner.is_some() {
+                out.keys.resize(start + count, K::default());
+            }
             // SAFETY: native code has written `count` children to those columns.
-            unsafe {
-                if shared.interner.is_none() {
-                    out.keys.set_len(start + count);
-                }
-                out.weights.set_len(if traits.kind == Kind::Outcome { 0 } else { start + count });
-                out.again.set_len(if traits.has_again { start + count } else { 0 });
-                out.prefers.set_len(if traits.has_prefer { start + count } else { 0 });
+            unsafe { set_len(out, traits, start + count) };
+            if shared.interner.is_some() {
+                out.keys.truncate(start);
             }
             return Ok(Some(if status == Status::All as i64 {
                 Expanded::All
@@ -300,7 +299,7 @@ fn expand_position(
     }
     let (mut count, mut added, mut staged) = (0, Ok(()), Vec::new());
     if limit > 0 {
-        machine.children(position, &mut |played| {
+        let mut visit = |played: Played| {
             staged.extend(shared.traits.has_stage.then(|| played.position.clone()));
             (count, added) = (count + 1, add(played));
             if added.is_ok() && count < limit {
@@ -308,6 +307,10 @@ fn expand_position(
             } else {
                 ControlFlow::Break(())
             }
+        };
+        machine.children(position, &mut |played| match shared.traits.has_parts {
+            true => each_part(position, &played).try_for_each(&mut visit),
+            false => visit(played),
         })?;
     }
     added?;
@@ -316,6 +319,16 @@ fn expand_position(
         _ if count == limit => Expanded::Some,
         0 => Expanded::End(variant.end_value(None)),
         _ => Expanded::All,
+    })
+}
+
+/// A move in a game with parts, as [`Children::sums`] reads it.
+fn each_part<'a>(parent: &'a Position, played: &'a Played) -> impl Iterator<Item = Played> {
+    let parts = played.position.components();
+    let keyed = parts.iter().chain(parts.is_empty().then_some(parent));
+    keyed.enumerate().map(|(index, part)| {
+        let edge = Edge { weight: if index == 0 { parts.len() as i64 } else { 0 }, again: false };
+        Played { position: part.clone(), edge, prefer: 0 }
     })
 }
 
@@ -350,6 +363,19 @@ fn check_stages(machine: &mut Machine, position: &Position, children: &[Position
     Ok(())
 }
 
+/// # Safety
+/// Each column that these traits use must hold `len` children.
+#[inline]
+unsafe fn set_len<K: Key>(out: &mut Children<K>, traits: &Traits, len: usize) {
+    // SAFETY: as the caller promises.
+    unsafe {
+        out.keys.set_len(len);
+        out.weights.set_len(if traits.has_weights() { len } else { 0 });
+        out.again.set_len(if traits.has_again { len } else { 0 });
+        out.prefers.set_len(if traits.has_prefer { len } else { 0 });
+    }
+}
+
 impl<K: Key> Expander<K> for Worker {
     #[inline]
     fn expand(&mut self, key: K, limit: usize, out: &mut Children<K>) -> Result<Expanded> {
@@ -370,6 +396,55 @@ impl<K: Key> Expander<K> for Worker {
             _ => {}
         }
         Ok(expanded)
+    }
+
+    fn expand_run(
+        &mut self,
+        keys: &[K],
+        enough: usize,
+        out: &mut Children<K>,
+        done: &mut Vec<(usize, Option<i64>)>,
+    ) -> Result<()> {
+        let Self { shared, runner: Runner { context, .. }, room, .. } = self;
+        let (Some(Some(compiled)), None) = (shared.compiled(), &shared.interner) else {
+            return Ok(());
+        };
+        let (traits, start, stuck) = (&shared.traits, out.len(), shared.variant.end_value(None));
+        out.reserve(traits, enough + *room, &shared.budget)?;
+        let columns = [
+            spare(&mut out.keys),
+            spare(&mut out.weights),
+            spare(&mut out.again),
+            spare(&mut out.prefers),
+        ];
+        let mut count = 0;
+        for key in keys {
+            context.reset();
+            let (registers, words) =
+                (&mut context.registers, [key.widen() as u64, (key.widen() >> 64) as u64]);
+            (registers.children, registers.keys) = (*room, columns[0] + count * size_of::<K>());
+            (registers.weights, registers.again, registers.prefers) =
+                (columns[1] + 8 * count, columns[2] + count, columns[3] + 8 * count);
+            // SAFETY: fewer than `enough` children are written, so each column has room for `room` more.
+            let end = match unsafe { compiled.native.call(0, context, words.as_ptr()) } {
+                Some(status) if status == Status::All as i64 => {
+                    count += context.registers.children;
+                    (context.registers.children == 0).then_some(stuck)
+                }
+                Some(status) if status == Status::End as i64 => {
+                    Some(shared.variant.end_value(Some(context.registers.value)))
+                }
+                // `expand` will meet the same trouble, and deal with it.
+                _ => break,
+            };
+            done.push((start + count, end));
+            if count >= enough {
+                break;
+            }
+        }
+        // SAFETY: native code has written `count` children to the columns in use.
+        unsafe { set_len(out, traits, start + count) };
+        if self.reduces { self.reduce(&mut out.keys[start..]) } else { Ok(()) }
     }
 
     fn stage(&mut self, key: K) -> Result<i64> {

@@ -2,12 +2,14 @@
 //! shape that allows it. `docs/solvers.md` describes the shapes.
 
 mod caps;
+mod heaps;
 mod shifts;
 #[cfg(test)]
 mod tests;
 mod tracer;
 mod trend;
 
+pub(crate) use heaps::Heaps;
 use tracer::Tracer;
 use trend::Trend;
 

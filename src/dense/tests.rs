@@ -189,3 +189,10 @@ fn thresholds_equal_retrograde_analysis() {
     }
     assert!(missed > 40);
 }
+
+#[test]
+fn long_moves_are_marked_by_segment() {
+    let rules =
+        "state a = 0\nstate b = 0\nmove m(r in 1..isqrt(b)): b -= r * r\nmove n if a: a -= 1";
+    assert!(agrees(rules, &[2, 3000], 1));
+}

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Referee, Values};
+use super::{Referee, Values, add_up};
 use crate::compile::Packed;
 use crate::game::{Codec, Goal, Key, Result, Signal, Worth};
 use crate::solve::{Solution, Solver};
@@ -20,8 +20,8 @@ pub(super) trait Keying<P>: Send {
         None
     }
 
-    /// Whether a position is won, if a method that needs no keys can tell.
-    fn is_won(&mut self, _position: &P) -> Result<Option<bool>> {
+    /// What a position is worth, if a method that needs no keys can tell.
+    fn worth_without_keys(&mut self, _position: &P, _goal: Goal) -> Result<Option<Worth>> {
         Ok(None)
     }
 
@@ -53,6 +53,7 @@ impl<P> Opened<P> {
 trait AnySolver: Send {
     fn worth(&mut self, key: u128, goal: Goal) -> Result<Worth>;
     fn reaches(&mut self, key: u128, goal: Goal, bound: i64) -> Result<bool>;
+    fn worth_of_sum(&mut self, keys: &[u128], goal: Goal) -> Result<Worth>;
     fn prepare(&mut self, starts: &[u128], goal: Goal) -> Result<()>;
     fn solve_all(&mut self, starts: &[u128], goal: Goal) -> Result<Arc<dyn Solution<u128>>>;
     fn cyclic(&self) -> bool;
@@ -69,6 +70,9 @@ impl<K: Key> AnySolver for Solver<K> {
     }
     fn reaches(&mut self, key: u128, goal: Goal, bound: i64) -> Result<bool> {
         self.reaches(K::narrow(key), goal, bound)
+    }
+    fn worth_of_sum(&mut self, keys: &[u128], goal: Goal) -> Result<Worth> {
+        self.worth_of_sum(&narrow(keys), goal)
     }
     fn prepare(&mut self, starts: &[u128], goal: Goal) -> Result<()> {
         self.prepare(&narrow(starts), goal)
@@ -164,18 +168,24 @@ impl<P> Engine<P> {
         self.keying.widen();
     }
 
-    fn outcome_without_keys(&mut self, position: &P, goal: Goal) -> Result<Option<i64>> {
-        let is_won = if goal == Goal::Outcome { self.keying.is_won(position)? } else { None };
-        Ok(is_won.map(|is_won| if is_won { 1 } else { -1 }))
-    }
-
     /// As [`Keying::packed`].
     pub fn packed(&self) -> Option<Packed> {
         self.keying.packed()
     }
 
+    fn worth_of_whole(&mut self, components: &[P], goal: Goal) -> Result<Worth> {
+        self.attempt(components, |opened| {
+            let keys = opened.keys(components)?;
+            opened.solver.worth_of_sum(&keys, goal)
+        })
+    }
+
     /// Lets the positions of a sweep share one solve.
     pub fn prepare(&mut self, starts: &[P], goal: Goal) -> Result<()> {
+        let last = starts.last().map(|last| self.keying.worth_without_keys(last, goal));
+        if last.transpose()?.flatten().is_some() {
+            return Ok(());
+        }
         self.attempt(starts, |opened| {
             let keys = opened.keys(starts)?;
             opened.solver.prepare(&keys, goal)
@@ -202,8 +212,13 @@ impl<P> Engine<P> {
 
 impl<R: Referee> Values<R> for Engine<R::Position> {
     fn worth(&mut self, position: &R::Position, goal: Goal) -> Result<Worth> {
-        if let Some(value) = self.outcome_without_keys(position, goal)? {
-            return Ok(Worth::plain(value));
+        match R::components(position) {
+            Some(components) if goal == Goal::Grundy => return add_up::<R>(self, components, goal),
+            Some(components) => return self.worth_of_whole(components, goal),
+            None => {}
+        }
+        if let Some(worth) = self.keying.worth_without_keys(position, goal)? {
+            return Ok(worth);
         }
         self.attempt(std::slice::from_ref(position), |opened| {
             opened.solver.worth(opened.codec.key(position)?, goal)
@@ -211,8 +226,11 @@ impl<R: Referee> Values<R> for Engine<R::Position> {
     }
 
     fn reaches(&mut self, position: &R::Position, goal: Goal, bound: i64) -> Result<bool> {
-        if let Some(value) = self.outcome_without_keys(position, goal)? {
-            return Ok(value >= bound);
+        if let Some(components) = R::components(position) {
+            return Ok(self.worth_of_whole(components, goal)?.value >= bound);
+        }
+        if let Some(worth) = self.keying.worth_without_keys(position, goal)? {
+            return Ok(worth.value >= bound);
         }
         self.attempt(std::slice::from_ref(position), |opened| {
             opened.solver.reaches(opened.codec.key(position)?, goal, bound)

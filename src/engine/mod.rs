@@ -4,6 +4,7 @@ mod analysis;
 mod keyed;
 mod rule_file;
 mod rust_game;
+mod sums;
 
 use std::fmt::Debug;
 use std::hash::Hash;
@@ -13,6 +14,7 @@ pub(crate) use analysis::{Analyst, ValuedMove};
 pub(crate) use keyed::{Engine, Solved};
 pub(crate) use rule_file::RuleReferee;
 pub(crate) use rust_game::RustReferee;
+pub(crate) use sums::add_up;
 
 use crate::game::{Budget, Edge, Goal, Player, Result, Traits, Worth};
 use crate::solve::Method;
@@ -80,6 +82,21 @@ pub(crate) trait Referee: Send + Sized + 'static {
         steps: Vec<StepOf<Self>>,
     ) -> Result<Vec<StepOf<Self>>> {
         Ok(steps)
+    }
+
+    /// The components of a sum; `None` for any other position.
+    fn components(_position: &Self::Position) -> Option<&[Self::Position]> {
+        None
+    }
+
+    /// A move in one component, as a move of the sum.
+    fn in_sum(_components: &[Self::Position], _index: usize, step: StepOf<Self>) -> StepOf<Self> {
+        step
+    }
+
+    /// The moves, legal or not, whose one argument is one of these.
+    fn moves_by(&self, _arguments: &[i64]) -> Vec<Self::Move> {
+        Vec::new()
     }
 
     /// Roughly how much there is to copy in a position.

@@ -8,11 +8,11 @@ use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
 use super::keyed::{Keying, Opened};
-use super::{Engine, Referee, Step, StepOf};
+use super::{Engine, Referee, Step, StepOf, sums};
 use crate::compile::{Guess, Packed, Variant};
-use crate::dense::Dense;
-use crate::game::{Budget, Error, ErrorKind, Player, Result, Traits};
-use crate::lang::{Machine, Move, Played, Position, Value};
+use crate::dense::{Dense, Heaps};
+use crate::game::{Budget, Error, ErrorKind, Goal, Player, Result, Traits, Worth};
+use crate::lang::{Machine, Move, Played, Position, Type, Value};
 use crate::solve::{Method, Solver};
 
 pub(crate) struct RuleReferee {
@@ -82,6 +82,7 @@ impl Referee for RuleReferee {
         Engine::new(Layouts {
             guess: Guess::new(&variant),
             dense: Dense::new(&variant, &budget).filter(|_| method == Method::Auto),
+            heaps: Heaps::new(&variant, &budget).filter(|_| method == Method::Auto),
             variant,
             method,
             budget,
@@ -113,6 +114,9 @@ impl Referee for RuleReferee {
         position: &Position,
         each: &mut dyn FnMut(StepOf<Self>) -> ControlFlow<()>,
     ) -> Result<Option<i64>> {
+        if let Some(components) = &position.parts {
+            return self.moves_in_sum(components, each);
+        }
         let (ruled, mut is_stuck) = (self.machine.ending(position)?, true);
         if ruled.is_none() {
             let names = &self.variant.program().names;
@@ -128,7 +132,10 @@ impl Referee for RuleReferee {
     }
 
     fn play(&mut self, position: &Position, label: &Move) -> Result<Vec<StepOf<Self>>> {
-        if self.machine.ending(position)?.is_some() {
+        if let Some(components) = &position.parts {
+            return self.play_in_sum(components, label);
+        }
+        if label.component > Some(0) || self.machine.ending(position)?.is_some() {
             return Ok(Vec::new());
         }
         if self.variant.program().names.is_some()
@@ -171,8 +178,24 @@ impl Referee for RuleReferee {
         Ok(kept)
     }
 
+    fn components(position: &Position) -> Option<&[Position]> {
+        position.parts.as_deref()
+    }
+
+    fn in_sum(components: &[Position], index: usize, step: StepOf<Self>) -> StepOf<Self> {
+        sums::in_sum(components, index, step)
+    }
+
+    fn moves_by(&self, arguments: &[i64]) -> Vec<Move> {
+        let rules = self.variant.program().moves.iter().filter(|rule| {
+            matches!(&rule.args[..], [(_, range)] if range.ty == Type::List(Type::Int.into()))
+        });
+        let by = |name: &str, argument: i64| Move::new(name.into(), vec![argument.into()]);
+        rules.flat_map(|rule| arguments.iter().map(|&argument| by(&rule.name, argument))).collect()
+    }
+
     fn cells(&self, position: &Position) -> usize {
-        position.fields.iter().map(cells).sum()
+        position.components().iter().flat_map(|part| &part.fields).map(cells).sum()
     }
 
     fn describe(&self, position: &Position) -> String {
@@ -194,6 +217,7 @@ struct Layouts {
     budget: Budget,
     guess: Guess,
     dense: Option<Dense>,
+    heaps: Option<Heaps>,
     packed: Option<Packed>,
     /// The symmetries have passed their test on a sample.
     is_sampled: bool,
@@ -226,8 +250,19 @@ impl Keying<Position> for Layouts {
         }
     }
 
-    fn is_won(&mut self, position: &Position) -> Result<Option<bool>> {
-        self.dense.as_mut().map_or(Ok(None), |dense| dense.is_won(position))
+    fn worth_without_keys(&mut self, position: &Position, goal: Goal) -> Result<Option<Worth>> {
+        let program = self.variant.program();
+        let by_grundy = goal == Goal::Outcome && (program.part.is_some() || program.trusts_periods);
+        Ok(match (&mut self.heaps, &mut self.dense) {
+            (Some(heaps), _) if goal == Goal::Grundy => heaps.grundy(position)?.map(Worth::plain),
+            (Some(heaps), _) if by_grundy => {
+                heaps.grundy(position)?.map(|grundy| Worth::plain(grundy).outcome_of_grundy())
+            }
+            (_, Some(dense)) if goal == Goal::Outcome => {
+                dense.is_won(position)?.map(|is_won| Worth::plain(if is_won { 1 } else { -1 }))
+            }
+            _ => None,
+        })
     }
 
     fn packed(&self) -> Option<Packed> {
@@ -238,6 +273,7 @@ impl Keying<Position> for Layouts {
         self.dense
             .iter()
             .flat_map(Dense::explain)
+            .chain(self.heaps.iter().flat_map(Heaps::explain))
             .chain(self.packed.iter().flat_map(Packed::explain))
             .collect()
     }

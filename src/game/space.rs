@@ -48,12 +48,27 @@ pub(crate) struct Traits {
     pub has_prefer: bool,
     /// [`Expander::stage`] means something.
     pub has_stage: bool,
+    /// Moves lead to sums: see [`Children::sums`].
+    pub has_parts: bool,
+    /// Win and loss are swapped at every end.
+    pub misere: bool,
     /// Every key is below 2 to this power. `None` for interned keys, which count up from 0 in an
     /// order that may differ from run to run.
     pub key_bits: Option<u32>,
 }
 
 impl Traits {
+    /// Whether moves fill [`Children::weights`].
+    #[inline]
+    pub fn has_weights(&self) -> bool {
+        self.kind != Kind::Outcome || self.has_parts
+    }
+
+    /// Whether the engine values positions by their Grundy values, and so gives those unasked.
+    pub fn adds_grundy(&self) -> bool {
+        self.has_parts && !self.misere
+    }
+
     /// The value of a position that has no move and that no rule ends.
     pub fn stuck_value(&self) -> i64 {
         match self.kind {
@@ -86,6 +101,19 @@ pub(crate) trait Expander<K: Key>: Send {
     /// A position may have 10^18 moves, so a search asks for a few, and for more only if it needs
     /// them. A `limit` of 0 is a cheap look at the end rules that need no moves.
     fn expand(&mut self, key: K, limit: usize, out: &mut Children<K>) -> Result<Expanded>;
+
+    /// Does what [`expand`](Self::expand) does with no limit, for as many of the leading keys as
+    /// it can do quickly, until there are `enough` children. Adds an entry to `done` for each: where
+    /// its children end in `out`, and its value if the game is over.
+    fn expand_run(
+        &mut self,
+        _keys: &[K],
+        _enough: usize,
+        _out: &mut Children<K>,
+        _done: &mut Vec<(usize, Option<i64>)>,
+    ) -> Result<()> {
+        Ok(())
+    }
 
     /// A number that no move lowers.
     fn stage(&mut self, _key: K) -> Result<i64> {
@@ -132,7 +160,7 @@ pub(crate) enum Expanded {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Children<K> {
     pub keys: Vec<K>,
-    /// Filled in score and cost games.
+    /// Filled in score and cost games, and in games with parts.
     pub weights: Vec<i64>,
     pub again: Vec<bool>,
     pub prefers: Vec<i64>,
@@ -152,9 +180,23 @@ impl<K: Key> Children<K> {
         }
     }
 
+    /// The parts that each move leads to, from the move whose keys start at `first`.
+    ///
+    /// In a game with parts a move has a key for each, and the weight of the first is their number.
+    /// A move to no parts has the parent's key, as a placeholder.
+    #[inline]
+    pub fn sums(&self, mut first: usize) -> impl Iterator<Item = &[K]> {
+        std::iter::from_fn(move || {
+            let len = self.weights.get(first).map_or(1, |&len| len as usize);
+            let parts = self.keys.get(first..first + len)?;
+            first += len.max(1);
+            Some(parts)
+        })
+    }
+
     pub fn push(&mut self, traits: &Traits, key: K, edge: Edge, prefer: i64) {
         self.keys.push(key);
-        if traits.kind != Kind::Outcome {
+        if traits.has_weights() {
             self.weights.push(edge.weight);
         }
         if traits.has_again {
@@ -181,7 +223,7 @@ impl<K: Key> Children<K> {
             self.keys.reserve(more);
         }
 
-        if traits.kind != Kind::Outcome {
+        if traits.has_weights() {
             self.weights.reserve(more);
         }
         if traits.has_again {

@@ -78,6 +78,6 @@ impl Given {
     pub fn partial_position(&self, program: &Program) -> Position {
         let mut fields = vec![Value::Int(0); program.fields.len()];
         self.fields.iter().for_each(|(index, value)| fields[*index] = value.clone());
-        Position { fields, player: self.player() }
+        Position::new(fields, self.player())
     }
 }

@@ -61,6 +61,8 @@ pub(crate) struct Program {
     pub again: Option<Span>,
     pub prefer: Option<Span>,
     pub part: Option<Span>,
+    /// A proved period may answer for a heap of any size, as in rules made from an octal code.
+    pub trusts_periods: bool,
     /// For rules that were made from a graph file.
     pub names: Option<Arc<Names>>,
 }

@@ -11,6 +11,24 @@ pub(crate) struct Position {
     pub fields: Vec<Value>,
     /// Always the first, unless the program has `player` in its positions.
     pub player: Player,
+    /// Present in a sum, which has no fields of its own. The interpreter makes sums, but runs only
+    /// their components.
+    pub parts: Option<Arc<[Position]>>,
+}
+
+impl Position {
+    pub fn new(fields: Vec<Value>, player: Player) -> Self {
+        Self { fields, player, parts: None }
+    }
+
+    pub fn sum(components: Vec<Position>) -> Self {
+        Self { parts: Some(components.into()), ..Self::default() }
+    }
+
+    /// The components of a sum; any other position is its own.
+    pub fn components(&self) -> &[Position] {
+        self.parts.as_deref().unwrap_or(std::slice::from_ref(self))
+    }
 }
 
 /// A move's text.
@@ -18,17 +36,23 @@ pub(crate) struct Position {
 pub(crate) struct Move {
     pub name: Arc<str>,
     pub args: Vec<Value>,
+    /// In a sum, the component that it is made in.
+    pub component: Option<usize>,
+}
+
+impl Move {
+    pub fn new(name: Arc<str>, args: Vec<Value>) -> Self {
+        Self { name, args, component: None }
+    }
 }
 
 /// What a move leads to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Played {
-    /// For a move with `parts`, the position that it was made from.
+    /// A sum, if the rule's body contains `part`.
     pub position: Position,
     pub edge: Edge,
     pub prefer: i64,
-    /// The components emitted, if the rule's body contains `part`.
-    pub parts: Option<Vec<Position>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,6 +63,7 @@ pub(crate) enum Claimed {
 
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.component.iter().try_for_each(|index| write!(f, "{index}:"))?;
         f.write_str(&self.name)?;
         for (index, arg) in self.args.iter().enumerate() {
             write!(f, "{}{arg}", if index == 0 { "(" } else { ", " })?;

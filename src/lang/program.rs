@@ -9,6 +9,7 @@ use crate::game::{Error, ErrorKind, Result};
 
 /// How much of one field or param a message quotes, in characters.
 const QUOTED: usize = 200;
+const PARTS_QUOTED: usize = 40;
 
 impl Program {
     /// One text, with includes inlined, that loads to the same rules. Extras are left out.
@@ -90,8 +91,14 @@ impl Program {
         matches!(self.fields[field].start.expr.kind, ExprKind::Literal(_))
     }
 
-    /// A position as messages show it: `pile=3 cap=2`.
+    /// A position as messages show it: `pile=3 cap=2`, or for a sum `heap=3 + heap=5`.
     pub fn describe(&self, position: &Position) -> String {
+        if let Some(parts) = &position.parts {
+            let shown = parts.iter().take(PARTS_QUOTED).map(|part| self.describe(part));
+            let more = parts.len().saturating_sub(PARTS_QUOTED);
+            let all: Vec<_> = shown.chain((more > 0).then(|| format!("{more} more"))).collect();
+            return if all.is_empty() { "nothing".into() } else { all.join(" + ") };
+        }
         let fields = self.fields.iter().zip(&position.fields);
         let fields = fields
             .map(|(field, value)| format!("{}={}", field.name, self.shown(value).cut(QUOTED)));

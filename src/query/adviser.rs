@@ -70,6 +70,11 @@ pub(crate) struct Question {
 }
 
 impl Question {
+    /// The value and, if it is known, a best move.
+    pub fn of_move() -> Self {
+        Self { best: Best::IfKnown, ..Self::default() }
+    }
+
     /// What must be solved for. The first gives the value.
     pub fn goals(self, kind: Kind) -> &'static [Goal] {
         match (self.distance, self.grundy, kind) {
@@ -172,16 +177,21 @@ impl<R: Referee> Adviser<R> {
 
     pub fn answer(&mut self, position: &R::Position, question: Question) -> Result<Reply<R::Move>> {
         self.allow(question)?;
+        if R::components(position).is_some() {
+            return self.answer_sum(position, question);
+        }
+        let fuller = self.with_unasked(question);
         if let Some(table) = &mut self.table {
-            match reply(&mut self.referee, table, position, question) {
+            match reply(&mut self.referee, table, position, fuller) {
                 Err(error) if error.is(Signal::Silent) => {}
                 answered => return Ok(Reply { source: Source::Table, ..answered? }),
             }
         }
         if self.has_theory_for(question) {
-            if let Some(reply) = self.quick_look(position, question)? {
+            if let Some(reply) = self.quick_look(position, fuller)? {
                 return Ok(reply);
             }
+            let question = if self.has_theory_for(fuller) { fuller } else { question };
             let goals = question.goals(self.referee.traits().kind);
             for theory in self.theories.iter_mut().filter(|theory| theory.may_answer(goals)) {
                 let answered = Trusted::about(theory, position, goals).and_then(|mut trusted| {
@@ -202,7 +212,13 @@ impl<R: Referee> Adviser<R> {
         position: &R::Position,
         question: Question,
     ) -> Result<Reply<R::Move>> {
+        let question = self.with_unasked(question);
         reply(&mut self.referee, &mut self.engine, position, question)
+    }
+
+    /// Adds what the engine finds anyway.
+    fn with_unasked(&self, question: Question) -> Question {
+        Question { grundy: question.grundy || self.referee.traits().adds_grundy(), ..question }
     }
 
     fn quick_look(
@@ -234,7 +250,7 @@ impl<R: Referee> Adviser<R> {
     }
 }
 
-fn reply<R: Referee>(
+pub(super) fn reply<R: Referee>(
     referee: &mut R,
     values: &mut dyn Values<R>,
     position: &R::Position,

@@ -10,9 +10,9 @@ macro_rules! games {
 
 /// The name and the source of each file in `games/`.
 pub(crate) const BUNDLED: &[(&str, &str)] = games![
-    "bridge" "cannons" "carry-board" "chomp" "connect4" "distinct-numbers" "end-nim" "kalah" "nim"
-    "path-marking" "rook-mate" "schwenk" "subset-sum" "takeaway" "termites" "tictactoe"
-    "triangle-walk" "wythoff"
+    "bridge" "cannons" "carry-board" "chomp" "connect4" "cram" "dawson" "distinct-numbers"
+    "domineering" "end-nim" "grundys-game" "kalah" "kayles" "nim" "path-marking" "rook-mate"
+    "schwenk" "subset-sum" "takeaway" "termites" "tictactoe" "triangle-walk" "wythoff"
 ];
 
 /// The bundled game of this name, which may end in `.game`.

@@ -31,7 +31,7 @@ impl Adviser<RuleReferee> {
     pub fn census(&mut self, start: &Position, question: Question) -> Result<Census> {
         self.allow(question)?;
         let kind = self.referee.traits().kind;
-        let solved = self.engine.solve_all(std::slice::from_ref(start), question.goals(kind))?;
+        let solved = self.engine.solve_all(start.components(), question.goals(kind))?;
         Census::of(&solved, start, kind, question)
     }
 }
@@ -89,5 +89,6 @@ fn example(
         least = codec.images(key)?.into_iter().map(|image| (image, key)).chain(least).min();
     }
     let Some((image, key)) = least else { return Ok(None) };
-    codec.reached_image(start, key).map(|reached| Some(reached.unwrap_or(image)))
+    let reached = if start.parts.is_some() { None } else { codec.reached_image(start, key)? };
+    Ok(Some(reached.unwrap_or(image)))
 }

@@ -54,9 +54,6 @@ impl Oracle for Answers<'_> {
         attribute: Attribute,
     ) -> Result<Value> {
         let session = &mut *self.session;
-        if sum {
-            return Err(Error::new(ErrorKind::Unsupported, "sums of games cannot be solved yet"));
-        }
         let kind = match attribute {
             Attribute::Score => Kind::Score,
             Attribute::Cost => Kind::Cost,
@@ -70,10 +67,13 @@ impl Oracle for Answers<'_> {
             session.make_room();
         }
         self.given.reset_to(self.base);
-        for (setting, value) in settings {
+        for (setting, value) in &settings[usize::from(sum)..] {
             self.given.set(&session.program, *setting, value.clone())?;
         }
-        let (game, start) = session.start(&self.given)?;
+        let (game, start) = match settings.first().filter(|_| sum) {
+            Some((field, values)) => session.start_over(&self.given, *field, values)?,
+            None => session.start(&self.given)?,
+        };
         let best = if attribute == Attribute::Move { Best::Required } else { Best::NotWanted };
         let question = Question {
             distance: attribute == Attribute::Distance,
@@ -94,7 +94,10 @@ impl Oracle for Answers<'_> {
             Attribute::Move => {
                 return reply
                     .best_move
-                    .map(|best| Value::List(List::from_values(best.args)))
+                    .map(|best| {
+                        let component = best.component.map(|index| Value::Int(index as i64));
+                        List::from_values(component.into_iter().chain(best.args).collect()).into()
+                    })
                     .ok_or_else(|| {
                         let error = Error::new(
                             ErrorKind::Rules,

@@ -18,7 +18,10 @@ pub(crate) struct Progress {
 }
 
 /// Splits at separators that are outside all brackets.
-fn split_outside(text: &str, is_separator: impl Fn(char) -> bool) -> impl Iterator<Item = &str> {
+pub(super) fn split_outside(
+    text: &str,
+    is_separator: impl Fn(char) -> bool,
+) -> impl Iterator<Item = &str> {
     let mut depth = 0i64;
     let parts = text.split(move |c| {
         depth += i64::from("([".contains(c)) - i64::from(")]".contains(c));
@@ -28,7 +31,7 @@ fn split_outside(text: &str, is_separator: impl Fn(char) -> bool) -> impl Iterat
 }
 
 impl Progress {
-    /// Plays moves such as `take(3) take(1)`, or `3 1`.
+    /// Plays moves such as `take(3) take(1)`, or `3 1`; in a sum, `0:take(3)`.
     pub fn play_all(&mut self, referee: &mut RuleReferee, moves: &str) -> Result<()> {
         for (index, text) in
             split_outside(moves, |c| c.is_whitespace() || c == ',' || c == ';').enumerate()
@@ -48,8 +51,10 @@ impl Progress {
 
     fn find(&self, referee: &mut RuleReferee, text: &str) -> Result<StepOf<RuleReferee>> {
         let mut legal = Vec::new();
-        for label in readings(referee, text)? {
-            legal.extend(referee.play(&self.position, &label)?);
+        let prefixed = text.split_once(':').and_then(|(at, rest)| Some((at.parse().ok()?, rest)));
+        let (component, bare) = prefixed.map_or((None, text), |(at, rest)| (Some(at), rest));
+        for label in readings(referee, bare)? {
+            legal.extend(referee.play(&self.position, &Move { component, ..label })?);
         }
         if let [first, second, ..] = &legal[..] {
             return Err(Error::new(
@@ -90,7 +95,7 @@ fn readings(referee: &RuleReferee, text: &str) -> Result<Vec<Move>> {
     if referee.variant.program().names.is_some() {
         let inner = text.strip_prefix("to(").and_then(|rest| rest.strip_suffix(')'));
         let args = vec![Value::text(inner.unwrap_or(text).into())];
-        return Ok(vec![Move { name: "to".into(), args }]);
+        return Ok(vec![Move::new("to".into(), args)]);
     }
     let (name, args) = match text.split_once('(').map(|(name, rest)| (name, rest.strip_suffix(')')))
     {
@@ -122,7 +127,7 @@ fn readings(referee: &RuleReferee, text: &str) -> Result<Vec<Move>> {
             .zip(&formulas)
             .all(|((_, range), arg)| matches!(&range.ty, Type::List(item) if arg.fits(item)));
         if fits && readings.iter().all(|reading| *reading.name != rule.name) {
-            readings.push(Move { name: rule.name.as_str().into(), args: args.clone() });
+            readings.push(Move::new(rule.name.as_str().into(), args.clone()));
         }
     }
     Ok(readings)

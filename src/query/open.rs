@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::files::{load_game, read_text};
 use super::saved::other_game;
 use super::settings::Origin;
-use super::{Saved, Session, SessionOptions, Settings};
+use super::{Saved, Session, SessionOptions, Settings, octal};
 use crate::game::{Budget, Result, SourceFile};
 use crate::graph_file::{self, Format};
 use crate::lang::{Extras, Given, Setting};
@@ -32,7 +32,9 @@ pub(crate) fn open_game(
         (Extras { functions: Settings::functions(settings), claim }, Path::new(game));
     let format = Format::of(path, counted)?;
     if !(path.extension() == Some("table".as_ref()) || starts_like_a_table(path)) {
+        let code = game.strip_prefix("octal:").filter(|_| !path.exists());
         let program = match format {
+            _ if let Some(code) = code => octal::load(code, &extras)?,
             Some(format) => {
                 let text = read_text(path, budget.memory_left() / 4)?;
                 let file = SourceFile { name: game.into(), text };
@@ -40,7 +42,10 @@ pub(crate) fn open_game(
             }
             None => load_game(game, &extras)?,
         };
-        let name = path.file_stem().map_or(game.into(), |stem| stem.to_string_lossy().into_owned());
+        let name = path
+            .file_stem()
+            .filter(|_| code.is_none())
+            .map_or(game.into(), |stem| stem.to_string_lossy().into_owned());
         let settings = Settings::parse(&program, settings, &budget)?;
         return Ok((name, Session::new(Arc::new(program), options, budget)?, settings));
     }

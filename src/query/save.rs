@@ -17,12 +17,19 @@ impl<R: Referee> Adviser<R> {
         question: Question,
     ) -> Result<Solved<R::Position>> {
         self.allow(question)?;
-        // Whether play cycles is not known yet, and if it does the table needs distances.
-        let goals = match question.goals(self.referee.traits().kind) {
+        let traits = self.referee.traits();
+        if traits.has_parts && (traits.misere || question.distance) {
+            let message = "a table of components holds their Grundy values, which give neither \
+                           distances nor misère outcomes";
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
+        let goals = match question.goals(traits.kind) {
+            _ if traits.has_parts => &[Goal::Grundy],
+            // Whether play cycles is not known yet, and if it does the table needs distances.
             [Goal::Outcome] => &[Goal::Distance],
             goals => goals,
         };
-        self.engine.solve_all(slice::from_ref(start), goals)
+        self.engine.solve_all(R::components(start).unwrap_or(slice::from_ref(start)), goals)
     }
 }
 
@@ -35,7 +42,11 @@ impl Adviser<RuleReferee> {
         name: &str,
         destination: &Destination,
     ) -> Result<Census> {
-        let solved = self.solve_for_table(start, question)?;
+        let nothing = || Error::new(ErrorKind::Input, "no component is left to save");
+        // The components of a sum may be added in any way later, which takes their Grundy values.
+        let grundy = question.grundy || start.parts.is_some();
+        let (whole, start) = (start, start.components().first().ok_or_else(nothing)?);
+        let solved = self.solve_for_table(whole, Question { grundy, ..question })?;
         let unkeyed = || Error::new(ErrorKind::Unsupported, "this game cannot be saved as a table");
         let packed = self.engine.packed().ok_or_else(unkeyed)?;
         let keys = TableKeys::fitting(&packed, start, Feed::of(&*solved.solutions[0]))?;

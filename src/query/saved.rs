@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::pieces;
 use crate::compile::{TableKeys, Variant};
-use crate::engine::{Referee, RuleReferee, Values};
+use crate::engine::{Referee, RuleReferee, Values, add_up};
 use crate::game::{Budget, Error, ErrorKind, Goal, Result, Signal, SourceFile, Worth};
 use crate::lang::{Extras, Names, NoIncludes, Program, Setting, Setup, load};
 use crate::table::{self, Reader, SavedGraph, SavedRules, Speller, Table};
@@ -43,7 +43,16 @@ impl<P> Lookup<P> {
 
 impl<R: Referee> Values<R> for Lookup<R::Position> {
     fn worth(&mut self, position: &R::Position, goal: Goal) -> Result<Worth> {
-        let entry = if self.answers(&[goal]) { self.entry(position)? } else { None };
+        if let Some(components) = R::components(position)
+            && matches!(goal, Goal::Outcome | Goal::Grundy)
+        {
+            return add_up::<R>(self, components, goal);
+        }
+        let entry = if self.answers(&[goal]) && R::components(position).is_none() {
+            self.entry(position)?
+        } else {
+            None
+        };
         entry.map(|entry| entry.worth(goal)).ok_or_else(|| {
             Error::new(ErrorKind::Unsupported, "the table does not hold this value")
                 .signalling(Signal::Silent)

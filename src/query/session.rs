@@ -87,6 +87,12 @@ impl Session {
     /// The number of the game with these params, good until the next [`make_room`](Self::make_room),
     /// and its start position.
     pub fn start(&mut self, given: &Given) -> Result<(usize, Position)> {
+        let game = self.game(given)?;
+        Ok((game, self.adviser(game).referee.machine.start(&given.fields, given.player())?))
+    }
+
+    /// The number of the game with these params.
+    pub fn game(&mut self, given: &Given) -> Result<usize> {
         // Comparing with the latest is instant for the same list, where hashing it is not.
         if self.games.get(self.latest).is_none_or(|game| game.given != given.params) {
             self.latest = match self.places.get(&given.params) {
@@ -94,9 +100,7 @@ impl Session {
                 None => self.add(&given.params)?,
             };
         }
-        let start =
-            self.adviser(self.latest).referee.machine.start(&given.fields, given.player())?;
-        Ok((self.latest, start))
+        Ok(self.latest)
     }
 
     pub fn adviser(&mut self, game: usize) -> &mut Adviser<RuleReferee> {

@@ -2,7 +2,8 @@
 
 use super::session::MOST_GAMES;
 use super::{Best, Question, Reply, Session, Settings, Source};
-use crate::dense::{Dense, SMALLEST_BOX};
+use crate::dense::{Dense, Heaps, SMALLEST_BOX};
+use crate::engine::Referee;
 use crate::game::{Outcome, Result, Signal, Worth};
 use crate::lang::{Given, List, Move, Position, Setting, Value};
 use crate::solve::Method;
@@ -88,6 +89,10 @@ impl Session {
                 },
             )?;
             sweeper.swept.explanation = lines.dense.explain();
+        } else if let Some((place, _)) = settings.line().filter(|_| sweeper.suits_heaps()) {
+            settings.for_each_line(&program, &budget, place, &mut |given, values| {
+                sweeper.heap_line(&mut given.clone(), &mut values.to_vec(), place)
+            })?;
         } else {
             settings
                 .for_each(&program, &budget, &mut |given, values| sweeper.add(given, values))?;
@@ -273,6 +278,63 @@ impl Sweeper<'_, '_> {
                 if losses.next_if_eq(&offset).is_some() { Outcome::Loss } else { Outcome::Win },
             )
         })
+    }
+}
+
+/// Sweeps over the heap of a one-heap game.
+impl Sweeper<'_, '_> {
+    fn suits_heaps(&self) -> bool {
+        let (Session { program, options, saved, .. }, question) =
+            (&*self.session, self.sweep.question);
+        Heaps::may_suit(program)
+            && (question.grundy || program.part.is_some())
+            && !question.distance
+            && question.best == Best::NotWanted
+            && options.method == Method::Auto
+            && saved.is_none()
+    }
+
+    /// Answers for the one line of the sweep, whose list of heaps is at `place` among the values.
+    fn heap_line(&mut self, given: &mut Given, values: &mut [Value], place: usize) -> Result<()> {
+        let (Some(line), mut heaps) = (values[place].as_list().cloned(), None) else {
+            return Ok(());
+        };
+        let (mut next, mut is_tried) = (0, false);
+        while next < line.len() {
+            values[place] = given.set(&self.session.program, Setting::Field(0), line.get(next))?;
+            if !is_tried
+                && let Some((first @ 0.., 1, len)) = line.as_range()
+                && let Some((game, _)) = self.start(given)?
+            {
+                is_tried = true;
+                let (adviser, top) = (self.session.adviser(game), first as u128 + len as u128);
+                let is_bounded = adviser.referee.variant.setup.bounds(0).is_some();
+                let is_far = adviser.has_theory_for(self.sweep.question)
+                    || adviser.referee.variant.program().trusts_periods;
+                heaps = Heaps::new(&adviser.referee.variant, &adviser.referee.budget().clone())
+                    .filter(|_| len as u128 >= SMALLEST_BOX && !is_bounded)
+                    .filter(|it| it.larger_starts_pass() && (!is_far || top <= 2 * len as u128));
+            }
+            let (first, len) =
+                (values[place].as_i64().unwrap_or(0) as usize, (line.len() - next).min(1 << 12));
+            let known = heaps.as_mut().map(|heaps| heaps.up_to((first + len - 1) as u128));
+            let Some(known) = known.transpose()?.flatten() else {
+                self.add(given, values)?;
+                next += 1;
+                continue;
+            };
+            for (heap, &grundy) in (first as i64..).zip(&known[first..]) {
+                let worth = Worth::plain(grundy.into()).outcome_of_grundy();
+                if self.sweep.only.is_none_or(|only| only as i64 == worth.value) {
+                    values[place] = Value::Int(heap);
+                    let reply = Reply { grundy: Some(grundy.into()), ..Reply::of(worth) };
+                    self.sweep.deliver(&mut self.swept, Row { values, reply })?;
+                }
+            }
+            next += len;
+        }
+        self.swept.explanation = heaps.iter().flat_map(Heaps::explain).collect();
+        Ok(())
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Source;
 use super::adviser::Warn;
-use crate::engine::{Referee, StepOf, Values};
+use crate::engine::{Referee, StepOf, Values, add_up};
 use crate::game::{Claim, Error, ErrorKind, Goal, Kind, Result, Signal, Worth};
 use crate::theory::{Candidate, MOST_LOOKS, Trust, Verdict};
 
@@ -252,6 +252,11 @@ impl<'a, R: Referee> Trusted<'a, R> {
 
 impl<R: Referee> Values<R> for Trusted<'_, R> {
     fn worth(&mut self, position: &R::Position, goal: Goal) -> Result<Worth> {
+        match R::components(position) {
+            Some(_) if goal == Goal::Distance => return Err(silent()),
+            Some(components) => return add_up(self, components, goal),
+            None => {}
+        }
         if position != self.subject {
             let cells = self.prospect.referee.cells(position);
             self.cells_left = self.cells_left.checked_sub(cells.max(1)).ok_or_else(silent)?;
@@ -290,6 +295,9 @@ impl<R: Referee> Values<R> for Trusted<'_, R> {
     }
 
     fn known_move(&mut self, position: &R::Position) -> Result<Option<StepOf<R>>> {
+        if R::components(position).is_some() {
+            return Ok(None);
+        }
         let prospect = &mut *self.prospect;
         let mut claims = prospect.claims(position)?.into_iter();
         let Some((number, Claim::Move(label))) = claims

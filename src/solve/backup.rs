@@ -88,12 +88,6 @@ pub(super) fn combine(
 /// It carries [`Signal::Cycle`] if retrograde analysis could go on.
 #[cold]
 pub(super) fn cycle_error<K: Key>(space: &dyn Space<K>, goal: Goal, cycle: &[K]) -> Error {
-    const SHOWN: usize = 12;
-    let mut line: Vec<_> = cycle.iter().take(SHOWN).map(|&key| space.describe(key)).collect();
-    if cycle.len() > SHOWN {
-        line.push(format!("({} more)", cycle.len() - SHOWN));
-    }
-    line.push(space.describe(cycle[0]));
     let error = match goal {
         Goal::Grundy => no_grundy("play can cycle"),
         Goal::Score => Error::new(ErrorKind::Rules, "play can cycle, so there is no final score"),
@@ -101,11 +95,21 @@ pub(super) fn cycle_error<K: Key>(space: &dyn Space<K>, goal: Goal, cycle: &[K])
             .help("use `--method retrograde`")
             .signalling(Signal::Cycle),
     };
-    error.note(format!("the cycle: {}", line.join(" -> ")))
+    error.note(cycle_note(space, cycle))
+}
+
+pub(super) fn cycle_note<K: Key>(space: &dyn Space<K>, cycle: &[K]) -> String {
+    const SHOWN: usize = 12;
+    let mut line: Vec<_> = cycle.iter().take(SHOWN).map(|&key| space.describe(key)).collect();
+    if cycle.len() > SHOWN {
+        line.push(format!("({} more)", cycle.len() - SHOWN));
+    }
+    line.push(space.describe(cycle[0]));
+    format!("the cycle: {}", line.join(" -> "))
 }
 
 #[cold]
-fn no_grundy(reason: &str) -> Error {
+pub(super) fn no_grundy(reason: &str) -> Error {
     Error::new(ErrorKind::Unsupported, format!("this game has no Grundy values: {reason}"))
 }
 

@@ -56,6 +56,31 @@ impl<K: Key> Worker<K> {
         }
     }
 
+    /// Replaces `out` with the children of one or more leading keys, about `enough` in all, and
+    /// `done` as in [`Expander::expand_run`].
+    #[inline]
+    pub fn expand_run(
+        &mut self,
+        keys: &[K],
+        enough: usize,
+        out: &mut Children<K>,
+        done: &mut Vec<(usize, Option<i64>)>,
+    ) -> Result<()> {
+        out.truncate(0);
+        done.clear();
+        self.expander.expand_run(&keys[..keys.len().min(enough)], enough, out, done)?;
+        self.tick(4 * done.len() + out.len())?;
+        // What could not be done quickly is unlikely to be alone.
+        for &key in keys.iter().take(if done.is_empty() { 64 } else { 0 }) {
+            let end = self.expand_all(key, out)?;
+            done.push((out.len(), end));
+            if out.len() >= enough {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     #[cold]
     fn expand_wide(&mut self, key: K, before: usize, out: &mut Children<K>) -> Result<()> {
         loop {
@@ -94,6 +119,10 @@ impl<K: Key> Worker<K> {
     #[inline]
     pub fn visit(&mut self) {
         self.visited += 1;
+    }
+
+    pub fn visit_many(&mut self, positions: usize) {
+        self.visited += positions as u64;
     }
 
     /// Accounts for work done, and now and then checks the caps.

@@ -5,6 +5,7 @@ mod backup;
 mod bundles;
 mod code;
 mod crew;
+mod heaps;
 mod intern;
 mod key_map;
 mod knowledge;
@@ -17,10 +18,12 @@ mod sieve;
 mod solution;
 mod solver;
 mod staged;
+mod sums;
 #[cfg(test)]
 mod tests;
 mod tuning;
 
+pub(crate) use heaps::{HeapMoves, HeapValues, Part, Period, Split};
 pub(crate) use intern::{Interner, WordInterner};
 pub(crate) use memory::table;
 pub(crate) use sieve::Sieve;

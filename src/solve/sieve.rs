@@ -12,6 +12,9 @@ use crate::game::{Budget, Result};
 /// Fewer multiples of a vector than this are cheaper marked one by one.
 const SHORTEST_RAY: usize = 8;
 const WORK_BETWEEN_POLLS: usize = 1 << 18;
+/// A multiple of 64.
+const SEGMENT: usize = if cfg!(test) { 128 } else { 1 << 15 };
+const FEWEST_FAR: usize = if cfg!(test) { 2 } else { 64 };
 
 /// The losing positions in a box that has a corner at 0.
 pub(crate) struct Sieve {
@@ -89,6 +92,13 @@ struct Along {
     amounts: Vec<usize>,
     /// The same as bits, if they are so dense that marking a word at a time is quicker.
     pattern: Vec<u64>,
+    /// Long moves, if there are many. Marking them at once would miss the cache, so they are marked
+    /// a segment at a time. Each has the index of the first loss that it has not been made to.
+    far: Vec<(usize, usize)>,
+    /// The row's losses so far, if there are far moves.
+    losses: Vec<usize>,
+    /// A byte for each position of a segment, since a store is quicker than setting a bit.
+    segment: Vec<u8>,
 }
 
 impl Along {
@@ -100,7 +110,33 @@ impl Along {
             .iter()
             .filter(|_| 2 * words <= amounts.len())
             .for_each(|&amount| set(&mut pattern, amount));
-        Self { amounts, pattern }
+        let near = amounts.partition_point(|&amount| amount < SEGMENT);
+        let has_far = pattern.is_empty() && amounts.len() - near >= FEWEST_FAR;
+        let far = amounts.drain(if has_far { near } else { amounts.len() }..);
+        let (far, segment) = (far.map(|amount| (amount, 0)).collect(), vec![0; SEGMENT]);
+        Self { amounts, pattern, far, losses: Vec::new(), segment }
+    }
+
+    /// Marks what far moves lead from in the segment that starts at `first`. Gives the work done.
+    fn enter_segment(&mut self, row: &mut [u64], first: usize) -> usize {
+        if first == 0 {
+            self.losses.clear();
+            self.far.iter_mut().for_each(|(_, next)| *next = 0);
+        }
+        let (segment, mut work) = (&mut self.segment[..SEGMENT], SEGMENT / 8);
+        segment.fill(0);
+        for (amount, next) in self.far.iter_mut().take_while(|it| it.0 < first + SEGMENT) {
+            let (shift, before) = (amount.wrapping_sub(first), *next);
+            let places = self.losses[before..].iter().map(|loss| loss.wrapping_add(shift));
+            *next += places.take_while(|&at| at < SEGMENT).inspect(|&at| segment[at] = 1).count();
+            work += 1 + *next - before;
+        }
+        let gather =
+            |&bytes: &[u8; 8]| u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        for (word, bytes) in row[first / 64..].iter_mut().zip(segment.chunks_exact(64)) {
+            *word |= bytes.as_chunks().0.iter().rfold(0, |all, bytes| all << 8 | gather(bytes));
+        }
+        work
     }
 
     /// Marks what can move to the loss at `at`. Gives the work done.
@@ -176,7 +212,7 @@ impl Sieve {
         let marks = rest.len();
         let (across, along): (Vec<_>, Vec<_>) =
             rest.into_iter().partition(|shift| shift[..outer.len()].iter().any(|&step| step > 0));
-        let along = Along::new(along.into_iter().map(|shift| shift[outer.len()]).collect());
+        let mut along = Along::new(along.into_iter().map(|shift| shift[outer.len()]).collect());
         let (rows, words) = (outer.iter().map(|top| top + 1).product::<usize>(), len.div_ceil(64));
         let (table_words, first_rows) = (
             if takes_any && across.is_empty() { 0 } else { rows * words },
@@ -194,6 +230,9 @@ impl Sieve {
         for row in 0..rows {
             rays.iter_mut().for_each(|ray| ray.enter(&place));
             'row: for index in 0..words {
+                if !takes_any && !along.far.is_empty() && (64 * index).is_multiple_of(SEGMENT) {
+                    work += along.enter_segment(&mut won[row * words..][..words], 64 * index);
+                }
                 let (at, flagged) =
                     (row * words + index, rays.iter().fold(0, |all, ray| all | ray.word(index)));
                 if let Some(word) = won.get_mut(at) {
@@ -221,6 +260,9 @@ impl Sieve {
                         break 'row;
                     }
                     work += along.mark(&mut won[row * words..][..words], loss);
+                    if !along.far.is_empty() {
+                        memory::push(&mut along.losses, loss, budget)?;
+                    }
                 }
                 work += 1 + rays.len();
                 if work >= WORK_BETWEEN_POLLS {

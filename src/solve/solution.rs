@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use crate::game::{Goal, Worth};
+use crate::game::{Goal, Key, Worth};
 
 /// Positions with their worths, in increasing order of key.
 pub(crate) type Run<'a, K> = Box<dyn Iterator<Item = (K, Worth)> + Send + 'a>;
@@ -36,4 +36,48 @@ pub(super) fn census(counts: impl Iterator<Item = (Worth, u64)>) -> Vec<(Worth, 
     let mut census: Vec<_> = totals.into_iter().collect();
     census.sort_unstable_by_key(|(worth, _)| (worth.value, worth.distance));
     census
+}
+
+/// A solution of a game without cycles, as a plain list.
+pub(crate) struct Listed<K> {
+    goal: Goal,
+    entries: Vec<(K, Worth)>,
+    ends: u64,
+}
+
+impl<K: Key> Listed<K> {
+    pub fn new(goal: Goal, mut entries: Vec<(K, Worth)>, ends: u64) -> Self {
+        entries.sort_unstable_by_key(|&(key, _)| key);
+        Self { goal, entries, ends }
+    }
+}
+
+impl<K: Key> Solution<K> for Listed<K> {
+    fn goal(&self) -> Goal {
+        self.goal
+    }
+
+    fn get(&self, key: K) -> Option<Worth> {
+        self.entries.binary_search_by_key(&key, |&(key, _)| key).ok().map(|at| self.entries[at].1)
+    }
+
+    fn positions(&self) -> u64 {
+        self.entries.len() as u64
+    }
+
+    fn ends(&self) -> u64 {
+        self.ends
+    }
+
+    fn cyclic(&self) -> bool {
+        false
+    }
+
+    fn census(&self) -> Vec<(Worth, u64)> {
+        census(self.entries.iter().map(|&(_, worth)| (worth, 1)))
+    }
+
+    fn runs(&self) -> Vec<Run<'_, K>> {
+        vec![Box::new(self.entries.iter().copied())]
+    }
 }

@@ -9,6 +9,7 @@ use super::note::Note;
 use super::probe::Probe;
 use super::retrograde::{self, Analysis};
 use super::staged::{self, Stages};
+use super::sums::Sums;
 use super::tuning::Tuning;
 use super::{Method, Solution, backup, bundles};
 use crate::game::{Budget, Error, Goal, Key, Result, Signal, Space, Worth};
@@ -19,6 +20,7 @@ pub(crate) struct Solver<K: Key> {
     method: Method,
     knowledge: Knowledge<K>,
     probe: Probe<K>,
+    sums: Sums<K>,
     /// Present once an outcome or a score has proved too much for a short memoized search.
     alpha_beta: Option<Box<AlphaBeta<K>>>,
     /// The decisions so far, which later ones follow.
@@ -43,6 +45,7 @@ impl<K: Key> Solver<K> {
             method,
             knowledge: Knowledge::default(),
             probe,
+            sums: Sums::default(),
             alpha_beta: None,
             notes: Vec::new(),
             cyclic: false,
@@ -59,8 +62,16 @@ impl<K: Key> Solver<K> {
         Ok(self.answer(key, goal, Some(bound))?.value >= bound)
     }
 
+    /// The exact worth of the sum of these positions.
+    pub fn worth_of_sum(&mut self, keys: &[K], goal: Goal) -> Result<Worth> {
+        self.sums.worth(&mut self.crew, self.method, keys, goal)
+    }
+
     /// A hint that the worth of each of `starts` will be asked for.
     pub fn prepare(&mut self, starts: &[K], goal: Goal) -> Result<()> {
+        if self.crew.traits.has_parts {
+            return Ok(());
+        }
         for &start in starts.first().into_iter().chain(starts.last()) {
             self.look_for_cycles(start, goal)?;
         }
@@ -76,6 +87,9 @@ impl<K: Key> Solver<K> {
 
     /// Solves every position that can be reached from `starts`.
     pub fn solve_all(&mut self, starts: &[K], goal: Goal) -> Result<Arc<dyn Solution<K>>> {
+        if self.crew.traits.has_parts {
+            return Ok(Arc::new(self.sums.solve_all(&mut self.crew, self.method, starts, goal)?));
+        }
         let solution: Arc<dyn Solution<K>> =
             if let Some(stages) = self.solve_in_stages(starts, goal)? {
                 Arc::new(stages)
@@ -94,12 +108,12 @@ impl<K: Key> Solver<K> {
 
     /// Whether play is known to cycle.
     pub fn cyclic(&self) -> bool {
-        self.cyclic
+        self.cyclic || self.sums.cyclic()
     }
 
     /// Which methods ran and why, in sentences.
     pub fn explain(&self) -> Vec<String> {
-        self.notes.iter().map(|note| note.sentence().into()).collect()
+        self.notes.iter().map(|note| note.sentence().into()).chain(self.sums.explain()).collect()
     }
 
     fn note(&mut self, note: Note) {
@@ -110,6 +124,9 @@ impl<K: Key> Solver<K> {
 
     /// The worth of `key` or, given a `bound`, any worth on the same side of it.
     fn answer(&mut self, key: K, goal: Goal, bound: Option<i64>) -> Result<Worth> {
+        if self.crew.traits.has_parts {
+            return self.worth_of_sum(&[key], goal);
+        }
         loop {
             if let Some(worth) = self.knowledge.get(key, goal) {
                 return Ok(worth);

@@ -38,7 +38,8 @@ pub(crate) trait Examiner: Send {
     /// Whether the key spells a position at all. The other methods take only such keys.
     fn is_position(&mut self, key: &[u64]) -> bool;
 
-    /// Appends each child's key and move, unless the game is over.
+    /// Appends each child's key and move, unless the game is over. In a game with parts, the
+    /// weights group the keys into sums, as in [`Children::sums`](crate::game::Children::sums).
     fn expand(&mut self, key: &[u64], keys: &mut Vec<u64>, edges: &mut Vec<Edge>) -> Result<Found>;
 
     fn mover(&mut self, key: &[u64]) -> Player;

@@ -145,7 +145,10 @@ impl<R: Referee> Comparison<R> {
         if let Some(found) =
             comparison.counterexample.as_mut().filter(|_| !referee.budget().counts_effort())
         {
-            let goal = if kind == Kind::Outcome { Goal::Distance } else { Goal::of(kind) };
+            // The distance of a sum takes far more work than its outcome.
+            let has_parts = referee.traits().has_parts;
+            let goal =
+                if kind == Kind::Outcome && !has_parts { Goal::Distance } else { Goal::of(kind) };
             let mut analyst = Analyst {
                 referee: &mut found.referee,
                 values: &mut engine,
@@ -260,6 +263,21 @@ impl<R: Referee> Comparer<'_, R> {
         }
     }
 
+    /// The same for a position, which may be a sum.
+    fn value_at(&mut self, position: &R::Position) -> Result<Option<Worth>> {
+        let solutions = &self.solved.solutions;
+        let Some(components) = R::components(position) else {
+            return Ok(solutions[0].get(self.codec.key(position)?).map(|worth| self.value(worth)));
+        };
+        let solution = solutions.iter().find(|solution| solution.goal() == Goal::Grundy);
+        let (solution, mut sum) = (solution.ok_or_else(|| needs(Goal::Grundy))?, 0);
+        for component in components {
+            let Some(grundy) = solution.get(self.codec.key(component)?) else { return Ok(None) };
+            sum ^= grundy.value;
+        }
+        Ok(Some(Worth::plain(sum).outcome_of_grundy()))
+    }
+
     fn contradiction(
         &mut self,
         claim: &Claim<R::Move>,
@@ -298,11 +316,8 @@ impl<R: Referee> Comparer<'_, R> {
             Claim::Move(ref label) => {
                 let mut actual = Actual::IllegalMove;
                 for step in self.referee.play(position, label)? {
-                    let Some(child) = self.solved.solutions[0].get(self.codec.key(&step.child)?)
-                    else {
-                        continue;
-                    };
-                    let result = Goal::of(kind).through(step.edge, self.value(child))?.value;
+                    let Some(child) = self.value_at(&step.child)? else { continue };
+                    let result = Goal::of(kind).through(step.edge, child)?.value;
                     if result == value {
                         return Ok(None);
                     }

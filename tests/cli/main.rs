@@ -6,6 +6,7 @@ mod graphs;
 mod library;
 mod published;
 mod solve;
+mod sums;
 mod support;
 mod tables;
 mod tabulate;

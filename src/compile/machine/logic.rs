@@ -17,7 +17,10 @@ struct Family {
 }
 
 impl Function {
-    pub fn not(&mut self, condition: Reg) -> Reg {
+    /// 1 if `value` is zero.
+    pub fn not(&mut self, value: Reg) -> Reg {
+        let is_bit = self.range(value).within(Interval::BOOL);
+        let condition = if is_bit { value } else { self.truth(value) };
         match *self.op(condition) {
             Op::Const(value) => self.int(value == 0),
             Op::Not(opposite) => opposite,

@@ -79,22 +79,26 @@ impl Generator {
             let (value, name) = (self.literal(depth, 3), self.declare("f", depth, false));
             self.line(0, &format!("state {name}{bounds} = {value}"));
         }
-        if self.rng.bool() {
+        let has_parts = self.rng.u8(..6) == 0;
+        if !has_parts && self.rng.bool() {
             self.variables.push(Variable { name: "player".into(), depth: 0, writable: false });
         }
         (0..self.rng.usize(..3)).for_each(|_| self.function());
-        let (end, amount, claim) = self.pick(&[
+        let kinds = [
             ("lose", "prefer #", "claim win = #"),
             ("draw", "again", "claim outcome = #"),
             ("score (#)", "gain #", "claim score = #"),
             ("end", "cost abs(#)", "claim cost = #"),
-        ]);
+        ];
+        let parts = ("lose", "part f4 = #", "claim grundy = #");
+        let (end, amount, claim) = if has_parts { parts } else { self.pick(&kinds) };
         for condition in ["(#) % 7 == 5", "stuck and (#)"] {
             let rule = self.fill(&format!("{end} if {condition}"), 2);
             self.line(0, &rule);
         }
         self.variables[fields.clone()].iter_mut().for_each(|field| field.writable = true);
-        self.specials = vec!["skip", "return", "again", amount, amount];
+        self.specials =
+            vec!["skip", "return", if has_parts { amount } else { "again" }, amount, amount];
         let always = self.fill(amount, 1);
         self.line(0, &format!("move wait if False: {always}"));
         (0..self.rng.usize(1..3)).for_each(|index| self.scoped(|g| g.move_rule(index)));

@@ -26,7 +26,7 @@ fn sample(machine: &mut Machine, count: usize) -> Vec<Position> {
         let from = positions[rng.usize(positions.len() * 3 / 4..positions.len())].clone();
         let mut children = Vec::new();
         _ = machine.children(&from, &mut |played| {
-            children.push(played.position);
+            children.extend_from_slice(played.position.components());
             if children.len() < 30 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         positions.extend(
@@ -46,6 +46,10 @@ fn expansion<K: Key>(worker: &mut Worker, position: &Position, limit: usize) -> 
         .map(|key| worker.shared.variant.program().describe(&worker.position(key.widen())))
         .collect();
     let keys = if worker.shared.interner.is_none() { &children.keys[..] } else { &[] };
+    if worker.shared.traits.has_parts && expanded == Expanded::Some {
+        // The last sum may be cut short, so nothing reads these.
+        return Ok("Some".into());
+    }
     assert!(!matches!(expanded, Expanded::End(_)) || keys.is_empty());
     Ok(format!(
         "{expanded:?} {positions:?} {keys:?} {:?} {:?} {:?}",

@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use super::merge::Form;
 use super::symbol::Sym;
 use super::{Frame, Label, Path, Translator};
-use crate::compile::machine::{BlockId, Exit, Flow, Reg, Stop};
+use crate::compile::machine::{Arith, BlockId, Exit, Flow, Reg, Stop};
 use crate::compile::runtime::{Registers, helpers};
 use crate::compile::shape::Interval;
 use crate::lang::ir::Span;
@@ -147,7 +147,11 @@ impl Translator<'_, '_> {
 
     /// Runs `round` for ever; it leaves by a label. It is translated again until the forms of the
     /// variables at its start also cover those at its end.
-    pub(super) fn repeat(&mut self, span: Span, round: &mut dyn FnMut(&mut Self) -> Flow) -> Flow {
+    pub(super) fn repeat(
+        &mut self,
+        span: Option<Span>,
+        round: &mut dyn FnMut(&mut Self) -> Flow,
+    ) -> Flow {
         let start = self.checkpoint();
         let mut forms: Vec<_> = self.slots.iter().cloned().map(Form::Same).collect();
         for attempt in 0.. {
@@ -155,7 +159,8 @@ impl Translator<'_, '_> {
             self.code.current = head;
             self.slots =
                 forms.iter().map(|form| self.receive(form, &mut vars)).collect::<Flow<_>>()?;
-            let ended = self.nested(&mut *round).and_then(|()| self.burn_fuel(span));
+            let ended = self.nested(&mut *round);
+            let ended = ended.and_then(|()| span.map_or(Ok(()), |span| self.burn_fuel(span)));
             let back = self.survivor(ended)?;
             let mut settled = true;
             for (form, value) in forms.iter_mut().zip(back.iter().flat_map(|path| &path.slots)) {
@@ -178,11 +183,12 @@ impl Translator<'_, '_> {
         Err(Stop::Dead)
     }
 
-    /// Runs `round` on 0, 1, … up to `len`, unrolled if that is known and short.
+    /// Runs `round` on 0, 1, … up to `len`, unrolled if that is known and short. Without a place to
+    /// charge them to, the steps are not counted.
     pub(super) fn count_to(
         &mut self,
         len: Reg,
-        span: Span,
+        span: impl Into<Option<Span>>,
         round: &mut dyn FnMut(&mut Self, Reg) -> Flow,
     ) -> Flow {
         if let Some(rounds) =
@@ -206,7 +212,7 @@ impl Translator<'_, '_> {
         let (counter, zero) = (self.code.var(Interval::new(0, most)), self.code.int(0));
         self.code.set(counter, zero);
         self.labelled(|t, finished| {
-            t.repeat(span, &mut |t| {
+            t.repeat(span.into(), &mut |t| {
                 let index = t.code.get(counter);
                 let goes_on = t.code.less(index, len);
                 t.leave_unless(goes_on, finished)?;
@@ -217,6 +223,14 @@ impl Translator<'_, '_> {
                 Ok(())
             })
         })
+    }
+
+    /// Counts steps that were taken uncounted. The next that is counted looks at the budget if need be.
+    pub(super) fn charge(&mut self, steps: Reg) {
+        let offset = offset_of!(Registers, fuel);
+        let fuel = self.code.load(self.context, offset, Interval::WORD);
+        let left = self.code.wrapping(Arith::Sub, fuel, steps);
+        self.code.store(self.context, offset, left);
     }
 
     /// Counts a loop step, and now and then looks at the budget.

@@ -2,6 +2,7 @@
 
 use std::mem::offset_of;
 
+use super::parts::Outlet;
 use super::symbol::Sym;
 use super::{ThresholdPlan, Translator};
 use crate::compile::layout::Layout;
@@ -132,12 +133,12 @@ impl Translator<'_, '_> {
     }
 
     fn stage(&mut self) -> Flow<Option<Reg>> {
-        let Some(stage) = &self.program.stage else { return Ok(None) };
+        let (Some(stage), None) = (&self.program.stage, self.program.part) else { return Ok(None) };
         let stage = self.thunk(stage)?.int()?;
         self.code.narrow(stage).map(Some)
     }
 
-    fn finish(&mut self, status: Reg) -> Flow {
+    pub(super) fn finish(&mut self, status: Reg) -> Flow {
         self.code.end(Exit::Return(status));
         Err(Stop::Dead)
     }
@@ -163,6 +164,7 @@ impl Translator<'_, '_> {
         ];
         let (columns, count) = (offsets.map(|offset| self.register(offset)), self.code.var(most));
         self.code.set(count, zero);
+        self.frame.outlet = Some(Outlet { count, room, keys: columns[0], weights: columns[1] });
         let stage = self.for_every_move(Self::stage)?;
         self.discarding_changes(|t, full| {
             let expansion = Expansion { layout, count, room, columns, stage, full };
@@ -275,7 +277,10 @@ impl Translator<'_, '_> {
                 t.frame.on_return = returned;
                 t.run(&rule.body.stmts)
             })?;
-            t.add_child(expansion)
+            match t.program.part {
+                Some(_) => t.close_sum(expansion.layout, rule.has_part, expansion.full),
+                None => t.add_child(expansion),
+            }
         });
         if self.fuel_burns > burns {
             // Each move has the whole step limit. Only now is it known that this one counts steps.
@@ -304,8 +309,7 @@ impl Translator<'_, '_> {
         }
         let count = self.code.get(expansion.count);
         let place = |t: &mut Self, column: usize, bytes: usize| {
-            let offset = t.code.wrapping_int(Arith::Mul, count, bytes as u64);
-            t.code.wrapping(Arith::Add, expansion.columns[column], offset)
+            t.entry_at(expansion.columns[column], count, bytes)
         };
         let key = place(self, 0, 8 * expansion.layout.words);
         self.write_key(expansion.layout, key)?;

@@ -12,6 +12,7 @@ mod expressions;
 mod folds;
 mod lists;
 mod merge;
+mod parts;
 mod places;
 mod positions;
 mod statements;
@@ -28,6 +29,7 @@ pub(crate) use entries::{Entry, Status};
 use symbol::Sym;
 pub(crate) use thresholds::{NO_WIN, ThresholdPlan};
 
+use super::layout::Layout;
 use super::machine::{BlockId, Callee, Flow, Function, Op, Reg, Stop};
 use super::runtime::helpers::Site;
 use super::runtime::{Arena, Registers};
@@ -65,6 +67,8 @@ pub(crate) struct Unit<'a> {
     /// Functions that are called and not inlined. They follow the entries in the module.
     outlined: Vec<usize>,
     entries: usize,
+    /// The layout of the keys that moves lead to.
+    expanded: Option<&'a Layout>,
 }
 
 /// A finished translation.
@@ -90,6 +94,10 @@ pub(crate) fn translate(
         pooled: HashMap::new(),
         outlined: Vec::new(),
         entries: entries.len(),
+        expanded: entries.iter().find_map(|entry| match entry {
+            Entry::Expand(layout) => Some(*layout),
+            _ => None,
+        }),
     };
     let (mut functions, mut permutations) = (Vec::new(), Vec::new());
     for entry in entries {
@@ -171,6 +179,7 @@ struct Frame {
     on_skip: usize,
     /// A move's weight, followed by `again` and `prefer`.
     effects: usize,
+    outlet: Option<parts::Outlet>,
 }
 
 struct Translator<'a, 'u> {

@@ -3,7 +3,7 @@
 use super::Translator;
 use super::symbol::Sym;
 use super::walk::{Changes, element};
-use crate::compile::machine::{Flow, Reg, Stop};
+use crate::compile::machine::{Flow, Reg};
 use crate::compile::runtime::helpers::Purpose;
 use crate::compile::shape::{Interval, Shape};
 use crate::lang::ir::{BinaryOp, Expr, Lane, Span, Stmt, StmtKind, Type, Variable};
@@ -82,7 +82,7 @@ impl Translator<'_, '_> {
                 let value = self.int(value)?;
                 self.slots[effects + 2] = Sym::Int(self.code.narrow(value)?);
             }
-            StmtKind::Part(_) => return Err(Stop::Dead),
+            StmtKind::Part(replaced) => self.emit_part(replaced)?,
             StmtKind::Claim(index, value) => self.claim(*index, std::slice::from_ref(value))?,
             StmtKind::ClaimMove(index, _, args) => self.claim(*index, args)?,
         }
@@ -121,7 +121,7 @@ impl Translator<'_, '_> {
                 }
             }
             t.go_back(&start);
-            t.repeat(span, &mut |t| {
+            t.repeat(Some(span), &mut |t| {
                 let holds = t.condition(test)?;
                 t.leave_unless(holds, finished)?;
                 t.round(body)

@@ -12,6 +12,7 @@ use crate::lang::ir::{EndResult, Expr, ExprKind, MoveRule, Span, UnaryOp, Variab
 /// In the table: no move of this rule wins; the game is over, and won.
 pub(crate) const NO_WIN: u32 = u32::MAX;
 const ALREADY_WON: u32 = u32::MAX - 1;
+const LONGEST_UNCOUNTED: i128 = 1 << 30;
 
 pub(crate) struct ThresholdPlan {
     pub cap: usize,
@@ -121,10 +122,15 @@ impl Translator<'_, '_> {
         cell: Reg,
         found: &mut dyn FnMut(&mut Self, Reg),
     ) -> Flow {
+        let (tried, zero) = (self.code.var(Interval::LENGTH), self.code.int(0));
+        self.code.set(tried, zero);
         self.discarding_changes(|t, exhausted| {
             t.with_locals(rule.body.locals, |t| {
                 let (range, len) = t.rising_range(rule)?;
-                t.count_to(len, rule.span, &mut |t, index| {
+                // This is the hottest loop, so its steps are counted afterwards if they are not too many.
+                let is_short = t.code.range(len).high <= LONGEST_UNCOUNTED;
+                t.count_to(len, (!is_short).then_some(rule.span), &mut |t, index| {
+                    t.code.set(tried, if is_short { index } else { zero });
                     t.discarding_changes(|t, skipped| {
                         t.play_argument(
                             plan,
@@ -144,7 +150,10 @@ impl Translator<'_, '_> {
                     })
                 })
             })
-        })
+        })?;
+        let tried = self.code.get(tried);
+        self.charge(tried);
+        Ok(())
     }
 
     fn rising_range(&mut self, rule: &MoveRule) -> Flow<(Sym, Reg)> {

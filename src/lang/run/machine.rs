@@ -39,7 +39,7 @@ impl Machine {
     /// The start position, with the `given` fields in place of their defaults.
     pub fn start(&mut self, given: &[(usize, Value)], player: Player) -> Result<Position> {
         let player = if self.setup.program.has_player { player } else { Player::First };
-        self.at(&Position { fields: Vec::new(), player }, |run| run.start(given))
+        self.at(&Position::new(Vec::new(), player), |run| run.start(given))
     }
 
     /// What the first end rule that holds gives the mover: -1, 0 or 1, a score, or 0 for `end`.
@@ -60,7 +60,7 @@ impl Machine {
                 named.take_if(|(last, _)| *last != rule);
                 let (_, name) =
                     named.get_or_insert_with(|| (rule, rules[rule].name.as_str().into()));
-                visit(Move { name: name.clone(), args: args.to_vec() }, played)
+                visit(Move::new(name.clone(), args.to_vec()), played)
             })
         })
     }
@@ -87,7 +87,7 @@ impl Machine {
                 run.body(&symmetry.body)?;
                 let mut fields: Vec<Value> = run.vars.fields.drain(..).collect();
                 run.settle_changed(&mut fields, symmetry.span)?;
-                Ok(Position { fields, player: position.player })
+                Ok(Position::new(fields, position.player))
             };
             image().map_err(|error: Error| error.note(format!("in the symmetry {}", symmetry.name)))
         })

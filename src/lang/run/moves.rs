@@ -90,9 +90,7 @@ impl Run<'_> {
             let played = self
                 .counted_apart(|run| run.in_rule(rule, |run| run.play_rule(rule, &wanted.args)))?;
             let is_new = |new: &Played| {
-                let same = |old: &Played| {
-                    (&old.position, old.edge, &old.parts) == (&new.position, new.edge, &new.parts)
-                };
+                let same = |old: &Played| (&old.position, old.edge) == (&new.position, new.edge);
                 !results.iter().any(same)
             };
             if let Some(played) = played.filter(is_new) {
@@ -163,13 +161,8 @@ impl Run<'_> {
         };
         let edge = Edge { weight, again: outcome.again || self.program.puzzle };
         if rule.has_part {
-            let position = self.origin.clone();
-            return Ok(Played {
-                position,
-                edge,
-                prefer: outcome.prefer,
-                parts: Some(outcome.parts),
-            });
+            let position = Position::sum(outcome.parts);
+            return Ok(Played { position, edge, prefer: outcome.prefer });
         }
         // Changed lists move to the child, so that sorting them takes no second copy.
         let taken = self.vars.fields.iter_mut().zip(&self.origin.fields).map(|(field, old)| {
@@ -179,12 +172,7 @@ impl Run<'_> {
         self.settle_changed(&mut fields, rule.span)?;
         let passes = self.program.has_player && !edge.again;
         let player = if passes { self.player.other() } else { self.player };
-        Ok(Played {
-            position: Position { fields, player },
-            edge,
-            prefer: outcome.prefer,
-            parts: None,
-        })
+        Ok(Played { position: Position::new(fields, player), edge, prefer: outcome.prefer })
     }
 
     #[cold]
@@ -233,7 +221,7 @@ impl Run<'_> {
         }
         self.settle_changed(&mut fields, span)?;
         self.meter.reserve(&mut self.outcome.parts, 1).map_err(|error| self.fail(error, span))?;
-        self.outcome.parts.push(Position { fields, player: self.player });
+        self.outcome.parts.push(Position::new(fields, self.player));
         Ok(())
     }
 

@@ -146,6 +146,6 @@ impl Run<'_> {
                 self.fail(Error::new(kind, error.message()), field.span).note("at the start")
             })?;
         }
-        Ok(Position { fields: self.vars.fields.drain(..).collect(), player: self.player })
+        Ok(Position::new(self.vars.fields.drain(..).collect(), self.player))
     }
 }

@@ -99,7 +99,7 @@ impl Run<'_> {
             StmtKind::Claim(index, value) => (*index, Claimed::Value(self.value(value)?)),
             StmtKind::ClaimMove(index, name, args) => {
                 let args = args.iter().map(|arg| self.value(arg)).collect::<Result<_>>()?;
-                (*index, Claimed::Move(Move { name: name.as_str().into(), args }))
+                (*index, Claimed::Move(Move::new(name.as_str().into(), args)))
             }
             _ => return Ok(()),
         };

@@ -8,10 +8,8 @@ fn moves(source: &str) -> Vec<String> {
     let (mut machine, start) = game(source);
     let program = machine.setup().program.clone();
     let mut lines = Vec::new();
-    let mut visit = |label, Played { position, edge, prefer, parts }| {
-        let parts: Vec<_> =
-            parts.unwrap_or(vec![position]).iter().map(|p| program.describe(p)).collect();
-        let mut line = format!("{label}: {}", parts.join(" + "));
+    let mut visit = |label, Played { position, edge, prefer }| {
+        let mut line = format!("{label}: {}", program.describe(&position));
         line.extend((edge.weight != 0).then(|| format!(" for {}", edge.weight)));
         line.extend(edge.again.then_some(" again"));
         line.extend((prefer != 0).then(|| format!(" prefer {prefer}")));
@@ -47,7 +45,7 @@ fn moves_carry_gains_turns_and_preferences() {
 #[test]
 fn parts_are_the_position_as_it_is_when_they_are_emitted() {
     let source = "state a = 5\nstate b = 0\nmove cut(k in 0..1):\n for _ in 1..k:\n  part a = 1\n  b = 7\n  part a = a - 1";
-    assert_eq!(moves(source), ["cut(0): ", "cut(1): a=1 b=0 + a=4 b=7"]);
+    assert_eq!(moves(source), ["cut(0): nothing", "cut(1): a=1 b=0 + a=4 b=7"]);
     assert!(program(source).unwrap().impartial);
 }
 
@@ -66,7 +64,7 @@ fn a_move_is_played_without_searching_for_it() {
          move take(t in 1..2): n -= 1\nmove take(t in [[1]]): n = 0",
     );
     let mut results = |t| {
-        let take = Move { name: "take".into(), args: vec![Value::Int(t)] };
+        let take = Move::new("take".into(), vec![Value::Int(t)]);
         machine.play(&start, &take).unwrap().len()
     };
     assert_eq!([0, 1, 2, 5, 10i64.pow(18)].map(&mut results), [0, 1, 2, 0, 1]);
@@ -136,7 +134,7 @@ fn symmetries_stages_and_theories_look_at_a_position() {
     let program = machine.setup().program.clone();
     assert_eq!(program.describe(&machine.image(0, &start).unwrap()), "xs=[-2, -1] n=0");
     assert_eq!(machine.stage(&start).unwrap(), 3);
-    let take = Move { name: "take".into(), args: vec![Value::Int(2)] };
+    let take = Move::new("take".into(), vec![Value::Int(2)]);
     assert_eq!(
         machine.claims(0, &start).unwrap(),
         [(1, Claimed::Value(Value::Int(1))), (2, Claimed::Move(take))]

@@ -28,11 +28,12 @@ pub(super) fn solve<K: Key>(crew: &mut Crew<K>, goal: Goal, levels: &mut [Stage<
 #[derive(Default)]
 #[repr(align(128))] // Neighbours in a list must not share a cache line.
 struct Hand<K> {
+    /// The positions that are not ends, and the index of each in its part.
     keys: Vec<K>,
+    places: Vec<usize>,
     worths: Vec<Worth>,
     children: Children<K>,
-    /// The index of each position in the batch, and where its children end.
-    parents: Vec<(usize, usize)>,
+    done: Vec<(usize, Option<i64>)>,
     found: Vec<Worth>,
     values: Vec<u64>,
 }
@@ -55,33 +56,46 @@ impl<K: Key> Hand<K> {
         for (end, at) in ones(part.is_end.iter().copied()).enumerate() {
             self.worths[at] = part.worths.get(end);
         }
-        for at in ones(part.is_end.iter().map(|word| !word)).take_while(|&at| at < len) {
-            if worker.expand_all(self.keys[at], &mut self.children)?.is_some() {
-                return Err(backup::fickle_moves());
-            }
-            self.parents.push((at, self.children.len()));
-            if self.children.len() >= BATCH {
-                self.solve_batch(worker, goal, index)?;
-            }
+        self.places.clear();
+        self.places.extend(ones(part.is_end.iter().map(|word| !word)).take_while(|&at| at < len));
+        (0..self.places.len()).for_each(|open| self.keys[open] = self.keys[self.places[open]]);
+        self.keys.truncate(self.places.len());
+        let mut next = 0;
+        while next < self.keys.len() {
+            worker.expand_run(&self.keys[next..], BATCH, &mut self.children, &mut self.done)?;
+            self.solve_batch(worker, goal, index, next)?;
+            next += self.done.len();
         }
-        self.solve_batch(worker, goal, index)?;
         (part.is_end, part.worths) = (Vec::new(), WorthColumn::new(&self.worths));
         Ok(())
     }
 
+    /// Values the positions from `next` on, which have just been expanded.
     #[inline(never)]
-    fn solve_batch(&mut self, worker: &Worker<K>, goal: Goal, index: &Index<K>) -> Result<()> {
-        let Self { keys, worths, children, parents, found, values } = self;
+    fn solve_batch(
+        &mut self,
+        worker: &Worker<K>,
+        goal: Goal,
+        index: &Index<K>,
+        next: usize,
+    ) -> Result<()> {
+        let Self { keys, places, worths, children, done, found, values } = self;
         memory::admit::<Worth>(children.len(), &worker.budget)?;
         index.get_all(&children.keys, found)?;
-        let mut first = 0;
-        for (at, end) in parents.drain(..) {
-            let edges = (first..end).map(|child| children.edge(child, &worker.traits));
-            let moves = edges.zip(found[first..end].iter().copied());
-            worths[at] = backup::combine(goal, worker.mover(goal, keys[at]), moves, values)?;
+        let (mut first, is_plain) =
+            (0, goal == Goal::Outcome && !worker.traits.has_again && !worker.traits.puzzle);
+        for ((&key, &at), &(end, ending)) in keys[next..].iter().zip(&places[next..]).zip(&*done) {
+            let found = found[first..end].iter().copied();
+            worths[at] = if ending.is_some() {
+                return Err(backup::fickle_moves());
+            } else if is_plain {
+                Worth::plain(-found.fold(1, |least, child| least.min(child.value)))
+            } else {
+                let edges = (first..end).map(|child| children.edge(child, &worker.traits));
+                backup::combine(goal, worker.mover(goal, key), edges.zip(found), values)?
+            };
             first = end;
         }
-        children.truncate(0);
         Ok(())
     }
 }

@@ -143,23 +143,23 @@ fn deal<K: Key>(
 ) -> Result<Survey> {
     let (mut survey, mut children, mut ends) = (Survey::EMPTY, Children::default(), Vec::new());
     let mut is_end = vec![0; part.keys.len().div_ceil(64)];
-    for (index, key) in part.keys.iter().enumerate() {
-        worker.visit();
-        survey.bit_counts = survey.bit_counts.union(BitCounts::of(key));
-        if worker.traits.has_stage {
-            let hint = worker.stage(key)?;
-            survey.add_hints(hint, hint);
-        }
-        if let Some(value) = worker.expand_all(key, &mut children)? {
+    let (keys, mut done, mut next) = (part.keys.iter().collect::<Vec<_>>(), Vec::new(), 0);
+    survey.bit_counts = BitCounts::of_all(&keys);
+    for &key in keys.iter().take(if worker.traits.has_stage { usize::MAX } else { 0 }) {
+        let hint = worker.stage(key)?;
+        survey.add_hints(hint, hint);
+    }
+    while next < keys.len() {
+        worker.expand_run(&keys[next..], BATCH, &mut children, &mut done)?;
+        for (index, value) in (next..).zip(&done).filter_map(|(at, done)| Some((at, done.1?))) {
             is_end[index / 64] |= 1 << (index % 64);
             ends.push(backup::at_end(goal, value)?);
         }
-        if children.len() >= BATCH || index + 1 == part.keys.len() {
-            memory::admit::<K>(children.len(), &worker.budget)?;
-            piles.add(&children.keys, ranges);
-            children.truncate(0);
-        }
+        memory::admit::<K>(children.len(), &worker.budget)?;
+        piles.add(&children.keys, ranges);
+        next += done.len();
     }
+    worker.visit_many(keys.len());
     survey.ends = ends.len() as u64;
     (part.is_end, part.worths) = (is_end, WorthColumn::new(&ends));
     Ok(survey)

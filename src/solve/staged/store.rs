@@ -35,6 +35,14 @@ impl BitCounts {
         Self(1 << (key.widen().count_ones() % 64))
     }
 
+    pub fn of_all<K: Key>(keys: &[K]) -> Self {
+        #[multiversion::multiversion(targets("x86_64+popcnt"))]
+        fn all<K: Key>(keys: &[K]) -> u64 {
+            keys.iter().fold(0, |all, &key| all | BitCounts::of(key).0)
+        }
+        Self(all(keys))
+    }
+
     #[inline]
     pub fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)

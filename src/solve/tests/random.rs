@@ -63,6 +63,7 @@ impl Game {
             has_prefer: rng.bool(),
             has_stage: shape == Shape::Staged || shape == Shape::Graded && rng.bool(),
             key_bits: None,
+            ..Traits::default()
         };
         let scale = [1, 1, 1, 300, 1 << 40][rng.usize(..5)];
         let may_draw = contest && rng.bool();

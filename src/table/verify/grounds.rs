@@ -14,6 +14,7 @@ pub(super) struct Trends(u8);
 
 impl Trends {
     pub const ALL: Self = Self(0b1111);
+    pub const NONE: Self = Self(0);
 
     pub fn common(self, other: Self) -> Self {
         Self(self.0 & other.0)

@@ -99,6 +99,8 @@ struct Audit<'a> {
     edges: Vec<Edge>,
     /// Each child's place and entry.
     children: Vec<(u64, Entry)>,
+    /// In a game with parts, the Grundy value that each move leads to.
+    sums: Vec<u32>,
     work: usize,
     ends: u64,
     trends: Trends,
@@ -122,6 +124,7 @@ impl<'a> Audit<'a> {
             child_keys: Vec::new(),
             edges: Vec::new(),
             children: Vec::new(),
+            sums: Vec::new(),
             work: 0,
             ends: 0,
             trends: Trends::ALL,
@@ -145,6 +148,7 @@ impl<'a> Audit<'a> {
         self.child_keys.clear();
         self.edges.clear();
         self.children.clear();
+        self.sums.clear();
         let found = self.examiner.expand(&self.key, &mut self.child_keys, &mut self.edges)?;
         for child in self.child_keys.chunks_exact(self.key.len()) {
             self.children.extend(self.reader.find(child)?);
@@ -156,9 +160,26 @@ impl<'a> Audit<'a> {
         }
         match found {
             Found::End(value) => Ok((entry, Some(value))),
-            Found::Moves if self.children.len() == self.edges.len() => Ok((entry, None)),
+            Found::Moves if self.children.len() == self.edges.len() => {
+                if self.traits.has_parts {
+                    self.add_up_parts();
+                }
+                Ok((entry, None))
+            }
             _ => Err(self.fault("a move leads to a position that it does not hold")),
         }
+    }
+
+    /// Finds each move's Grundy value, and leaves only real parts among the children.
+    fn add_up_parts(&mut self) {
+        let (all, mut first) = (std::mem::take(&mut self.children), 0);
+        while let Some(&Edge { weight, .. }) = self.edges.get(first) {
+            let parts = &all[first..first + weight as usize];
+            self.sums.push(parts.iter().fold(0, |sum, (_, part)| sum ^ part.grundy));
+            self.children.extend(parts);
+            first += parts.len().max(1);
+        }
+        self.trends = Trends::NONE;
     }
 
     fn check(&mut self, place: u64) -> Result<()> {
@@ -175,6 +196,9 @@ impl<'a> Audit<'a> {
         }
         let worth = match end {
             Some(value) => Some(holds.goal().at_end(value)),
+            None if self.traits.has_parts => {
+                has_grundy.then(|| Worth::plain(self.mex().into()).outcome_of_grundy())
+            }
             None => self.best_of_children(),
         };
         let derived =
@@ -203,9 +227,10 @@ impl<'a> Audit<'a> {
     }
 
     fn mex(&self) -> u32 {
-        let mut is_taken = vec![false; self.children.len()];
-        for (_, child) in &self.children {
-            if let Some(taken) = is_taken.get_mut(child.grundy as usize) {
+        let whole = self.children.iter().filter(|_| !self.traits.has_parts);
+        let mut is_taken = vec![false; self.edges.len()];
+        for grundy in whole.map(|(_, child)| child.grundy).chain(self.sums.iter().copied()) {
+            if let Some(taken) = is_taken.get_mut(grundy as usize) {
                 *taken = true;
             }
         }
