@@ -36,6 +36,7 @@ mod dense;
 mod engine;
 mod game;
 mod graph_file;
+mod guess;
 mod lang;
 mod query;
 mod solve;

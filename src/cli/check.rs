@@ -9,7 +9,7 @@ use super::json::{Json, Named, Params};
 use super::output::Output;
 use super::words::{self, counted, joined};
 use crate::engine::{Referee, RuleReferee};
-use crate::game::{self, Claim, Error, ErrorKind, Result};
+use crate::game::{self, Claim, Location, Result};
 use crate::lang::ir::{ClaimKind, Theory};
 use crate::lang::{Given, Program};
 use crate::theory::{Actual, Comparison, Counterexample, check_theory};
@@ -30,19 +30,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict>
     let Loaded { session, settings, .. } =
         arguments.common.load(arguments.claim.clone(), output)?;
     let (program, budget, options) = (&session.program, &session.budget, &session.options);
-    let theories =
-        &session.theories[if arguments.claim.is_some() { session.theories.len() - 1 } else { 0 }..];
-    if theories.is_empty() {
-        let error = Error::new(ErrorKind::Input, "this game has no theory to check");
-        return Err(error.help("add a `theory` block, or state one with --claim 'win = …'"));
-    }
-    if options.misere && arguments.claim.is_none() {
-        let error = Error::new(
-            ErrorKind::Unsupported,
-            "theories describe the rules as written, so --misere has none",
-        );
-        return Err(error.help("state one for misère play with --claim"));
-    }
+    let theories = session.theories_to_test(arguments.claim.is_some())?;
     let mut results = Vec::new();
     for &theory in theories {
         let mut rows = |each: &mut dyn FnMut(&Given) -> Result<()>| {
@@ -90,7 +78,7 @@ struct TheoryObject<'a> {
 }
 
 #[derive(Serialize)]
-struct CounterexampleObject<'a> {
+pub(super) struct CounterexampleObject<'a> {
     params: Params<'a>,
     position: Named,
     claim: &'static str,
@@ -131,14 +119,10 @@ fn unreached<'a>(
         .map(|((_, span), _)| *span)
 }
 
-fn object<'a>(
-    program: &Program,
-    theory: &'a Theory,
-    comparison: &'a Comparison<RuleReferee>,
-) -> TheoryObject<'a> {
-    let counterexample = comparison.counterexample.as_ref().map(|found| {
+impl<'a> CounterexampleObject<'a> {
+    pub fn of(program: &Program, theory: &Theory, found: &'a Counterexample<RuleReferee>) -> Self {
         let (kind, span) = theory.claims[found.number];
-        CounterexampleObject {
+        Self {
             params: Params(&found.referee.variant.setup),
             position: Named::position(program, &found.position),
             claim: claim_name(kind, found),
@@ -154,7 +138,18 @@ fn object<'a>(
             place: program.sources.locate(span).to_string(),
             line: found.line.iter().map(ToString::to_string).collect(),
         }
-    });
+    }
+}
+
+fn object<'a>(
+    program: &Program,
+    theory: &'a Theory,
+    comparison: &'a Comparison<RuleReferee>,
+) -> TheoryObject<'a> {
+    let counterexample = comparison
+        .counterexample
+        .as_ref()
+        .map(|found| CounterexampleObject::of(program, theory, found));
     let unreached = unreached(theory, comparison)
         .map(|span| program.sources.locate(span).to_string())
         .collect();
@@ -168,14 +163,24 @@ fn object<'a>(
     }
 }
 
+/// A place in the rules, with the first line of what is there.
+pub(super) fn quoted(place: &Location) -> String {
+    format!("{place}: {}", place.file.text[place.bytes.clone()].lines().next().unwrap_or_default())
+}
+
+/// The claim that fails, what it says, and under the heading `truth` what is so.
+pub(super) fn claim_lines(
+    program: &Program,
+    theory: &Theory,
+    found: &Counterexample<RuleReferee>,
+    truth: &str,
+) -> String {
+    let claim = quoted(&program.sources.locate(theory.claims[found.number].1));
+    format!("  {claim}\n  claimed: {}\n  {truth} {}", claimed(found), found.actual)
+}
+
 fn text(program: &Program, theory: &Theory, comparison: &Comparison<RuleReferee>) -> String {
-    let quote = |span| {
-        format!(
-            "{}: {}",
-            program.sources.locate(span),
-            program.sources.text(span).lines().next().unwrap_or_default()
-        )
-    };
+    let quote = |span| quoted(&program.sources.locate(span));
     let name = &theory.name;
     let Some(found) = &comparison.counterexample else {
         if comparison.positions == 0 {
@@ -201,9 +206,7 @@ fn text(program: &Program, theory: &Theory, comparison: &Comparison<RuleReferee>
         .chain([found.referee.describe(&found.position)]);
     let mut lines = vec![
         format!("{name}: refuted; the smallest counterexample is {}", joined(place, " ")),
-        format!("  {}", quote(theory.claims[found.number].1)),
-        format!("  claimed: {}", claimed(found)),
-        format!("  actual:  {}", found.actual),
+        claim_lines(program, theory, found, "actual: "),
     ];
     lines.push(match &found.line[..] {
         [] => "  the game is over there".into(),

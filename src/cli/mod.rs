@@ -3,11 +3,13 @@
 mod check;
 mod common;
 mod games;
+mod guess;
 mod json;
 mod judge;
 mod new;
 mod output;
 mod period;
+mod prove;
 mod rows;
 mod solve;
 mod table;
@@ -45,6 +47,12 @@ enum Command {
         after_help = "Example:  mexer check nim 'piles=lists(0..6, 3)' --claim 'win = xor(piles) != 0'"
     )]
     Check(check::Arguments),
+    /// Propose closed forms that survive a larger range
+    #[command(after_help = "Example:  mexer guess takeaway k=3 pile=1..2000")]
+    Guess(guess::Arguments),
+    /// Prove theories for positions too many to list
+    #[command(after_help = "Example:  mexer prove nim --claim 'win = xor(piles) != 0'")]
+    Prove(prove::Arguments),
     /// Run a game's `judge:` block on standard input
     #[command(after_help = "Example:  echo 1 32 2 | mexer judge takeaway")]
     Judge(common::Common),
@@ -99,6 +107,8 @@ fn run(command: Command, output: &mut Output) -> Result<Verdict> {
         Command::Check(arguments) => return check::run(&arguments, output),
         Command::Verify(arguments) => return table::verify(&arguments, output),
         Command::Period(arguments) => return period::run(&arguments, output),
+        Command::Prove(arguments) => return prove::run(&arguments, output),
+        Command::Guess(arguments) => return guess::run(&arguments, output),
         Command::Info(arguments) => table::info(&arguments, output),
         Command::Solve(arguments) => solve::run(&arguments, output),
         Command::Tabulate(arguments) => tabulate::run(&arguments, output),

@@ -37,6 +37,8 @@ pub(crate) struct Budget {
     steps: u64,
     threads: usize,
     effort_left: Option<Arc<AtomicU64>>,
+    /// A time cap for optional work, counted from the start.
+    patience: Option<Duration>,
 }
 
 #[derive(Debug)]
@@ -70,6 +72,7 @@ impl Budget {
             steps: limits.steps.unwrap_or(DEFAULT_STEPS),
             threads: limits.threads.unwrap_or_else(cores).max(1),
             effort_left: None,
+            patience: None,
         }
     }
 
@@ -77,6 +80,11 @@ impl Budget {
     /// counted and not timed, so work under it succeeds or fails alike on every machine.
     pub fn with_effort(&self, effort: u64) -> Self {
         Self { threads: 1, effort_left: Some(Arc::new(effort.into())), ..self.clone() }
+    }
+
+    /// The same caps, for work that is not worth more than this much time from now.
+    pub fn with_patience(&self, patience: Duration) -> Self {
+        Self { patience: Some(self.shared.started.elapsed() + patience), ..self.clone() }
     }
 
     /// The same caps with another limit on loop steps.
@@ -130,6 +138,9 @@ impl Budget {
         if let Some(timeout) = shared.timeout.filter(|&timeout| elapsed > timeout) {
             let message = format!("the time limit of {} s ran out", timeout.as_secs_f64());
             return Err(self.cap(ErrorKind::Timeout, message, "--timeout"));
+        }
+        if self.patience.is_some_and(|patience| elapsed > patience) {
+            return Err(Error::new(ErrorKind::Timeout, "the work took too long"));
         }
         let now = elapsed.as_micros() as u64;
         if now > shared.measured_at_micros.load(Relaxed) + MEASURE_EVERY_MICROS {

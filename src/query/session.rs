@@ -103,6 +103,21 @@ impl Session {
         Ok(self.latest)
     }
 
+    /// The theories that `check` and `prove` are about. One from `--claim` comes last in the rules.
+    pub fn theories_to_test(&self, has_claim: bool) -> Result<&[usize]> {
+        let theories = &self.theories[if has_claim { self.theories.len() - 1 } else { 0 }..];
+        if theories.is_empty() {
+            let error = Error::new(ErrorKind::Input, "this game has no theory to check");
+            Err(error.help("add a `theory` block, or state one with --claim 'win = …'"))
+        } else if self.options.misere && !has_claim {
+            let message = "theories describe the rules as written, so --misere has none";
+            Err(Error::new(ErrorKind::Unsupported, message)
+                .help("state one for misère play with --claim"))
+        } else {
+            Ok(theories)
+        }
+    }
+
     pub fn adviser(&mut self, game: usize) -> &mut Adviser<RuleReferee> {
         &mut self.games[game].adviser
     }

@@ -14,6 +14,8 @@ pub(crate) struct Settings {
 pub(crate) struct Assignment {
     pub name: String,
     pub setting: Setting,
+    /// What follows the `=`.
+    pub text: String,
     /// Its value is a list of values to try.
     pub is_sweep: bool,
     pub value: Origin,
@@ -63,7 +65,13 @@ impl Settings {
         if let Some(nodes) = nodes.filter(|_| self.list.iter().all(|it| it.setting != setting)) {
             let (name, value) =
                 (program.setting_name(setting).into(), Origin::Fixed(nodes.clone()));
-            self.list.push(Assignment { name, setting, is_sweep: true, value });
+            self.list.push(Assignment {
+                name,
+                setting,
+                text: String::new(),
+                is_sweep: true,
+                value,
+            });
         }
     }
 
@@ -89,11 +97,23 @@ impl Settings {
         let (name, ty) = (name.to_owned(), program.setting_type(setting));
         if let (Some(names), Setting::Field(_)) = (&program.names, setting) {
             let (value, is_sweep) = named_nodes(names, text, budget)?;
-            return Ok(Assignment { name, setting, is_sweep, value: Origin::Fixed(value) });
+            return Ok(Assignment {
+                name,
+                setting,
+                text: text.into(),
+                is_sweep,
+                value: Origin::Fixed(value),
+            });
         }
         if let Some(path) = text.strip_prefix('@') {
             let (value, is_sweep) = read_integers(Path::new(path), &ty, budget)?;
-            return Ok(Assignment { name, setting, is_sweep, value: Origin::Fixed(value) });
+            return Ok(Assignment {
+                name,
+                setting,
+                text: text.into(),
+                is_sweep,
+                value: Origin::Fixed(value),
+            });
         }
         let formula = Formula::parse(&format!("<{name}=>"), text, &self.names(program))?;
         let is_lone_integer = *formula.ty() == Type::Int && ty == Type::List(Type::Int.into());
@@ -107,7 +127,7 @@ impl Settings {
                 formula.evaluator(budget).eval(&vec![Value::Int(0); self.list.len()])?,
             ),
         };
-        Ok(Assignment { name, setting, is_sweep, value })
+        Ok(Assignment { name, setting, text: text.into(), is_sweep, value })
     }
 
     pub fn sweeps(&self) -> impl Iterator<Item = (usize, &Assignment)> {

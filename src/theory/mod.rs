@@ -4,14 +4,15 @@ mod check_lines;
 mod compare;
 mod nearby;
 mod progress;
+mod prove;
 mod rule_theory;
 mod rust_theory;
 
 pub(crate) use check_lines::{Play, check_theory};
 pub(crate) use compare::{Actual, Comparison, Counterexample};
 pub(crate) use nearby::MOST_LOOKS;
-use rule_theory::RuleClaimant;
-pub(crate) use rule_theory::{CheckCache, RuleTheory};
+pub(crate) use prove::{Doubt, MOST_NODES, Proof, Refutation, Status, prove};
+pub(crate) use rule_theory::{CheckCache, RuleClaimant, RuleTheory};
 pub(crate) use rust_theory::RustTheory;
 
 use crate::engine::Referee;

@@ -16,7 +16,7 @@ use crate::lang::{Claimed, Given, Move, Position, Setting, Setup, Value};
 use crate::solve::Method;
 
 #[derive(Clone)]
-pub(super) struct RuleClaimant {
+pub(crate) struct RuleClaimant {
     setup: Arc<Setup>,
     theory: usize,
     runner: ClaimRunner,

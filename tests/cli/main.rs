@@ -1,6 +1,7 @@
 //! End-to-end tests of the program, in one binary to save on linking.
 
 mod conformance;
+mod discovery;
 mod errors;
 mod graphs;
 mod library;

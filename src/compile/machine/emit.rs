@@ -115,6 +115,7 @@ impl<'a> Emitter<'a> {
     fn run(mut self, live: &[bool], failed_offset: usize) {
         let function = self.function;
         let order = function.block_order();
+        let depths = function.loop_depths(&order);
         let mut blocks = vec![self.bail; function.blocks.len()];
         order.iter().for_each(|&block| blocks[block] = self.b.create_block());
         let mut followers = followers(function, &order, live).into_iter();
@@ -136,6 +137,11 @@ impl<'a> Emitter<'a> {
             match block.exit {
                 Exit::Bail => self.b.ins().jump(self.bail, &[]),
                 Exit::Jump(to) => self.b.ins().jump(blocks[to], &[]),
+                // Cranelift lays the first target out next, and a loop should run straight through.
+                Exit::Branch(test, yes, no) if depths[no] > depths[yes] => {
+                    let fails = self.test(test, false);
+                    self.b.ins().brif(fails, blocks[no], &[], blocks[yes], &[])
+                }
                 Exit::Branch(test, yes, no) => {
                     let test = self.condition(test);
                     self.b.ins().brif(test, blocks[yes], &[], blocks[no], &[])

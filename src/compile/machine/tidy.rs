@@ -29,6 +29,28 @@ impl Function {
         order
     }
 
+    /// How many loops each block is in, given the [order](Self::block_order) of the blocks.
+    pub fn loop_depths(&self, order: &[usize]) -> Vec<usize> {
+        let count = self.blocks.len();
+        let (mut ranks, mut sources) = (vec![0; count], vec![Vec::new(); count]);
+        for (rank, &block) in order.iter().enumerate() {
+            ranks[block] = rank;
+            self.blocks[block].exit.targets().into_iter().for_each(|to| sources[to].push(block));
+        }
+        let (mut depths, mut latest_loop) = (vec![0; count], vec![usize::MAX; count]);
+        for &head in order {
+            let mut inside = sources[head].clone();
+            inside.retain(|&source| ranks[source] >= ranks[head]);
+            while let Some(block) = inside.pop() {
+                if std::mem::replace(&mut latest_loop[block], head) != head {
+                    depths[block] += 1;
+                    inside.extend(sources[block].iter().filter(|_| block != head));
+                }
+            }
+        }
+        depths
+    }
+
     /// Drops unused pinned operations, and tells which operations are still needed.
     pub fn drop_unused(&mut self) -> Vec<bool> {
         let order = self.block_order();

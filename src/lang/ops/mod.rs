@@ -41,3 +41,8 @@ pub(super) fn misfit(expected: &str, found: &Value) -> Error {
 pub(super) fn list(value: &Value) -> Result<&List> {
     value.as_list().ok_or_else(|| misfit("a list", value))
 }
+
+/// The places that a slice picks among `len` items.
+pub(crate) fn picks(len: usize, bounds: [Option<&Value>; 3]) -> Result<Vec<usize>> {
+    Ok(sequence::picks(len as i128, bounds)?.indices().collect())
+}

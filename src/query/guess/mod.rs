@@ -1,0 +1,263 @@
+//! Proposes closed forms for a sweep, and keeps those that survive a larger one.
+
+mod families;
+mod region;
+mod writing;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::{Question, Session, Settings, Sweep, load_source};
+use crate::compile::Variant;
+use crate::game::{Claim, Error, ErrorKind, Kind, Result, SourceFile, Worth};
+use crate::guess::Fit;
+use crate::lang::{Extras, Given, Position, Program, Setup, Value};
+use crate::theory::{Claimant, RuleClaimant, Status, check_theory, prove};
+use region::Region;
+
+const MOST_ROWS: usize = 1 << 21;
+const MOST_GUESSES: usize = 3;
+/// The test range is doubled while it has fewer rows than this, and the last took less time.
+const ENOUGH_ROWS: usize = 100_000;
+const LONG_ENOUGH: Duration = Duration::from_millis(500);
+/// A larger range, or a proof, is given up after this.
+const TOO_LONG: Duration = Duration::from_secs(3);
+const MOST_DOUBLINGS: u32 = 6;
+/// A guess is proved for each choice of params, if there are no more than this.
+const MOST_PROOFS: usize = 16;
+const PROOF_NODES: usize = 1 << 20;
+
+pub(crate) struct Guess {
+    pub kind: &'static str,
+    pub summary: String,
+    /// Source text.
+    pub theory: String,
+    /// Where it is proved, if it is.
+    pub scope: Option<String>,
+}
+
+pub(crate) struct Guessed {
+    /// Best first.
+    pub guesses: Vec<Guess>,
+    /// How many starts they were fitted on, and tested on.
+    pub fitted: usize,
+    pub tested: usize,
+    /// What the sequence is, and its terms, if there is one sweep of integers.
+    pub sequence: Option<(&'static str, Vec<i64>)>,
+}
+
+/// What is guessed at.
+#[derive(Clone, Copy, PartialEq)]
+enum Target {
+    Win,
+    Outcome,
+    Grundy,
+    Score,
+    Cost,
+}
+
+/// A start, solved.
+struct Row {
+    setup: Arc<Setup>,
+    position: Position,
+    value: i64,
+}
+
+/// A guess, as a theory of the game.
+struct Trial {
+    fit: Fit,
+    guess: Guess,
+    program: Arc<Program>,
+}
+
+impl Session {
+    pub fn guess(&mut self, settings: &Settings, grundy: bool) -> Result<Guessed> {
+        if self.options.misere || self.program.names.is_some() {
+            let what = if self.options.misere { "misère play" } else { "a graph" };
+            let error = Error::new(ErrorKind::Unsupported, format!("{what} can have no theory"));
+            return Err(error.help("write rules; for misère play, add `win if stuck` to them"));
+        }
+        let rows = self.rows(settings, grundy)?;
+        let target = match self.program.kind {
+            Kind::Outcome if grundy => Target::Grundy,
+            Kind::Outcome if rows.iter().any(|row| row.value == 0) => Target::Outcome,
+            Kind::Outcome => Target::Win,
+            Kind::Score => Target::Score,
+            Kind::Cost => Target::Cost,
+        };
+        let mut region = Region::of(&self.program, settings, &rows, &self.budget)?;
+        let sequence = region.sequence(&rows, target);
+        let is_finite = rows.iter().all(|row| row.value != Worth::INFINITE);
+        let mut fits =
+            if is_finite { families::fits(self, &region, &rows, target)? } else { Vec::new() };
+        fits.sort_by_key(Fit::size);
+
+        let mut trials = self.trials(&fits, &region, target, &rows)?;
+        let mut tested = rows.len();
+        for doublings in 1..=MOST_DOUBLINGS {
+            let (began, mut more) = (Instant::now(), Vec::new());
+            for larger in region.doubled(doublings).iter().filter(|_| !trials.is_empty()) {
+                more.extend(self.rows_unless_too_many(larger, grundy)?);
+            }
+            trials = self.survivors(trials, &more)?;
+            tested = tested.max(more.len());
+            if more.is_empty()
+                || tested >= ENOUGH_ROWS
+                || doublings > 1 && began.elapsed() > LONG_ENOUGH
+            {
+                break;
+            }
+        }
+        // What holds for lists of other lengths too is claimed for them.
+        let mut others = Vec::new();
+        for other in region.other_lengths().iter().filter(|_| !trials.is_empty()) {
+            others.extend(self.rows_unless_too_many(other, grundy)?);
+        }
+        region.free_lengths();
+        for trial in trials.iter_mut().filter(|_| !others.is_empty()) {
+            if let Some(freed) =
+                self.trials(std::slice::from_ref(&trial.fit), &region, target, &others)?.pop()
+            {
+                *trial = freed;
+            }
+        }
+
+        let mut guesses = Vec::new();
+        for trial in trials {
+            if guesses.len() < MOST_GUESSES {
+                guesses.extend(self.vetted(trial, &rows)?);
+            }
+        }
+        guesses.sort_by_key(|guess| guess.scope.is_none());
+        Ok(Guessed { guesses, fitted: rows.len(), tested: tested + others.len(), sequence })
+    }
+
+    fn rows(&mut self, settings: &Settings, grundy: bool) -> Result<Vec<Row>> {
+        let (question, mut solved) = (Question { grundy, ..Question::default() }, Vec::new());
+        let mut keep = |row: super::Row| {
+            let value = row.reply.grundy.filter(|_| grundy).unwrap_or(row.reply.worth.value);
+            solved.push((row.values.to_vec(), value));
+            let message = || format!("a guess is fitted on {MOST_ROWS} starts at most");
+            if solved.len() > MOST_ROWS {
+                Err(Error::new(ErrorKind::Limit, message()))
+            } else {
+                Ok(())
+            }
+        };
+        self.sweep(Sweep { settings, question, only: None, each: Some(&mut keep) })?;
+        let (program, mut given) = (self.program.clone(), Given::default());
+        let row = |(values, value): (Vec<Value>, i64)| {
+            for (assignment, value) in settings.list.iter().zip(values) {
+                given.set(&program, assignment.setting, value)?;
+            }
+            let (game, position) = self.start(&given)?;
+            Ok(Row { setup: self.adviser(game).referee.variant.setup.clone(), position, value })
+        };
+        solved.into_iter().map(row).collect()
+    }
+
+    /// Rules may not be meant for a range that the user never asked about, so it may have no rows.
+    fn rows_unless_too_many(&self, settings: &[String], grundy: bool) -> Result<Vec<Row>> {
+        let mut hurried = Session::new(
+            self.program.clone(),
+            self.options.clone(),
+            self.budget.with_patience(TOO_LONG),
+        )?;
+        let settings = Settings::parse(&self.program, settings, &self.budget);
+        let rows = settings.and_then(|settings| hurried.rows(&settings, grundy));
+        self.budget.poll().map(|()| rows.unwrap_or_default())
+    }
+
+    /// Those of the fits that, as theories, give the value in each row.
+    fn trials(
+        &self,
+        fits: &[Fit],
+        region: &Region,
+        target: Target,
+        rows: &[Row],
+    ) -> Result<Vec<Trial>> {
+        let (rules, mut trials) = (self.program.flattened(), Vec::<Trial>::new());
+        let extras = Extras { functions: self.program.function_settings.clone(), claim: None };
+        for fit in fits {
+            let guess = writing::guess(&self.program, fit, region, target);
+            let source =
+                SourceFile { name: "<guess>".into(), text: format!("{rules}\n{}", guess.theory) };
+            // The rules may have taken a built-in's name for something else.
+            if let Ok(program) = load_source(source, &extras)
+                && trials.iter().all(|trial| trial.fit.expression != fit.expression)
+            {
+                trials.push(Trial { fit: fit.clone(), guess, program: Arc::new(program) });
+            }
+        }
+        self.survivors(trials, rows)
+    }
+
+    fn survivors(&self, trials: Vec<Trial>, rows: &[Row]) -> Result<Vec<Trial>> {
+        let mut kept = Vec::new();
+        'trials: for trial in trials {
+            for game in rows.chunk_by(|a, b| Arc::ptr_eq(&a.setup, &b.setup)) {
+                let mut claimant =
+                    RuleClaimant::new(&self.setup(&trial, &game[0])?, trial.theory(), &self.budget);
+                let mut is_right = |row: &Row| match claimant.claims(&row.position).as_deref() {
+                    Ok(
+                        [
+                            (
+                                _,
+                                Claim::Outcome(n)
+                                | Claim::Grundy(n)
+                                | Claim::Score(n)
+                                | Claim::Cost(n),
+                            ),
+                        ],
+                    ) => *n == row.value.into(),
+                    _ => false,
+                };
+                let holds = game.iter().all(&mut is_right);
+                self.budget.poll()?;
+                if !holds {
+                    continue 'trials;
+                }
+            }
+            kept.push(trial);
+        }
+        Ok(kept)
+    }
+
+    fn setup(&self, trial: &Trial, row: &Row) -> Result<Arc<Setup>> {
+        let params: Vec<_> = row.setup.params.iter().cloned().enumerate().collect();
+        Setup::new(trial.program.clone(), &params, &self.budget)
+    }
+
+    /// The guess, unless its own `check` lines or an attempt at a proof refute it.
+    fn vetted(&self, trial: Trial, rows: &[Row]) -> Result<Option<Guess>> {
+        let (none, play) = (Given::default(), self.options.play(&self.budget));
+        let checked =
+            check_theory(&trial.program, trial.theory(), &mut |each| each(&none), &none, play);
+        self.budget.poll()?;
+        if !checked.is_ok_and(|comparison| comparison.holds()) {
+            return Ok(None);
+        }
+        let games: Vec<_> =
+            rows.chunk_by(|a, b| Arc::ptr_eq(&a.setup, &b.setup)).take(MOST_PROOFS + 1).collect();
+        let (mut scope, budget) = (None, self.budget.with_patience(TOO_LONG));
+        for row in games.iter().filter(|_| games.len() <= MOST_PROOFS).map(|game| &game[0]) {
+            let variant = Variant::new(self.setup(&trial, row)?, false, false)?;
+            let proof = prove(&variant, trial.theory(), &row.position, PROOF_NODES, &budget)?;
+            match proof.status {
+                Status::Proved if games.len() == 1 => scope = Some(proof.scope),
+                Status::Proved => {
+                    scope.get_or_insert(proof.scope + ", and with each other swept param");
+                }
+                Status::Refuted(_) => return Ok(None),
+                Status::Unknown(_) => return Ok(Some(trial.guess)),
+            }
+        }
+        Ok(Some(Guess { scope, ..trial.guess }))
+    }
+}
+
+impl Trial {
+    fn theory(&self) -> usize {
+        self.program.theories.len() - 1
+    }
+}

@@ -1,0 +1,147 @@
+//! Puts the parts of a proof together, and says where it fails if it does.
+
+use super::descent::Descent;
+use super::induction::Induction;
+use super::logic::Bit;
+use super::model::Model;
+use super::scope::{Outline, Scope};
+use super::variables::Variables;
+use super::{Doubt, Refutation, Status};
+use crate::compile::Variant;
+use crate::engine::RuleReferee;
+use crate::game::{Budget, Claim, Result};
+use crate::lang::{Move, Position, Span};
+use crate::theory::{Actual, Claimant, Counterexample, RuleClaimant};
+
+/// Positions at which the argument cannot go on, whatever the theory claims.
+struct Gap {
+    reason: &'static str,
+    place: Option<Span>,
+    at: Bit,
+}
+
+/// The symbolic proof of a theory, for positions whose lists are as long as those of `shape`.
+pub(super) fn argue(
+    variant: &Variant,
+    theory: usize,
+    shape: &Position,
+    most_nodes: usize,
+    budget: &Budget,
+) -> Result<(Outline, Status)> {
+    let modelled = |lowest: i64| -> Result<_> {
+        let undeclared = (lowest.into(), i64::MAX.into());
+        let vars = Variables::new(&variant.setup, shape, undeclared, most_nodes, budget)?;
+        let model = Model::new(variant, vars, budget)?;
+        Scope::find(&model).map(|scope| (model, scope))
+    };
+    // Signs make every diagram larger, so they come in only if play needs them.
+    let (mut model, mut scope) = modelled(0)?;
+    if !scope.is_closed
+        && model.vars.slots.iter().any(|slot| slot.declared.is_none())
+        && let Ok(signed) = modelled(i64::MIN)
+        && signed.1.is_closed
+    {
+        (model, scope) = signed;
+    }
+    let source = &variant.program().theories[theory];
+    model.run.begin(&scope.positions, &model.vars.fields, &[], source.body.locals);
+    model.run.body(&source.body)?;
+    if model.run.claims.is_empty() {
+        return Ok((scope.outline, Doubt::about("the theory claims nothing here").into()));
+    }
+    let induction = Induction::new(&model, source)?;
+    let argument = Argument { model: &model, scope: &scope, induction, theory, budget };
+    Ok((scope.outline, argument.conclude()?))
+}
+
+struct Argument<'m, 'a> {
+    model: &'m Model<'a>,
+    scope: &'m Scope,
+    induction: Induction<'m, 'a>,
+    theory: usize,
+    budget: &'m Budget,
+}
+
+impl Argument<'_, '_> {
+    fn gaps(&self) -> Vec<Gap> {
+        let Self { model, scope, induction, .. } = self;
+        let gap = |reason, place, at: Bit| Gap { reason, place, at: at & &scope.positions };
+        let faults = model.run.faults.iter().map(|(span, at)| {
+            gap("this can stop with an error", Some(*span), at.for_some(&model.vars.spares))
+        });
+        let escapes = model.children().filter(|_| !scope.is_closed).map(|(span, child)| {
+            gap("this move can leave the scope", Some(span), model.leaves(child, &scope.positions))
+        });
+        let others = [
+            ("the theory claims no value", !&induction.covered),
+            ("an end that is no loss rules out Grundy values", induction.unsuitable_ends()),
+            ("a cost does not fit in 64 bits", induction.overflows.clone()),
+        ];
+        faults.chain(escapes).chain(others.map(|(reason, at)| gap(reason, None, at))).collect()
+    }
+
+    fn conclude(&self) -> Result<Status> {
+        let Self { model, scope, .. } = self;
+        let (logic, gaps) = (&model.vars.logic, self.gaps());
+        let unsound = logic.any(gaps.iter().map(|gap| gap.at.clone()));
+        // A failure counts only where the position and its children all have values.
+        let sound = &scope.positions & !&unsound;
+        let mut judged = sound.clone();
+        if unsound.is_possible()? {
+            judged = judged & !logic.any(model.children().map(|(_, it)| model.leaves(it, &sound)));
+        }
+        let failures = self.induction.failures()?;
+        let failing = judged & logic.any(failures.iter().map(|(_, at)| at.clone()));
+        let Descent { measures, stray } = Descent::find(model, &scope.positions)?;
+
+        if failing.is_possible()? {
+            let (position, at) = model.vars.first(&failing, &measures)?;
+            // If nothing comes before it, all that can follow it is right, by induction.
+            let (earliest, _) = model.vars.first(&(failing | &unsound), &measures)?;
+            let is_pinned = stray.is_none() && earliest == position;
+            if !scope.outline.obeys_requires && !at.meets(&model.allowed)? {
+                let doubt = Doubt::about("the argument breaks, but play may never come here");
+                return Ok(Doubt { position: Some(position), ..doubt }.into());
+            }
+            let (setup, budget) = (&model.variant.setup, self.budget);
+            let claims = RuleClaimant::new(setup, self.theory, budget).claims(&position)?;
+            for (made, fails) in &failures {
+                if at.meets(fails)?
+                    && let Some(actual) = self.induction.implied(made, &at)?
+                    && let Some(claim) = wrong_claim(&claims, made.number, &actual)
+                {
+                    let referee = RuleReferee::new(model.variant.clone(), budget.clone());
+                    let (number, line) = (made.number, Vec::new());
+                    let found = Counterexample { position, number, claim, actual, line, referee };
+                    return Ok(Status::Refuted(Box::new(Refutation { found, is_pinned })));
+                }
+            }
+            let doubt = Doubt::about("the argument breaks on a value that is out of range");
+            return Ok(Doubt { position: Some(position), ..doubt }.into());
+        }
+
+        let cycle = stray.map(|(span, at)| Gap {
+            reason: "play may not end: no measure was found that this move lowers",
+            place: Some(span),
+            at,
+        });
+        for Gap { reason, place, at } in gaps.into_iter().chain(cycle) {
+            if at.is_possible()? {
+                let place = place.map(|span| model.variant.program().sources.locate(span));
+                let position = Some(model.vars.first(&at, &[])?.0);
+                return Ok(Doubt { reason: reason.into(), place, position }.into());
+            }
+        }
+        Ok(Status::Proved)
+    }
+}
+
+/// What the interpreter makes of this claim, if it agrees that the claim is not what is true.
+fn wrong_claim(
+    claims: &[(usize, Claim<Move>)],
+    number: usize,
+    actual: &Actual,
+) -> Option<Claim<Move>> {
+    let is_wrong = |claim: &Claim<Move>| claim.number().is_none_or(|it| it != actual.to_string());
+    claims.iter().find(|(own, claim)| *own == number && is_wrong(claim)).map(|it| it.1.clone())
+}

@@ -1,0 +1,247 @@
+//! The inductive step: each claim follows from the claims about the position's children.
+
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
+
+use super::integer::Int;
+use super::logic::Bit;
+use super::model::{Branch, Model};
+use super::run::Made;
+use super::symbol::beyond;
+use crate::game::{Goal, Kind, Result, Value, Worth};
+use crate::lang::ir::{ClaimKind, Theory};
+use crate::theory::Actual;
+
+pub(super) struct Induction<'m, 'a> {
+    model: &'m Model<'a>,
+    theory: &'m Theory,
+    goal: Goal,
+    /// Where the theory gives a value, or the rules do.
+    pub covered: Bit,
+    /// What the first such claim says.
+    value: Int,
+    /// For each branch, what its move is worth to the mover, or the Grundy value that it leaves.
+    results: Vec<Int>,
+    /// Where the mover wants a high value.
+    maximizes: Bit,
+    /// Where a finite cost would be taken for an infinite one.
+    pub overflows: Bit,
+}
+
+/// The outcome that goes with a truth.
+fn outcome(wins: &Bit) -> Int {
+    Int::signed(vec![wins.logic().constant(true), !wins])
+}
+
+impl<'m, 'a> Induction<'m, 'a> {
+    /// The model has run the theory.
+    pub fn new(model: &'m Model<'a>, theory: &'m Theory) -> Result<Self> {
+        let (program, logic) = (model.variant.program(), &model.vars.logic);
+        let kinds = model.run.claims.iter().map(|made| theory.claims[made.number]);
+        let grundy = kinds.clone().find(|(kind, _)| *kind == ClaimKind::Grundy);
+        let goal = if grundy.is_some() { Goal::Grundy } else { Goal::of(program.kind) };
+        for (kind, span) in kinds {
+            let why = match (kind, program.kind) {
+                (ClaimKind::Distance, _) => "a claim about distance",
+                (ClaimKind::Grundy, _)
+                    if program.has_player
+                        || program.puzzle
+                        || program.again.is_some()
+                        || model.variant.misere =>
+                {
+                    "Grundy values in a game that has none"
+                }
+                _ if program.part.is_some() && grundy.is_none() => {
+                    "a sum of parts without their Grundy values"
+                }
+                (ClaimKind::Win | ClaimKind::Outcome | ClaimKind::Grundy, Kind::Outcome)
+                | (ClaimKind::Score, Kind::Score)
+                | (ClaimKind::Cost, Kind::Cost)
+                | (ClaimKind::Move, _) => continue,
+                _ => "a claim about another kind of game",
+            };
+            return Err(beyond(why).at(program.sources.locate(span)));
+        }
+        let zero = Int::constant(logic, 0);
+        let mut induction = Self {
+            model,
+            theory,
+            goal,
+            covered: model.ended.clone(),
+            value: if goal == Goal::Grundy { zero } else { model.end_value.clone() },
+            results: Vec::new(),
+            maximizes: logic.constant(goal != Goal::Cost) | model.vars.player().is_true(),
+            overflows: logic.constant(false),
+        };
+        for made in model.run.claims.iter().rev() {
+            if induction.gives_value(made) {
+                induction.value =
+                    Int::choose(&made.at, &induction.claimed(made)?, &induction.value);
+                induction.covered = &induction.covered | &made.at;
+            }
+        }
+        let infinite = induction.value.number(Worth::INFINITE);
+        let has_dead_ends = goal == Goal::Cost
+            && (&model.ended & &model.universe).meets(&model.end_value.equals(&infinite))?;
+        for branch in &model.branches {
+            let result = induction.result(branch, has_dead_ends);
+            induction.results.push(result);
+        }
+        Ok(induction)
+    }
+
+    fn kind(&self, made: &Made) -> ClaimKind {
+        self.theory.claims[made.number].0
+    }
+
+    fn gives_value(&self, made: &Made) -> bool {
+        let kind = self.kind(made);
+        if self.goal == Goal::Grundy { kind == ClaimKind::Grundy } else { kind != ClaimKind::Move }
+    }
+
+    fn claimed(&self, made: &Made) -> Result<Int> {
+        let value = made.values[0].int(&self.model.vars.logic)?;
+        Ok(if self.kind(made) == ClaimKind::Win { outcome(&value.is_true()) } else { value })
+    }
+
+    fn result(&mut self, branch: &Branch, has_dead_ends: bool) -> Int {
+        let values = (branch.children.iter())
+            .map(|child| self.value.map(|bit| self.model.lands_in(child, bit)));
+        // Where a part is not made, its value is 0.
+        let child = values.fold(self.value.number(0), |all, part| all.bitwise(&part, |a, b| a ^ b));
+        match self.goal {
+            Goal::Grundy => child,
+            Goal::Cost if has_dead_ends => {
+                let (total, infinite) = (branch.weight.plus(&child), child.number(Worth::INFINITE));
+                let overflows =
+                    &branch.legal & !child.equals(&infinite) & !total.is_less(&infinite);
+                self.overflows = &self.overflows | overflows.for_some(&self.model.vars.spares);
+                total.min(&infinite)
+            }
+            Goal::Cost => branch.weight.plus(&child),
+            _ => branch.weight.plus(&Int::choose(&branch.again, &child, &child.negated())),
+        }
+    }
+
+    /// The positions with a legal move that passes a test.
+    fn some_move(&self, test: impl Fn(&Branch, &Int) -> Result<Bit>) -> Result<Bit> {
+        let vars = &self.model.vars;
+        let mut moves = self.model.branches.iter().zip(&self.results);
+        moves.try_fold(vars.logic.constant(false), |found, (branch, result)| {
+            Ok(found | branch.legal.meets_for_some(&test(branch, result)?, &vars.spares))
+        })
+    }
+
+    /// Where a free integer is a Grundy value that no move leaves, with that integer. It can go as
+    /// high as the value claimed.
+    fn missing_options(&self) -> Result<(Bit, Int)> {
+        let (vars, zero) = (&self.model.vars, self.value.number(0));
+        let top = self.value.abs().plus(&zero.number(1));
+        let option = vars.spare(None, [&zero, &top], &self.model.universe)?;
+        let moves = self.model.branches.iter().zip(&self.results);
+        let left = moves.map(|(branch, result)| {
+            branch.legal.meets_for_some(&result.equals(&option), &vars.arguments)
+        });
+        Ok((!vars.logic.any(left), option))
+    }
+
+    /// Where the value is not what the ends and the children's values make it.
+    fn misfits(&self) -> Result<Bit> {
+        let Self { model, value, .. } = self;
+        let attained = self.some_move(|_, result| Ok(result.equals(value)))?;
+        if self.goal == Goal::Grundy {
+            let (missing, option) = self.missing_options()?;
+            let has_gap = missing.meets_for_some(&option.is_less(value), &model.vars.spares);
+            return Ok(attained | has_gap | value.is_negative());
+        }
+        let beaten = self.some_move(|_, result| {
+            Ok(self.maximizes.choose(&value.is_less(result), &result.is_less(value)))
+        })?;
+        Ok(model.ended.choose(&!value.equals(&model.end_value), &(beaten | !attained)))
+    }
+
+    /// Ends that rule out Grundy values, if those are claimed.
+    pub fn unsuitable_ends(&self) -> Bit {
+        let Model { ended, end_value, vars, .. } = self.model;
+        ended & vars.logic.constant(self.goal == Goal::Grundy) & !end_value.is_negative()
+    }
+
+    /// The outcome, score or cost of the position.
+    fn worth(&self) -> Int {
+        if self.goal == Goal::Grundy { outcome(&self.value.is_true()) } else { self.value.clone() }
+    }
+
+    fn worth_of_move(&self, result: &Int) -> Int {
+        if self.goal == Goal::Grundy { outcome(&!result.is_true()) } else { result.clone() }
+    }
+
+    fn is_named(&self, made: &Made, branch: &Branch) -> Result<Bit> {
+        let logic = &self.model.vars.logic;
+        if made.move_name.as_ref() != Some(&branch.rule.name)
+            || made.values.len() != branch.args.len()
+        {
+            return Ok(logic.constant(false));
+        }
+        let mut args = made.values.iter().zip(&branch.args);
+        args.try_fold(logic.constant(true), |all, (a, b)| {
+            Ok(if a.is_int() == b.is_int() {
+                all & a.equals(b, logic)?
+            } else {
+                logic.constant(false)
+            })
+        })
+    }
+
+    /// Each claim with the positions at which it does not follow, those that give the value first.
+    pub fn failures(&self) -> Result<Vec<(&'m Made, Bit)>> {
+        let (misfits, worth, mut failures) = (self.misfits()?, self.worth(), Vec::new());
+        for made in &self.model.run.claims {
+            let fails = if self.gives_value(made) {
+                &misfits | !self.claimed(made)?.equals(&self.value)
+            } else if self.kind(made) == ClaimKind::Move {
+                !self.some_move(|branch, result| {
+                    Ok(self.is_named(made, branch)? & self.worth_of_move(result).equals(&worth))
+                })?
+            } else {
+                !self.claimed(made)?.equals(&worth)
+            };
+            failures.push((made, fails & &made.at));
+        }
+        failures.sort_by_key(|(made, _)| !self.gives_value(made));
+        Ok(failures)
+    }
+
+    /// What the children's values make true, at one position where a claim fails. `None` if that
+    /// is out of range.
+    pub fn implied(&self, made: &Made, at: &Bit) -> Result<Option<Actual>> {
+        let kind = self.model.variant.program().kind;
+        let value = |n: BigInt| n.to_i64().map(|n| Value::new(kind, n));
+        if self.kind(made) == ClaimKind::Move {
+            for (branch, result) in self.model.branches.iter().zip(&self.results) {
+                let played = at & &branch.legal & self.is_named(made, branch)?;
+                if played.is_possible()? {
+                    let result = value(self.worth_of_move(result).least(&played)?.0);
+                    let values = result.zip(value(self.worth().least(at)?.0));
+                    return Ok(values.map(|(result, best)| Actual::WorseMove(result, best)));
+                }
+            }
+            return Ok(Some(Actual::IllegalMove));
+        } else if !self.gives_value(made) {
+            return Ok(value(self.worth().least(at)?.0).map(Actual::Value));
+        } else if self.goal == Goal::Grundy {
+            let (missing, option) = self.missing_options()?;
+            let missing = missing & at;
+            let least = missing.is_possible()?.then(|| option.least(&missing)).transpose()?;
+            return Ok(least.and_then(|(mex, _)| mex.to_i64()).map(Actual::Grundy));
+        }
+        let sign = BigInt::from(if at.meets(&self.maximizes)? { -1 } else { 1 });
+        let moves = self.model.branches.iter().map(|branch| &branch.legal).zip(&self.results);
+        let mut values = Vec::new();
+        for (possible, result) in moves.chain([(&self.model.ended, &self.model.end_value)]) {
+            if at.meets(possible)? {
+                values.push(result.times(&sign).least(&(at & possible))?.0);
+            }
+        }
+        Ok(values.into_iter().min().and_then(|best| value(best * sign)).map(Actual::Value))
+    }
+}

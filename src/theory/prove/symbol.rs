@@ -1,0 +1,224 @@
+//! Values of the rule language that depend on a position.
+
+use std::rc::Rc;
+
+use num_bigint::BigInt;
+
+use super::integer::Int;
+use super::logic::{Bit, Logic};
+use crate::game::{Error, ErrorKind, Result};
+use crate::lang::{List, Value};
+
+/// No longer list is written out.
+pub(super) const LONGEST_LIST: usize = 1 << 14;
+/// No wider constant meets an integer that depends on the position.
+pub(super) const WIDEST: u64 = 512;
+
+#[derive(Clone)]
+pub(super) enum Symbol {
+    /// The same in every position.
+    Known(Value),
+    Int(Int),
+    List(Rc<[Symbol]>),
+    /// A list that has each item only under a condition.
+    Picked(Rc<[(Bit, Symbol)]>),
+    Range(Rc<Range>),
+}
+
+/// The integers from `first`, by `step`, that have not passed `limit`.
+pub(super) struct Range {
+    pub first: Int,
+    pub limit: Int,
+    pub step: BigInt,
+}
+
+/// Says that something is not in the fragment of the language that can be reasoned about.
+pub(super) fn beyond(what: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Unsupported, format!("the prover cannot follow {what}"))
+}
+
+pub(super) fn varying_length() -> Error {
+    beyond("a list whose length depends on the position")
+}
+
+impl Range {
+    pub fn item(&self, index: usize) -> Int {
+        self.first.plus(&self.first.number(&self.step * index))
+    }
+
+    /// Whether an integer has not passed the limit.
+    pub fn reaches(&self, n: &Int) -> Bit {
+        !if self.step > BigInt::ZERO { self.limit.is_less(n) } else { n.is_less(&self.limit) }
+    }
+
+    pub fn contains(&self, n: &Int) -> Bit {
+        let Self { first, limit, step } = self;
+        let (low, high) = if *step > BigInt::ZERO { (first, limit) } else { (limit, first) };
+        let inside = n.is_between(low, high);
+        if step.bits() == 1 { inside } else { inside & !n.minus(first).divided(step).1.is_true() }
+    }
+}
+
+impl From<Int> for Symbol {
+    fn from(n: Int) -> Self {
+        n.as_constant().map_or(Self::Int(n), |n| Self::Known(n.into()))
+    }
+}
+
+impl From<Bit> for Symbol {
+    fn from(truth: Bit) -> Self {
+        Int::of_truth(&truth).into()
+    }
+}
+
+impl From<i64> for Symbol {
+    fn from(n: i64) -> Self {
+        Self::Known(n.into())
+    }
+}
+
+impl From<Vec<Symbol>> for Symbol {
+    fn from(items: Vec<Symbol>) -> Self {
+        match Self::all_known(&items) {
+            Some(values) => Self::Known(List::from_values(values).into()),
+            None => Self::List(items.into()),
+        }
+    }
+}
+
+impl Symbol {
+    pub fn all_known(symbols: &[Self]) -> Option<Vec<Value>> {
+        symbols.iter().map(|symbol| symbol.known().cloned()).collect()
+    }
+
+    pub fn picked(items: Vec<(Bit, Self)>) -> Self {
+        match items.iter().all(|(is_there, _)| is_there.as_constant() == Some(true)) {
+            true => items.into_iter().map(|(_, item)| item).collect::<Vec<_>>().into(),
+            false => Self::Picked(items.into()),
+        }
+    }
+
+    pub fn known(&self) -> Option<&Value> {
+        if let Self::Known(value) = self { Some(value) } else { None }
+    }
+
+    pub fn is_int(&self) -> bool {
+        matches!(self, Self::Int(_) | Self::Known(Value::Int(_) | Value::Big(_)))
+    }
+
+    pub fn int(&self, logic: &Rc<Logic>) -> Result<Int> {
+        match self {
+            Self::Int(n) => Ok(n.clone()),
+            Self::Known(Value::Int(n)) => Ok(Int::constant(logic, *n)),
+            Self::Known(Value::Big(n)) if n.bits() <= WIDEST => {
+                Ok(Int::constant(logic, (**n).clone()))
+            }
+            Self::Known(Value::Big(_)) => Err(beyond("so large an integer")),
+            _ => Err(beyond("a list here")),
+        }
+    }
+
+    /// The items of a list whose length is fixed.
+    pub fn list(&self) -> Result<Vec<Self>> {
+        match self {
+            Self::List(items) => Ok(items.to_vec()),
+            Self::Known(Value::List(list)) if list.len() <= LONGEST_LIST => {
+                Ok(list.iter().map(Self::Known).collect())
+            }
+            Self::Known(_) => Err(beyond("so long a list")),
+            _ => Err(varying_length()),
+        }
+    }
+
+    /// The same list, if it is held as a range.
+    pub fn range(&self, logic: &Rc<Logic>) -> Option<Rc<Range>> {
+        if let Self::Range(range) = self {
+            return Some(range.clone());
+        }
+        let (first, step, len) = self.known()?.as_list()?.as_range()?;
+        let step = BigInt::from(if len > 1 { step } else { 1 });
+        let limit = Int::constant(logic, first + &step * (BigInt::from(len) - 1));
+        Some(Rc::new(Range { first: Int::constant(logic, first), limit, step }))
+    }
+
+    pub fn truth(&self, logic: &Rc<Logic>) -> Result<Bit> {
+        Ok(match self {
+            Self::Known(Value::Int(n)) => logic.constant(*n != 0),
+            Self::Known(Value::List(list)) => logic.constant(!list.is_empty()),
+            Self::List(items) => logic.constant(!items.is_empty()),
+            Self::Picked(items) => logic.any(items.iter().map(|(is_there, _)| is_there.clone())),
+            Self::Range(range) => range.reaches(&range.first),
+            Self::Known(_) | Self::Int(_) => self.int(logic)?.is_true(),
+        })
+    }
+
+    pub fn choose(condition: &Bit, yes: &Self, no: &Self) -> Result<Self> {
+        if let Some(holds) = condition.as_constant() {
+            return Ok(if holds { yes } else { no }.clone());
+        } else if yes.known().is_some() && yes.known() == no.known() {
+            return Ok(yes.clone());
+        } else if yes.is_int() {
+            let logic = condition.logic();
+            return Ok(Int::choose(condition, &yes.int(logic)?, &no.int(logic)?).into());
+        }
+        let (yes, no) = (yes.list()?, no.list()?);
+        if yes.len() != no.len() {
+            let when = |items: Vec<_>, is_there: Bit| {
+                items.into_iter().map(move |item| (is_there.clone(), item))
+            };
+            return Ok(Self::Picked(
+                when(yes, condition.clone()).chain(when(no, !condition)).collect(),
+            ));
+        }
+        let items = yes.iter().zip(&no).map(|(yes, no)| Self::choose(condition, yes, no));
+        Ok(items.collect::<Result<Vec<_>>>()?.into())
+    }
+
+    pub fn equals(&self, other: &Self, logic: &Rc<Logic>) -> Result<Bit> {
+        if let (Self::Known(a), Self::Known(b)) = (self, other) {
+            return Ok(logic.constant(a == b));
+        } else if self.is_int() {
+            return Ok(self.int(logic)?.equals(&other.int(logic)?));
+        }
+        let (a, b) = (self.list()?, other.list()?);
+        let same_length = logic.constant(a.len() == b.len());
+        a.iter().zip(&b).try_fold(same_length, |all, (a, b)| Ok(all & a.equals(b, logic)?))
+    }
+
+    pub fn is_less(&self, other: &Self, logic: &Rc<Logic>) -> Result<Bit> {
+        if let (Self::Known(a), Self::Known(b)) = (self, other) {
+            return Ok(logic.constant(a < b));
+        } else if self.is_int() {
+            return Ok(self.int(logic)?.is_less(&other.int(logic)?));
+        }
+        let (a, b) = (self.list()?, other.list()?);
+        a.iter().zip(&b).rev().try_fold(logic.constant(a.len() < b.len()), |later, (a, b)| {
+            Ok(a.equals(b, logic)?.choose(&later, &a.is_less(b, logic)?))
+        })
+    }
+
+    /// Appends its integers in order. False if its lists are not as long as the model's.
+    pub fn flatten(&self, model: &Value, logic: &Rc<Logic>, ints: &mut Vec<Int>) -> Result<bool> {
+        let Some(models) = model.as_list() else {
+            ints.push(self.int(logic)?);
+            return Ok(true);
+        };
+        let items = self.list()?;
+        items
+            .iter()
+            .zip(models.iter())
+            .try_fold(items.len() == models.len(), |fits, (item, model)| {
+                Ok(fits && item.flatten(&model, logic, ints)?)
+            })
+    }
+
+    /// A value of the model's shape, with each integer from `next`.
+    pub fn shaped_like(model: &Value, next: &mut impl FnMut() -> Self) -> Self {
+        match model.as_list() {
+            Some(list) => {
+                list.iter().map(|item| Self::shaped_like(&item, next)).collect::<Vec<_>>().into()
+            }
+            None => next(),
+        }
+    }
+}
