@@ -38,10 +38,12 @@ mod game;
 mod graph_file;
 mod guess;
 mod lang;
+mod picture;
 mod query;
 mod solve;
 mod table;
 mod theory;
+mod web;
 
 pub use api::{Answer, Counterexample, Detail, Options, Position, Report, Rules, Solver};
 pub use game::{

@@ -179,7 +179,11 @@ pub(super) fn claim_lines(
     format!("  {claim}\n  claimed: {}\n  {truth} {}", claimed(found), found.actual)
 }
 
-fn text(program: &Program, theory: &Theory, comparison: &Comparison<RuleReferee>) -> String {
+pub(super) fn text(
+    program: &Program,
+    theory: &Theory,
+    comparison: &Comparison<RuleReferee>,
+) -> String {
     let quote = |span| quoted(&program.sources.locate(span));
     let name = &theory.name;
     let Some(found) = &comparison.counterexample else {

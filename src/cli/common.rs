@@ -16,7 +16,7 @@ pub(super) struct Common {
     game: String,
     /// Params and start values, such as pile=10**18, piles=3,5,7 or row=@FILE
     #[arg(value_name = "NAME=VALUE")]
-    settings: Vec<String>,
+    pub settings: Vec<String>,
     /// Swap win and loss at every end
     #[arg(long, help_heading = "Solving")]
     pub misere: bool,
@@ -42,7 +42,7 @@ pub(super) struct Common {
     #[arg(long, help_heading = "Solving")]
     verbose: bool,
     #[command(flatten)]
-    caps: Caps,
+    pub caps: Caps,
 }
 
 #[derive(Args)]
@@ -52,10 +52,10 @@ pub(super) struct Caps {
     threads: Option<u16>,
     /// Stop at this much memory, such as 500M or 2G [default: most of what is free]
     #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Limits")]
-    memory: Option<u64>,
+    pub memory: Option<u64>,
     /// Stop after this long
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, help_heading = "Limits")]
-    timeout: Option<Duration>,
+    pub timeout: Option<Duration>,
     /// Loop steps allowed in one move, end rule, constant or claim [default: 1e9]
     #[arg(long, value_name = "N", value_parser = parse_count, help_heading = "Limits")]
     steps: Option<u64>,
@@ -89,7 +89,11 @@ impl Common {
     pub fn load(&self, claim: Option<String>, output: &mut Output) -> Result<Loaded> {
         let budget = self.caps.budget();
         output.watch(&budget, self.verbose);
-        let options = SessionOptions {
+        self.open(&self.settings, claim, budget, output)
+    }
+
+    pub fn options(&self, output: &Output) -> SessionOptions {
+        SessionOptions {
             misere: self.misere,
             symmetric: !self.no_symmetry,
             engine_only: self.engine,
@@ -100,10 +104,19 @@ impl Common {
                 MethodName::Search => Method::Search,
             },
             warn: output.warner(),
-        };
-        let request =
-            Request { game: &self.game, settings: &self.settings, claim, counted: self.counted };
-        let (name, session, settings) = open_game(request, options, budget)?;
+        }
+    }
+
+    /// Opens the game with other settings than the command's own.
+    pub fn open(
+        &self,
+        settings: &[String],
+        claim: Option<String>,
+        budget: Budget,
+        output: &Output,
+    ) -> Result<Loaded> {
+        let request = Request { game: &self.game, settings, claim, counted: self.counted };
+        let (name, session, settings) = open_game(request, self.options(output), budget)?;
         Ok(Loaded { name, session: ManuallyDrop::new(session), settings })
     }
 

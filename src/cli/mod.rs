@@ -3,22 +3,28 @@
 mod check;
 mod common;
 mod games;
+mod graph;
 mod guess;
 mod json;
 mod judge;
 mod new;
 mod output;
 mod period;
+mod play;
+mod plot;
 mod prove;
 mod rows;
+mod serve;
 mod solve;
+mod start;
 mod table;
 mod tabulate;
+mod target;
 mod words;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::game::{Error, ErrorKind, Result};
 use output::Output;
@@ -65,12 +71,30 @@ enum Command {
     /// Re-derive every entry of a saved table from its children and the rules
     #[command(after_help = "Example:  mexer verify c4.table")]
     Verify(table::VerifyArguments),
+    /// Play against perfect play, in the terminal
+    #[command(after_help = "Example:  mexer play nim piles=3,5,7")]
+    Play(play::Arguments),
+    /// Explore a game in a browser
+    #[command(after_help = "Example:  mexer serve tictactoe")]
+    Serve(serve::Arguments),
+    /// Draw the values of one or two sweeps
+    #[command(after_help = "Example:  mexer plot wythoff a=0..100 b=0..100 -o wythoff.png")]
+    Plot(plot::Arguments),
+    /// Draw the solved graph of positions
+    #[command(after_help = "Example:  mexer graph nim piles=1,2,3 -o nim.svg")]
+    Graph(graph::Arguments),
     /// List the bundled games, or print one's rules
     #[command(after_help = "Example:  mexer games nim")]
     Games(games::Arguments),
     /// Write a rule file to start from
     #[command(after_help = "Example:  mexer new stones")]
     New(new::Arguments),
+    /// Print a script that lets a shell complete commands and flags
+    #[command(after_help = "Example:  source <(mexer completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// How a command that did not fail came out.
@@ -109,10 +133,19 @@ fn run(command: Command, output: &mut Output) -> Result<Verdict> {
         Command::Period(arguments) => return period::run(&arguments, output),
         Command::Prove(arguments) => return prove::run(&arguments, output),
         Command::Guess(arguments) => return guess::run(&arguments, output),
+        Command::Serve(arguments) => serve::run(arguments, output),
+        Command::Plot(arguments) => plot::run(&arguments, output),
+        Command::Graph(arguments) => graph::run(&arguments, output),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "mexer", &mut script);
+            output.text(String::from_utf8_lossy(&script))
+        }
         Command::Info(arguments) => table::info(&arguments, output),
         Command::Solve(arguments) => solve::run(&arguments, output),
         Command::Tabulate(arguments) => tabulate::run(&arguments, output),
         Command::Judge(arguments) => judge::run(&arguments, output),
+        Command::Play(arguments) => play::run(&arguments, output),
         Command::Games(arguments) => games::run(&arguments, output),
         Command::New(arguments) => new::run(&arguments, output),
     }

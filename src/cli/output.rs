@@ -37,13 +37,16 @@ impl Output {
     }
 
     /// Shows progress on long work: on a terminal as a spinner, and if `verbose` as log lines.
-    pub fn watch(&self, budget: &Budget, verbose: bool) {
+    /// That goes on until [`finish`](Self::finish).
+    pub fn watch(&mut self, budget: &Budget, verbose: bool) {
+        if self.bar.is_finished() {
+            self.bar = ProgressBar::hidden();
+        }
         let is_terminal = io::stderr().is_terminal();
         if !is_terminal && !verbose {
             return;
         }
         let (bar, budget) = (self.bar.clone(), budget.clone());
-        // It ends with the process.
         std::thread::spawn(move || {
             std::thread::sleep(QUIET_TIME);
             if is_terminal && let Ok(style) = ProgressStyle::with_template("{spinner} {wide_msg}") {
@@ -66,6 +69,10 @@ impl Output {
                 std::thread::sleep(if is_terminal { HELD_TIME } else { LOG_EVERY });
             }
         });
+    }
+
+    pub fn has_colour(&self) -> bool {
+        io::stdout().is_terminal() && allows_colour()
     }
 
     /// A line for people, on standard error.
@@ -104,12 +111,16 @@ impl Output {
     pub fn pause(&mut self) -> Result<()> {
         let is_due =
             self.held.len() >= HELD_BYTES || !self.json && self.sent_at.elapsed() >= HELD_TIME;
-        if is_due { self.flush().map_err(write_failure) } else { Ok(()) }
+        if is_due { self.send() } else { Ok(()) }
+    }
+
+    pub fn send(&mut self) -> Result<()> {
+        self.flush().map_err(write_failure)
     }
 
     pub fn finish(&mut self) -> Result<()> {
         self.bar.finish_and_clear();
-        self.flush().map_err(write_failure)
+        self.send()
     }
 
     pub fn fail(&mut self, error: &Error) -> ExitCode {
@@ -125,8 +136,7 @@ impl Output {
             _ = self.line(format_args!("{opening}\"error\":{details}}}"));
         }
         _ = self.flush();
-        let colour = io::stderr().is_terminal()
-            && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let colour = io::stderr().is_terminal() && allows_colour();
         to_stderr(&error.report(colour));
         ExitCode::from(if error.kind().is_cap() { 3 } else { 2 })
     }
@@ -172,4 +182,8 @@ fn kind_name(kind: ErrorKind) -> &'static str {
         ErrorKind::Timeout => "timeout",
         ErrorKind::Limit => "limit",
     }
+}
+
+fn allows_colour() -> bool {
+    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }

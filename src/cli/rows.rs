@@ -10,6 +10,7 @@ use super::output::{Output, write_failure};
 use super::words::joined;
 use crate::game::{self, Kind, Outcome, Result};
 use crate::lang::{Names, Program, Setting};
+use crate::picture::{Accent, Palette, Reading, Rgb};
 use crate::query::{Best, Question, Row, Settings, Source};
 
 /// A table's columns are sized by this many of its first rows.
@@ -41,6 +42,8 @@ pub(super) struct RowWriter<'a> {
     /// Rows of cells that wait to be laid out.
     waiting: Vec<Vec<String>>,
     widths: Vec<usize>,
+    /// What each text in a grid's cells stands for.
+    readings: HashMap<String, Reading>,
 }
 
 #[derive(Serialize)]
@@ -88,6 +91,7 @@ impl<'a> RowWriter<'a> {
             rows: 0,
             waiting: Vec::new(),
             widths: Vec::new(),
+            readings: HashMap::new(),
         };
         match format {
             Format::Json => {
@@ -136,6 +140,8 @@ impl<'a> RowWriter<'a> {
             }
             Format::BFile => self.output.line(format_args!("{} {}", at[0], term(value)))?,
             Format::Grid => {
+                let reading = Reading::new(value.value, value.distance.flatten(), value.grundy);
+                self.readings.insert(grid_cell(value), reading);
                 self.waiting.push(vec![at[0].to_string(), at[1].to_string(), grid_cell(value)])
             }
             Format::Csv | Format::Table => {
@@ -192,11 +198,20 @@ impl<'a> RowWriter<'a> {
                 .for_each(|(width, cell)| *width = cell.chars().count().max(*width));
         }
         let gap = if self.format == Format::Grid { " " } else { "  " };
-        self.waiting.drain(..).try_for_each(|row| {
-            let padded = row
-                .iter()
-                .zip(&self.widths)
-                .map(|(cell, &width)| " ".repeat(width - cell.chars().count()) + cell);
+        let palette = self
+            .output
+            .has_colour()
+            .then(|| Palette::new(self.readings.values().copied(), Accent::Losses));
+        self.waiting.drain(..).enumerate().try_for_each(|(y, row)| {
+            let padded = row.iter().zip(&self.widths).enumerate().map(|(x, (cell, &width))| {
+                let text = " ".repeat(width - cell.chars().count()) + cell;
+                let reading = self.readings.get(cell).filter(|_| x > 0 && y > 0);
+                let Some((palette, &reading)) = palette.as_ref().zip(reading) else { return text };
+                let colour = |Rgb([red, green, blue])| anstyle::RgbColor(red, green, blue);
+                let style =
+                    colour(palette.colour(reading).ink()).on(colour(palette.colour(reading)));
+                format!("{style}{text}{style:#}")
+            });
             self.output.line(joined(padded, gap).trim_end())
         })
     }

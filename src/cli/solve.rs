@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::common::{Common, Loaded};
 use super::json::{Json, Named, Params, PositionKey, ValueKeys};
 use super::output::Output;
+use super::start::Start;
 use super::words::{self, counted, joined};
 use crate::engine::{Referee, RuleReferee};
 use crate::game::{Kind, Outcome, Player, Result, Value};
@@ -18,15 +19,8 @@ use crate::table::Destination;
 
 #[derive(Args)]
 pub(super) struct Arguments {
-    /// Play these moves first: 'take(3) take(1)', or just '3 1'
-    #[arg(long, value_name = "MOVES", allow_hyphen_values = true)]
-    after: Option<String>,
-    /// Add another component to an impartial game, such as 'heap=5'; repeatable
-    #[arg(long, value_name = "FIELDS")]
-    plus: Vec<String>,
-    /// Solve the sum of one component for each value, such as heap=5,7,2
-    #[arg(long, value_name = "FIELD=VALUES")]
-    sum: Vec<String>,
+    #[command(flatten)]
+    start: Start,
     /// Also give the number of moves to the end
     #[arg(long)]
     distance: bool,
@@ -66,11 +60,8 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
     let question = Question { distance, grundy, best: Best::IfKnown, moves, line };
     let destination = arguments.save.as_deref().map(Destination::new).transpose()?;
     let Loaded { name, mut session, settings } = arguments.common.load(None, output)?;
-    let given = settings.single(&session.program, &session.budget)?;
-    let (game, position) = session.start_with(&given, &arguments.sum, &arguments.plus)?;
+    let (game, progress) = arguments.start.reach(&mut session, &settings)?;
     let adviser = session.adviser(game);
-    let mut progress = Progress { position, to_move: given.player(), banked: 0 };
-    progress.play_all(&mut adviser.referee, arguments.after.as_deref().unwrap_or_default())?;
 
     let census = match &destination {
         Some(destination) => {
@@ -82,7 +73,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
         Some(_) => adviser.answer_by_engine(&progress.position, question)?,
         None => adviser.answer(&progress.position, question)?,
     };
-    let is_under_way = arguments.after.is_some();
+    let is_under_way = arguments.start.after.is_some();
     let mut report = Report {
         name: &name,
         referee: &mut adviser.referee,
@@ -209,9 +200,7 @@ impl Report<'_> {
     }
 
     fn write_text(&mut self, output: &mut Output) -> Result<()> {
-        let variant = &self.referee.variant;
-        let heading = [self.name.to_owned()].into_iter().chain(words::params(&variant.setup));
-        output.line(joined(heading.chain(variant.misere.then(|| "(misère)".into())), " "))?;
+        output.line(words::heading(self.name, &self.referee.variant))?;
         output.line(words::shown(self.referee, &self.progress.position, self.progress.to_move)?)?;
         output.line(format_args!("\n{}", self.sentence()?))?;
 

@@ -3,6 +3,7 @@
 use indicatif::HumanCount;
 
 use super::json::Named;
+use crate::compile::Variant;
 use crate::engine::RuleReferee;
 use crate::game::{Player, Result};
 use crate::lang::{Position, Setup, Value};
@@ -25,6 +26,12 @@ pub(super) fn params(setup: &Setup) -> Vec<String> {
     values
         .chain(setup.program.function_params.iter().map(|(name, text)| format!("{name}={text}")))
         .collect()
+}
+
+/// The game's name, with what sets it apart from others of that name.
+pub(super) fn heading(name: &str, variant: &Variant) -> String {
+    let words = [name.to_owned()].into_iter().chain(params(&variant.setup));
+    joined(words.chain(variant.misere.then(|| "(misère)".into())), " ")
 }
 
 pub(super) fn joined(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {

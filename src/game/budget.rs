@@ -44,6 +44,8 @@ pub(crate) struct Budget {
 #[derive(Debug)]
 struct Shared {
     started: Instant,
+    /// The time cap counts from so long after the start.
+    restarted_at_micros: AtomicU64,
     timeout: Option<Duration>,
     memory: u64,
     resident_at_start: u64,
@@ -63,6 +65,7 @@ impl Budget {
         Self {
             shared: Arc::new(Shared {
                 started: Instant::now(),
+                restarted_at_micros: AtomicU64::new(0),
                 timeout: limits.timeout,
                 memory: limits.memory.unwrap_or_else(|| free_memory() / 8 * 7),
                 resident_at_start: resident(),
@@ -90,6 +93,13 @@ impl Budget {
     /// The same caps with another limit on loop steps.
     pub fn with_steps(&self, steps: u64) -> Self {
         Self { steps, ..self.clone() }
+    }
+
+    /// Gives the next piece of work the whole of the time cap.
+    pub fn restart_clock(&self) {
+        let shared = &*self.shared;
+        shared.restarted_at_micros.store(shared.started.elapsed().as_micros() as u64, Relaxed);
+        shared.visited.store(0, Relaxed);
     }
 
     pub fn steps(&self) -> u64 {
@@ -135,7 +145,10 @@ impl Budget {
     pub fn poll(&self) -> Result<()> {
         let shared = &*self.shared;
         let elapsed = shared.started.elapsed();
-        if let Some(timeout) = shared.timeout.filter(|&timeout| elapsed > timeout) {
+        let spent = || {
+            elapsed.saturating_sub(Duration::from_micros(shared.restarted_at_micros.load(Relaxed)))
+        };
+        if let Some(timeout) = shared.timeout.filter(|&timeout| spent() > timeout) {
             let message = format!("the time limit of {} s ran out", timeout.as_secs_f64());
             return Err(self.cap(ErrorKind::Timeout, message, "--timeout"));
         }

@@ -171,11 +171,16 @@ impl Error {
         self.0.signal == Some(signal)
     }
 
+    /// Its notes, and then its help.
+    pub(crate) fn advice(&self) -> impl Iterator<Item = &String> {
+        self.0.notes.iter().chain(&self.0.help)
+    }
+
     pub(crate) fn location(&self) -> Option<&Location> {
         self.0.location.as_ref()
     }
 
-    fn with_others(&self) -> impl Iterator<Item = &Error> {
+    pub(crate) fn with_others(&self) -> impl Iterator<Item = &Error> {
         std::iter::once(self).chain(&self.0.others)
     }
 

@@ -59,8 +59,7 @@ fn written(
         (format!("¤by_digits¤(¤n¤ // {divisor})"), format!("¤n¤ // {modulus}"));
     let mut sentences = Vec::new();
     for (remainder, &rule) in (0..).zip(rules) {
-        let quotient =
-            if rule[1] == 1 { quotient.clone() } else { format!("({quotient})") };
+        let quotient = if rule[1] == 1 { quotient.clone() } else { format!("({quotient})") };
         let test = if remainder + 1 < modulus {
             format!("if ¤n¤ % {modulus} == {remainder}: ")
         } else {

@@ -1,5 +1,6 @@
 //! Moves as a user types them, played from a start.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use crate::engine::{Referee, RuleReferee, StepOf};
@@ -10,6 +11,7 @@ use crate::lang::{Formula, Move, Position, Type, Value, closest};
 const MOVES_SHOWN: usize = 8;
 
 /// A game under way.
+#[derive(Clone)]
 pub(crate) struct Progress {
     pub position: Position,
     pub to_move: Player,
@@ -39,17 +41,53 @@ impl Progress {
             let step = self
                 .find(referee, text)
                 .map_err(|error| error.note(format!("it is move {} of those given", index + 1)))?;
-            self.banked += i128::from(step.edge.weight);
-            if !step.edge.again {
-                self.to_move = self.to_move.other();
-                self.banked *= if referee.traits().kind == Kind::Score { -1 } else { 1 };
-            }
-            self.position = step.child;
+            self.advance(referee.traits().kind, step);
         }
         Ok(())
     }
 
-    fn find(&self, referee: &mut RuleReferee, text: &str) -> Result<StepOf<RuleReferee>> {
+    pub fn advance(&mut self, kind: Kind, step: StepOf<RuleReferee>) {
+        self.banked += i128::from(step.edge.weight);
+        if !step.edge.again {
+            self.to_move = self.to_move.other();
+            self.banked *= if kind == Kind::Score { -1 } else { 1 };
+        }
+        self.position = step.child;
+    }
+
+    /// The one move on a line, which may lack its brackets or its name: `take 0 3`, or `0, 3`.
+    pub fn find_loosely(
+        &self,
+        referee: &mut RuleReferee,
+        line: &str,
+    ) -> Result<StepOf<RuleReferee>> {
+        let error = match self.find(referee, line) {
+            Err(error) if error.kind() == ErrorKind::Input => error,
+            found => return found,
+        };
+        let prefix = line.split_once(':').filter(|(at, _)| at.trim().parse::<usize>().is_ok());
+        let (prefix, rest) =
+            prefix.map_or((String::new(), line), |(at, rest)| (format!("{}:", at.trim()), rest));
+        let words: Vec<_> = split_outside(rest, |c| c.is_whitespace() || c == ',').collect();
+        let rules = &referee.variant.program().moves;
+        let is_named = rules.iter().any(|rule| words.first() == Some(&rule.name.as_str()));
+        let args = &words[usize::from(is_named)..];
+        let rules = rules
+            .iter()
+            .filter(|rule| (!is_named || rule.name == words[0]) && rule.args.len() == args.len());
+        let texts: BTreeSet<_> =
+            rules.map(|rule| format!("{prefix}{}({})", rule.name, args.join(", "))).collect();
+        let mut found: Vec<_> = texts.iter().map(|text| self.find(referee, text)).collect();
+        if found.len() > 1 {
+            found.retain(Result::is_ok);
+        }
+        match &found[..] {
+            [Ok(first), Ok(second), ..] => Err(ambiguous(line, first, second)),
+            _ => found.pop().unwrap_or(Err(error)),
+        }
+    }
+
+    pub fn find(&self, referee: &mut RuleReferee, text: &str) -> Result<StepOf<RuleReferee>> {
         let mut legal = Vec::new();
         let prefixed = text.split_once(':').and_then(|(at, rest)| Some((at.parse().ok()?, rest)));
         let (component, bare) = prefixed.map_or((None, text), |(at, rest)| (Some(at), rest));
@@ -57,10 +95,7 @@ impl Progress {
             legal.extend(referee.play(&self.position, &Move { component, ..label })?);
         }
         if let [first, second, ..] = &legal[..] {
-            return Err(Error::new(
-                ErrorKind::Input,
-                format!("`{text}` could be {} or {}", first.label, second.label),
-            ));
+            return Err(ambiguous(text, first, second));
         }
         legal.pop().map_or_else(|| Err(self.illegal(referee, text)?), Ok)
     }
@@ -87,6 +122,10 @@ impl Progress {
             format!("the legal moves are {}", legal.join(" "))
         }))
     }
+}
+
+fn ambiguous(text: &str, first: &StepOf<RuleReferee>, second: &StepOf<RuleReferee>) -> Error {
+    Error::new(ErrorKind::Input, format!("`{text}` could be {} or {}", first.label, second.label))
 }
 
 /// The moves that a text could mean: one by name, or each that takes it as its only argument.

@@ -57,18 +57,12 @@ pub(crate) fn open_game(
     }
     options.misere = variant.misere;
     options.symmetric &= variant.symmetric;
-    let sets_player = |it: &String| it.split('=').next().map(str::trim) == Some("player");
-    let player = saved.second_player_starts && !settings.iter().any(sets_player);
-    let settings: Vec<_> =
-        settings.iter().cloned().chain(player.then(|| "player=1".into())).collect();
-    let settings = Settings::parse(&program, &settings, &budget)?;
-    refuse_other_params(&saved, &settings)?;
     let (name, mut session) = (saved.name.clone(), Session::new(program, options, budget)?);
     session.saved = Some(saved);
-    Ok((name, session, settings))
+    session.settings(settings).map(|settings| (name, session, settings))
 }
 
-fn refuse_other_params(saved: &Saved, settings: &Settings) -> Result<()> {
+pub(super) fn refuse_other_params(saved: &Saved, settings: &Settings) -> Result<()> {
     let setup = saved.setup();
     for assignment in &settings.list {
         let Setting::Param(index) = assignment.setting else { continue };

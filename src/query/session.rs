@@ -5,7 +5,8 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::adviser::Warn;
-use super::{Adviser, QUICK_EFFORT, Saved};
+use super::open::refuse_other_params;
+use super::{Adviser, QUICK_EFFORT, Saved, Settings};
 use crate::compile::Variant;
 use crate::engine::RuleReferee;
 use crate::game::{Budget, Error, ErrorKind, Result};
@@ -101,6 +102,17 @@ impl Session {
             };
         }
         Ok(self.latest)
+    }
+
+    /// Reads `NAME=VALUE` arguments. A table has a start of its own, and params that cannot change.
+    pub fn settings(&self, arguments: &[String]) -> Result<Settings> {
+        let sets_player = |it: &String| it.split('=').next().map(str::trim) == Some("player");
+        let is_second = self.saved.as_ref().is_some_and(|saved| saved.second_player_starts);
+        let player = (is_second && !arguments.iter().any(sets_player)).then(|| "player=1".into());
+        let arguments: Vec<_> = arguments.iter().cloned().chain(player).collect();
+        let settings = Settings::parse(&self.program, &arguments, &self.budget)?;
+        self.saved.iter().try_for_each(|saved| refuse_other_params(saved, &settings))?;
+        Ok(settings)
     }
 
     /// The theories that `check` and `prove` are about. One from `--claim` comes last in the rules.

@@ -46,6 +46,15 @@ impl Folder {
         command
     }
 
+    /// Starts a command with a pseudo-terminal for all three of its streams.
+    #[cfg(unix)]
+    pub fn in_terminal(&self, arguments: &str) -> rexpect::session::PtySession {
+        let mut command = self.command(arguments);
+        command.stdin(Stdio::inherit()).stdout(Stdio::inherit()).stderr(Stdio::inherit());
+        command.env("TERM", "xterm").env_remove("NO_COLOR");
+        rexpect::session::spawn_command(command, Some(60_000)).unwrap()
+    }
+
     pub fn run_with_input(&self, arguments: &str, input: &str) -> Ran {
         let mut child = self.command(arguments).spawn().unwrap();
         let mut stdin = child.stdin.take().unwrap();

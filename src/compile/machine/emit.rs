@@ -137,8 +137,8 @@ impl<'a> Emitter<'a> {
             match block.exit {
                 Exit::Bail => self.b.ins().jump(self.bail, &[]),
                 Exit::Jump(to) => self.b.ins().jump(blocks[to], &[]),
-                // Cranelift lays the first target out next, and a loop should run straight through.
-                Exit::Branch(test, yes, no) if depths[no] > depths[yes] => {
+                // Cranelift lays the second target out next, and a loop should run straight through.
+                Exit::Branch(test, yes, no) if depths[yes] > depths[no] => {
                     let fails = self.test(test, false);
                     self.b.ins().brif(fails, blocks[no], &[], blocks[yes], &[])
                 }
@@ -207,6 +207,8 @@ impl<'a> Emitter<'a> {
                 let pattern = self.b.ins().iconst(I64, pattern as i64);
                 self.b.ins().icmp(equality, bits, pattern)
             }
+            Op::Not(opposite) => self.test(opposite, !holds),
+            _ if holds => self.condition(reg),
             _ => {
                 let (condition, one) = (self.condition(reg), self.b.ins().iconst(I8, 1));
                 self.b.ins().bxor(condition, one)

@@ -19,7 +19,7 @@ impl Value {
     }
 
     /// At most `room` characters, then an ellipsis. Takes time only for what it shows.
-    pub(in crate::lang) fn cut(&self, room: usize) -> String {
+    pub fn cut(&self, room: usize) -> String {
         let mut capped = Capped { text: String::new(), room };
         if self.write_quoted(&mut capped).is_err() {
             capped.text.push('…');

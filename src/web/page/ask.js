@@ -1,0 +1,84 @@
+// Questions to the server: their answers, their progress, and cancelling them.
+
+import { button, make } from "./dom.js";
+
+/** @typedef {{line: number, column: number, length: number}} Spot A place in the rules. */
+/** @typedef {{message: string, advice: string[], spot: Spot | null}} Problem */
+/** @typedef {{text: string, fill: string, ink: string}} Swatch A value in words and colours. */
+
+/** Work that is done sooner shows no progress. */
+const QUIET_MS = 250;
+
+/** @param {Problem} problem */
+export function explained({ message, advice }) {
+  const notes = advice.map((line) => make("p", "advice", line));
+  return make("div", "problem", make("p", "", message), ...notes);
+}
+
+/** One panel's questions. A new one cancels the one before. */
+export class Asker {
+  /** @type {AbortController | undefined} */
+  #running;
+
+  /**
+   * @param {HTMLElement} status where progress and problems are shown
+   * @param {(problems: Problem[]) => void} blame gets the problems that have a place in the rules
+   */
+  constructor(status, blame) {
+    this.status = status;
+    this.blame = blame;
+  }
+
+  cancel() {
+    this.#running?.abort();
+    this.status.replaceChildren();
+  }
+
+  /**
+   * The answer, or nothing if the question failed or was cancelled.
+   * @template T
+   * @param {object} question
+   * @param {string} doing what the wait is for
+   * @returns {Promise<T | undefined>}
+   */
+  async ask(question, doing) {
+    this.cancel();
+    const running = new AbortController();
+    this.#running = running;
+    const stop = () => {
+      this.cancel();
+      this.status.append(make("p", "advice", "Cancelled."));
+    };
+    const timer = setTimeout(() => {
+      if (running.signal.aborted) return;
+      this.status.replaceChildren(make("p", "busy", doing, button("Cancel", stop)));
+    }, QUIET_MS);
+    const answer = await post(question, running.signal);
+    clearTimeout(timer);
+    if (running.signal.aborted) return undefined;
+    this.status.replaceChildren();
+    if (!answer.errors) return /** @type {T} */ (answer);
+    const placed = answer.errors.filter(({ spot }) => spot);
+    const pointer = { message: `See line ${placed[0]?.spot?.line} of the rules.`, advice: [], spot: null };
+    if (placed.length > 0) this.blame(placed);
+    this.status.append(...(placed.length > 0 ? [pointer] : answer.errors).map(explained));
+    return undefined;
+  }
+}
+
+/**
+ * @param {object} question
+ * @param {AbortSignal} signal
+ * @returns {Promise<{errors?: Problem[]}>}
+ */
+async function post(question, signal) {
+  let message = "The server does not answer. Is `mexer serve` still running?";
+  try {
+    const response = await fetch("ask", { method: "POST", body: JSON.stringify(question), signal });
+    if (response.ok) return await response.json();
+    message = response.status === 413 ? "The rules are too long to send." : await response.text();
+  } catch {
+    // The message above covers a lost server, and nobody reads a cancelled question's.
+  }
+  return { errors: [{ message, advice: [], spot: null }] };
+}

@@ -1,0 +1,96 @@
+//! The explorer's server, without a browser.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::Child;
+
+use serde_json::{Value, json};
+
+use crate::support::Folder;
+
+struct Server {
+    process: Child,
+    host: String,
+}
+
+impl Server {
+    fn start(folder: &Folder, arguments: &str) -> Self {
+        let mut process =
+            folder.command(&format!("serve {arguments} --port 0 --json")).spawn().unwrap();
+        let mut line = String::new();
+        BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
+        let url = serde_json::from_str::<Value>(&line).unwrap()["url"].clone();
+        Self {
+            process,
+            host: url.as_str().unwrap()["http://".len()..].trim_end_matches('/').into(),
+        }
+    }
+
+    fn post(&self, headers: &str, body: &str) -> String {
+        let (mut stream, length) = (TcpStream::connect(&self.host).unwrap(), body.len());
+        let head = format!(
+            "POST /ask HTTP/1.1\r\n{headers}\r\nConnection: close\r\nContent-Length: {length}"
+        );
+        // A refusal may come, and the link close, before all is sent.
+        _ = stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes());
+        let mut response = String::new();
+        _ = stream.read_to_string(&mut response);
+        response
+    }
+
+    fn ask(&self, question: Value) -> Value {
+        let response = self.post(&format!("Host: {}", self.host), &question.to_string());
+        serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        _ = self.process.kill().and_then(|()| self.process.wait());
+    }
+}
+
+#[test]
+fn other_sites_are_refused() {
+    let folder = Folder::new();
+    let server = Server::start(&folder, "nim");
+    let (own, game) = (format!("Host: {}", server.host), r#"{"ask":"game"}"#);
+    assert!(server.host.starts_with("127.0.0.1:"));
+    assert!(server.post(&own, game).starts_with("HTTP/1.1 200"));
+    assert!(server.post("Host: other.example", game).starts_with("HTTP/1.1 403"));
+    assert!(
+        server
+            .post(&format!("{own}\r\nOrigin: http://other.example"), game)
+            .starts_with("HTTP/1.1 403")
+    );
+    assert!(server.post(&own, &" ".repeat((1 << 20) + 1)).starts_with("HTTP/1.1 413"));
+}
+
+#[test]
+fn the_page_reads_no_files() {
+    let folder = Folder::with_rules("state n = 7\nmove take if n: n -= 1");
+    folder.write("numbers.txt", "5");
+    let server = Server::start(&folder, "my.game");
+    let message = |question| server.ask(question)["errors"][0]["message"].to_string();
+    assert!(
+        message(json!({"ask": "position", "rules": "include \"my.game\""}))
+            .contains("no file or bundled")
+    );
+    assert!(
+        message(json!({"ask": "position", "settings": ["n=@numbers.txt"]}))
+            .contains("cannot read files")
+    );
+    assert_eq!(
+        server.ask(json!({"ask": "values", "rules": "include \"nim\""}))["errors"],
+        Value::Null
+    );
+}
+
+#[test]
+fn a_solve_has_a_time_cap() {
+    let folder = Folder::new();
+    let server = Server::start(&folder, "connect4 --timeout 0.5");
+    let slow = server.ask(json!({"ask": "values", "settings": ["width=8", "height=7"]}));
+    assert!(slow["errors"][0]["message"].to_string().contains("time limit"), "{slow}");
+    assert_eq!(server.ask(json!({"ask": "game"}))["name"], "connect4");
+}
