@@ -31,6 +31,7 @@
 mod api;
 #[doc(hidden)]
 pub mod cli;
+mod cluster;
 mod compile;
 mod dense;
 mod engine;

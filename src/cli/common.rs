@@ -6,7 +6,8 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 
 use super::output::Output;
-use crate::game::{Budget, Limits, Result};
+use super::site::SiteFlags;
+use crate::game::{Budget, Error, ErrorKind, Limits, Result};
 use crate::query::{Request, Session, SessionOptions, Settings, open_game};
 use crate::solve::Method;
 
@@ -43,6 +44,8 @@ pub(super) struct Common {
     verbose: bool,
     #[command(flatten)]
     pub caps: Caps,
+    #[command(flatten)]
+    pub site: SiteFlags,
 }
 
 #[derive(Args)]
@@ -86,7 +89,20 @@ pub(super) struct Loaded {
 }
 
 impl Common {
+    /// For a command that works in this process's memory.
     pub fn load(&self, claim: Option<String>, output: &mut Output) -> Result<Loaded> {
+        if self.site.hosts.is_some() {
+            return Err(Error::new(
+                ErrorKind::Input,
+                "only `solve` can share its work among --hosts",
+            ));
+        } else if self.site.scratch.is_some() {
+            output.remark("warning: only `solve` keeps stages in --scratch");
+        }
+        self.load_anywhere(claim, output)
+    }
+
+    pub fn load_anywhere(&self, claim: Option<String>, output: &mut Output) -> Result<Loaded> {
         let budget = self.caps.budget();
         output.watch(&budget, self.verbose);
         self.open(&self.settings, claim, budget, output)

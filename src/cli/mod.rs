@@ -15,6 +15,7 @@ mod plot;
 mod prove;
 mod rows;
 mod serve;
+mod site;
 mod solve;
 mod start;
 mod table;

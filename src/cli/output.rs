@@ -57,8 +57,12 @@ impl Output {
                 let (visited, memory) =
                     (HumanCount(budget.visited()), HumanBytes(budget.memory_used()));
                 let status = format!(
-                    "{} s, {visited} positions visited, {memory} in use",
-                    bar.elapsed().as_secs()
+                    "{} s, {visited} positions visited, {memory} in use{}",
+                    bar.elapsed().as_secs(),
+                    Some(budget.doing())
+                        .filter(|it| !it.is_empty())
+                        .map(|it| format!("; {it}"))
+                        .unwrap_or_default()
                 );
                 if is_terminal {
                     bar.set_message(status);

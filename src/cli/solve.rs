@@ -15,6 +15,7 @@ use crate::engine::{Referee, RuleReferee};
 use crate::game::{Kind, Outcome, Player, Result, Value};
 use crate::lang::Move;
 use crate::query::{Best, Census, Progress, Question, Reply, Source};
+use crate::solve::Scratch;
 use crate::table::Destination;
 
 #[derive(Args)]
@@ -53,22 +54,46 @@ struct Report<'a> {
     question: Question,
     reply: Reply<Move>,
     census: Option<Census>,
+    /// With a scratch folder, whether it had stages from an earlier run.
+    resumed: Option<bool>,
 }
 
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
     let &Arguments { distance, grundy, moves, line, all, .. } = arguments;
     let question = Question { distance, grundy, best: Best::IfKnown, moves, line };
-    let destination = arguments.save.as_deref().map(Destination::new).transpose()?;
-    let Loaded { name, mut session, settings } = arguments.common.load(None, output)?;
+    let (is_lead, all) =
+        (arguments.common.site.rank <= Some(0), all || arguments.common.site.hosts.is_some());
+    let destination =
+        arguments.save.as_deref().filter(|_| is_lead).map(Destination::new).transpose()?;
+    let Loaded { name, mut session, settings } = arguments.common.load_anywhere(None, output)?;
     let (game, progress) = arguments.start.reach(&mut session, &settings)?;
     let adviser = session.adviser(game);
 
+    let site = arguments.common.site.open(
+        &adviser.referee,
+        &progress.position,
+        destination.is_some() || line || distance,
+    )?;
+    site.iter().for_each(|site| adviser.engine.move_to(site.clone()));
+
+    let (start, is_saved) = (&progress.position, arguments.save.is_some());
     let census = match &destination {
-        Some(destination) => {
-            Some(adviser.save(&progress.position, question, &name, destination)?)
-        }
-        None => all.then(|| adviser.census(&progress.position, question)).transpose()?,
+        Some(destination) => adviser.save(start, question, &name, destination).map(Some),
+        None if is_saved => adviser.solve_for_table(start, question).map(|_| None),
+        None if !is_lead => adviser.solve_all(start, question).map(|_| None),
+        None => all.then(|| adviser.census(start, question)).transpose(),
     };
+    // No rank clears its stages until the table is safe.
+    let census = census.and_then(|census| {
+        site.iter().try_for_each(|site| site.share(()).map(drop)).map(|()| census)
+    });
+    site.iter().flat_map(|site| &site.peers).for_each(|peers| peers.leave());
+    let census = census?;
+    let clear = || site.iter().flat_map(|site| &site.scratch).for_each(Scratch::clear);
+    if !is_lead {
+        clear();
+        return Ok(());
+    }
     let reply = match census {
         Some(_) => adviser.answer_by_engine(&progress.position, question)?,
         None => adviser.answer(&progress.position, question)?,
@@ -82,8 +107,10 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
         question,
         reply,
         census,
+        resumed: site.as_ref().filter(|site| site.scratch.is_some()).map(|site| site.has_resumed()),
     };
     if output.json { report.write_json(output) } else { report.write_text(output) }?;
+    clear();
     arguments.common.explain(&session, output);
     Ok(())
 }
@@ -109,6 +136,8 @@ struct Object<'a> {
     source: Json<&'a Source>,
     #[serde(flatten)]
     census: Option<CensusKeys<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    resumed: Option<bool>,
 }
 
 #[derive(Serialize)]
@@ -196,6 +225,7 @@ impl Report<'_> {
             line: self.reply.line.as_ref().map(|line| line.iter().map(Move::to_string).collect()),
             source: Json(&self.reply.source),
             census,
+            resumed: self.resumed,
         })
     }
 
@@ -230,6 +260,9 @@ impl Report<'_> {
             .try_for_each(|line| output.line(format_args!("line: {}", joined(line, " "))))?;
         if self.reply.source != Source::Engine {
             output.line(format_args!("source: {}", words::source(&self.reply.source)))?;
+        }
+        if self.resumed == Some(true) {
+            output.line("resumed: some stages came from an earlier run")?;
         }
         self.write_moves(output)?;
         self.write_census(output)

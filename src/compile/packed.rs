@@ -193,6 +193,14 @@ impl<K: Key> Space<K> for Packed {
         }
     }
 
+    fn spelling(&self) -> Option<String> {
+        let fields = self.0.layout.fields.iter().map(|field| (&field.shape, &field.slots));
+        self.0
+            .interner
+            .is_none()
+            .then(|| format!("{:?}", (fields.collect::<Vec<_>>(), self.0.layout.player)))
+    }
+
     fn describe(&self, key: K) -> String {
         self.0.variant.program().describe(&self.0.position(key.widen()))
     }

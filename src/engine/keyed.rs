@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Referee, Values, add_up};
 use crate::compile::Packed;
 use crate::game::{Codec, Goal, Key, Result, Signal, Worth};
-use crate::solve::{Solution, Solver};
+use crate::solve::{Site, Solution, Solver};
 
 /// Chooses keys for a game's positions.
 pub(super) trait Keying<P>: Send {
@@ -13,7 +13,12 @@ pub(super) trait Keying<P>: Send {
     fn open(&mut self, starts: &[P]) -> Result<Opened<P>>;
 
     /// After [`Signal::Outgrown`], arranges for the next keys to hold more.
-    fn widen(&mut self) {}
+    fn widen(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Has the next solver keep its stages there, if its keys allow that.
+    fn move_to(&mut self, _site: Arc<Site>) {}
 
     /// The rules over the keys in use, if those are a rule file's packed positions.
     fn packed(&self) -> Option<Packed> {
@@ -158,14 +163,19 @@ impl<P> Engine<P> {
                 self.opened = None;
                 return Err(error);
             }
-            self.widen();
+            self.widen()?;
         }
     }
 
     /// Starts afresh with wider keys, after [`Signal::Outgrown`].
-    pub fn widen(&mut self) {
+    pub fn widen(&mut self) -> Result<()> {
         self.opened = None;
-        self.keying.widen();
+        self.keying.widen()
+    }
+
+    pub fn move_to(&mut self, site: Arc<Site>) {
+        self.opened = None;
+        self.keying.move_to(site);
     }
 
     /// As [`Keying::packed`].

@@ -12,8 +12,8 @@ use super::{Engine, Referee, Step, StepOf, sums};
 use crate::compile::{Guess, Packed, Variant};
 use crate::dense::{Dense, Heaps};
 use crate::game::{Budget, Error, ErrorKind, Goal, Player, Result, Traits, Worth};
-use crate::lang::{Machine, Move, Played, Position, Type, Value};
-use crate::solve::{Method, Solver};
+use crate::lang::{Formula, Machine, Move, Played, Position, Type, Value};
+use crate::solve::{Method, Site, Solver};
 
 pub(crate) struct RuleReferee {
     pub variant: Variant,
@@ -86,6 +86,7 @@ impl Referee for RuleReferee {
             variant,
             method,
             budget,
+            site: Arc::default(),
             packed: None,
             is_sampled,
         })
@@ -216,6 +217,7 @@ struct Layouts {
     method: Method,
     budget: Budget,
     guess: Guess,
+    site: Arc<Site>,
     dense: Option<Dense>,
     heaps: Option<Heaps>,
     packed: Option<Packed>,
@@ -239,15 +241,38 @@ impl Keying<Position> for Layouts {
             (Arc::new(packed.clone()), self.budget.clone(), packed.is_wide());
         let codecs = Arc::new(move || packed.codec());
         Ok(match is_wide {
-            true => Opened::new(Solver::<u128>::new(space, self.method, budget), codecs),
-            false => Opened::new(Solver::<u64>::new(space, self.method, budget), codecs),
+            true => Opened::new(
+                Solver::<u128>::new(space, self.method, budget).at(self.site.clone()),
+                codecs,
+            ),
+            false => Opened::new(
+                Solver::<u64>::new(space, self.method, budget).at(self.site.clone()),
+                codecs,
+            ),
         })
     }
 
-    fn widen(&mut self) {
-        if let Some(escapee) = self.packed.take().and_then(|packed| packed.escapee()) {
-            self.guess.widen(&self.variant, &escapee, &self.budget);
-        }
+    fn widen(&mut self) -> Result<()> {
+        let own = self.packed.take().and_then(|packed| packed.escapee());
+        // Every rank must come to the same keys, so all go by the first that has a position to show.
+        let texts = own.iter().flat_map(|position| &position.fields).map(Value::source);
+        let shared =
+            self.site.share(if self.site.ranks() > 1 { texts.collect() } else { Vec::new() })?;
+        let escapee = match shared.iter().find(|texts| !texts.is_empty()) {
+            Some(texts) => {
+                let value = |text: &String| {
+                    Formula::parse("<peer>", text, &[])?.evaluator(&self.budget).eval(&[])
+                };
+                Some(Position::new(texts.iter().map(value).collect::<Result<_>>()?, Player::First))
+            }
+            None => own,
+        };
+        escapee.iter().for_each(|escapee| self.guess.widen(&self.variant, escapee, &self.budget));
+        Ok(())
+    }
+
+    fn move_to(&mut self, site: Arc<Site>) {
+        self.site = site;
     }
 
     fn worth_without_keys(&mut self, position: &Position, goal: Goal) -> Result<Option<Worth>> {

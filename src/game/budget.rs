@@ -1,7 +1,7 @@
 //! Caps on time, memory and steps, and the progress counters that go with them.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::{Error, ErrorKind, Result, Signal};
@@ -51,6 +51,7 @@ struct Shared {
     resident_at_start: u64,
     measured_at_micros: AtomicU64,
     visited: AtomicU64,
+    doing: Mutex<String>,
 }
 
 impl Default for Budget {
@@ -71,6 +72,7 @@ impl Budget {
                 resident_at_start: resident(),
                 measured_at_micros: AtomicU64::new(0),
                 visited: AtomicU64::new(0),
+                doing: Mutex::default(),
             }),
             steps: limits.steps.unwrap_or(DEFAULT_STEPS),
             threads: limits.threads.unwrap_or_else(cores).max(1),
@@ -135,6 +137,15 @@ impl Budget {
     /// Counts positions that a solver has looked at, for progress and for error messages.
     pub fn count_visited(&self, positions: u64) {
         self.shared.visited.fetch_add(positions, Relaxed);
+    }
+
+    /// Says what the work has come to, for reports of progress.
+    pub fn announce(&self, doing: String) {
+        _ = self.shared.doing.lock().map(|mut latest| *latest = doing);
+    }
+
+    pub fn doing(&self) -> String {
+        self.shared.doing.lock().map(|doing| doing.clone()).unwrap_or_default()
     }
 
     pub fn visited(&self) -> u64 {

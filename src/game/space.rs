@@ -91,6 +91,11 @@ pub(crate) trait Space<K: Key>: Send + Sync {
 
     /// The position as an error message shows it.
     fn describe(&self, key: K) -> String;
+
+    /// Says how keys spell positions, if they mean the same in another process.
+    fn spelling(&self) -> Option<String> {
+        None
+    }
 }
 
 /// Generates moves. One dynamic call covers a position, never a single child.

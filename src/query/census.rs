@@ -28,11 +28,13 @@ impl Census {
 
 impl Adviser<RuleReferee> {
     /// Solves everything reachable from `start`, with the engine.
-    pub fn census(&mut self, start: &Position, question: Question) -> Result<Census> {
+    pub fn solve_all(&mut self, start: &Position, question: Question) -> Result<Solved<Position>> {
         self.allow(question)?;
-        let kind = self.referee.traits().kind;
-        let solved = self.engine.solve_all(start.components(), question.goals(kind))?;
-        Census::of(&solved, start, kind, question)
+        self.engine.solve_all(start.components(), question.goals(self.referee.traits().kind))
+    }
+
+    pub fn census(&mut self, start: &Position, question: Question) -> Result<Census> {
+        Census::of(&self.solve_all(start, question)?, start, self.referee.traits().kind, question)
     }
 }
 

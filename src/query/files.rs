@@ -13,7 +13,7 @@ const LARGEST_SOURCE: u64 = 16 << 20;
 
 /// The text of a file in UTF-8 or, with its mark, UTF-16. Other bytes are read as Windows-1252, so
 /// that names which differ stay different.
-pub(super) fn read_text(path: &Path, largest: u64) -> Result<String> {
+pub(crate) fn read_text(path: &Path, largest: u64) -> Result<String> {
     let failure = |why: String| {
         Error::new(ErrorKind::File, format!("cannot read `{}`: {why}", path.display()))
     };

@@ -27,7 +27,7 @@ pub(crate) use adviser::{Adviser, Best, QUICK_EFFORT, Question, Reply, Warn};
 pub(crate) use bundled::BUNDLED;
 use bundled::bundled;
 pub(crate) use census::Census;
-pub(crate) use files::{bundled_source, load_bundled, load_source};
+pub(crate) use files::{bundled_source, load_bundled, load_source, read_text};
 pub(crate) use guess::{Guess, Guessed};
 pub(crate) use guide::Listing;
 pub(crate) use moves::Progress;

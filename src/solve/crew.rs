@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
+use super::staged::Site;
 use super::tuning::Tuning;
 use crate::game::{Budget, Children, Expanded, Expander, Goal, Key, Player, Result, Space, Traits};
 
@@ -152,12 +153,20 @@ pub(super) struct Crew<K: Key> {
     pub traits: Traits,
     pub budget: Budget,
     pub tuning: Tuning,
+    pub site: Arc<Site>,
     workers: Vec<Worker<K>>,
 }
 
 impl<K: Key> Crew<K> {
     pub fn new(space: Arc<dyn Space<K>>, budget: Budget, tuning: Tuning) -> Self {
-        Self { traits: space.traits(), space, budget, tuning, workers: Vec::new() }
+        Self {
+            traits: space.traits(),
+            space,
+            budget,
+            tuning,
+            site: Arc::default(),
+            workers: Vec::new(),
+        }
     }
 
     /// The worker of the calling thread.

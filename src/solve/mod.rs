@@ -29,6 +29,7 @@ pub(crate) use memory::table;
 pub(crate) use sieve::Sieve;
 pub(crate) use solution::Solution;
 pub(crate) use solver::Solver;
+pub(crate) use staged::{Peers, Scratch, Site};
 
 /// How a game is solved. Two methods that both answer give the same answer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

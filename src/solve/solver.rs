@@ -8,11 +8,11 @@ use super::knowledge::Knowledge;
 use super::note::Note;
 use super::probe::Probe;
 use super::retrograde::{self, Analysis};
-use super::staged::{self, Stages};
+use super::staged::{self, Site, Stages};
 use super::sums::Sums;
 use super::tuning::Tuning;
 use super::{Method, Solution, backup, bundles};
-use crate::game::{Budget, Error, Goal, Key, Result, Signal, Space, Worth};
+use crate::game::{Budget, Error, ErrorKind, Goal, Key, Result, Signal, Space, Worth};
 
 /// Answers questions about one game. Calls share their work. Drop it after an error.
 pub(crate) struct Solver<K: Key> {
@@ -52,6 +52,12 @@ impl<K: Key> Solver<K> {
         }
     }
 
+    /// Has its stages kept there.
+    pub fn at(mut self, site: Arc<Site>) -> Self {
+        self.crew.site = site;
+        self
+    }
+
     /// The exact worth of one position.
     pub fn worth(&mut self, key: K, goal: Goal) -> Result<Worth> {
         self.answer(key, goal, None)
@@ -87,7 +93,11 @@ impl<K: Key> Solver<K> {
 
     /// Solves every position that can be reached from `starts`.
     pub fn solve_all(&mut self, starts: &[K], goal: Goal) -> Result<Arc<dyn Solution<K>>> {
-        if self.crew.traits.has_parts {
+        if self.crew.site.ranks() > 1
+            && (self.crew.traits.has_parts || self.method == Method::Retrograde)
+        {
+            return Err(unshared("it is not solved in stages"));
+        } else if self.crew.traits.has_parts {
             return Ok(Arc::new(self.sums.solve_all(&mut self.crew, self.method, starts, goal)?));
         }
         let solution: Arc<dyn Solution<K>> =
@@ -186,7 +196,7 @@ impl<K: Key> Solver<K> {
             return Ok(found.ok().map(Worth::plain));
         }
 
-        let has_successor = (prunes || self.method == Method::Auto)
+        let has_successor = (prunes || self.method == Method::Auto && self.crew.site.ranks() == 1)
             && !self.notes.iter().any(|note| match note {
                 Note::Sweep => true,
                 Note::Retreated(_) => prunes,
@@ -233,6 +243,10 @@ impl<K: Key> Solver<K> {
             return Ok(None);
         }
         let attempt = staged::solve_by_depth(&mut self.crew, starts, goal)?;
+        if let (Err(obstacle), 2..) = (&attempt, self.crew.site.ranks()) {
+            return Err(unshared("it is not solved one depth at a time")
+                .note(Note::Unstaged(*obstacle).sentence()));
+        }
         let stages = self.note_attempt(attempt, Note::ByDepth);
         if stages.is_some() || !self.crew.traits.has_stage {
             return Ok(stages);
@@ -273,4 +287,9 @@ impl<K: Key> Solver<K> {
         self.note(attempt.as_ref().map_or_else(|&obstacle| Note::Unstaged(obstacle), |_| success));
         attempt.ok()
     }
+}
+
+fn unshared(why: &str) -> Error {
+    Error::new(ErrorKind::Unsupported, format!("this game cannot be shared among hosts: {why}"))
+        .help("leave out --hosts")
 }

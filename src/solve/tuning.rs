@@ -25,6 +25,8 @@ pub(super) struct Tuning {
     pub part_moves: usize,
     /// Bytes of unsorted children to hold at most, however much memory is free.
     pub pile_bytes: u64,
+    /// The most memory for the index of a solved level.
+    pub index_bytes: u64,
     /// Expansions that memoized search gets before a method for large games takes over.
     pub patience: u64,
     /// A sweep of this many starts is expected to need most positions, so pruning gains nothing.
@@ -49,6 +51,7 @@ impl Default for Tuning {
             keep_from: 1 << 16,
             part_moves: 1 << 16,
             pile_bytes: 512 << 20,
+            index_bytes: u64::MAX,
             patience: 1 << 15,
             sweep_from: 64,
             first_table_bytes: 1 << 20,

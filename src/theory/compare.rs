@@ -132,7 +132,7 @@ impl<R: Referee> Comparison<R> {
         let mut comparison = loop {
             let solved = engine.solve_all(starts, &goals)?;
             match Self::over(referee, theory, &solved) {
-                Err(error) if error.is(Signal::Outgrown) => engine.widen(),
+                Err(error) if error.is(Signal::Outgrown) => engine.widen()?,
                 Err(error) if kind == Kind::Outcome && error.is(Signal::Needs(Goal::Grundy)) => {
                     goals.push(Goal::Grundy)
                 }

@@ -8,6 +8,7 @@ mod library;
 mod pictures;
 mod play;
 mod published;
+mod scale;
 mod serve;
 mod solve;
 mod sums;

@@ -3,6 +3,14 @@
 //! Numbers are little-endian and of any whole number of bytes. They are read and written a full
 //! word at a time, so every buffer ends in padding.
 
+use std::ops::Deref;
+use std::sync::Arc;
+
+use bincode::de::Decoder;
+use bincode::enc::Encoder;
+use bincode::error::{DecodeError, EncodeError};
+use bincode::{Decode, Encode};
+
 use crate::game::{Key, Worth};
 
 pub(super) const PADDING: usize = 16;
@@ -73,6 +81,11 @@ impl<K: Key> KeyColumn<K> {
         self.len
     }
 
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        self.gaps.len() + self.widths.len() + size_of_val(&self.anchors[..])
+    }
+
     /// The least key, of a column that has one.
     pub fn first(&self) -> K {
         self.anchors[0].0
@@ -82,13 +95,22 @@ impl<K: Key> KeyColumn<K> {
         self.last
     }
 
+    /// The length of the [`sample`](Self::sample) of so many keys.
+    pub fn sample_len(len: usize) -> usize {
+        len.div_ceil(ANCHOR_EVERY)
+    }
+
     /// Evenly spaced keys.
     pub fn sample(&self) -> impl Iterator<Item = K> {
         self.anchors.iter().map(|&(key, _)| key)
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = K> + Send {
-        self.resume(0, K::default(), 0)
+        resume(self, 0, K::default(), 0)
+    }
+
+    pub fn into_keys(self: Arc<Self>) -> impl Iterator<Item = K> + Send {
+        resume(self, 0, K::default(), 0)
     }
 
     /// The keys from `least` on, with their indices.
@@ -97,24 +119,44 @@ impl<K: Key> KeyColumn<K> {
             0 => (0, (K::default(), 0)),
             after => ((after - 1) * ANCHOR_EVERY + 1, self.anchors[after - 1]),
         };
-        (index..).zip(self.resume(index, key, at)).skip_while(move |&(_, key)| key < least)
+        (index..).zip(resume(self, index, key, at)).skip_while(move |&(_, key)| key < least)
     }
+}
 
-    #[inline]
-    fn resume(&self, index: usize, mut key: K, mut at: usize) -> impl ExactSizeIterator<Item = K> {
-        let (widths, gaps) = (&self.widths[..], &self.gaps[..]);
-        (index..self.len).map(move |index| {
-            let width = usize::from(widths[index / 2] >> (index % 2 * 4) & 15) + 1;
-            key = K::narrow(key.widen() + read::<K>(gaps, at, width).widen());
-            at += width;
-            key
-        })
+/// The keys from `index` on, given the one before and where the gap after it starts.
+#[inline]
+fn resume<K: Key>(
+    column: impl Deref<Target = KeyColumn<K>>,
+    index: usize,
+    mut key: K,
+    mut at: usize,
+) -> impl ExactSizeIterator<Item = K> {
+    (index..column.len).map(move |index| {
+        let width = usize::from(column.widths[index / 2] >> (index % 2 * 4) & 15) + 1;
+        key = K::narrow(key.widen() + read::<K>(&column.gaps, at, width).widen());
+        at += width;
+        key
+    })
+}
+
+impl<K: Key> Encode for KeyColumn<K> {
+    fn encode<E: Encoder>(&self, encoder: &mut E) -> Result<(), EncodeError> {
+        let anchors: Vec<_> = self.anchors.iter().map(|&(key, at)| (key.widen(), at)).collect();
+        (self.len, self.last.widen(), &self.gaps, &self.widths, anchors).encode(encoder)
+    }
+}
+
+impl<K: Key> Decode<()> for KeyColumn<K> {
+    fn decode<D: Decoder<Context = ()>>(decoder: &mut D) -> Result<Self, DecodeError> {
+        let (len, last, gaps, widths, anchors): (_, _, _, _, Vec<_>) = Decode::decode(decoder)?;
+        let anchors = anchors.into_iter().map(|(key, at)| (K::narrow(key), at)).collect();
+        Ok(Self { len, last: K::narrow(last), gaps, widths, anchors })
     }
 }
 
 /// The widths of a stored worth: a signed value, then one more than the distance. No distance wraps
 /// round to zero, and so takes no room.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Encode, Decode)]
 pub(super) struct Layout {
     value: usize,
     distance: usize,
@@ -165,7 +207,7 @@ impl Layout {
 }
 
 /// Worths, each as wide as the widest of them needs.
-#[derive(Default)]
+#[derive(Default, Encode, Decode)]
 pub(super) struct WorthColumn {
     pub layout: Layout,
     bytes: Vec<u8>,

@@ -5,7 +5,7 @@
 
 use super::columns::{self, Layout, PADDING};
 use super::ranges::{LANES, Ranges};
-use super::store::{Part, Stage};
+use super::store::Part;
 use crate::game::{Error, ErrorKind, Key, Result, Worth};
 use crate::solve::crew::{Crew, Worker};
 use crate::solve::{backup, memory};
@@ -32,13 +32,29 @@ struct Table {
     slots: usize,
 }
 
+/// What a slot holds.
 #[derive(Clone, Copy, Default)]
-struct Shape {
+pub(super) struct Shape {
     key_width: usize,
     layout: Layout,
 }
 
 impl Shape {
+    pub fn of<K>(parts: &[Part<K>]) -> Self {
+        Self {
+            key_width: columns::width_of(parts.last().map_or(0, |part| part.outline.last)),
+            layout: parts
+                .iter()
+                .map(|part| part.outline.layout)
+                .fold(Layout::default(), Layout::union),
+        }
+    }
+
+    /// The size of the fullest table for so many keys.
+    pub fn least_bytes(self, keys: usize) -> usize {
+        self.table_bytes(keys + keys / 4)
+    }
+
     #[inline(always)]
     fn width(self) -> usize {
         self.key_width + self.layout.width()
@@ -55,32 +71,35 @@ impl<K: Key> Index<K> {
         Self { ranges: Ranges::new(&[]), tables, shape, bytes, largest }
     }
 
-    /// Replaces the contents with `stage`.
-    pub fn load(&mut self, crew: &mut Crew<K>, stage: &Stage<K>) -> Result<()> {
-        let parts = &stage.parts;
-        let layouts = parts.iter().map(|part| part.worths.layout);
-        let shape = Shape {
-            key_width: columns::width_of(parts[parts.len() - 1].keys.last()),
-            layout: layouts.fold(Layout::default(), Layout::union),
-        };
+    /// The memory that it holds.
+    pub fn bytes(&self) -> usize {
+        self.bytes.len()
+    }
+
+    /// Replaces the contents with these solved parts, in `room` bytes if they allow it.
+    pub fn load(
+        &mut self,
+        crew: &mut Crew<K>,
+        parts: &[Part<K>],
+        shape: Shape,
+        room: u64,
+    ) -> Result<()> {
         // Emptier tables are quicker, if there is room.
-        let roomy = 2 * stage.len() * shape.width();
-        let tight = roomy > self.bytes.len().max(1 << 20)
-            && roomy as u64 > (crew.budget.memory_left() + self.bytes.len() as u64) / 2;
+        let len: usize = parts.iter().map(|part| part.outline.len).sum();
+        let fitting =
+            room.saturating_sub((parts.len() * shape.table_bytes(0)) as u64) / shape.width() as u64;
+        let sixteenths = (16 * u128::from(fitting) / len.max(1) as u128).clamp(20, 32) as usize;
         self.tables.clear();
         let mut total = 0;
-        for keys in parts.iter().map(|part| part.keys.len()) {
-            let slots = keys + if tight { keys / 4 } else { keys };
+        for slots in parts.iter().map(|part| part.outline.len * sixteenths / 16) {
             self.tables.push(Table { start: total, slots });
             total += shape.table_bytes(slots);
         }
-        if self.bytes.len() < total {
+        if self.bytes.len() < total || self.bytes.len() as u64 > (total as u64).max(room) * 5 / 4 {
             self.bytes = Vec::new();
             // Fresh pages are slow to come by, so take at once what the largest stage will need.
-            let ample = 2 * self.largest * shape.width() / 64 * 65;
-            let affordable = ample < 1 << 20 || ample as u64 <= crew.budget.memory_left() / 2;
-            self.bytes =
-                memory::table(if affordable { ample.max(total) } else { total }, 0, &crew.budget)?;
+            let ample = (2 * self.largest * shape.width() / 64 * 65).min(room as usize);
+            self.bytes = memory::table(ample.max(total), 0, &crew.budget)?;
         }
 
         let mut rest = &mut self.bytes[..];
@@ -89,11 +108,12 @@ impl<K: Key> Index<K> {
             (own, rest) = std::mem::take(&mut rest).split_at_mut(shape.table_bytes(table.slots));
             (part, table.slots, own)
         });
-        let mut fillers = vec![Filler::default(); crew.threads_for(stage.len())];
+        let mut fillers = vec![Filler::default(); crew.threads_for(len)];
         crew.map_with(&mut fillers, tasks, |worker, filler, (part, slots, bytes)| {
             filler.fill(worker, part, shape, slots, bytes)
         })?;
-        let boundaries: Vec<_> = parts[1..].iter().map(|part| part.keys.first()).collect();
+        let boundaries: Vec<_> =
+            parts.iter().skip(1).map(|part| K::narrow(part.outline.first)).collect();
         (self.ranges, self.shape) = (Ranges::new(&boundaries), shape);
         Ok(())
     }
@@ -103,6 +123,9 @@ impl<K: Key> Index<K> {
     pub fn get_all(&self, keys: &[K], worths: &mut Vec<Worth>) -> Result<()> {
         let (shape, bytes, width) = (self.shape, &self.bytes[..], self.shape.width());
         let mut homes = [(0, 0); AHEAD];
+        if self.tables.is_empty() && !keys.is_empty() {
+            return Err(backup::fickle_moves());
+        }
         worths.resize(keys.len(), Worth::plain(0));
         for next in (0..keys.len() + AHEAD).step_by(LANES) {
             let homes = &mut homes[next % AHEAD..][..LANES];
@@ -177,8 +200,9 @@ impl<K: Key> Filler<K> {
             ));
         }
         keys.clear();
-        memory::reserve(keys, part.keys.len(), &worker.budget)?;
-        keys.extend(part.keys.iter());
+        memory::reserve(keys, part.outline.len, &worker.budget)?;
+        keys.extend(part.keys.load()?.iter());
+        let worths = part.worths.load()?;
         owners.clear();
         memory::reserve(owners, slots + GLANCE, &worker.budget)?;
         owners.resize(slots + GLANCE, 0);
@@ -196,7 +220,7 @@ impl<K: Key> Filler<K> {
         for (slot, &owner) in owners.iter().enumerate() {
             let at = slot * shape.width();
             columns::write(bytes, at, keys[owner as usize]);
-            part.worths.copy(owner as usize, shape.layout, bytes, at + shape.key_width);
+            worths.copy(owner as usize, shape.layout, bytes, at + shape.key_width);
         }
         Ok(())
     }

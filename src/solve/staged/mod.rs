@@ -1,23 +1,36 @@
 //! Solving a stage at a time, with no moves stored between stages.
+//!
+//! There is one algorithm. Its [`Site`] decides whether parts of stages are held in memory or in
+//! files, and whether other processes have some of them.
 
 mod backward;
 mod columns;
+mod disjoint;
 mod forward;
 mod hinted;
 mod index;
+mod outlook;
 mod piles;
 mod ranges;
+mod scratch;
+mod site;
+mod solved;
 mod store;
 
-use self::columns::KeyColumn;
+use xxhash_rust::xxh3::xxh3_64;
+
 use self::forward::{Forward, Plan};
 pub(super) use self::hinted::solve_by_hint;
-use self::store::Stage;
-pub(super) use self::store::Stages;
+pub(crate) use self::scratch::Scratch;
+pub(crate) use self::site::{Peers, Site};
+pub(super) use self::solved::Stages;
+use self::store::{Part, Stage};
 use super::crew::Crew;
 use super::memory;
-use crate::game::{Goal, Key, Result};
+use crate::game::{Error, ErrorKind, Goal, Key, Result};
 
+/// Parts that are passed between ranks are held several times over: here, in transit and there.
+const ROOM_DIVISOR: u64 = 8;
 /// Children are sorted into ranges, or looked up, about this many at a time.
 const BATCH: usize = 1024;
 /// A look-up in the solution may try every stage.
@@ -46,20 +59,53 @@ pub(super) fn solve_by_depth<K: Key>(
     starts: &[K],
     goal: Goal,
 ) -> Result<Attempt<K>> {
+    let site = crew.site.clone();
+    by_depth(crew, &site, starts, goal).map_err(|error| match site.part(error) {
+        error if error.kind() == ErrorKind::Memory && site.scratch.is_none() => {
+            error.help("--scratch DIR keeps stages on disk; or raise --memory")
+        }
+        error => error,
+    })
+}
+
+fn by_depth<K: Key>(
+    crew: &mut Crew<K>,
+    site: &Site,
+    starts: &[K],
+    goal: Goal,
+) -> Result<Attempt<K>> {
+    let subject = subject(crew, starts)?;
+    if site.share((subject.clone(), format!("{goal:?}")))?.windows(2).any(|pair| pair[0] != pair[1])
+    {
+        let error = Error::new(ErrorKind::Input, "the ranks were asked for different things");
+        return Err(error.help("give each the same command, but for --rank"));
+    }
     memory::admit::<K>(2 * starts.len(), &crew.budget)?;
-    let mut level = unsolved_stage(crew, starts.to_vec());
+    let mut level = unsolved_stage(crew, starts.to_vec())?;
+    for part in level.parts.iter_mut().filter(|part| !site.owns(part.outline.range)) {
+        *part = Part::elsewhere(part.outline);
+    }
     let mut forward = Forward::new(crew.budget.threads());
     let (mut levels, mut last_hint) = (Vec::<Stage<K>>::new(), i64::MIN);
     // Levels before this one have lower hints than any to come.
     let mut first_rival = 0;
     let (mut positions, mut ends, mut reread) = (0, 0, 0);
     while !level.parts.is_empty() {
-        let plan = Plan::new(crew, &level)?;
-        if shows_overlap(&plan.sample, &level, &levels[first_rival..]) {
-            return Ok(Err(Obstacle::NotGraded));
-        }
-        let (next, survey) = forward.advance(crew, goal, &mut level, plan)?;
-        if let Some((least, most)) = survey.hints.map(|hints| hints.into_inner()) {
+        let name = format!("{subject}-keys-{}", levels.len() + 1);
+        crew.budget.announce(format!("listing the positions at depth {}", levels.len() + 1));
+        let (next, survey) = match forward::recall(site, &name, &mut level)? {
+            Some(recalled) => recalled,
+            None => {
+                let plan = Plan::new(crew, site, &level)?;
+                if disjoint::shows_overlap(site, &plan.sample, &level, &levels[first_rival..])? {
+                    return Ok(Err(Obstacle::NotGraded));
+                } else if site.scratch.is_none() {
+                    outlook::check(crew, &levels, &level, &plan.sample, site.ranks())?;
+                }
+                forward.advance(crew, site, &name, &mut level, plan)?
+            }
+        };
+        if let Some((least, most)) = survey.hints {
             if least < last_hint {
                 return Ok(Err(Obstacle::HintDiffers));
             } else if least > last_hint {
@@ -69,7 +115,7 @@ pub(super) fn solve_by_depth<K: Key>(
         }
         positions += level.len();
         ends += survey.ends;
-        let Some(read) = check_disjoint(crew, &level, &levels[first_rival..])? else {
+        let Some(read) = disjoint::check(crew, site, &level, &levels[first_rival..])? else {
             return Ok(Err(Obstacle::NotGraded));
         };
         reread += read;
@@ -82,63 +128,49 @@ pub(super) fn solve_by_depth<K: Key>(
     if positions >= WORTH_RELEASING {
         memory::release_freed();
     }
-    backward::solve(crew, goal, &mut levels)?;
-    Ok(Ok(Stages { goal, stages: levels, ends, cyclic: false }))
+    backward::solve(crew, site, goal, &mut levels, &|depth| format!("{subject}-{goal:?}-{depth}"))?;
+    let mut stages = Stages::new(crew, site, goal, levels, ends, false)?;
+    stages.collect(crew, site).map(|()| Ok(stages))
 }
 
-fn unsolved_stage<K: Key>(crew: &Crew<K>, mut keys: Vec<K>) -> Stage<K> {
+/// Tells this solve's files from those of any other in the same game.
+fn subject<K: Key>(crew: &Crew<K>, starts: &[K]) -> Result<String> {
+    let site = &crew.site;
+    if site.scratch.is_none() && site.peers.is_none() {
+        return Ok(String::new());
+    }
+    let spelling = crew.space.spelling().ok_or_else(|| {
+        Error::new(
+            ErrorKind::Unsupported,
+            "a position takes over 128 bits, which rules out --scratch and --hosts",
+        )
+        .help("declare tight bounds on the fields, as in `state board: 0..2`")
+    })?;
+    let starts: Vec<_> = starts.iter().map(|start| start.widen()).collect();
+    Ok(format!(
+        "{:016x}",
+        xxh3_64(&site::encode((spelling, starts, site.ranks(), crew.tuning.part_moves)))
+    ))
+}
+
+/// The memory that every rank has left; enough to make progress in any case.
+fn agreed_room<K: Key>(crew: &Crew<K>, site: &Site) -> Result<u64> {
+    Ok(site.share(crew.budget.memory_left())?.into_iter().fold(u64::MAX, u64::min).max(4 << 20))
+}
+
+fn unsolved_stage<K: Key>(crew: &Crew<K>, mut keys: Vec<K>) -> Result<Stage<K>> {
     keys.sort_unstable();
     keys.dedup();
-    let mut scratch = Vec::new();
-    let parts = keys.chunks(crew.tuning.part_moves.div_ceil(2));
-    Stage::new(parts.map(|keys| KeyColumn::new(keys, &mut scratch)))
+    let (mut scratch, parts) =
+        (Vec::new(), keys.chunks(crew.tuning.part_moves.div_ceil(2)).enumerate());
+    Ok(Stage::new(
+        parts
+            .map(|(range, keys)| Part::new(range, keys, &mut scratch, None))
+            .collect::<Result<_>>()?,
+    ))
 }
 
 /// Whether the fixed cost of each stage outweighs what staging saves.
 fn too_thin(stages: usize, positions: usize) -> bool {
     stages > MOST_STAGES.min(128 + positions / 1024)
-}
-
-/// Whether some of these children of `level` have been seen already. This catches most games that
-/// are not graded before a whole level is expanded in vain.
-fn shows_overlap<K: Key>(children: &[K], level: &Stage<K>, earlier: &[Stage<K>]) -> bool {
-    const TRIED: usize = 32;
-    let recent = earlier.iter().rev().take(4).chain([level]);
-    let mut tried = children.iter().step_by(children.len() / TRIED + 1);
-    tried.any(|&child| recent.clone().any(|stage| stage.find(child).is_some()))
-}
-
-/// How many keys it took to show that `level` shares none with `earlier`, or `None` if it does.
-fn check_disjoint<K: Key>(
-    crew: &mut Crew<K>,
-    level: &Stage<K>,
-    earlier: &[Stage<K>],
-) -> Result<Option<usize>> {
-    let rivals: Vec<_> =
-        earlier.iter().filter(|rival| rival.bit_counts.meets(level.bit_counts)).collect();
-    if rivals.is_empty() {
-        return Ok(Some(0));
-    }
-    let reads = crew.map(crew.threads_for(level.len()), level.parts.iter(), |worker, part| {
-        let (own, mut keys, mut read) = (&part.keys, Vec::new(), 0);
-        for rival in &rivals {
-            let mut at = 0;
-            for other in rival.parts_in(own.first()..=own.last()) {
-                if keys.is_empty() {
-                    keys.extend(own.iter());
-                }
-                worker.tick(other.keys.len())?;
-                let others = other.keys.iter_from(own.first());
-                for (_, key) in others.take_while(|&(_, key)| key <= own.last()) {
-                    at += keys[at..].iter().take_while(|&&own| own < key).count();
-                    if keys[at] == key {
-                        return Ok(None);
-                    }
-                    read += 1;
-                }
-            }
-        }
-        Ok(Some(read))
-    })?;
-    Ok(reads.into_iter().sum())
 }

@@ -14,6 +14,8 @@ pub(super) struct Piles<K> {
     open: Vec<Vec<K>>,
     full: Vec<Vec<Vec<K>>>,
     spare: Vec<Vec<K>>,
+    /// The size of each pile when it was last asked which had grown.
+    sizes: Vec<(usize, usize)>,
 }
 
 impl<K: Key> Piles<K> {
@@ -23,6 +25,21 @@ impl<K: Key> Piles<K> {
         self.spare.extend(chunks.filter(|chunk| !chunk.is_empty()));
         self.open.resize_with(ranges.count(), Vec::new);
         self.full.resize_with(ranges.count(), Vec::new);
+        self.sizes = vec![(0, 0); ranges.count()];
+    }
+
+    /// The memory that it holds.
+    pub fn bytes(&self) -> usize {
+        CHUNK_BYTES
+            * (self.spare.len() + self.open.len() + self.full.iter().map(Vec::len).sum::<usize>())
+    }
+
+    /// The ranges that have had keys added since the last call.
+    pub fn grown(&mut self) -> impl Iterator<Item = usize> {
+        let now = self.full.iter().zip(&self.open).map(|(full, open)| (full.len(), open.len()));
+        let changes =
+            self.sizes.iter_mut().zip(now).map(|(size, now)| std::mem::replace(size, now) != now);
+        changes.enumerate().filter_map(|(range, has_grown)| has_grown.then_some(range))
     }
 
     #[inline(never)]

@@ -33,6 +33,7 @@ fn random_tuning(rng: &mut Rng) -> Tuning {
         keep_from: pick(rng, &[0, 10, 1000]),
         part_moves: pick(rng, &[1, 5, 1000]),
         pile_bytes: pick(rng, &[1, 100, 1 << 20]),
+        index_bytes: pick(rng, &[1, 200, u64::MAX]),
         patience: pick(rng, &[0, 0, 5, 1000]),
         sweep_from: pick(rng, &[2, 64]),
         first_table_bytes: pick(rng, &[64, 1 << 12]),
