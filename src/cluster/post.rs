@@ -51,8 +51,11 @@ pub(super) fn start(
         (builders.into_iter().map(AllocatorBuilder::Tcp), Mutex::new(Some((outgoing, incoming))));
     let workers = initialize_from(builders.collect(), Box::new(guard), move |allocator| {
         // Dropping it while a panic unwinds would panic again, and abort the process.
-        let mut worker =
-            ManuallyDrop::new(Worker::new(timely::WorkerConfig::default(), allocator, None));
+        let mut worker = ManuallyDrop::new(Worker::new(
+            timely::WorkerConfig::default(),
+            allocator,
+            Some(Instant::now()),
+        ));
         if let Some((outgoing, incoming)) = channels.lock().ok().and_then(|mut it| it.take()) {
             carry(&mut worker, &outgoing, incoming);
         }

@@ -4,17 +4,20 @@ use hashbrown::HashMap;
 
 use crate::game::{Budget, Error, ErrorKind, Result};
 
-/// Smaller numbers are looked up by index, which is several times faster than hashing.
+/// A smaller number is its own id, so that reading it needs no look-up that would miss the cache.
 const INDEXED_NUMBERS: u32 = 1 << 22;
-const UNSEEN: u32 = u32::MAX;
 
 #[derive(Default)]
 pub(super) struct Arrows {
     pub names: Vec<String>,
+    /// Ids, and once [resolved](Self::resolved) places in `names`.
     pub ends: Vec<(u32, u32)>,
     /// One for each arrow, or none.
     pub weights: Vec<i64>,
-    by_number: Vec<u32>,
+    /// One for each name.
+    ids: Vec<u32>,
+    /// A bit for each number.
+    seen: Vec<u64>,
     by_name: HashMap<String, u32>,
 }
 
@@ -24,22 +27,35 @@ pub(super) fn plain_number(name: &str) -> Option<u32> {
 }
 
 impl Arrows {
+    /// Gives its id.
     pub fn node(&mut self, name: &str, budget: &Budget) -> Result<u32> {
-        let place = match plain_number(name).filter(|&number| number < INDEXED_NUMBERS) {
+        let (id, is_new) = match plain_number(name).filter(|&number| number < INDEXED_NUMBERS) {
             Some(number) => {
-                if self.by_number.len() <= number as usize {
-                    self.by_number.resize(number as usize + 1, UNSEEN);
-                }
-                &mut self.by_number[number as usize]
+                self.seen.resize(self.seen.len().max(number as usize / 64 + 1), 0);
+                let (word, bit) = (&mut self.seen[number as usize / 64], 1 << (number % 64));
+                (number, std::mem::replace(word, *word | bit) & bit == 0)
             }
-            None => self.by_name.entry_ref(name).or_insert(UNSEEN),
+            None => {
+                let next = INDEXED_NUMBERS + self.by_name.len() as u32;
+                let id = *self.by_name.entry_ref(name).or_insert(next);
+                (id, id == next)
+            }
         };
-        if *place == UNSEEN {
+        if is_new {
             make_room(self.names.len(), 128, budget)?;
-            *place = self.names.len() as u32;
             self.names.push(name.into());
+            self.ids.push(id);
         }
-        Ok(*place)
+        Ok(id)
+    }
+
+    pub fn resolved(mut self) -> Self {
+        let mut places = vec![0; self.ids.iter().max().map_or(0, |&id| id as usize + 1)];
+        self.ids.iter().zip(0..).for_each(|(&id, place)| places[id as usize] = place);
+        self.ends
+            .iter_mut()
+            .for_each(|end| *end = (places[end.0 as usize], places[end.1 as usize]));
+        self
     }
 
     pub fn add(&mut self, from: u32, to: u32, budget: &Budget) -> Result<()> {

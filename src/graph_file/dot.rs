@@ -39,7 +39,7 @@ pub(super) fn read(input: &Input) -> Result<Arrows> {
     parser.block()?;
     parser.tokens.eat(";")?;
     match parser.tokens.current {
-        Token::End => Ok(parser.arrows),
+        Token::End => Ok(parser.arrows.resolved()),
         _ => Err(parser.expected("the end of the file").help("a file holds one graph")),
     }
 }

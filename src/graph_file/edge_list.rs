@@ -61,6 +61,7 @@ pub(super) fn read(input: &Input) -> Result<Arrows> {
         }
         input.warning(byte, "a row with one name is read as a node, and adds no edge");
     }
+    let arrows = arrows.resolved();
     warn_of_counts(input, &sample, &arrows);
     Ok(arrows)
 }

@@ -27,13 +27,14 @@ pub(super) fn program(
     extras: &Extras,
     budget: &Budget,
 ) -> Result<Program> {
-    let Arrows { names, ends, weights, .. } = arrows;
+    let Arrows { names, mut ends, weights, .. } = arrows;
     budget.admit(128 * names.len() as u64 + 12 * ends.len() as u64 + 16 * weights.len() as u64)?;
     let text = [RULES, if weights.is_empty() { "" } else { COSTS }].concat();
     let mut program = load(SourceFile { name: file.into(), text }, &mut NoIncludes, extras)?;
 
     let (nodes, names) = numbered(names);
-    let (starts, grouped) = group(&nodes, names.len(), &ends, &weights);
+    ends.iter_mut().for_each(|end| *end = (nodes[end.0 as usize], nodes[end.1 as usize]));
+    let (starts, grouped) = group(names.len(), &ends, &weights);
     drop((ends, weights));
     budget.poll()?;
     let nodes = nodes.into_iter().map(i64::from).collect();
@@ -58,19 +59,14 @@ fn numbered(names: Vec<String>) -> (Vec<u32>, Vec<Option<String>>) {
 }
 
 /// Targets and weights by source, in the file's order, and where each source's begin.
-fn group(
-    nodes: &[u32],
-    count: usize,
-    ends: &[(u32, u32)],
-    weights: &[i64],
-) -> (Vec<u32>, (Vec<i64>, Vec<i64>)) {
+fn group(count: usize, ends: &[(u32, u32)], weights: &[i64]) -> (Vec<u32>, (Vec<i64>, Vec<i64>)) {
     let mut starts = vec![0u32; count + 2];
-    ends.iter().for_each(|&(from, _)| starts[nodes[from as usize] as usize + 2] += 1);
+    ends.iter().for_each(|&(from, _)| starts[from as usize + 2] += 1);
     (1..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
     let (mut targets, mut grouped) = (vec![0; ends.len()], vec![0; weights.len()]);
     for (arrow, &(from, to)) in ends.iter().enumerate() {
-        let next = &mut starts[nodes[from as usize] as usize + 1];
-        targets[*next as usize] = nodes[to as usize].into();
+        let next = &mut starts[from as usize + 1];
+        targets[*next as usize] = to.into();
         if let Some(&weight) = weights.get(arrow) {
             grouped[*next as usize] = weight;
         }

@@ -17,9 +17,8 @@ pub(crate) fn beatty_pairs(losses: &[(i64, i64)], [a, b]: [&str; 2]) -> Option<F
         .then_some(())?;
     let radicands =
         || (2..=LARGEST_RADICAND).filter(|radicand| radicand.isqrt().pow(2) != *radicand);
-    let mut numbers = (1..=6).flat_map(|over| {
-        radicands().flat_map(move |it| (-12..=12).map(move |plus| (plus, it, over)))
-    });
+    let mut numbers = radicands()
+        .flat_map(|it| (1..=6).flat_map(move |over| (-12..=12).map(move |plus| (plus, it, over))));
     let (plus, radicand, over) = numbers.find(|&(plus, radicand, over)| {
         let multiple = |k: i128| (plus * k + (radicand * k * k).isqrt()).div_euclid(over);
         pairs.iter().all(|&(gap, least): &(i128, i128)| multiple(gap / step) == least)

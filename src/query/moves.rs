@@ -71,6 +71,9 @@ impl Progress {
         let words: Vec<_> = split_outside(rest, |c| c.is_whitespace() || c == ',').collect();
         let rules = &referee.variant.program().moves;
         let is_named = rules.iter().any(|rule| words.first() == Some(&rule.name.as_str()));
+        if words.first().is_some_and(|word| word.starts_with(char::is_alphabetic)) && !is_named {
+            return Err(error);
+        }
         let args = &words[usize::from(is_named)..];
         let rules = rules
             .iter()

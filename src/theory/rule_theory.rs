@@ -235,7 +235,7 @@ impl Candidate<RuleReferee> for RuleTheory {
         if self.cache.looks.fetch_add(1, Relaxed) >= MOST_LOOKS {
             return Ok(None);
         }
-        let allowance = referee.budget().with_effort(LOOK_EFFORT);
+        let allowance = referee.budget().with_effort(LOOK_EFFORT).with_steps(LOOK_EFFORT);
         let theory = RuleClaimant::new(&self.claimant.setup, self.claimant.theory, &allowance);
         Look { referee: referee.with_budget(allowance), theory, compared, toll: 0 }
             .contradiction(position)

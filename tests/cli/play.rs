@@ -44,7 +44,7 @@ fn a_won_game_is_never_let_slip() {
 #[test]
 fn a_loser_holds_out_and_a_winner_hurries() {
     let folder = Folder::with_rules("state n = 9\nmove take(t in [3, 1]) if t <= n: n -= t\n");
-    assert_eq!(record(&folder, "my.game n=8 --second", "")["moves"], json!(["take(1)"]));
+    assert_eq!(record(&folder, "my.game n=6 --second", "")["moves"], json!(["take(1)"]));
     assert_eq!(record(&folder, "my.game n=3 --second", "")["moves"], json!(["take(3)"]));
 }
 

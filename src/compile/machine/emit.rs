@@ -115,7 +115,7 @@ impl<'a> Emitter<'a> {
     fn run(mut self, live: &[bool], failed_offset: usize) {
         let function = self.function;
         let order = function.block_order();
-        let depths = function.loop_depths(&order);
+        let is_exit = function.innermost_exits(&order);
         let mut blocks = vec![self.bail; function.blocks.len()];
         order.iter().for_each(|&block| blocks[block] = self.b.create_block());
         let mut followers = followers(function, &order, live).into_iter();
@@ -127,7 +127,8 @@ impl<'a> Emitter<'a> {
         for &id in &order {
             let block = &function.blocks[id];
             self.b.switch_to_block(blocks[id]);
-            if block.cold || block.exit == Exit::Bail {
+            // With its exits out of line, a loop runs straight through.
+            if block.cold || block.exit == Exit::Bail || is_exit[id] {
                 self.b.set_cold_block(blocks[id]);
             }
             for &reg in &block.pinned {
@@ -137,8 +138,8 @@ impl<'a> Emitter<'a> {
             match block.exit {
                 Exit::Bail => self.b.ins().jump(self.bail, &[]),
                 Exit::Jump(to) => self.b.ins().jump(blocks[to], &[]),
-                // Cranelift lays the second target out next, and a loop should run straight through.
-                Exit::Branch(test, yes, no) if depths[yes] > depths[no] => {
+                // Cranelift lays the second target out first.
+                Exit::Branch(test, yes, no) if is_exit[no] => {
                     let fails = self.test(test, false);
                     self.b.ins().brif(fails, blocks[no], &[], blocks[yes], &[])
                 }

@@ -29,8 +29,23 @@ impl Function {
         order
     }
 
-    /// How many loops each block is in, given the [order](Self::block_order) of the blocks.
-    pub fn loop_depths(&self, order: &[usize]) -> Vec<usize> {
+    /// Which blocks a branch leaves one of the deepest loops by, given the [order](Self::block_order).
+    pub fn innermost_exits(&self, order: &[usize]) -> Vec<bool> {
+        let depths = self.loop_depths(order);
+        let (deepest, mut is_exit) =
+            (depths.iter().copied().fold(2, usize::max), vec![false; depths.len()]);
+        for &block in order.iter().filter(|&&block| depths[block] == deepest) {
+            self.blocks[block]
+                .exit
+                .targets()
+                .into_iter()
+                .for_each(|to| is_exit[to] = depths[to] < deepest);
+        }
+        is_exit
+    }
+
+    /// How many loops each block is in.
+    fn loop_depths(&self, order: &[usize]) -> Vec<usize> {
         let count = self.blocks.len();
         let (mut ranks, mut sources) = (vec![0; count], vec![Vec::new(); count]);
         for (rank, &block) in order.iter().enumerate() {

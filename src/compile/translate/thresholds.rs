@@ -122,15 +122,13 @@ impl Translator<'_, '_> {
         cell: Reg,
         found: &mut dyn FnMut(&mut Self, Reg),
     ) -> Flow {
-        let (tried, zero) = (self.code.var(Interval::LENGTH), self.code.int(0));
-        self.code.set(tried, zero);
         self.discarding_changes(|t, exhausted| {
             t.with_locals(rule.body.locals, |t| {
                 let (range, len) = t.rising_range(rule)?;
                 // This is the hottest loop, so its steps are counted afterwards if they are not too many.
-                let is_short = t.code.range(len).high <= LONGEST_UNCOUNTED;
+                let is_short =
+                    t.code.range(len).high <= LONGEST_UNCOUNTED && plan.exhausting.is_empty();
                 t.count_to(len, (!is_short).then_some(rule.span), &mut |t, index| {
-                    t.code.set(tried, if is_short { index } else { zero });
                     t.discarding_changes(|t, skipped| {
                         t.play_argument(
                             plan,
@@ -146,14 +144,18 @@ impl Translator<'_, '_> {
                         let index =
                             t.code.confine(index, Interval::new(0, i128::from(ALREADY_WON) - 1))?;
                         found(t, index);
+                        if is_short {
+                            t.charge(index);
+                        }
                         t.leave(exhausted)
                     })
-                })
+                })?;
+                if is_short {
+                    t.charge(len);
+                }
+                Ok(())
             })
-        })?;
-        let tried = self.code.get(tried);
-        self.charge(tried);
-        Ok(())
+        })
     }
 
     fn rising_range(&mut self, rule: &MoveRule) -> Flow<(Sym, Reg)> {

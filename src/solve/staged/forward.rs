@@ -47,6 +47,8 @@ pub(super) struct Plan<K> {
     ranges: Ranges<K>,
     /// An estimate of their number.
     moves: usize,
+    /// Whether to find the stage hint of each parent.
+    pub wants_hints: bool,
 }
 
 impl<K: Key> Plan<K> {
@@ -76,7 +78,12 @@ impl<K: Key> Plan<K> {
         let mut boundaries: Vec<_> =
             (1..count).map(|at| sample[at * sample.len() / count]).collect();
         boundaries.dedup();
-        Ok(Self { sample, ranges: Ranges::new(&boundaries), moves })
+        Ok(Self {
+            sample,
+            ranges: Ranges::new(&boundaries),
+            moves,
+            wants_hints: crew.traits.has_stage,
+        })
     }
 }
 
@@ -129,7 +136,7 @@ impl<K: Key> Forward<K> {
         site: &Site,
         name: &str,
         level: &mut Stage<K>,
-        Plan { ranges, moves, .. }: Plan<K>,
+        Plan { ranges, moves, wants_hints, .. }: Plan<K>,
     ) -> Result<(Stage<K>, Survey)> {
         let threads = crew.threads_for(level.len());
         let (bytes, mut room) =
@@ -153,8 +160,9 @@ impl<K: Key> Forward<K> {
             let (piles, sorters) = (&mut self.piles[..threads], &mut self.sorters[..threads]);
             piles.iter_mut().for_each(|piles| piles.reset(&ranges));
             let parts = shares.next().unwrap_or_default().iter_mut();
-            let surveys = crew
-                .map_with(piles, parts, |worker, piles, part| deal(worker, part, &ranges, piles))?;
+            let surveys = crew.map_with(piles, parts, |worker, piles, part| {
+                deal(worker, part, wants_hints, &ranges, piles)
+            })?;
             survey = surveys.into_iter().fold(survey, Survey::with);
 
             let waiting = spill.as_ref().filter(|_| round < rounds);
@@ -215,13 +223,14 @@ fn trade<K: Key>(
 fn deal<K: Key>(
     worker: &mut Worker<K>,
     part: &mut Part<K>,
+    wants_hints: bool,
     ranges: &Ranges<K>,
     piles: &mut Piles<K>,
 ) -> Result<Survey> {
     let (mut survey, mut children) = (Survey::default(), Children::default());
     memory::admit::<K>(part.outline.len, &worker.budget)?;
     let (keys, mut done, mut next) = (part.keys.load()?.iter().collect::<Vec<_>>(), Vec::new(), 0);
-    if worker.traits.has_stage {
+    if wants_hints {
         let widen = |(least, most): (i64, i64), &key| {
             worker.stage(key).map(|hint| (least.min(hint), most.max(hint)))
         };

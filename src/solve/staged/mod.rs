@@ -37,6 +37,8 @@ const BATCH: usize = 1024;
 const MOST_STAGES: usize = 1 << 12;
 /// Comparing levels may read each position this many times before it is given up as too slow.
 const MOST_REREADS: usize = 64;
+/// The hints of a smaller level cost too little to go without.
+const WORTH_HINTS: usize = 1 << 18;
 /// The buffers of a game with fewer positions are too small to hand back to the system.
 const WORTH_RELEASING: usize = 1 << 24;
 
@@ -88,15 +90,18 @@ fn by_depth<K: Key>(
     let mut forward = Forward::new(crew.budget.threads());
     let (mut levels, mut last_hint) = (Vec::<Stage<K>>::new(), i64::MIN);
     // Levels before this one have lower hints than any to come.
-    let mut first_rival = 0;
+    let (mut first_rival, mut has_hints, mut has_rivals) = (0, true, false);
     let (mut positions, mut ends, mut reread) = (0, 0, 0);
     while !level.parts.is_empty() {
         let name = format!("{subject}-keys-{}", levels.len() + 1);
         crew.budget.announce(format!("listing the positions at depth {}", levels.len() + 1));
+        has_rivals |= levels.iter().any(|earlier| earlier.bit_counts.meets(level.bit_counts));
         let (next, survey) = match forward::recall(site, &name, &mut level)? {
             Some(recalled) => recalled,
             None => {
-                let plan = Plan::new(crew, site, &level)?;
+                let mut plan = Plan::new(crew, site, &level)?;
+                // Hints only save comparing levels, which bit counts may do for nothing.
+                plan.wants_hints &= has_hints && (has_rivals || level.len() < WORTH_HINTS);
                 if disjoint::shows_overlap(site, &plan.sample, &level, &levels[first_rival..])? {
                     return Ok(Err(Obstacle::NotGraded));
                 } else if site.scratch.is_none() {
@@ -105,6 +110,7 @@ fn by_depth<K: Key>(
                 forward.advance(crew, site, &name, &mut level, plan)?
             }
         };
+        has_hints &= survey.hints.is_some();
         if let Some((least, most)) = survey.hints {
             if least < last_hint {
                 return Ok(Err(Obstacle::HintDiffers));

@@ -50,7 +50,7 @@ pub(super) fn check<K: Key>(
     Err(Error::new(ErrorKind::Memory, message))
 }
 
-/// How many more levels half of some random games reach.
+/// How many more levels a quarter of some random games reach.
 fn usual_length<K: Key>(crew: &mut Crew<K>, sample: &[K]) -> Result<usize> {
     let (mut random, mut children, mut lengths) =
         (fastrand::Rng::with_seed(1), Children::default(), [0; WALKS]);
@@ -62,5 +62,5 @@ fn usual_length<K: Key>(crew: &mut Crew<K>, sample: &[K]) -> Result<usize> {
             (position, *length) = (random.choice(&children.keys).copied(), *length + 1);
         }
     }
-    Ok(*lengths.select_nth_unstable(WALKS / 2).1)
+    Ok(*lengths.select_nth_unstable(WALKS * 3 / 4).1)
 }
