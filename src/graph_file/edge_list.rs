@@ -160,8 +160,12 @@ impl Layout {
     }
 }
 
-/// Spreadsheets may write 3 as `3.0` or `3,00`. They may also write 3000 as `3,000`, which is refused.
+/// Spreadsheets may write 3 as `3.0`, `3,00` or `3E+00`. They may also write 3000 as `3,000`, which is refused.
 fn weight(text: &str) -> Option<i64> {
+    if text.contains(['e', 'E']) {
+        let is_exact = |number: &f64| number.fract() == 0. && (0. ..1e15).contains(number);
+        return text.parse().ok().filter(is_exact).map(|number| number as i64);
+    }
     let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
     let whole = whole.parse().ok().filter(|whole| (0..=10i64.pow(18)).contains(whole));
     whole.filter(|_| matches!(fraction, "" | "0" | "00"))

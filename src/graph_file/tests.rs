@@ -60,6 +60,7 @@ fn edge_lists_as_people_write_them() {
         ("von;nach;Kosten\na;b;3\n", "a>b:3"),
         (",,a,b\n,,b,c\n", "a>b b>c"),
         ("007 7\n", "007>7"),
+        ("a,b,1.2E+03\n", "a>b:1200"),
         ("start,end\n", "start>end"),
     ];
     assert_read(Format::EdgeList, &cases.map(|(text, edges)| (text, edges, "")));

@@ -107,6 +107,7 @@ fn attempt(sequence: &Sequence, degree: usize, period: usize) -> Option<Fit> {
     let is_exception = membership(&number, &indices, true);
     let expression = match &values[..] {
         [] => regular,
+        _ if sequence.is_truth && period == 1 => membership(&number, &indices, constants[0] == 0),
         _ if sequence.is_truth => format!("({regular}) != ({is_exception})"),
         [first, rest @ ..] if rest.iter().all(|it| it == first) => {
             format!("{first} if {is_exception} else {regular}")

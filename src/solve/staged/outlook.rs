@@ -25,10 +25,10 @@ pub(super) fn check<K: Key>(
     let ([.., fourth, _, second, _], SMALLEST_LEVEL..) = (levels, latest.len()) else {
         return Ok(());
     };
-    // Growth is taken over two moves, since it often alternates, and is taken to slow twice as fast as it has.
+    // Growth is taken over two moves, since it often alternates, and is taken to go on slowing as it has.
     let growth = |from: &Stage<K>, to: &Stage<K>| (to.len() as f64 / from.len() as f64).sqrt();
     let (mut rate, mut size, mut to_come) = (growth(second, latest), latest.len() as f64, 0.);
-    let slowing = (growth(fourth, second) - rate).max(0.);
+    let slowing = (growth(fourth, second) - rate).max(0.) / 2.;
     for _ in 0..usual_length(crew, sample)? {
         rate = (rate - slowing).max(0.);
         size *= rate;
