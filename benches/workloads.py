@@ -4,7 +4,7 @@
     cargo build --release && benches/workloads.py [GROUP...]
 
 The groups are boards, heaps, tables, graphs, discovery and scale; and, only if named, the two that
-take minutes: large and huge. Needs a Unix and GNU time, and for huge 10 GB of disk.
+take minutes: large and huge. Needs a Unix and GNU time, and for huge 15 GB of disk.
 """
 
 import contextlib
