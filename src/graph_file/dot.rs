@@ -1,6 +1,7 @@
 //! Reads the nodes and edges of a DOT file. Attributes are about drawing, and are passed over.
 //!
-//! The DOT parsers among crates are under the GPL, or recurse without a limit.
+//! The `dot-parser` crate, which petgraph uses, is under the GPL. This one also bounds nesting and
+//! memory, and builds no syntax tree.
 
 use std::borrow::Cow;
 
