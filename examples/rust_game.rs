@@ -27,12 +27,13 @@ impl Theory<Bachet> for Remainder {
         vec![200]
     }
 
-    fn claim(&self, game: &Bachet, &pile: &u64, claims: &mut Claims<u64>) {
+    fn claim(&self, game: &Bachet, &pile: &u64, claims: &mut Claims<u64>) -> Result<()> {
         let spare = pile % (game.most + 1);
         claims.win(spare > 0);
         if spare > 0 {
             claims.best_move(pile - spare);
         }
+        Ok(())
     }
 }
 

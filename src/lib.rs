@@ -28,13 +28,20 @@
 
 #![warn(missing_docs)]
 
+#[cfg(not(target_pointer_width = "64"))]
+compile_error!("mexer needs a 64-bit target");
+
 mod api;
 #[doc(hidden)]
 pub mod cli;
 mod cluster;
 mod compile;
 mod dense;
+mod draft;
 mod engine;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzz;
 mod game;
 mod graph_file;
 mod guess;
@@ -43,6 +50,7 @@ mod picture;
 mod query;
 mod solve;
 mod table;
+mod text;
 mod theory;
 mod web;
 

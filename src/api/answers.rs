@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex};
 
 use crate::engine::Referee;
-use crate::game::{Claim, Limits, Result, Value};
-use crate::query::{Adviser, Best, Question, Source, Warn};
+use crate::game::{Claim, Limits, Value};
+use crate::query::{Question, SessionOptions, Source, Warn};
 use crate::solve::Method;
 use crate::theory::Comparison;
 
@@ -12,7 +12,7 @@ use crate::theory::Comparison;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// The caps. The time limit counts from when the solver is made.
+    /// The caps. The time limit is for each call.
     pub limits: Limits,
     /// The method.
     pub method: Method,
@@ -22,6 +22,13 @@ pub struct Options {
     pub misere: bool,
     /// Never answer from a theory.
     pub engine_only: bool,
+}
+
+impl Options {
+    pub(crate) fn session(&self, warn: Warn) -> SessionOptions {
+        let &Self { method, no_symmetry, misere, engine_only, .. } = self;
+        SessionOptions { misere, symmetric: !no_symmetry, engine_only, theory: None, method, warn }
+    }
 }
 
 /// What a position is worth, and how to play it.
@@ -121,28 +128,5 @@ impl Warnings {
 
     pub fn take(&self) -> Vec<String> {
         self.0.lock().map(|mut warnings| std::mem::take(&mut *warnings)).unwrap_or_default()
-    }
-}
-
-/// The questions that both faces of the library ask.
-impl<R: Referee> Adviser<R> {
-    pub(super) fn solve(&mut self, position: &R::Position) -> Result<Answer<R::Move>> {
-        let reply =
-            self.answer(position, Question { best: Best::IfKnown, ..Question::default() })?;
-        let value = Value::new(self.referee.traits().kind, reply.worth.value);
-        Ok(Answer { value, best_move: reply.best_move, source: reply.source })
-    }
-
-    pub(super) fn value(&mut self, position: &R::Position) -> Result<Value> {
-        let reply = self.answer(position, Question::default())?;
-        Ok(Value::new(self.referee.traits().kind, reply.worth.value))
-    }
-
-    pub(super) fn distance(&mut self, position: &R::Position) -> Result<Option<u64>> {
-        Ok(self.answer(position, Detail::DISTANCE.question())?.distance)
-    }
-
-    pub(super) fn grundy(&mut self, position: &R::Position) -> Result<u64> {
-        Ok(self.answer(position, Detail::GRUNDY.question())?.grundy.map_or(0, i64::unsigned_abs))
     }
 }

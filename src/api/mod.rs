@@ -2,9 +2,12 @@
 
 mod answers;
 mod digraph;
+mod position;
+mod questions;
 mod rules;
 mod solver;
 
 pub use answers::{Answer, Counterexample, Detail, Options, Report};
-pub use rules::{Position, Rules};
+pub use position::Position;
+pub use rules::Rules;
 pub use solver::Solver;

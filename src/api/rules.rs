@@ -7,10 +7,10 @@ use std::sync::Arc;
 use petgraph::graph::DiGraph;
 
 use super::answers::Warnings;
-use super::{Answer, Detail, Options, Report};
+use super::{Answer, Detail, Options, Position, Report};
 use crate::engine::{Referee, RuleReferee};
 use crate::game::{Budget, Error, ErrorKind, Result, SourceFile, Value};
-use crate::lang::{self, Extras, Given, Program, Setting, Setup};
+use crate::lang::{self, Extras, Given, Setting};
 use crate::query::{
     Adviser, Arrow, Extent, Node, Progress, Request, Session, SessionOptions, Settings,
     load_source, no_table, open_game,
@@ -40,13 +40,6 @@ pub struct Rules {
     /// Its number in the session.
     game: usize,
     warnings: Warnings,
-}
-
-/// A position in a game of [`Rules`].
-#[derive(Clone)]
-pub struct Position {
-    setup: Arc<Setup>,
-    inner: lang::Position,
 }
 
 impl Rules {
@@ -82,14 +75,7 @@ impl Rules {
         open: impl FnOnce(&[String], SessionOptions, Budget) -> Result<(String, Session, Settings)>,
     ) -> Result<Self> {
         let (warnings, budget) = (Warnings::default(), Budget::new(&options.limits));
-        let options = SessionOptions {
-            misere: options.misere,
-            symmetric: !options.no_symmetry,
-            engine_only: options.engine_only,
-            theory: None,
-            method: options.method,
-            warn: warnings.sink(),
-        };
+        let options = options.session(warnings.sink());
         let (name, mut session, settings) = open(&owned(settings), options, budget)?;
         let given = settings.single(&session.program, &session.budget)?;
         Ok(Self { name, game: session.start(&given)?.0, session, given, warnings })
@@ -101,6 +87,7 @@ impl Rules {
     /// If a setting is malformed or sets a param, or a `require` refuses the position.
     pub fn position(&mut self, settings: &[&str]) -> Result<Position> {
         let Session { program, budget, .. } = &self.session;
+        budget.restart_clock();
         let parsed = Settings::parse(program, &owned(settings), budget)?;
         if parsed.list.iter().any(|it| matches!(it.setting, Setting::Param(_)))
             || settings.iter().any(|setting| Settings::sets_function(setting))
@@ -164,23 +151,30 @@ impl Rules {
     ) -> Result<DiGraph<Node<Position>, Arrow<String>>> {
         let states = self.adviser(start)?.states(&start.inner, detail.question(), extent)?;
         Ok(states.map_owned(
-            |_, Node { position, value, distance, grundy, is_trimmed }| Node {
+            |_, Node { position, value, distance, grundy, source, is_trimmed }| Node {
                 position: self.own(position),
                 value,
                 distance,
                 grundy,
+                source,
                 is_trimmed,
             },
-            |_, Arrow { label, value, is_best }| Arrow { label: label.to_string(), value, is_best },
+            |_, Arrow { label, value, is_best, again }| Arrow {
+                label: label.to_string(),
+                value,
+                is_best,
+                again,
+            },
         ))
     }
 
     /// Compares each of the file's theories with the engine, as `mexer check` does.
     ///
     /// # Errors
-    /// If the positions to compare cannot be solved, or a theory fails to run.
+    /// If there is none, the positions to compare cannot be solved, or a theory fails to run.
     pub fn check(&self) -> Result<Vec<Report<Position>>> {
-        let Session { program, options, budget, theories, .. } = &self.session;
+        let Session { program, options, budget, .. } = &self.session;
+        budget.restart_clock();
         let report = |&theory: &usize| {
             let (all, play) = (Given::default(), options.play(budget));
             let found = check_theory(program, theory, &mut |each| each(&self.given), &all, play)?;
@@ -188,7 +182,7 @@ impl Rules {
                 |referee: RuleReferee, inner| Position { setup: referee.variant.setup, inner };
             Ok(Report::of(&program.theories[theory].name, found, own, ToString::to_string))
         };
-        theories.iter().filter(|_| !options.misere).map(report).collect()
+        self.session.theories_to_test(false)?.iter().map(report).collect()
     }
 
     /// As [`Solver::save`](crate::Solver::save). The table holds the rules, so it can be
@@ -211,6 +205,7 @@ impl Rules {
     /// # Errors
     /// If these rules are not from a table, or it is wrong or damaged.
     pub fn verify(&self) -> Result<u64> {
+        self.session.budget.restart_clock();
         self.session.saved.as_ref().ok_or_else(no_table)?.verify(&self.session.budget)
     }
 
@@ -220,6 +215,7 @@ impl Rules {
     }
 
     fn adviser(&mut self, position: &Position) -> Result<&mut Adviser<RuleReferee>> {
+        self.session.budget.restart_clock();
         let adviser = self.session.adviser(self.game);
         if !Arc::ptr_eq(&adviser.referee.variant.setup, &position.setup) {
             return Err(Error::new(ErrorKind::Input, "this position came from other `Rules`"));
@@ -232,52 +228,12 @@ impl Rules {
     }
 }
 
+impl fmt::Debug for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Rules").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
 fn owned(settings: &[&str]) -> Vec<String> {
     settings.iter().map(|&setting| setting.into()).collect()
-}
-
-impl Position {
-    /// The integers in a field, row by row. `None` if there is no such field.
-    pub fn field(&self, name: &str) -> Option<Vec<i128>> {
-        fn gather(value: &lang::Value, integers: &mut Vec<i128>) {
-            match value.as_list() {
-                Some(list) => list.iter().for_each(|item| gather(&item, integers)),
-                None => integers.extend(value.as_i128()),
-            }
-        }
-        let (index, mut all) =
-            (self.program().fields.iter().position(|it| it.name == name)?, vec![]);
-        gather(&self.inner.fields[index], &mut all);
-        Some(all)
-    }
-
-    fn program(&self) -> &Program {
-        &self.setup.program
-    }
-}
-
-impl fmt::Display for Position {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.program().describe(&self.inner))
-    }
-}
-
-impl fmt::Debug for Position {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-impl PartialEq for Position {
-    fn eq(&self, other: &Self) -> bool {
-        self.inner == other.inner
-    }
-}
-
-impl Eq for Position {}
-
-impl std::hash::Hash for Position {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.inner.hash(state);
-    }
 }

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 use super::answers::Warnings;
 use super::{Answer, Detail, Options, Report};
-use crate::engine::RustReferee;
+use crate::engine::{Referee, RustReferee};
 use crate::game::{Budget, Game, Result, Theory, Value};
 use crate::query::{Adviser, Arrow, Extent, Node, QUICK_EFFORT};
 use crate::table::Destination;
@@ -55,7 +55,7 @@ impl<G: Game> Solver<G> {
     /// # Errors
     /// If the game reports one, a cap is reached, or a score game has a cycle.
     pub fn solve(&mut self, position: &G::Position) -> Result<Answer<G::Position>> {
-        self.adviser.solve(position)
+        self.afresh().solve(position)
     }
 
     /// The value alone, which is one probe if a table holds the position.
@@ -63,7 +63,7 @@ impl<G: Game> Solver<G> {
     /// # Errors
     /// As [`solve`](Self::solve).
     pub fn value(&mut self, position: &G::Position) -> Result<Value> {
-        self.adviser.value(position)
+        self.afresh().value(position)
     }
 
     /// The number of moves to the end, the winner hurrying and the loser delaying. `None` for a
@@ -72,7 +72,7 @@ impl<G: Game> Solver<G> {
     /// # Errors
     /// As [`solve`](Self::solve), and if this is not an outcome game.
     pub fn distance(&mut self, position: &G::Position) -> Result<Option<u64>> {
-        self.adviser.distance(position)
+        self.afresh().distance(position)
     }
 
     /// The Grundy value. It means something only if both players have the same moves.
@@ -81,7 +81,7 @@ impl<G: Game> Solver<G> {
     /// As [`solve`](Self::solve), and if the game has draws, extra turns, cycles or an end that is
     /// not a loss.
     pub fn grundy(&mut self, position: &G::Position) -> Result<u64> {
-        self.adviser.grundy(position)
+        self.afresh().grundy(position)
     }
 
     /// The positions that can be reached, with their values and moves. Node 0 is the start.
@@ -94,7 +94,7 @@ impl<G: Game> Solver<G> {
         detail: Detail,
         extent: Extent,
     ) -> Result<Solved<G::Position>> {
-        self.adviser.states(start, detail.question(), extent)
+        self.afresh().states(start, detail.question(), extent)
     }
 
     /// Compares a theory with the engine on everything reachable from the theory's starts.
@@ -102,6 +102,7 @@ impl<G: Game> Solver<G> {
     /// # Errors
     /// If those positions cannot be solved.
     pub fn check(&self, theory: impl Theory<G>) -> Result<Report<G::Position>> {
+        self.adviser.referee.budget().restart_clock();
         let theory = self.bind(theory);
         let comparison = theory.check(&self.adviser.referee)?;
         Ok(Report::of(theory.name(), comparison, |_, at| at, |child| format!("{child:?}")))
@@ -110,6 +111,12 @@ impl<G: Game> Solver<G> {
     /// Takes the reasons, so far, why a theory was not used.
     pub fn warnings(&mut self) -> Vec<String> {
         self.warnings.take()
+    }
+
+    /// Gives a call the whole of the time limit.
+    fn afresh(&mut self) -> &mut Adviser<RustReferee<G>> {
+        self.adviser.referee.budget().restart_clock();
+        &mut self.adviser
     }
 
     fn bind(&self, theory: impl Theory<G>) -> RustTheory<G> {
@@ -130,16 +137,16 @@ impl<G: Game<Position: Serialize + DeserializeOwned>> Solver<G> {
         detail: Detail,
         path: impl AsRef<Path>,
     ) -> Result<u64> {
-        self.adviser.save_serialized(start, detail.question(), &Destination::new(path.as_ref())?)
+        self.afresh().save_serialized(start, detail.question(), &Destination::new(path.as_ref())?)
     }
 
     /// Answers from this table from now on, wherever it holds the position and the value asked for.
     ///
     /// # Errors
-    /// If the file is no table or is damaged, or a sample of its entries does not suit this game.
-    /// Only [`verify`](Self::verify) looks at them all.
+    /// If the file is no table or is damaged, it has another [label](Game::label) or other options,
+    /// or a sample of its entries does not suit this game. Only [`verify`](Self::verify) looks at them all.
     pub fn open(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        self.adviser.open_serialized(path.as_ref())
+        self.afresh().open_serialized(path.as_ref())
     }
 
     /// Derives each entry of the [open](Self::open) table from its children. Gives their number.
@@ -147,6 +154,13 @@ impl<G: Game<Position: Serialize + DeserializeOwned>> Solver<G> {
     /// # Errors
     /// If no table is open, or it is wrong or damaged.
     pub fn verify(&self) -> Result<u64> {
+        self.adviser.referee.budget().restart_clock();
         self.adviser.verify_serialized()
+    }
+}
+
+impl<G: Game> std::fmt::Debug for Solver<G> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Solver").finish_non_exhaustive()
     }
 }

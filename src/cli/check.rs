@@ -7,11 +7,12 @@ use super::Verdict;
 use super::common::{Common, Loaded};
 use super::json::{Json, Named, Params};
 use super::output::Output;
-use super::words::{self, counted, joined};
+use super::words::{self, joined};
 use crate::engine::{Referee, RuleReferee};
 use crate::game::{self, Claim, Location, Result};
 use crate::lang::ir::{ClaimKind, Theory};
 use crate::lang::{Given, Program};
+use crate::text::counted;
 use crate::theory::{Actual, Comparison, Counterexample, check_theory};
 
 /// How much of the engine's line a refutation shows in text.
@@ -32,7 +33,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict>
     let (program, budget, options) = (&session.program, &session.budget, &session.options);
     let theories = session.theories_to_test(arguments.claim.is_some())?;
     let mut results = Vec::new();
-    for &theory in theories {
+    for theory in theories {
         let mut rows = |each: &mut dyn FnMut(&Given) -> Result<()>| {
             settings.for_each(program, budget, &mut |row, _| each(row))
         };
@@ -57,7 +58,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict>
     Ok(if results.iter().all(|(_, comparison)| comparison.holds()) {
         Verdict::Answered
     } else {
-        Verdict::Refused
+        Verdict::No
     })
 }
 
@@ -126,9 +127,10 @@ impl<'a> CounterexampleObject<'a> {
             params: Params(&found.referee.variant.setup),
             position: Named::position(program, &found.position),
             claim: claim_name(kind, found),
-            claimed: claimed(found)
-                .parse()
-                .map_or_else(|_| Said::Words(claimed(found)), |n| Said::Number(Some(n))),
+            claimed: match (&found.claim, claimed(found)) {
+                (Claim::Distance(_), words) => Said::Number(words.parse().ok()),
+                (_, words) => words.parse().map_or(Said::Words(words), |n| Said::Number(Some(n))),
+            },
             actual: match found.actual {
                 Actual::Value(value) => Said::Value(Json(value)),
                 Actual::Grundy(grundy) => Said::Number(Some(grundy.into())),

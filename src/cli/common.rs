@@ -14,7 +14,7 @@ use crate::solve::Method;
 #[derive(Args)]
 pub(super) struct Common {
     /// A rule file, a bundled game's name, a saved table, a graph file or octal:CODE
-    game: String,
+    pub game: String,
     /// Params and start values, such as pile=10**18, piles=3,5,7 or row=@FILE
     #[arg(value_name = "NAME=VALUE")]
     pub settings: Vec<String>,

@@ -18,7 +18,7 @@ struct Entry {
     name: String,
     description: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    source: Option<String>,
+    rules: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -33,7 +33,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
         |name| vec![name],
     );
     let entry = |name: String| {
-        Ok(Entry { description: load_bundled(&name)?.description, name, source: source.clone() })
+        Ok(Entry { description: load_bundled(&name)?.description, name, rules: source.clone() })
     };
     let games = names.into_iter().map(entry).collect::<Result<Vec<_>>>()?;
     if output.json {

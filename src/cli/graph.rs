@@ -9,10 +9,11 @@ use super::common::{Common, Loaded};
 use super::output::Output;
 use super::start::Start;
 use super::target::Target;
-use super::words::{self, counted};
+use super::words;
 use crate::game::{Error, ErrorKind, Result};
 use crate::picture::{Arrow, Diagram, Node, Reading};
-use crate::query::{Extent, Question};
+use crate::query::{Extent, Question, Source};
+use crate::text::counted;
 
 /// Beyond these, nobody could read the drawing.
 const MOST_DRAWN: usize = 500;
@@ -45,6 +46,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
         .as_deref()
         .map(|path| Target::new(path, &["dot", "gv", "svg"]))
         .transpose()?;
+    target.iter().try_for_each(|target| target.spare(arguments.common.game.as_ref()))?;
     let is_drawn = target.as_ref().is_some_and(|target| target.format == "svg");
     let Loaded { name, mut session, settings } = arguments.common.load(None, output)?;
     let (game, start) = arguments.start.reach(&mut session, &settings)?;
@@ -76,7 +78,8 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
     let mut movers = vec![None; states.node_count()];
     movers[0] = Some(start.to_move);
     for arrow in states.raw_edges() {
-        let next = movers[arrow.source().index()].map(|mover| mover.other());
+        let next = movers[arrow.source().index()]
+            .map(|mover| if arrow.weight.again { mover } else { mover.other() });
         movers[arrow.target().index()].get_or_insert(next.unwrap_or_default());
     }
     let has_player = adviser.referee.variant.program().has_player;
@@ -101,6 +104,13 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
     let diagram = Diagram { title: words::heading(&name, &adviser.referee.variant), graph };
     let text = if is_drawn { diagram.svg() } else { diagram.dot() };
     target.iter().try_for_each(|target| target.write(text.as_bytes()))?;
+
+    let mut sources = Vec::new();
+    states.node_weights().for_each(|node| node.source.add_to(&mut sources));
+    for theory in sources.iter().filter(|source| matches!(source, Source::Theory { .. })) {
+        output.remark(&format!("note: some values are from {}", words::source(theory)));
+    }
+    arguments.common.explain(&session, output);
 
     let file = arguments.output.as_ref().map(|path| path.display().to_string());
     match (file, output.json) {

@@ -6,9 +6,10 @@ use serde_json::json;
 use super::Verdict;
 use super::common::{Common, Loaded};
 use super::output::Output;
-use super::words::{counted, joined};
+use super::words::joined;
 use crate::game::Result;
 use crate::query::{Guess, Guessed};
+use crate::text::counted;
 
 /// The OEIS searches well with this many terms.
 const TERMS_SHOWN: usize = 60;
@@ -57,5 +58,5 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict>
             ))?;
         }
     }
-    Ok(if guesses.is_empty() { Verdict::Refused } else { Verdict::Answered })
+    Ok(if guesses.is_empty() { Verdict::No } else { Verdict::Answered })
 }

@@ -5,6 +5,7 @@ mod common;
 mod games;
 mod graph;
 mod guess;
+mod interrupt;
 mod json;
 mod judge;
 mod new;
@@ -103,7 +104,7 @@ enum Command {
 enum Verdict {
     Answered,
     /// A check said no.
-    Refused,
+    No,
 }
 
 /// Runs the program on this process's arguments.
@@ -119,10 +120,13 @@ pub fn main() -> ExitCode {
         }
         Err(error) => error.exit(),
     };
+    if matches!(arguments.command, Command::Solve(_) | Command::Plot(_) | Command::Graph(_)) {
+        interrupt::clean_up_on_interrupt();
+    }
     let mut output = Output::new(arguments.json);
     match run(arguments.command, &mut output).and_then(|verdict| output.finish().map(|()| verdict))
     {
-        Ok(verdict) => ExitCode::from(u8::from(verdict == Verdict::Refused)),
+        Ok(verdict) => ExitCode::from(u8::from(verdict == Verdict::No)),
         Err(error) => output.fail(&error),
     }
 }
@@ -140,7 +144,12 @@ fn run(command: Command, output: &mut Output) -> Result<Verdict> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "mexer", &mut script);
-            output.text(String::from_utf8_lossy(&script))
+            let script = String::from_utf8_lossy(&script);
+            if output.json {
+                output.object(&serde_json::json!({ "script": script }))
+            } else {
+                output.text(script)
+            }
         }
         Command::Info(arguments) => table::info(&arguments, output),
         Command::Solve(arguments) => solve::run(&arguments, output),

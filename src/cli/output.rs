@@ -189,5 +189,7 @@ fn kind_name(kind: ErrorKind) -> &'static str {
 }
 
 fn allows_colour() -> bool {
-    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    !anstyle_query::no_color()
+        && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+        && anstyle_query::windows::enable_ansi_colors().unwrap_or(true)
 }

@@ -43,7 +43,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict>
         output.line(text(found, HumanCount(up_to as u64)))?;
     }
     explanation.iter().filter(|_| arguments.common.explain).for_each(|line| output.remark(line));
-    Ok(if found.is_some() { Verdict::Answered } else { Verdict::Refused })
+    Ok(if found.is_some() { Verdict::Answered } else { Verdict::No })
 }
 
 fn text(found: Option<Period>, up_to: HumanCount) -> String {

@@ -10,11 +10,12 @@ use super::common::{Common, Loaded};
 use super::json::ValueKeys;
 use super::output::Output;
 use super::start::Start;
-use super::words::{self, counted, joined};
+use super::words::{self, joined};
 use crate::engine::{Referee, RuleReferee, StepOf};
 use crate::game::{Error, ErrorKind, Kind, Outcome, Player, Result, Value};
 use crate::lang::Move;
 use crate::query::{Adviser, Listing, Progress, Reply, Source};
+use crate::text::counted;
 
 const MOVES_SHOWN: usize = 24;
 const LONGEST_LINE: u64 = 1 << 16;
@@ -167,6 +168,7 @@ impl Contest<'_> {
             let outcome = match line.to_lowercase().as_str() {
                 "" => Ok(false),
                 "quit" => break,
+                "help" | "?" => self.say(HELP).map(|()| false),
                 "hint" => self.hint().map(|()| false),
                 "undo" => self.undo(),
                 _ => self.progress.find_loosely(&mut self.adviser.referee, &line).map(|step| {
@@ -259,8 +261,7 @@ impl Contest<'_> {
             (Kind::Cost, _) => Value::Cost(None),
             (_, None) => Value::Outcome(Outcome::Draw),
             (_, Some(winner)) => {
-                let is_winner = (winner == self.person) != self.adviser.referee.variant.misere;
-                Value::Outcome(if is_winner { Outcome::Win } else { Outcome::Loss })
+                Value::Outcome(if winner == self.person { Outcome::Win } else { Outcome::Loss })
             }
         })
     }

@@ -75,7 +75,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict>
         output.object(&Object { theories: theories.collect() })?;
     }
     let is_proved = proofs.iter().all(|(_, proof)| matches!(proof.status, Status::Proved));
-    Ok(if is_proved { Verdict::Answered } else { Verdict::Refused })
+    Ok(if is_proved { Verdict::Answered } else { Verdict::No })
 }
 
 fn object<'a>(program: &Program, theory: &'a Theory, proof: &'a Proof) -> TheoryObject<'a> {

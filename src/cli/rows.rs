@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::json::{Json, Named, ValueKeys, source_name, value_name};
 use super::output::{Output, write_failure};
 use super::words::joined;
-use crate::game::{self, Kind, Outcome, Result};
+use crate::game::{self, Budget, Kind, Outcome, Result};
 use crate::lang::{Names, Program, Setting};
 use crate::picture::{Accent, Palette, Reading, Rgb};
 use crate::query::{Best, Question, Row, Settings, Source};
@@ -106,6 +106,11 @@ impl<'a> RowWriter<'a> {
 
     pub fn write(&mut self, row: &Row) -> Result<()> {
         let value = ValueKeys::of_reply(self.kind, self.question, &row.reply);
+        // Where a row is one number, a distance that was asked for comes before an unasked Grundy value.
+        let single = ValueKeys {
+            grundy: value.grundy.filter(|_| self.question.grundy || !self.question.distance),
+            ..value
+        };
         let best_move = (self.question.best != Best::NotWanted)
             .then(|| row.reply.best_move.as_ref().map(ToString::to_string));
         let shown = |&(place, _): &(usize, String)| match &self.named {
@@ -138,11 +143,11 @@ impl<'a> RowWriter<'a> {
             Format::BFile if self.is_filtered => {
                 self.output.line(format_args!("{} {}", self.rows, at[0]))?
             }
-            Format::BFile => self.output.line(format_args!("{} {}", at[0], term(value)))?,
+            Format::BFile => self.output.line(format_args!("{} {}", at[0], term(single)))?,
             Format::Grid => {
-                let reading = Reading::new(value.value, value.distance.flatten(), value.grundy);
-                self.readings.insert(grid_cell(value), reading);
-                self.waiting.push(vec![at[0].to_string(), at[1].to_string(), grid_cell(value)])
+                let reading = Reading::new(value.value, value.distance.flatten(), single.grundy);
+                self.readings.insert(grid_cell(single), reading);
+                self.waiting.push(vec![at[0].to_string(), at[1].to_string(), grid_cell(single)])
             }
             Format::Csv | Format::Table => {
                 let nothing = if self.format == Format::Csv { "" } else { "-" };
@@ -166,11 +171,11 @@ impl<'a> RowWriter<'a> {
         self.output.pause()
     }
 
-    pub fn finish(mut self) -> Result<()> {
+    pub fn finish(mut self, budget: &Budget) -> Result<()> {
         match self.format {
             Format::Json => self.output.line("]}"),
             Format::List => self.output.line(if self.rows == 0 { "(none)" } else { "" }),
-            Format::Grid => self.write_grid(),
+            Format::Grid => self.write_grid(budget),
             _ => self.write_waiting(),
         }
     }
@@ -216,7 +221,7 @@ impl<'a> RowWriter<'a> {
         })
     }
 
-    fn write_grid(&mut self) -> Result<()> {
+    fn write_grid(&mut self, budget: &Budget) -> Result<()> {
         let mut grid = vec![vec![format!("{}\\{}", self.swept[0].1, self.swept[1].1)]];
         let mut labels: Vec<_> = self.waiting.iter().map(|cell| &cell[1]).collect();
         let mut places = HashMap::new();
@@ -228,6 +233,7 @@ impl<'a> RowWriter<'a> {
             grid[0].push(label.clone());
         }
         for row in self.waiting.chunk_by(|a, b| a[0] == b[0]) {
+            budget.poll()?;
             let mut cells = vec![row[0][0].clone()];
             for cell in row {
                 cells.resize(cells.len().max(places[&cell[1]] + 1), String::new());

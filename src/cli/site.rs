@@ -40,7 +40,10 @@ impl SiteFlags {
         let (game, rank) = (fingerprint(referee, start), self.rank.unwrap_or(0));
         let hosts = self.hosts.as_ref().map(|path| {
             parse_hosts(
-                &SourceFile { name: path.display().to_string(), text: read_text(path, 1 << 20)? },
+                &SourceFile {
+                    name: path.display().to_string(),
+                    text: read_text(path, referee.budget())?,
+                },
                 rank,
             )
         });

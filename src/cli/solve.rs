@@ -10,13 +10,14 @@ use super::common::{Common, Loaded};
 use super::json::{Json, Named, Params, PositionKey, ValueKeys};
 use super::output::Output;
 use super::start::Start;
-use super::words::{self, counted, joined};
+use super::words::{self, joined};
 use crate::engine::{Referee, RuleReferee};
 use crate::game::{Kind, Outcome, Player, Result, Value};
 use crate::lang::Move;
 use crate::query::{Best, Census, Progress, Question, Reply, Source};
 use crate::solve::Scratch;
 use crate::table::Destination;
+use crate::text::counted;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -119,6 +120,8 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
 struct Object<'a> {
     game: &'a str,
     params: Params<'a>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    misere: bool,
     #[serde(flatten)]
     position: PositionKey,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -128,6 +131,8 @@ struct Object<'a> {
     #[serde(flatten)]
     value: ValueKeys,
     best_move: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    best_move_unknown: bool,
     #[serde(flatten)]
     moves: Option<MoveKeys>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -215,12 +220,14 @@ impl Report<'_> {
         output.object(&Object {
             game: self.name,
             params: Params(&self.referee.variant.setup),
+            misere: self.referee.variant.misere,
             position: PositionKey::of(program, &self.progress.position),
             to_move: self.is_under_way.then_some(self.progress.to_move as u8),
             banked: (self.is_under_way && self.kind() != Kind::Outcome)
                 .then_some(self.progress.banked),
             value: self.value(),
             best_move: self.reply.best_move.as_ref().map(Move::to_string),
+            best_move_unknown: self.reply.move_unknown,
             moves: self.moves(),
             line: self.reply.line.as_ref().map(|line| line.iter().map(Move::to_string).collect()),
             source: Json(&self.reply.source),

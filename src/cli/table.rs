@@ -10,11 +10,12 @@ use super::Verdict;
 use super::common::Caps;
 use super::json::{Named, Params, value_name};
 use super::output::Output;
-use super::words::{self, counted, joined};
+use super::words;
 use crate::game::{Budget, ErrorKind, Goal, Player, Result};
 use crate::lang::{Extras, Machine};
 use crate::query::Saved;
 use crate::table::FORMAT;
+use crate::text::counted;
 
 #[derive(Args)]
 pub(super) struct InfoArguments {
@@ -80,8 +81,7 @@ pub(super) fn info(arguments: &InfoArguments, output: &mut Output) -> Result<()>
     if output.json {
         return output.object(&object);
     }
-    let heading = [saved.name.clone()].into_iter().chain(words::params(&variant.setup));
-    output.line(joined(heading.chain(variant.misere.then(|| "(misère)".into())), " "))?;
+    output.line(words::heading(&saved.name, variant))?;
     if let Some(start) = &start {
         output.line(format_args!("start:     {}", variant.program().describe(start)))?;
     }
@@ -105,7 +105,7 @@ pub(super) fn verify(arguments: &VerifyArguments, output: &mut Output) -> Result
         ))?,
         Err(error) if matches!(error.kind(), ErrorKind::File | ErrorKind::Rules) => {
             output.fail(&error);
-            return Ok(Verdict::Refused);
+            return Ok(Verdict::No);
         }
         Err(error) => return Err(error),
     }

@@ -102,7 +102,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
         let mut writer =
             RowWriter::new(format, &settings, &program, question, only.is_some(), output)?;
         swept = session.sweep(Sweep { each: Some(&mut |row| writer.write(&row)), ..counted })?;
-        writer.finish()?;
+        writer.finish(&session.budget)?;
     }
     output.finish()?;
     swept.theories.iter().for_each(|theory| {

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use crate::draft::Draft;
 use crate::game::{Error, ErrorKind, Result};
 
 pub(super) struct Target {
@@ -21,26 +22,30 @@ impl Target {
                 target.failure(format_args!("its name must end in .{}", formats.join(" or .")))
             );
         }
-        target.draft().map(|_| target)
+        Draft::replacing(path).map_err(|error| target.failure(error.kind()))?;
+        Ok(target)
+    }
+
+    /// Fails if it is this file.
+    pub fn spare(&self, input: &Path) -> Result<()> {
+        match (self.path.canonicalize(), input.canonicalize()) {
+            (Ok(own), Ok(input)) if own == input => {
+                Err(self.failure("it is the game, and would be lost"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn failure(&self, why: impl std::fmt::Display) -> Error {
         Error::new(ErrorKind::File, format!("cannot write `{}`: {why}", self.path.display()))
     }
 
-    fn draft(&self) -> Result<tempfile::NamedTempFile> {
-        let folder = self.path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        // Unlike the builder's own files, this one gets the usual permissions.
-        let made = tempfile::Builder::new()
-            .prefix(".mexer-")
-            .make_in(folder.unwrap_or(Path::new(".")), |path| std::fs::File::create_new(path));
-        made.map_err(|error| self.failure(error.kind()))
-    }
-
     /// Any old file stays whole until the new one is.
     pub fn write(&self, contents: &[u8]) -> Result<()> {
-        let mut draft = self.draft()?;
-        draft.write_all(contents).map_err(|error| self.failure(error))?;
-        draft.persist(&self.path).map(drop).map_err(|error| self.failure(error.error))
+        Draft::replacing(&self.path)
+            .and_then(|(draft, mut file)| {
+                file.write_all(contents).and_then(|()| draft.finish(&file))
+            })
+            .map_err(|error| self.failure(error))
     }
 }

@@ -1,23 +1,17 @@
 //! The pieces of text that commands share.
 
-use indicatif::HumanCount;
-
 use super::json::Named;
 use crate::compile::Variant;
 use crate::engine::RuleReferee;
 use crate::game::{Player, Result};
 use crate::lang::{Position, Setup, Value};
 use crate::query::Source;
+use crate::text::counted;
 
 /// A list of lists with more rows or columns is not drawn as a grid.
 const LARGEST_GRID: usize = 40;
 /// The rest of a longer sum is only counted.
 const MOST_COMPONENTS: usize = 100;
-
-/// `1 move`, `1,024 moves`.
-pub(super) fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
-}
 
 /// Each param as `k=2`.
 pub(super) fn params(setup: &Setup) -> Vec<String> {
@@ -92,7 +86,7 @@ pub(super) fn source(source: &Source) -> String {
         Source::Engine => "the engine".into(),
         Source::Table => "the table".into(),
         Source::Theory { name, checked, checked_params } => {
-            let params = if *checked_params { "" } else { ", none with these params" };
+            let params = if *checked_params { "" } else { ", and not again with these params" };
             format!(
                 "theory `{name}`, checked against the engine on {}{params}",
                 counted(*checked, "position")

@@ -54,7 +54,7 @@ pub(crate) struct Layout {
 }
 
 /// How many slots a value of this shape takes.
-pub(crate) fn slot_count(shape: &Shape) -> usize {
+fn slot_count(shape: &Shape) -> usize {
     match shape {
         Shape::Never => 0,
         Shape::Int(_) => 1,

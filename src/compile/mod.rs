@@ -1,18 +1,19 @@
 //! Typed rules to a keyed game: position layout and native code.
 
 mod claims;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod differential;
 mod guess;
 mod layout;
 mod machine;
 mod native;
 mod orbit;
 mod packed;
+mod reached;
 mod runtime;
 mod shape;
 mod symmetry;
 mod table_keys;
-#[cfg(test)]
-mod tests;
 mod thresholds;
 mod translate;
 mod variant;

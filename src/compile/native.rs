@@ -2,8 +2,10 @@
 
 use std::mem::offset_of;
 use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
-use super::machine::Module;
+use super::machine::{Function, Module};
 use super::runtime::{Context, Registers};
 use super::translate::{Entry, Pool, translate};
 use crate::game::{Budget, Error, Result, Signal};
@@ -28,17 +30,18 @@ impl Native {
         !budget.counts_effort() && budget.steps() >= FEWEST_STEPS
     }
 
-    /// `None` leaves the work to the interpreter. Any layout in `entries` must stay where it is.
+    /// `None` leaves the work to the interpreter.
     pub fn compile(setup: &Arc<Setup>, entries: &[Entry], budget: &Budget) -> Option<Self> {
-        let mut translation = translate(setup, entries, budget)?;
-        let module = Module::compile(&mut translation.functions, offset_of!(Registers, failed))?;
+        let translation = translate(setup, entries, budget)?;
+        let module = emit_within(translation.functions, budget)?;
         Some(Self { module, _pool: translation.pool, permutations: translation.permutations })
     }
 
     /// Runs an entry on a context that was reset. `None` if it bailed.
     ///
     /// # Safety
-    /// `input` is what the entry reads, and the registers point to room for what it writes.
+    /// `input` is what the entry reads, and the registers point to room for what it writes. Any
+    /// layout that it was compiled with is still where it was.
     #[inline]
     pub unsafe fn call(
         &self,
@@ -46,12 +49,31 @@ impl Native {
         context: &mut Context,
         input: *const u64,
     ) -> Option<i64> {
-        type Function = unsafe extern "C" fn(*mut Context, *const u64) -> i64;
+        type Code = unsafe extern "C" fn(*mut Context, *const u64) -> i64;
         // SAFETY: every entry was compiled with this signature.
         let result = unsafe {
-            std::mem::transmute::<*const u8, Function>(self.module.address(entry))(context, input)
+            std::mem::transmute::<*const u8, Code>(self.module.address(entry))(context, input)
         };
         (context.registers.failed == 0).then_some(result)
+    }
+}
+
+/// Cranelift cannot be interrupted, so long work goes to a thread that a cap can leave behind.
+fn emit_within(mut functions: Vec<Function>, budget: &Budget) -> Option<Module> {
+    const MOST_OPS_WAITED_FOR: usize = 4_000;
+    let is_short = functions.iter().map(Function::size).sum::<usize>() <= MOST_OPS_WAITED_FOR;
+    let mut emit = move || Module::compile(&mut functions, offset_of!(Registers, failed));
+    if is_short {
+        return emit();
+    }
+    let (sender, receiver) = mpsc::channel();
+    std::thread::Builder::new().stack_size(8 << 20).spawn(move || _ = sender.send(emit())).ok()?;
+    loop {
+        match receiver.recv_timeout(Duration::from_millis(10)) {
+            Ok(module) => return module,
+            Err(RecvTimeoutError::Timeout) => budget.poll().ok()?,
+            Err(RecvTimeoutError::Disconnected) => panic!("the code generator failed"),
+        }
     }
 }
 

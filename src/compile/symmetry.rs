@@ -1,12 +1,10 @@
 //! Tests that declared symmetries are true ones, since a false one would give wrong answers.
 
-use std::collections::VecDeque;
-
 use hashbrown::HashSet;
 
 use super::Packed;
 use super::worker::Worker;
-use crate::game::{Children, Codec, Edge, Error, ErrorKind, Expanded, Expander, Key, Result};
+use crate::game::{Children, Edge, Error, ErrorKind, Expanded, Expander, Key, Result};
 use crate::lang::Position;
 
 /// The sample: the positions nearest the start, then random games for the deeper ones.
@@ -15,8 +13,9 @@ const RANDOM_GAMES: usize = 40;
 const LONGEST_GAME: usize = 60;
 /// The sample ends once it has looked at this many moves.
 const MOST_MOVES: usize = 60_000;
-/// Positions with more moves are passed over.
+/// In the sample, a position with more moves is not compared, though a few of its children are.
 const WIDEST: usize = 20_000;
+const CHILDREN_OF_WIDE: usize = 100;
 
 /// How a position plays: its result, or its moves without order or repeats.
 #[derive(PartialEq)]
@@ -25,16 +24,23 @@ enum Behaviour {
     Moves(Vec<(u128, Edge)>),
     /// The same in a game with parts.
     Sums(Vec<Vec<u128>>),
-    TooWide,
+    TooWide(Vec<u128>),
 }
 
 impl Worker {
-    fn behaviour(&mut self, key: u128) -> Result<Behaviour> {
-        fn with_keys<K: Key>(worker: &mut Worker, key: u128) -> Result<Behaviour> {
+    fn behaviour(&mut self, key: u128, limit: usize) -> Result<Behaviour> {
+        fn with_keys<K: Key>(worker: &mut Worker, key: u128, limit: usize) -> Result<Behaviour> {
             let mut children = Children::<K>::default();
-            Ok(match worker.expand(K::narrow(key), WIDEST, &mut children)? {
+            Ok(match worker.expand(K::narrow(key), limit, &mut children)? {
                 Expanded::End(value) => Behaviour::Ends(value),
-                Expanded::Some => Behaviour::TooWide,
+                Expanded::Some => Behaviour::TooWide(
+                    children
+                        .keys
+                        .iter()
+                        .step_by(WIDEST / CHILDREN_OF_WIDE)
+                        .map(|child| child.widen())
+                        .collect(),
+                ),
                 Expanded::All if worker.shared.traits.has_parts => {
                     let widened = |parts: &[K]| parts.iter().map(|part| part.widen()).collect();
                     let mut sums: Vec<Vec<_>> = children.sums(0).map(widened).collect();
@@ -55,19 +61,20 @@ impl Worker {
             })
         }
         if self.shared.layout.words == 2 {
-            with_keys::<u128>(self, key)
+            with_keys::<u128>(self, key, limit)
         } else {
-            with_keys::<u64>(self, key)
+            with_keys::<u64>(self, key, limit)
         }
     }
 
     /// Fails unless each symmetry's image plays as this position does. Gives its children.
-    pub(super) fn test_symmetries_at(&mut self, key: u128) -> Result<Vec<u128>> {
-        let own = self.behaviour(key)?;
+    pub(super) fn test_symmetries_at(&mut self, key: u128, limit: usize) -> Result<Vec<u128>> {
+        let own = self.behaviour(key, limit)?;
         for symmetry in 0..self.shared.variant.symmetries() {
             let image = self.image(symmetry, key)?;
-            let difference = match (&own, self.behaviour(image)?) {
+            let difference = match (&own, self.behaviour(image, limit)?) {
                 (own, other) if *own == other => continue,
+                (Behaviour::TooWide(_), Behaviour::TooWide(_)) => continue,
                 (Behaviour::Ends(_), Behaviour::Ends(_)) => "the two end with different results",
                 (Behaviour::Ends(_), _) | (_, Behaviour::Ends(_)) => {
                     "the game is over in only one of them"
@@ -89,50 +96,9 @@ impl Worker {
         Ok(match own {
             Behaviour::Moves(moves) => moves.into_iter().map(|(child, _)| child).collect(),
             Behaviour::Sums(sums) => sums.concat(),
-            _ => Vec::new(),
+            Behaviour::TooWide(children) => children,
+            Behaviour::Ends(_) => Vec::new(),
         })
-    }
-}
-
-impl Worker {
-    /// The first position that `key` stands for among those reachable from `start`.
-    pub(super) fn first_image_reached(
-        &mut self,
-        start: &Position,
-        key: u128,
-    ) -> Result<Option<u128>> {
-        fn search<K: Key>(reducer: &mut Worker, start: u128, wanted: K) -> Result<u128> {
-            let mut mover = Worker::new(reducer.shared.clone());
-            mover.reduces = false;
-            let (mut children, mut seen) = (Children::<K>::default(), HashSet::new());
-            let mut queue = VecDeque::new();
-            children.keys.push(K::narrow(start));
-            loop {
-                let mut reduced = children.keys.clone();
-                reducer.reduce(&mut reduced)?;
-                for (&child, reduced) in children.keys.iter().zip(reduced) {
-                    if reduced == wanted {
-                        return Ok(child.widen());
-                    }
-                    queue.extend(seen.insert(reduced).then_some(child));
-                }
-                let Some(next) = queue.pop_front() else { return Ok(wanted.widen()) };
-                mover.shared.budget.poll()?;
-                children.truncate(0);
-                mover.expand(next, usize::MAX, &mut children)?;
-            }
-        }
-        let start = self.shared.unreduced_key(start)?;
-        // If the start is its own only image, then every image of a reachable position is reachable.
-        if self.images(start)?.len() == 1 {
-            return Ok(None);
-        }
-        if self.shared.layout.words == 2 {
-            search(self, start, key)
-        } else {
-            search(self, start, key as u64)
-        }
-        .map(Some)
     }
 }
 
@@ -143,8 +109,9 @@ impl Packed {
         let start = self.0.unreduced_key(start)?;
         let (mut queue, mut seen, mut moves) = (vec![start], HashSet::<u128>::from([start]), 0);
         for next in 0..NEAREST {
+            self.0.budget.poll()?;
             let Some(&key) = queue.get(next) else { return Ok(()) };
-            let children = worker.test_symmetries_at(key)?;
+            let children = worker.test_symmetries_at(key, WIDEST)?;
             moves += children.len();
             queue.extend(children.into_iter().filter(|&child| seen.insert(child)));
             if moves > MOST_MOVES / 2 {
@@ -156,7 +123,7 @@ impl Packed {
             let mut key = start;
             for _ in 0..LONGEST_GAME {
                 self.0.budget.poll()?;
-                let children = worker.test_symmetries_at(key)?;
+                let children = worker.test_symmetries_at(key, WIDEST)?;
                 moves += children.len();
                 let Some(child) = random.choice(children).filter(|_| moves <= MOST_MOVES) else {
                     break;

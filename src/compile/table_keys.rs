@@ -8,6 +8,7 @@ use super::worker::Worker;
 use super::{Guess, Packed, Variant};
 use crate::game::{Budget, Children, Codec, Edge, Expanded, Expander, Key, Player, Result, Signal};
 use crate::lang::{Position, Type};
+use crate::solve::Solution;
 use crate::table::{Examiner, Feed, Found, Ranges, Speller, join_words, split_words};
 
 /// Rules over a table's layout.
@@ -16,7 +17,11 @@ pub(crate) struct TableKeys(Packed);
 
 impl TableKeys {
     /// The least layout that holds `start`, the positions solved and all their images.
-    pub fn fitting(solved: &Packed, start: &Position, feed: Feed) -> Result<Self> {
+    pub fn fitting(
+        solved: &Packed,
+        start: &Position,
+        solution: &dyn Solution<u128>,
+    ) -> Result<Self> {
         let (from, mut worker) = (&*solved.0, Worker::new(solved.0.clone()));
         let (variant, budget) = (&from.variant, &from.budget);
         let mut guess = Guess::new(variant);
@@ -32,12 +37,9 @@ impl TableKeys {
         let mut layout = include(&mut guess, start)?;
         let (mut orbit, mut words, mut fitted) =
             (Orbit::default(), vec![0; from.layout.words], Vec::new());
-        let positions = (layout != from.layout).then(|| feed.unordered());
-        'scan: for (count, position) in positions.into_iter().flatten().enumerate() {
+        let positions = (layout != from.layout).then(|| Feed::of(solution, budget)).transpose()?;
+        'scan: for position in positions.into_iter().flat_map(|feed| feed.unordered(budget)) {
             let (key, _) = position?;
-            if count.is_multiple_of(1024) {
-                budget.poll()?;
-            }
             let key = [key as u64, (key >> 64) as u64];
             let images = orbit.of(&key, variant.symmetries(), |symmetry, key, image| {
                 worker.image(symmetry, join_words(key)).map(|key| split_words(key, image))

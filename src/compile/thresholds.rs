@@ -103,6 +103,8 @@ impl Thresholds {
     pub fn prepare_lines(&mut self, given: &Given, field: usize) -> bool {
         let is_given: Vec<_> =
             (0..self.plan.ranges.len()).map(|index| given.has(Setting::Field(index))).collect();
+        // Cached results go by addresses in the code that is about to be replaced.
+        self.context = Context::new(self.context.budget.clone());
         self.lines = Native::compile(
             &self.setup,
             &[Entry::Losses(&self.plan, &is_given, Some(field))],

@@ -14,6 +14,9 @@ use crate::game::{
 use crate::lang::{Machine, Played, Position};
 use crate::table::compare_keys;
 
+/// Searching an orbit of this size takes long enough to look at the clock.
+const LARGE_ORBIT: usize = 64;
+
 const FIRST_ROOM: usize = 64;
 
 pub(super) struct Worker {
@@ -69,9 +72,9 @@ impl Runner {
                 self.context.reset();
                 self.context.registers.keys = to.as_mut_ptr().expose_provenance();
                 // SAFETY: both keys have the layout's length.
-                if let Some(result) =
-                    unsafe { compiled.native.call(entry, &mut self.context, from.as_ptr()) }
-                {
+                let called =
+                    unsafe { compiled.native.call(entry, &mut self.context, from.as_ptr()) };
+                if let Some(result) = called {
                     return Ok(result);
                 }
             }
@@ -118,7 +121,7 @@ impl Worker {
         }
     }
 
-    #[cfg(test)]
+    #[cfg(any(test, fuzzing))]
     pub fn interpreted_steps(&self) -> u64 {
         self.runner.machine.steps_run()
     }
@@ -140,6 +143,9 @@ impl Worker {
         let images = orbit.of(words, shared.variant.symmetries(), |symmetry, from, to| {
             runner.image(shared, symmetry, from, to)
         })?;
+        if images.len() > LARGE_ORBIT {
+            shared.budget.poll()?;
+        }
         shared.key(images.min_by(|a, b| compare_keys(a, b)).unwrap_or(words))
     }
 
@@ -482,6 +488,6 @@ impl Codec<Position> for Worker {
     }
 
     fn test_symmetries(&mut self, key: u128) -> Result<()> {
-        self.test_symmetries_at(key).map(drop)
+        self.test_symmetries_at(key, usize::MAX).map(drop)
     }
 }

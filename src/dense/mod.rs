@@ -55,10 +55,9 @@ pub(crate) struct Dense {
 impl Dense {
     /// Whether a position is a few integers, and the players are alike.
     pub fn may_suit(program: &Program) -> bool {
-        let is_plain = program.kind == Kind::Outcome && !program.has_player && !program.puzzle;
         let is_small = (1..=8).contains(&program.fields.len())
             && program.fields.iter().all(|field| field.ty == Type::Int);
-        is_plain && is_small && program.again.is_none() && program.part.is_none()
+        is_plain(program) && is_small && program.part.is_none()
     }
 
     pub fn new(variant: &Variant, budget: &Budget) -> Option<Self> {
@@ -234,7 +233,7 @@ fn sieve(
 ) -> Result<Result<Option<Table>, Obstacle>> {
     let axes: Vec<_> = (0..tops.len()).filter(|&field| field != along).chain([along]).collect();
     let by_axis = |fields: &[usize]| axes.iter().map(|&field| fields[field]).collect::<Vec<_>>();
-    let vectors: Vec<_> = match shifts::vectors(machine, tops) {
+    let vectors: Vec<_> = match shifts::vectors(machine, tops, budget) {
         Ok(vectors) => vectors.into_iter().map(|vector| by_axis(&vector)).collect(),
         Err(obstacle) => return Ok(Err(obstacle)),
     };
@@ -246,4 +245,10 @@ fn sieve(
 
 fn coordinates(position: &Position, axes: &[usize]) -> Option<Vec<usize>> {
     axes.iter().map(|&field| position.fields[field].as_i64()?.try_into().ok()).collect()
+}
+
+/// Whether two like players take turns, for a win.
+fn is_plain(program: &Program) -> bool {
+    let is_for_two = !program.has_player && !program.puzzle && program.again.is_none();
+    is_for_two && program.kind == Kind::Outcome
 }

@@ -10,6 +10,7 @@ use std::ops::ControlFlow;
 use super::Obstacle;
 use super::tracer::Tracer;
 use super::trend::Trend;
+use crate::game::Budget;
 use crate::lang::{Machine, Move, Position, Program, Value};
 
 /// Each move takes a few microseconds to confirm.
@@ -46,17 +47,23 @@ fn position(fields: &[usize]) -> Position {
 }
 
 /// What each move in the box subtracts.
-pub(super) fn vectors(machine: &mut Machine, tops: &[usize]) -> Result<Vec<Vec<usize>>, Obstacle> {
+pub(super) fn vectors(
+    machine: &mut Machine,
+    tops: &[usize],
+    budget: &Budget,
+) -> Result<Vec<Vec<usize>>, Obstacle> {
     const FAULT: Obstacle = "the rules fail somewhere in the box";
+    const BYTES_A_MOVE: u64 = 256;
+    let most = MOST_MOVES.min((budget.memory_left() / BYTES_A_MOVE) as usize);
     let mut moves: Vec<(Move, Option<Vec<usize>>)> = Vec::new();
     let listed = machine.moves(&position(tops), &mut |label, played| {
         let amount =
             |(&top, after): (&usize, &Value)| top.checked_sub(after.as_i64()?.try_into().ok()?);
         moves.push((label, tops.iter().zip(&played.position.fields).map(amount).collect()));
-        if moves.len() > MOST_MOVES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if moves.len() > most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     listed.map_err(|_| FAULT)?;
-    if moves.len() > MOST_MOVES {
+    if moves.len() > most {
         return Err("a position has too many moves");
     }
     let origin = position(&vec![0; tops.len()]);

@@ -73,7 +73,7 @@ impl Trend {
     }
 
     /// For a condition: the same trend, as 0 or 1.
-    pub fn as_test(&self) -> Self {
+    fn as_test(&self) -> Self {
         self.with(&Fixed, true)
     }
 

@@ -18,6 +18,7 @@ pub(crate) struct ValuedMove<M> {
     /// Of the position that it leads to.
     pub grundy: Option<i64>,
     pub is_best: bool,
+    pub again: bool,
 }
 
 /// Answers questions about moves from one source of values.
@@ -103,21 +104,29 @@ impl<R: Referee> Analyst<'_, R> {
         Ok(Some(Standard { goal, worth, needs_progress }))
     }
 
-    /// Every legal move once, in move order.
-    fn steps(&mut self, position: &R::Position) -> Result<Vec<StepOf<R>>> {
-        let (mut steps, mut polled, budget) = (Vec::new(), Ok(()), self.referee.budget().clone());
-        self.referee.moves(position, &mut |step| {
-            steps.push(step);
-            if steps.len() == steps.capacity() {
-                polled = budget.admit(4 * size_of_val(&steps[..]) as u64);
-            }
-            if polled.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })?;
-        polled.and_then(|()| self.referee.distinct(position, steps))
+    /// Does it again if it turns up a cycle, since that raises the standard for a best move.
+    fn minding_cycles<T>(
+        &mut self,
+        position: &R::Position,
+        work: fn(&mut Self, &R::Position) -> Result<T>,
+    ) -> Result<T> {
+        let was_cyclic = self.values.is_sparing() || self.values.cyclic();
+        self.values.set_parent(Some(position).filter(|_| self.goal == Goal::Outcome));
+        let done = work(self, position);
+        self.values.set_parent(None);
+        if done.is_ok() && !was_cyclic && self.values.cyclic() {
+            work(self, position)
+        } else {
+            done
+        }
     }
 
     /// The first best move by `prefer`, then move order; or the one that a theory claims.
     pub fn best_move(&mut self, position: &R::Position) -> Result<Option<StepOf<R>>> {
+        self.minding_cycles(position, Self::first_best)
+    }
+
+    fn first_best(&mut self, position: &R::Position) -> Result<Option<StepOf<R>>> {
         let Some(standard) = self.standard(position)? else { return Ok(None) };
         if standard.goal != Goal::Distance
             && let Some(step) = self.values.known_move(position)?
@@ -125,7 +134,7 @@ impl<R: Referee> Analyst<'_, R> {
             return Ok(Some(step));
         }
         if self.referee.traits().has_prefer && !self.values.is_sparing() {
-            let mut steps = self.steps(position)?;
+            let mut steps = self.referee.all_moves(position)?;
             steps.sort_by_key(|step| std::cmp::Reverse(step.prefer));
             for step in steps {
                 if self.judge().is_best(&step, standard)? {
@@ -153,12 +162,22 @@ impl<R: Referee> Analyst<'_, R> {
     }
 
     pub fn valued_moves(&mut self, position: &R::Position) -> Result<Vec<ValuedMove<R::Move>>> {
-        let (standard, steps) = (self.standard(position)?, self.steps(position)?);
+        self.minding_cycles(position, Self::value_each)
+    }
+
+    fn value_each(&mut self, position: &R::Position) -> Result<Vec<ValuedMove<R::Move>>> {
+        let (standard, steps) = (self.standard(position)?, self.referee.all_moves(position)?);
         let valued = steps.into_iter().map(|step| {
-            let worth = self.goal.through(step.edge, self.worth(&step.child)?)?;
             let is_best =
                 standard.map_or(Ok(false), |standard| self.judge().is_best(&step, standard))?;
-            Ok(ValuedMove { worth, grundy: self.grundy(&step.child)?, is_best, label: step.label })
+            let worth = self.goal.through(step.edge, self.worth(&step.child)?)?;
+            Ok(ValuedMove {
+                worth,
+                grundy: self.grundy(&step.child)?,
+                is_best,
+                again: step.edge.again,
+                label: step.label,
+            })
         });
         valued.collect()
     }
@@ -178,6 +197,13 @@ impl<R: Referee> Analyst<'_, R> {
             let Some(step) = next else { break };
             line.push(step.label);
             position = step.child;
+        }
+        // A pruned search may not have met this cycle, and a win must not go round it.
+        let goes_round = line.len() == seen.len() && seen.contains(&position);
+        if goes_round && self.goal == Goal::Outcome && self.worth(start)?.value != 0 {
+            let (referee, values) = (&mut *self.referee, &mut *self.values);
+            return Analyst { referee, values, goal: Goal::Distance, with_grundy: false }
+                .line(start);
         }
         Ok(line)
     }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Referee, Values, add_up};
 use crate::compile::Packed;
-use crate::game::{Codec, Goal, Key, Result, Signal, Worth};
-use crate::solve::{Site, Solution, Solver};
+use crate::game::{Budget, Codec, Error, Goal, Key, Result, Signal, Worth};
+use crate::solve::{Run, Site, Solution, Solver};
 
 /// Chooses keys for a game's positions.
 pub(super) trait Keying<P>: Send {
@@ -15,6 +15,11 @@ pub(super) trait Keying<P>: Send {
     /// After [`Signal::Outgrown`], arranges for the next keys to hold more.
     fn widen(&mut self) -> Result<()> {
         Ok(())
+    }
+
+    /// Adds to a failure what the keys show about its cause.
+    fn annotate(&self, error: Error) -> Error {
+        error
     }
 
     /// Has the next solver keep its stages there, if its keys allow that.
@@ -56,6 +61,7 @@ impl<P> Opened<P> {
 
 /// A [`Solver`] of either key width.
 trait AnySolver: Send {
+    fn set_parent(&mut self, key: Option<u128>);
     fn worth(&mut self, key: u128, goal: Goal) -> Result<Worth>;
     fn reaches(&mut self, key: u128, goal: Goal, bound: i64) -> Result<bool>;
     fn worth_of_sum(&mut self, keys: &[u128], goal: Goal) -> Result<Worth>;
@@ -70,6 +76,9 @@ fn narrow<K: Key>(keys: &[u128]) -> Vec<K> {
 }
 
 impl<K: Key> AnySolver for Solver<K> {
+    fn set_parent(&mut self, key: Option<u128>) {
+        self.parent = key.map(K::narrow);
+    }
     fn worth(&mut self, key: u128, goal: Goal) -> Result<Worth> {
         self.worth(K::narrow(key), goal)
     }
@@ -114,9 +123,9 @@ impl<K: Key> Solution<u128> for Widened<K> {
     fn census(&self) -> Vec<(Worth, u64)> {
         self.0.census()
     }
-    fn runs(&self) -> Vec<Box<dyn Iterator<Item = (u128, Worth)> + Send + '_>> {
-        let runs = self.0.runs().into_iter();
-        runs.map(|run| Box::new(run.map(|(key, worth)| (key.widen(), worth))) as _).collect()
+    fn runs(&self, budget: &Budget) -> Result<Vec<Run<'_, u128>>> {
+        let runs = self.0.runs(budget)?.into_iter();
+        Ok(runs.map(|run| Box::new(run.map(|(key, worth)| (key.widen(), worth))) as _).collect())
     }
 }
 
@@ -138,11 +147,12 @@ impl<P> Solved<P> {
 pub(crate) struct Engine<P> {
     keying: Box<dyn Keying<P>>,
     opened: Option<Opened<P>>,
+    parent: Option<P>,
 }
 
 impl<P> Engine<P> {
     pub(super) fn new(keying: impl Keying<P> + 'static) -> Self {
-        Self { keying: Box::new(keying), opened: None }
+        Self { keying: Box::new(keying), opened: None, parent: None }
     }
 
     /// Does some work, again with wider keys as often as a position outgrows them.
@@ -161,7 +171,7 @@ impl<P> Engine<P> {
             let Err(error) = result else { return result };
             if !error.is(Signal::Outgrown) {
                 self.opened = None;
-                return Err(error);
+                return Err(self.keying.annotate(error));
             }
             self.widen()?;
         }
@@ -242,9 +252,18 @@ impl<R: Referee> Values<R> for Engine<R::Position> {
         if let Some(worth) = self.keying.worth_without_keys(position, goal)? {
             return Ok(worth.value >= bound);
         }
-        self.attempt(std::slice::from_ref(position), |opened| {
-            opened.solver.reaches(opened.codec.key(position)?, goal, bound)
+        let parent = self.parent.clone();
+        self.attempt(std::slice::from_ref(position), |Opened { solver, codec, .. }| {
+            let key = codec.key(position)?;
+            solver.set_parent(parent.as_ref().map(|parent| codec.key(parent)).transpose()?);
+            let reaches = solver.reaches(key, goal, bound);
+            solver.set_parent(None);
+            reaches
         })
+    }
+
+    fn set_parent(&mut self, parent: Option<&R::Position>) {
+        self.parent = parent.filter(|parent| R::components(parent).is_none()).cloned();
     }
 
     fn cyclic(&self) -> bool {

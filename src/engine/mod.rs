@@ -67,6 +67,9 @@ pub(crate) trait Referee: Send + Sized + 'static {
             if steps.len().is_multiple_of(1024) {
                 room = budget.poll();
             }
+            if steps.len() == steps.capacity() && room.is_ok() {
+                room = budget.admit(4 * size_of_val(&steps[..]) as u64);
+            }
             if room.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
         room.and_then(|()| self.distinct(position, steps))
@@ -125,6 +128,10 @@ pub(crate) trait Values<R: Referee> {
     fn reaches(&mut self, position: &R::Position, goal: Goal, bound: i64) -> Result<bool> {
         Ok(self.worth(position, goal)?.value >= bound)
     }
+
+    /// Says whose children [`reaches`](Self::reaches) is asked about, so that a way back to it shows
+    /// as a cycle even though its value is known.
+    fn set_parent(&mut self, _parent: Option<&R::Position>) {}
 
     /// The number of moves to the end. A theory's may be too large for a [`Worth`].
     fn distance(&mut self, position: &R::Position) -> Result<Option<u64>> {

@@ -88,6 +88,7 @@ impl Referee for RuleReferee {
             budget,
             site: Arc::default(),
             packed: None,
+            escapee: None,
             is_sampled,
         })
     }
@@ -221,6 +222,8 @@ struct Layouts {
     dense: Option<Dense>,
     heaps: Option<Heaps>,
     packed: Option<Packed>,
+    /// The last position that outgrew the layout.
+    escapee: Option<Position>,
     /// The symmetries have passed their test on a sample.
     is_sampled: bool,
 }
@@ -268,7 +271,19 @@ impl Keying<Position> for Layouts {
             None => own,
         };
         escapee.iter().for_each(|escapee| self.guess.widen(&self.variant, escapee, &self.budget));
+        self.escapee = escapee;
         Ok(())
+    }
+
+    /// A move that lacks its guard shows as a field that runs away.
+    fn annotate(&self, error: Error) -> Error {
+        let is_exhausted = matches!(error.kind(), ErrorKind::Memory | ErrorKind::Timeout);
+        match self.escapee.as_ref().filter(|_| is_exhausted) {
+            Some(far) => {
+                error.note(format!("play had reached {}", self.variant.program().describe(far)))
+            }
+            None => error,
+        }
     }
 
     fn move_to(&mut self, site: Arc<Site>) {
@@ -277,7 +292,7 @@ impl Keying<Position> for Layouts {
 
     fn worth_without_keys(&mut self, position: &Position, goal: Goal) -> Result<Option<Worth>> {
         let program = self.variant.program();
-        let by_grundy = goal == Goal::Outcome && (program.part.is_some() || program.trusts_periods);
+        let by_grundy = goal == Goal::Outcome && (program.part.is_some() || program.is_octal);
         Ok(match (&mut self.heaps, &mut self.dense) {
             (Some(heaps), _) if goal == Goal::Grundy => heaps.grundy(position)?.map(Worth::plain),
             (Some(heaps), _) if by_grundy => {

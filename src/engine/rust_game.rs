@@ -32,7 +32,7 @@ impl<G: Game> RustReferee<G> {
             symmetric: true,
             misere: false,
             budget,
-            moves: Moves { children: Vec::new(), end: None, limit: 0 },
+            moves: Moves { children: Vec::new(), end: None, is_amount: false, limit: 0 },
         }
     }
 
@@ -62,8 +62,17 @@ impl<G: Game> RustReferee<G> {
             Kind::Cost if amounts().any(|cost| !(0..Worth::INFINITE).contains(&cost)) => {
                 "a cost is negative or too large"
             }
-            Kind::Outcome if moves.end.is_some_and(|end| !(-1..=1).contains(&end)) => {
+            Kind::Outcome if moves.end.is_some() && moves.is_amount => {
                 "an outcome game ends with an amount"
+            }
+            Kind::Score | Kind::Cost if moves.end.is_some() && !moves.is_amount => {
+                "a score or cost game ends with an outcome"
+            }
+            kind if (kind == Kind::Cost || traits.endless_winner.is_some())
+                && !traits.puzzle
+                && self.game.player(position).is_none() =>
+            {
+                "this game depends on whose turn it is, and `Game::player` does not say"
             }
             Kind::Outcome if moves.children.iter().any(|(_, edge)| edge.weight != 0) => {
                 "a move in an outcome game has an amount"
@@ -114,7 +123,7 @@ impl<G: Game> Referee for RustReferee<G> {
     }
 
     fn mover(&self, position: &G::Position) -> Player {
-        self.game.player(position)
+        self.game.player(position).unwrap_or_default()
     }
 
     fn moves(

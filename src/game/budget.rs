@@ -209,7 +209,7 @@ impl Budget {
 }
 
 /// A size written as `--memory` reads it.
-struct Bytes(u64);
+pub(crate) struct Bytes(pub u64);
 
 impl std::fmt::Display for Bytes {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {

@@ -7,8 +7,8 @@ mod space;
 mod theory;
 mod worth;
 
-pub(crate) use budget::Budget;
 pub use budget::Limits;
+pub(crate) use budget::{Budget, Bytes};
 pub use error::{Error, ErrorKind, Result};
 pub(crate) use error::{Location, Signal, SourceFile};
 pub use rules::{Game, LastMove, Moves};

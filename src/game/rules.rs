@@ -37,9 +37,15 @@ pub trait Game: Send + Sync + 'static {
         None
     }
 
-    /// Whose turn it is. Needed in a two-player cost game, and with an endless winner.
-    fn player(&self, _position: &Self::Position) -> Player {
-        Player::First
+    /// Whose turn it is. A two-player cost game must say, and so must one with an endless winner.
+    fn player(&self, _position: &Self::Position) -> Option<Player> {
+        None
+    }
+
+    /// Tells this game's tables from those of other games, or of other params. It is saved in a
+    /// table, and compared when one is opened.
+    fn label(&self) -> String {
+        String::new()
     }
 
     /// One fixed position from among those that play the same as this one, by symmetry.
@@ -53,6 +59,8 @@ pub trait Game: Send + Sync + 'static {
 pub struct Moves<P> {
     pub(crate) children: Vec<(P, Edge)>,
     pub(crate) end: Option<i64>,
+    /// The end is an amount, and not an outcome.
+    pub(crate) is_amount: bool,
     pub(crate) limit: usize,
 }
 
@@ -72,12 +80,12 @@ impl<P> Moves<P> {
 
     /// Ends an outcome game, with this result for the player to move. Call it before any `push`.
     pub fn end(&mut self, outcome: Outcome) {
-        self.end = Some(outcome as i64);
+        (self.end, self.is_amount) = (Some(outcome as i64), false);
     }
 
     /// Ends a score or cost game, with this last gain or cost. Call it before any `push`.
     pub fn end_with(&mut self, amount: i64) {
-        self.end = Some(amount);
+        (self.end, self.is_amount) = (Some(amount), true);
     }
 }
 

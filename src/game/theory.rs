@@ -1,6 +1,6 @@
 //! Closed forms, and what they claim.
 
-use super::{Game, Outcome, Worth};
+use super::{Game, Outcome, Result, Worth};
 
 /// A closed form for a [`Game`], which answers for positions too large to solve, but only after it
 /// has been compared with the engine on small ones.
@@ -12,7 +12,15 @@ pub trait Theory<G: Game>: Send + Sync + 'static {
     fn starts(&self, game: &G) -> Vec<G::Position>;
 
     /// Makes any claims about a position. Where it makes none, it is silent.
-    fn claim(&self, game: &G, position: &G::Position, claims: &mut Claims<G::Position>);
+    ///
+    /// # Errors
+    /// An error fails a check, and keeps the theory from answering.
+    fn claim(
+        &self,
+        game: &G,
+        position: &G::Position,
+        claims: &mut Claims<G::Position>,
+    ) -> Result<()>;
 }
 
 /// Where [`Theory::claim`] puts its claims. Each is about the player to move.

@@ -50,7 +50,7 @@ impl Player {
 }
 
 /// What the players are after.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Kind {
     /// A win, or failing that a draw.
@@ -63,7 +63,7 @@ pub enum Kind {
 }
 
 /// What a position is worth to the player to move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Value {
     /// The result of best play.

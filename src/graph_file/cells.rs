@@ -1,9 +1,11 @@
 //! The rows and cells of an edge list, whatever separates them.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 use super::Input;
 use crate::game::Result;
+use crate::text::is_blank;
 
 /// A row with more cells is cut short, and is still too wide for an edge list.
 const MOST_CELLS: usize = 16;
@@ -78,7 +80,7 @@ impl<'a> Rows<'a> {
                 ),
                 None => words(line, &mut cells),
             }
-            if hand_over(byte, &cells, visit)?.is_break() {
+            if !is_comment(line) && hand_over(byte, &cells, visit)?.is_break() {
                 break;
             }
             byte += line.len() + 1;
@@ -87,7 +89,7 @@ impl<'a> Rows<'a> {
     }
 
     fn each_quoted(&self, delimiter: u8, visit: Visit) -> Result<()> {
-        let text = &self.input.text[self.start..];
+        let text = &*without_comments(&self.input.text[self.start..]);
         let mut builder = csv::ReaderBuilder::new();
         builder.delimiter(delimiter).has_headers(false).flexible(true);
         let (mut reader, mut record) = (builder.from_reader(text.as_bytes()), Default::default());
@@ -112,25 +114,43 @@ pub(super) fn go_on(condition: bool) -> ControlFlow<()> {
 
 fn hand_over(byte: usize, cells: &[&str], visit: Visit) -> Result<ControlFlow<()>> {
     let cells = &cells[..cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |at| at + 1)];
-    let is_comment = |first: &str| {
-        // `#1` is a name.
-        let mark = ["#", "%", "//"].into_iter().find_map(|mark| first.strip_prefix(mark));
-        mark.is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))
-    };
-    match cells.first() {
-        Some(first) if !is_comment(first) => visit(Row { byte, cells }),
-        _ => Ok(ControlFlow::Continue(())),
+    match cells {
+        [] => Ok(ControlFlow::Continue(())),
+        // A spreadsheet quotes a comment that has a separator in it.
+        [only] if is_comment(only) => Ok(ControlFlow::Continue(())),
+        // A Chinese keyboard types these in place of a comma and a semicolon.
+        [only] if only.contains(['，', '；']) => {
+            let cells: Vec<_> = only.split(['，', '；']).map(str::trim).take(MOST_CELLS).collect();
+            visit(Row { byte, cells: &cells })
+        }
+        _ => visit(Row { byte, cells }),
     }
 }
 
+fn is_comment(line: &str) -> bool {
+    let mark = ["#", "%", "//"].into_iter().find_map(|mark| line.trim_start().strip_prefix(mark));
+    // `#1` is a name.
+    mark.is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+/// Line ends take their place, so that a quote in one opens nothing and no other row moves.
+fn without_comments(text: &str) -> Cow<'_, str> {
+    let lines = || text.split_inclusive(['\n', '\r']);
+    if !lines().any(is_comment) {
+        return text.into();
+    }
+    let kept = |line: &str| if is_comment(line) { "\n".repeat(line.len()) } else { line.into() };
+    lines().map(kept).collect::<String>().into()
+}
+
 fn unquoted(cell: &str) -> &str {
-    let cell = cell.trim();
+    let cell = cell.trim_matches(is_blank);
     cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
 }
 
 /// A file of tabs may have a row of numbers that somebody typed with spaces.
 fn spaced_if_tabbed(cell: &str, delimiter: char) -> impl Iterator<Item = &str> {
-    let cell = cell.trim();
+    let cell = cell.trim_matches(is_blank);
     let splits = delimiter == '\t' && cell.bytes().all(|it| it.is_ascii_digit() || it == b' ');
     let words = cell.split(move |c| splits && c == ' ');
     words.filter(move |word| !word.is_empty() || cell.is_empty())
@@ -138,16 +158,15 @@ fn spaced_if_tabbed(cell: &str, delimiter: char) -> impl Iterator<Item = &str> {
 
 /// Splits at spaces outside quotes. Drops an arrow between two names, and a closing comment.
 fn words<'a>(line: &'a str, words: &mut Vec<&'a str>) {
-    let mut rest = line.trim_start();
+    let mut rest = line.trim_start_matches(is_blank);
     while !rest.is_empty() && words.len() < MOST_CELLS {
         let quoted = rest.strip_prefix('"').and_then(|rest| rest.split_once('"'));
-        let (word, after) =
-            quoted.or_else(|| rest.split_once(char::is_whitespace)).unwrap_or((rest, ""));
+        let (word, after) = quoted.or_else(|| rest.split_once(is_blank)).unwrap_or((rest, ""));
         match word {
             "#" | "//" if !words.is_empty() => return,
             "->" | "→" if words.len() == 1 => {}
             word => words.push(word),
         }
-        rest = after.trim_start();
+        rest = after.trim_start_matches(is_blank);
     }
 }

@@ -11,6 +11,7 @@ use super::Input;
 use super::arrows::Arrows;
 use super::dot_tokens::{Token, Tokens};
 use crate::game::{Error, Result};
+use crate::text::shortened;
 
 const DEEPEST: usize = 100;
 
@@ -48,7 +49,7 @@ pub(super) fn read(input: &Input) -> Result<Arrows> {
 impl<'a> Parser<'a> {
     fn expected(&self, what: &str) -> Error {
         let found = match &self.tokens.current {
-            Token::Name(name) => format!("`{}`", name.chars().take(40).collect::<String>()),
+            Token::Name(name) => format!("`{}`", shortened(name)),
             Token::Mark(mark) => format!("`{mark}`"),
             Token::End => "the end of the file".into(),
         };

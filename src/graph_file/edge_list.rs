@@ -6,6 +6,7 @@ use super::Input;
 use super::arrows::Arrows;
 use super::cells::{Row, Rows, go_on};
 use crate::game::Result;
+use crate::text::{shortened, whole_number};
 
 const FROM: [&str; 9] =
     ["from", "source", "src", "origin", "parent", "tail", "node1", "fromnode", "fromnodeid"];
@@ -33,7 +34,7 @@ struct Layout {
 pub(super) fn read(input: &Input) -> Result<Arrows> {
     let rows = Rows::of(input)?;
     let sample = rows.sample()?;
-    let layout = match named_columns(&rows, &sample)? {
+    let layout = match named_columns(input, &rows, &sample)? {
         Some(layout) => layout,
         None => unnamed_columns(input, &rows, &sample)?,
     };
@@ -80,7 +81,7 @@ pub(super) fn read_counted(input: &Input) -> Result<Arrows> {
         if row.byte >= layout.start {
             let (from, to, weight) = layout.cells(input, &row)?;
             let [from, to] = [from, to].map(|name| {
-                let number = name.parse().ok().filter(|&number: &u32| number <= nodes);
+                let number = count(name).filter(|&number| number <= nodes);
                 let why = || format!("`{name}` is not the number of one of the {nodes} nodes");
                 number.ok_or_else(|| input.error(row.byte, why()))
             });
@@ -111,7 +112,11 @@ pub(super) fn read_counted(input: &Input) -> Result<Arrows> {
 /// The first row, read as the numbers of nodes and edges.
 fn counts(sample: &Sample) -> Option<(u32, usize)> {
     let [nodes, edges] = &sample.first()?.1[..] else { return None };
-    Some((nodes.parse().ok()?, edges.parse().ok()?))
+    Some((count(nodes)?, count(edges)? as usize))
+}
+
+fn count(text: &str) -> Option<u32> {
+    text.parse().ok().or_else(|| whole_number(text)?.try_into().ok())
 }
 
 fn warn_of_counts(input: &Input, sample: &Sample, arrows: &Arrows) {
@@ -152,7 +157,7 @@ impl Layout {
             Some(_) if to.is_empty() => return Err(error("this edge leads to no node".into())),
             Some("") => return Err(error("this edge has no weight, and others have".into())),
             Some(text) => Some(weight(text).ok_or_else(|| {
-                let text: String = text.chars().take(40).collect();
+                let text = shortened(text);
                 error(format!("the weight `{text}` is not a whole number from 0 to 10^18"))
             })?),
         };
@@ -160,15 +165,8 @@ impl Layout {
     }
 }
 
-/// Spreadsheets may write 3 as `3.0`, `3,00` or `3E+00`. They may also write 3000 as `3,000`, which is refused.
 fn weight(text: &str) -> Option<i64> {
-    if text.contains(['e', 'E']) {
-        let is_exact = |number: &f64| number.fract() == 0. && (0. ..1e15).contains(number);
-        return text.parse().ok().filter(is_exact).map(|number| number as i64);
-    }
-    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
-    let whole = whole.parse().ok().filter(|whole| (0..=10i64.pow(18)).contains(whole));
-    whole.filter(|_| matches!(fraction, "" | "0" | "00"))
+    whole_number(text).filter(|whole| (0..=10i128.pow(18)).contains(whole)).map(|it| it as i64)
 }
 
 fn is_number(text: &str) -> bool {
@@ -194,7 +192,7 @@ fn comes_again(rows: &Rows, header: &[String], columns: [usize; 2]) -> Result<bo
 }
 
 /// The layout that a header of well-known words gives.
-fn named_columns(rows: &Rows, sample: &Sample) -> Result<Option<Layout>> {
+fn named_columns(input: &Input, rows: &Rows, sample: &Sample) -> Result<Option<Layout>> {
     for (index, (byte, header)) in sample.iter().enumerate().take(MOST_TITLES) {
         let bare = |cell: &String| cell.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
         let column = |words: &[&str]| header.iter().position(|cell| words.contains(&&*bare(cell)));
@@ -207,6 +205,16 @@ fn named_columns(rows: &Rows, sample: &Sample) -> Result<Option<Layout>> {
         let is_third = width == third + 1
             && rest.iter().any(|it| it.1.get(third).is_some_and(|it| is_number(it)));
         let weight = column(&WEIGHT).or(is_third.then_some(third));
+        if let Some(name) = header.get(third).filter(|_| is_third && column(&WEIGHT).is_none()) {
+            let why = format!("the column `{}` is read as weights", shortened(name));
+            input.warning(*byte, why);
+        }
+        let could_be_edge = |cells: &[String]| {
+            [from, to].iter().all(|&at| cells.get(at).is_some_and(|it| !it.is_empty()))
+        };
+        if let Some((title, _)) = sample[..index].iter().find(|(_, cells)| could_be_edge(cells)) {
+            input.warning(*title, "this row is passed over, since a header comes after it");
+        }
         return Ok(Some(Layout {
             start: byte + 1,
             from,
@@ -231,10 +239,10 @@ fn unnamed_columns(input: &Input, rows: &Rows, sample: &Sample) -> Result<Layout
     };
     let ((byte, first), rest) = (&sample[index], &sample[index + 1..]);
     let stands_out = |column: usize| !is_number(&first[column]) && is_numeric(rest, column);
-    let is_header = columns == 3 && stands_out(indent + 2)
-        || stands_out(indent)
-            && stands_out(indent + 1)
-            && !comes_again(rows, first, [indent, indent + 1])?;
+    let has_words = !is_number(&first[indent]) && !is_number(&first[indent + 1]);
+    let is_apart = has_words && !comes_again(rows, first, [indent, indent + 1])?;
+    let is_header = is_apart
+        && (columns == 3 && stands_out(indent + 2) || stands_out(indent) && stands_out(indent + 1));
     if is_header {
         return Ok(Layout { header: first.clone(), ..Layout::plain(byte + 1, indent, columns) });
     }
@@ -249,8 +257,7 @@ fn unnamed_columns(input: &Input, rows: &Rows, sample: &Sample) -> Result<Layout
             start = *byte;
         }
     }
-    let has_words = !is_number(&first[indent]) && !is_number(&first[indent + 1]);
-    if has_words && !rest.is_empty() && !comes_again(rows, first, [indent, indent + 1])? {
+    if is_apart && !rest.is_empty() {
         let why =
             "this row is read as an edge; if it is a header, name its columns `from` and `to`";
         input.warning(*byte, why);

@@ -50,7 +50,9 @@ fn edge_lists_as_people_write_them() {
         ("New York,Los Angeles\nLos Angeles,Reno\n", "New York>Los Angeles Los Angeles>Reno"),
         ("\"a,1\", \"b\"\r\nb,\"c\"\"\"\r\n", "a,1>b b>c\""),
         ("sep=;\r\nFrom;To\r\na,1;b\r\n", "a,1>b"),
-        ("My graph;;\n;;\nFrom;To;km\na;b;2,0\n;;\nb;c;5\n", "a>b:2 b>c:5"),
+        ("My graph;;\n;;\nFrom;To;Length\na;b;2,0\n;;\nb;c;5\n", "a>b:2 b>c:5"),
+        ("\"#c\",a\na,b\n", "#c>a a>b"),
+        ("a,b\n# size,\"5\nb,c\n", "a>b b>c"),
         ("To,From\na,b\n", "b>a"),
         (",source,target\n0,a,b\n1,b,c\n", "a>b b>c"),
         ("Source,Target,Type,Id,Weight\na,b,Directed,0,4\n", "a>b:4"),
@@ -125,4 +127,14 @@ fn dot_files() {
             (&deep, "error", "nested more than"),
         ],
     );
+}
+
+#[test]
+fn no_edge_is_lost_or_weighted_without_a_word() {
+    let cases = [
+        ("1,2,5O\n2,3,4\n3,1,7\n", "error", "g:1:1: the weight `5O`"),
+        ("a,b\nb,c\nhead,tail\nx,y\n", "y>x", "g:1:1: this row is passed over"),
+        ("from,to,id\na,b,1\n", "a>b:1", "`id` is read as weights"),
+    ];
+    assert_read(Format::EdgeList, &cases);
 }

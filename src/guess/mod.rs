@@ -2,6 +2,7 @@
 
 mod beatty;
 mod digits;
+mod geometric;
 mod periodic;
 mod recurrence;
 mod search;
@@ -61,7 +62,8 @@ impl Sequence<'_> {
     }
 
     pub fn fits(&self) -> Vec<Fit> {
-        let fits = [periodic::fit(self), recurrence::fit(self), digits::fit(self)];
+        let fits =
+            [periodic::fit(self), recurrence::fit(self), digits::fit(self), geometric::fit(self)];
         fits.into_iter().flatten().collect()
     }
 }

@@ -122,7 +122,7 @@ impl Term {
             Or => infix("|"),
             Min => format!("min({a}, {b})"),
             Max => format!("max({a}, {b})"),
-            Apart => format!("abs({a} - {y})"),
+            Apart => format!("abs({x} - {y})"),
             Gcd => format!("gcd({a}, {b})"),
             Popcount => format!("popcount({a})"),
             BitLength => format!("bit_length({a})"),

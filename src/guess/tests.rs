@@ -40,3 +40,17 @@ fn each_family_is_found() {
     let found = summaries((0..200).map(|n| i64::from(!late.contains(&n))), true);
     assert_eq!(found, ["the losses are 1, 2, 3, 4, 6, and then a(n) = a(n-1) + a(n-4)"]);
 }
+
+#[test]
+fn powers_are_found() {
+    let cases: [(&dyn Fn(u32) -> i64, _); 3] = [
+        (&|n| 2i64.pow(n) - 1, "2**§ - 1"),
+        (&|n| (3i64.pow(n) - 1) / 2, "(3**§ - 1) // 2"),
+        (&|n| 5 * 4i64.pow(n - 1) + 2, "(5 * 4**§ + 8) // 4"),
+    ];
+    for (value, expression) in cases {
+        let values: Vec<_> = (1..9).map(value).collect();
+        let fits = Sequence { first: 1, values: &values, is_truth: false }.fits();
+        assert_eq!(fits[0].expression, expression);
+    }
+}

@@ -5,15 +5,9 @@
 
 use std::sync::Arc;
 
+pub(crate) use super::sources::Span;
 use super::{Names, Sources, Value};
 use crate::game::{Kind, Player};
-
-/// A range of bytes in [`Sources`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Span {
-    pub start: u32,
-    pub end: u32,
-}
 
 /// An element type that nothing determines, as in `len([])`, is `Int`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -32,6 +26,8 @@ pub(crate) enum Type {
 pub(crate) struct Program {
     pub sources: Sources,
     pub description: String,
+    /// Legal things that would mean something else in Python.
+    pub warnings: Vec<String>,
     /// The params that are values. One that is a function is in `functions`.
     pub params: Vec<Global>,
     /// The name and the source text (`f(q)`, `2 * q`) of each param that is a function.
@@ -61,8 +57,8 @@ pub(crate) struct Program {
     pub again: Option<Span>,
     pub prefer: Option<Span>,
     pub part: Option<Span>,
-    /// A proved period may answer for a heap of any size, as in rules made from an octal code.
-    pub trusts_periods: bool,
+    /// The rules were made from an octal code, so a proved period may answer for any heap.
+    pub is_octal: bool,
     /// For rules that were made from a graph file.
     pub names: Option<Arc<Names>>,
 }
@@ -403,8 +399,17 @@ pub(crate) enum Builtin {
     Enumerate,
     /// Lists of one type.
     Zip,
+    /// A list of lists, which are zipped.
+    Transpose,
+    /// A list of lists. Gives each way to take one item from each.
+    Product,
     /// Two integers.
     Gcd,
+    Lcm,
+    DivMod,
+    Comb,
+    /// A base, an exponent and a modulus.
+    PowMod,
     Isqrt,
     /// A list and a size.
     Combinations,
@@ -423,6 +428,8 @@ pub(crate) enum Builtin {
     /// The characters of a text.
     Chars,
     Str,
+    /// An integer, a radix, and a width to fill with zeros.
+    Digits,
     ParseInt,
     Ord,
     Chr,

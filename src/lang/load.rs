@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use super::ir::{Program, Span};
-use super::suggest::{counted, offer};
 use super::syntax::ast::{Decl, DeclKind};
 use super::syntax::{self, DEEPEST};
 use super::{Sources, check};
 use crate::game::{Error, ErrorKind, Result, SourceFile};
+use crate::text::{counted, offer};
 
 /// Finds the files that `include` names.
 pub(crate) trait Includes {

@@ -14,7 +14,6 @@ mod position;
 mod program;
 mod run;
 mod sources;
-mod suggest;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -28,7 +27,6 @@ pub(crate) use names::Names;
 pub(crate) use position::{Claimed, Move, Played, Position};
 pub(crate) use run::{Machine, Oracle, Setup};
 pub(crate) use sources::Sources;
-pub(crate) use suggest::closest;
 #[cfg(test)]
 pub(crate) use tests::program as load_text;
 pub(crate) use value::{List, Value};

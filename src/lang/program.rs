@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::ir::{ExprKind, Program, Setting, Type};
-use super::suggest::{offer, shortened};
 use super::{Position, Value};
 use crate::game::{Error, ErrorKind, Result};
+use crate::text::{offer, shortened};
 
 /// How much of one field or param a message quotes, in characters.
 const QUOTED: usize = 200;
@@ -86,9 +86,14 @@ impl Program {
         self.names.as_ref().map_or_else(|| field.clone(), |names| names.text(field))
     }
 
-    /// Whether a field's start is a value as it stands, with nothing to work out.
-    pub fn has_plain_start(&self, field: usize) -> bool {
-        matches!(self.fields[field].start.expr.kind, ExprKind::Literal(_))
+    /// Whether a param's default or a field's start is a value as it stands, with nothing to work out.
+    pub fn has_plain_default(&self, setting: Setting) -> bool {
+        let thunk = match setting {
+            Setting::Param(index) => &self.params[index].value,
+            Setting::Field(index) => &self.fields[index].start,
+            Setting::Player => return true,
+        };
+        matches!(thunk.expr.kind, ExprKind::Literal(_))
     }
 
     /// A position as messages show it: `pile=3 cap=2`, or for a sum `heap=3 + heap=5`.

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::ir::Span;
 use crate::game::{Error, ErrorKind, Location, Result, SourceFile};
 
 const MOST_BYTES: usize = 16 << 20;
@@ -78,6 +77,13 @@ impl Sources {
     fn entry(&self, span: Span) -> &Entry {
         &self.files[self.files.partition_point(|entry| entry.start <= span.start) - 1]
     }
+}
+
+/// A range of bytes in [`Sources`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub end: u32,
 }
 
 impl Span {

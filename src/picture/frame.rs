@@ -6,7 +6,8 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::chart::Axis;
 use super::palette::Key;
-use super::{Rgb, printable, shortened};
+use super::{Rgb, printable};
+use crate::text::cut_to;
 
 /// The name under which the built-in font is known, and which an SVG viewer looks up.
 pub(super) const FONT: &str = "sans-serif";
@@ -47,7 +48,7 @@ pub(super) fn round_numbers([low, high]: [i128; 2], most: i32) -> Vec<i128> {
 
 impl Axis {
     fn label(&self, place: usize) -> String {
-        shortened(&self.values[place].brief(), LONGEST_LABEL)
+        cut_to(&self.values[place].brief(), LONGEST_LABEL)
     }
 
     /// How many units along the bottom each label needs.
@@ -133,7 +134,7 @@ impl Frame {
         let ((left, _), (width, _)) = (self.corner(), self.size());
         for (text, y, size, colour) in [(title, 30, 26, Rgb::INK), (note, 59, 15, Rgb::FAINT_INK)] {
             let room = (width as i32 - left) * 2 / self.px(size);
-            let text = shortened(text, room as usize);
+            let text = cut_to(text, room as usize);
             self.write(canvas, &text, (left, self.px(y)), (size, colour, HPos::Left))?;
         }
         self.draw_axes(canvas)?;

@@ -25,11 +25,3 @@ fn printable(text: &str) -> String {
     };
     text.chars().map(shown).collect()
 }
-
-/// At most `room` characters, the last an ellipsis if some are left out.
-fn shortened(text: &str, room: usize) -> String {
-    match text.chars().nth(room) {
-        Some(_) => text.chars().take(room.saturating_sub(1)).chain(['…']).collect(),
-        None => text.into(),
-    }
-}

@@ -3,7 +3,8 @@
 use std::fmt::{self, Write};
 
 use super::layout::Layout;
-use super::{Arrow, Diagram, Node, Rgb, printable, shortened};
+use super::{Arrow, Diagram, Node, Rgb, printable};
+use crate::text::cut_to;
 
 /// The width of a character and the height of a line, in the monospaced font of nodes.
 const LETTER: f64 = 7.3;
@@ -30,7 +31,7 @@ impl Node {
     fn lines(&self) -> Vec<String> {
         let (most, room) = LARGEST_TEXT;
         let lines = self.text.lines().take(most + 1).enumerate();
-        lines.map(|(at, line)| shortened(if at < most { line } else { "…" }, room)).collect()
+        lines.map(|(at, line)| cut_to(if at < most { line } else { "…" }, room)).collect()
     }
 
     fn text_width(&self) -> f64 {
@@ -123,7 +124,7 @@ impl Drawing<'_> {
         let (arrows, mut taken) = (Vec::from_iter(self.arrows()), Vec::<(Point, f64)>::new());
         let is_wanted = |arrow: &Arrow| arrow.is_best || arrows.len() <= MOST_LABELS;
         for &(arrow, route) in arrows.iter().rev().filter(|(arrow, _)| is_wanted(arrow)) {
-            let (curve, text) = (self.curve(route[0], route[1]), shortened(&arrow.text, 30));
+            let (curve, text) = (self.curve(route[0], route[1]), cut_to(&arrow.text, 30));
             let width = width_of(&text) * 0.92;
             let spots = [0.5, 0.65, 0.35, 0.75, 0.25].map(|t: f64| {
                 let s = 1.0 - t;
@@ -169,7 +170,7 @@ impl fmt::Display for Drawing<'_> {
         let Diagram { title, graph } = self.diagram;
         let (width, height) = (self.width, self.rows[self.rows.len() - 1][1] + 0.7 * self.gap);
         let (ink, faint, plain) = (Rgb::INK, Rgb::FAINT_INK, Diagram::PLAIN_ARROW);
-        let title = escaped(&shortened(title, (width / 12.0) as usize));
+        let title = escaped(&cut_to(title, (width / 12.0) as usize));
         let has_trimmed = graph.node_weights().any(|node| node.is_trimmed);
         let dashes = if has_trimmed { " Play goes on from dashed boxes." } else { "" };
         writeln!(

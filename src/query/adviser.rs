@@ -30,7 +30,7 @@ pub enum Source {
         name: Arc<str>,
         /// On how many positions it agreed with the engine.
         checked: u64,
-        /// Whether some of those had the params of this question.
+        /// Whether the claims that answered were also checked with the params of this question.
         checked_params: bool,
     },
 }
@@ -195,7 +195,12 @@ impl<R: Referee> Adviser<R> {
             let goals = question.goals(self.referee.traits().kind);
             for theory in self.theories.iter_mut().filter(|theory| theory.may_answer(goals)) {
                 let answered = Trusted::about(theory, position, goals).and_then(|mut trusted| {
-                    let reply = reply(&mut self.referee, &mut trusted, position, question)?;
+                    let reply = match question {
+                        Question { best: Best::IfKnown, moves: false, line: false, .. } => {
+                            reply_briefly(&mut self.referee, &mut trusted, position, question)?
+                        }
+                        _ => reply(&mut self.referee, &mut trusted, position, question)?,
+                    };
                     Ok(Reply { source: trusted.source()?, ..reply })
                 });
                 match answered {
@@ -235,7 +240,10 @@ impl<R: Referee> Adviser<R> {
         let engine = quick_engine
             .get_or_insert_with(|| referee.with_budget(quick_budget.clone()).engine(*method));
         match reply(referee, engine, position, question) {
-            Err(error) if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Memory) => Ok(None),
+            Err(error) if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Memory) => {
+                *quick_engine = None;
+                Ok(None)
+            }
             answered => answered.map(Some),
         }
     }
@@ -247,6 +255,24 @@ impl<R: Referee> Adviser<R> {
             "The engine answered within its small allowance, so no theory was needed.".into()
         });
         quick.chain(self.engine.explain()).collect()
+    }
+}
+
+/// A theory's value is not lost for want of a move, where moves are too costly to list.
+fn reply_briefly<R: Referee>(
+    referee: &mut R,
+    values: &mut Trusted<R>,
+    position: &R::Position,
+    question: Question,
+) -> Result<Reply<R::Move>> {
+    const MOST_STEPS: u64 = 20_000_000;
+    let budget = referee.budget().with_steps(referee.budget().steps().min(MOST_STEPS));
+    match reply(&mut referee.with_budget(budget), values, position, question) {
+        Err(error) if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Memory) => {
+            let bare = Question { best: Best::NotWanted, ..question };
+            Ok(Reply { move_unknown: true, ..reply(referee, values, position, bare)? })
+        }
+        answered => answered,
     }
 }
 

@@ -2,8 +2,9 @@
 
 use super::{Adviser, Question};
 use crate::engine::{Referee, RuleReferee, Solved};
-use crate::game::{Goal, Kind, Outcome, Result, Worth};
+use crate::game::{Budget, Goal, Kind, Outcome, Result, Worth};
 use crate::lang::Position;
+use crate::table::Feed;
 
 pub(crate) struct Census {
     pub positions: u64,
@@ -34,7 +35,7 @@ impl Adviser<RuleReferee> {
     }
 
     pub fn census(&mut self, start: &Position, question: Question) -> Result<Census> {
-        Census::of(&self.solve_all(start, question)?, start, self.referee.traits().kind, question)
+        Census::of(&self.solve_all(start, question)?, start, &self.referee, question)
     }
 }
 
@@ -42,10 +43,10 @@ impl Census {
     pub(super) fn of(
         solved: &Solved<Position>,
         start: &Position,
-        kind: Kind,
+        referee: &RuleReferee,
         question: Question,
     ) -> Result<Self> {
-        let solution = &solved.solutions[0];
+        let (solution, kind) = (&solved.solutions[0], referee.traits().kind);
         let mut census = Census {
             positions: solution.positions(),
             ends: solution.ends(),
@@ -69,8 +70,11 @@ impl Census {
         }
         (census.outcomes, census.by_distance) =
             (Some(outcomes), question.distance.then_some(by_distance));
-        census.longest_at =
-            census.longest().map(|longest| example(solved, start, longest)).transpose()?.flatten();
+        census.longest_at = census
+            .longest()
+            .map(|longest| example(solved, start, longest, referee.budget()))
+            .transpose()?
+            .flatten();
         Ok(census)
     }
 }
@@ -80,14 +84,17 @@ fn example(
     solved: &Solved<Position>,
     start: &Position,
     distance: usize,
+    budget: &Budget,
 ) -> Result<Option<Position>> {
     let mut codec = solved.codec();
     let is_there =
         |worth: Worth| worth.finite_distance().is_some_and(|own| own as usize == distance);
     let mut least = None;
-    for (key, _) in
-        solved.solutions[0].runs().into_iter().flatten().filter(|&(_, worth)| is_there(worth))
-    {
+    for entry in Feed::of(&*solved.solutions[0], budget)?.unordered(budget) {
+        let (key, worth) = entry?;
+        if !is_there(worth) {
+            continue;
+        }
         least = codec.images(key)?.into_iter().map(|image| (image, key)).chain(least).min();
     }
     let Some((image, key)) = least else { return Ok(None) };

@@ -6,14 +6,23 @@ use std::path::{Path, PathBuf};
 use hashbrown::HashMap;
 
 use super::{BUNDLED, bundled};
-use crate::game::{Error, ErrorKind, Result, SourceFile};
-use crate::lang::{Extras, Includes, Program, closest, load};
+use crate::game::{Budget, Error, ErrorKind, Result, SourceFile};
+use crate::lang::{Extras, Includes, Program, load};
+use crate::text::{closest, decode};
 
 const LARGEST_SOURCE: u64 = 16 << 20;
 
-/// The text of a file in UTF-8 or, with its mark, UTF-16. Other bytes are read as Windows-1252, so
-/// that names which differ stay different.
-pub(crate) fn read_text(path: &Path, largest: u64) -> Result<String> {
+pub(crate) fn read_text(path: &Path, budget: &Budget) -> Result<String> {
+    let too_large = || {
+        let message = format!("`{}` is too large to read within the memory limit", path.display());
+        Error::new(ErrorKind::Memory, message).help("raise --memory")
+    };
+    // The text may be decoded into a copy, and what is made of it takes more.
+    Ok(read_and_decode(path, budget.memory_left() / 4)?.ok_or_else(too_large)?.0)
+}
+
+/// `None` if the file has more bytes than `largest`.
+fn read_and_decode(path: &Path, largest: u64) -> Result<Option<(String, bool)>> {
     let failure = |why: String| {
         Error::new(ErrorKind::File, format!("cannot read `{}`: {why}", path.display()))
     };
@@ -21,36 +30,21 @@ pub(crate) fn read_text(path: &Path, largest: u64) -> Result<String> {
     let read = std::fs::File::open(path)
         .and_then(|file| file.take(largest.saturating_add(1)).read_to_end(&mut bytes));
     if read.map_err(|error| failure(error.to_string()))? as u64 > largest {
-        return Err(failure(format!("it is larger than {} MB", largest >> 20)));
+        return Ok(None);
     }
-    let units = |order: fn([u8; 2]) -> u16| {
-        bytes[2..].as_chunks().0.iter().map(|&pair| order(pair)).collect::<Vec<_>>()
-    };
-    Ok(match bytes[..] {
-        [0xff, 0xfe, ..] => String::from_utf16_lossy(&units(u16::from_le_bytes)),
-        [0xfe, 0xff, ..] => String::from_utf16_lossy(&units(u16::from_be_bytes)),
-        _ if bytes.contains(&0) => {
-            return Err(failure("it is not text, or is UTF-16 without a byte order mark".into()));
-        }
-        [0xef, 0xbb, 0xbf, ..] => decode(bytes.split_off(3)),
-        _ => decode(bytes),
-    })
-}
-
-fn decode(bytes: Vec<u8>) -> String {
-    /// Bytes 0x80 to 0x9f, where Windows-1252 differs from Unicode.
-    const UPPER: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
-    let stray = |&byte: &u8| UPPER.chars().nth(usize::from(byte & 0x7f)).unwrap_or(byte.into());
-    String::from_utf8(bytes).unwrap_or_else(|error| {
-        let chunks = error.as_bytes().utf8_chunks();
-        chunks.flat_map(|it| it.valid().chars().chain(it.invalid().iter().map(stray))).collect()
-    })
+    let decoded = decode(bytes);
+    if decoded.0.contains('\0') {
+        return Err(failure("it is not text in UTF-8 or UTF-16".into()));
+    }
+    Ok(Some(decoded))
 }
 
 /// Finds rule files, and gives each one name however it is reached.
 #[derive(Default)]
 struct Finder {
     names: HashMap<PathBuf, String>,
+    /// The last file that was not in Unicode.
+    doubtful: Option<String>,
 }
 
 impl Finder {
@@ -64,7 +58,16 @@ impl Finder {
             let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
             let name =
                 self.names.entry(identity).or_insert_with(|| path.display().to_string()).clone();
-            return Ok(SourceFile { name, text: read_text(&path, LARGEST_SOURCE)? });
+            let (text, is_doubtful) = read_and_decode(&path, LARGEST_SOURCE)?.ok_or_else(|| {
+                Error::new(
+                    ErrorKind::File,
+                    format!("cannot read `{name}`: it is larger than {} MB", LARGEST_SOURCE >> 20),
+                )
+            })?;
+            if is_doubtful {
+                self.doubtful = Some(name.clone());
+            }
+            return Ok(SourceFile { name, text });
         }
         bundled(name).ok_or_else(|| unknown_game(folder, name))
     }
@@ -101,10 +104,25 @@ pub(crate) fn load_bundled(name: &str) -> Result<Program> {
 }
 
 /// Loads a rule file or a bundled game.
-pub(super) fn load_game(game: &str, extras: &Extras) -> Result<Program> {
+pub(super) fn load_game(game: &str, extras: &Extras, warn: &dyn Fn(String)) -> Result<Program> {
     let mut finder = Finder::default();
     let root = finder.find_in(Some(Path::new("")), game)?;
-    load(root, &mut finder, extras)
+    let is_bundled = finder.names.is_empty();
+    if is_bundled && game.ends_with(".game") {
+        return Err(Error::new(ErrorKind::File, format!("there is no file `{game}`"))
+            .help(format!("the bundled game is `{}`", game.trim_end_matches(".game"))));
+    } else if is_bundled && Path::new(&format!("{game}.game")).is_file() {
+        warn(format!("`{game}` is the bundled game; for your own, write `{game}.game`"));
+    }
+    let program = load(root, &mut finder, extras).map_err(|error| match finder.doubtful {
+        Some(name) => error.note(format!("`{name}` is not in UTF-8, and was read as Windows-1252")),
+        None => error,
+    })?;
+    if program.fields.is_empty() && program.moves.is_empty() && program.judge.is_none() {
+        return Err(Error::new(ErrorKind::Rules, format!("`{game}` has no `state` and no `move`"))
+            .help("`mexer new NAME` writes a rule file to start from"));
+    }
+    Ok(program)
 }
 
 /// Loads rules that are in no file. They can include bundled games.

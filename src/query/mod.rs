@@ -6,6 +6,7 @@ mod census;
 mod files;
 mod guess;
 mod guide;
+mod integer_file;
 mod judge;
 mod moves;
 mod octal;

@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 
 use crate::engine::{Referee, RuleReferee, StepOf};
 use crate::game::{Error, ErrorKind, Kind, Player, Result};
-use crate::lang::{Formula, Move, Position, Type, Value, closest};
+use crate::lang::{Formula, Move, Position, Type, Value};
+use crate::text::closest;
 
 /// How many legal moves an error lists.
 const MOVES_SHOWN: usize = 8;

@@ -28,7 +28,7 @@ move take(left in 0..{most_left}, count in {counts:?}) if 2 * left + count <= he
 "#
     );
     let program = load_source(SourceFile { name: format!("octal:{code}"), text }, extras)?;
-    Ok(Program { trusts_periods: true, ..program })
+    Ok(Program { is_octal: true, ..program })
 }
 
 /// The digit before the point, and then each after it.

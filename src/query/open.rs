@@ -5,11 +5,10 @@ use std::sync::Arc;
 
 use super::files::{load_game, read_text};
 use super::saved::other_game;
-use super::settings::Origin;
 use super::{Saved, Session, SessionOptions, Settings, octal};
 use crate::game::{Budget, Result, SourceFile};
 use crate::graph_file::{self, Format};
-use crate::lang::{Extras, Given, Setting};
+use crate::lang::Extras;
 use crate::table::starts_like_a_table;
 
 /// What to open, and how.
@@ -36,11 +35,11 @@ pub(crate) fn open_game(
         let program = match format {
             _ if let Some(code) = code => octal::load(code, &extras)?,
             Some(format) => {
-                let text = read_text(path, budget.memory_left() / 4)?;
+                let text = read_text(path, &budget)?;
                 let file = SourceFile { name: game.into(), text };
                 graph_file::load(&file, format, &extras, &*options.warn, &budget)?
             }
-            None => load_game(game, &extras)?,
+            None => load_game(game, &extras, &*options.warn)?,
         };
         let name = path
             .file_stem()
@@ -60,29 +59,4 @@ pub(crate) fn open_game(
     let (name, mut session) = (saved.name.clone(), Session::new(program, options, budget)?);
     session.saved = Some(saved);
     session.settings(settings).map(|settings| (name, session, settings))
-}
-
-pub(super) fn refuse_other_params(saved: &Saved, settings: &Settings) -> Result<()> {
-    let setup = saved.setup();
-    for assignment in &settings.list {
-        let Setting::Param(index) = assignment.setting else { continue };
-        let own = &setup.params[index];
-        let is_own = |value| {
-            Given::default()
-                .set(&setup.program, assignment.setting, value)
-                .is_ok_and(|it| it == *own)
-        };
-        let agrees = match &assignment.value {
-            Origin::Fixed(value) => match value.as_list().filter(|_| assignment.is_sweep) {
-                Some(values) => values.len() == 1 && is_own(values.get(0)),
-                None => is_own(value.clone()),
-            },
-            Origin::Derived(_) => false,
-        };
-        if !agrees {
-            let with = format!("with {}={}, which cannot change", assignment.name, own.brief());
-            return Err(other_game(&saved.table.name, with));
-        }
-    }
-    Ok(())
 }

@@ -6,8 +6,8 @@ use super::{Adviser, Census, Question, pieces};
 use crate::compile::TableKeys;
 use crate::engine::{Referee, RuleReferee, Solved};
 use crate::game::{Error, ErrorKind, Goal, Player, Result};
-use crate::lang::Position;
-use crate::table::{self, Destination, Feed, Piece, Plan, SavedGraph, SavedRules};
+use crate::lang::{Position, Setting, Setup};
+use crate::table::{self, Destination, Piece, Plan, SavedGame, SavedGraph, SavedRules};
 
 impl<R: Referee> Adviser<R> {
     /// Solves everything reachable from `start`, for all that its table may need.
@@ -49,18 +49,19 @@ impl Adviser<RuleReferee> {
         let solved = self.solve_for_table(whole, Question { grundy, ..question })?;
         let unkeyed = || Error::new(ErrorKind::Unsupported, "this game cannot be saved as a table");
         let packed = self.engine.packed().ok_or_else(unkeyed)?;
-        let keys = TableKeys::fitting(&packed, start, Feed::of(&*solved.solutions[0]))?;
+        let keys = TableKeys::fitting(&packed, start, &*solved.solutions[0])?;
         let fields = self.start_fields(start);
         let (variant, program) = (keys.variant(), keys.variant().program());
         let rules = SavedRules {
             name: name.into(),
             text: program.flattened(),
             functions: program.function_settings.clone(),
-            params: variant.setup.params.iter().map(pieces::split).collect(),
+            params: self.params(),
             fields,
             second_player_starts: start.player == Player::Second,
             misere: variant.misere,
             symmetric: variant.symmetric,
+            is_octal: program.is_octal,
             ranges: keys.ranges(),
             graph: program.names.as_ref().map(|names| SavedGraph {
                 names: names.0.clone(),
@@ -72,16 +73,25 @@ impl Adviser<RuleReferee> {
             spell: &mut keys.respeller(&packed),
             keeps_order: keys.keeps_order_of(&packed),
             weave: keys.weave(),
-            rules: Some(rules),
+            game: SavedGame::Rules(rules),
         };
-        table::write(
-            destination,
-            solved.solutions.iter().map(|solution| Feed::of(&**solution)).collect(),
-            question.distance,
-            plan,
-            self.referee.budget(),
-        )?;
-        Census::of(&solved, start, self.referee.traits().kind, question)
+        let budget = self.referee.budget();
+        table::write(destination, &solved.solutions, question.distance, plan, budget)?;
+        Census::of(&solved, start, &self.referee, question)
+    }
+
+    /// As [`start_fields`](Self::start_fields), for a theory's checks, which set other params.
+    fn params(&self) -> Vec<Option<Vec<Piece>>> {
+        let Setup { program, params, .. } = &*self.referee.variant.setup;
+        let all: Vec<_> = params.iter().cloned().enumerate().collect();
+        let saved = all.iter().map(|(index, value)| {
+            let others = [&all[..*index], &all[index + 1..]].concat();
+            let is_derived = !program.has_plain_default(Setting::Param(*index))
+                && Setup::new(program.clone(), &others, self.referee.budget())
+                    .is_ok_and(|it| it.params == *params);
+            (!is_derived).then(|| pieces::split(value))
+        });
+        saved.collect()
     }
 
     /// Leaves out a field that the rules would derive as it is, so that it goes on following the
@@ -90,7 +100,11 @@ impl Adviser<RuleReferee> {
         let all: Vec<_> = start.fields.iter().cloned().enumerate().collect();
         let fields = all.iter().map(|(index, value)| {
             let others = [&all[..*index], &all[index + 1..]].concat();
-            let is_derived = !self.referee.variant.program().has_plain_start(*index)
+            let is_derived = !self
+                .referee
+                .variant
+                .program()
+                .has_plain_default(Setting::Field(*index))
                 && self.referee.machine.start(&others, start.player).is_ok_and(|it| it == *start);
             (!is_derived).then(|| pieces::split(value))
         });

@@ -4,11 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::pieces;
+use super::settings::{Origin, Settings};
 use crate::compile::{TableKeys, Variant};
 use crate::engine::{Referee, RuleReferee, Values, add_up};
-use crate::game::{Budget, Error, ErrorKind, Goal, Result, Signal, SourceFile, Worth};
-use crate::lang::{Extras, Names, NoIncludes, Program, Setting, Setup, load};
-use crate::table::{self, Reader, SavedGraph, SavedRules, Speller, Table};
+use crate::game::{Budget, Error, ErrorKind, Goal, Player, Result, Signal, SourceFile, Worth};
+use crate::lang::{
+    Extras, Given, Machine, Names, NoIncludes, Position, Program, Setting, Setup, load,
+};
+use crate::table::{self, Reader, SavedGame, SavedGraph, SavedRules, Speller, Table};
 
 /// The memory for decoded blocks, at most.
 const MOST_KEPT: u64 = 256 << 20;
@@ -77,20 +80,30 @@ impl Saved {
     /// The rules come back with the table's params and start as their defaults.
     pub fn open(path: &Path, extras: &Extras, budget: &Budget) -> Result<Self> {
         let table = Arc::new(Table::open(path)?);
-        let Some(rules) = &table.header.rules else {
+        let SavedGame::Rules(rules) = &table.header.game else {
             let message = format!("`{}` is the table of a game written in Rust", table.name);
             return Err(Error::new(ErrorKind::File, message)
                 .help("it holds no rules, so open it from Rust, with `Solver::open`"));
         };
-        let root = SourceFile { name: table.name.clone(), text: rules.text.clone() };
-        let own = Extras { functions: rules.functions.clone(), ..extras.clone() };
-        let mut program = load(root, &mut NoIncludes, &own)?;
-        refuse_other_functions(&program, &extras.functions, &table.name)?;
         let misfit = || table.damage("its header does not suit its rules");
-        restore(&mut program, rules, budget)
-            .filter(|()| program.kind == table.header.holds.kind())
-            .ok_or_else(misfit)?;
-        let setup = Setup::new(Arc::new(program), &[], budget)?;
+        let restored = || {
+            let root = SourceFile { name: table.name.clone(), text: rules.text.clone() };
+            let own = Extras { functions: rules.functions.clone(), ..extras.clone() };
+            let mut program = load(root, &mut NoIncludes, &own)?;
+            refuse_other_functions(&program, &extras.functions, &table.name)?;
+            let is_restored = restore(&mut program, rules, budget).is_some();
+            let suits = is_restored && program.kind == table.header.holds.kind();
+            suits.then_some(program).ok_or_else(misfit)
+        };
+        let mut setup = Setup::new(Arc::new(restored()?), &[], budget)?;
+        // A table saved after some moves may start where a `require` would not let a game start.
+        let player = Player::from_bit(rules.second_player_starts);
+        let start = Machine::new(setup.clone(), budget.clone()).start(&[], player);
+        if start.is_err_and(|error| error.is(Signal::Refused)) {
+            let mut program = restored()?;
+            program.requires.retain(|require| require.fields_read.is_none());
+            setup = Setup::new(Arc::new(program), &[], budget)?;
+        }
         let variant = Variant::new(setup, rules.misere, rules.symmetric)?;
         let keys = TableKeys::read(&variant, &rules.ranges, table.header.words, budget)?;
         let (keys, name) = (keys.ok_or_else(misfit)?, rules.name.clone());
@@ -101,13 +114,42 @@ impl Saved {
         &self.keys.variant().setup
     }
 
-    /// Its values, if they are those of this referee's game.
-    pub(super) fn lookup_for(
-        &self,
-        referee: &RuleReferee,
-    ) -> Option<Lookup<crate::lang::Position>> {
-        (referee.variant.setup.params == self.setup().params)
-            .then(|| Lookup::new(self.table.clone(), self.keys.clerk(), referee.budget()))
+    /// Its values. Fails unless they are those of this referee's game.
+    pub(super) fn lookup_for(&self, referee: &RuleReferee) -> Result<Lookup<Position>> {
+        let mut pairs = referee.variant.setup.params.iter().zip(&self.setup().params);
+        match pairs.position(|(asked, own)| asked != own) {
+            Some(param) => Err(self.other_param(param)),
+            None => Ok(Lookup::new(self.table.clone(), self.keys.clerk(), referee.budget())),
+        }
+    }
+
+    pub(super) fn refuse_other_params(&self, settings: &Settings) -> Result<()> {
+        let Setup { program, params, .. } = &**self.setup();
+        for assignment in &settings.list {
+            let Setting::Param(index) = assignment.setting else { continue };
+            let is_own = |value| {
+                Given::default()
+                    .set(program, assignment.setting, value)
+                    .is_ok_and(|it| it == params[index])
+            };
+            let agrees = match &assignment.value {
+                Origin::Fixed(value) => match value.as_list().filter(|_| assignment.is_sweep) {
+                    Some(values) => values.len() == 1 && is_own(values.get(0)),
+                    None => is_own(value.clone()),
+                },
+                Origin::Derived(_) => false,
+            };
+            if !agrees {
+                return Err(self.other_param(index));
+            }
+        }
+        Ok(())
+    }
+
+    fn other_param(&self, index: usize) -> Error {
+        let Setup { program, params, .. } = &**self.setup();
+        let (name, own) = (&program.params[index].name, params[index].brief());
+        other_game(&self.table.name, format_args!("with {name}={own}, which cannot change"))
     }
 
     /// Gives the number of entries. A wrong or damaged table is an [`ErrorKind::File`].
@@ -138,7 +180,9 @@ fn refuse_other_functions(program: &Program, settings: &[String], table: &str) -
 fn restore(program: &mut Program, rules: &SavedRules, budget: &Budget) -> Option<()> {
     let counts = (rules.params.len(), rules.fields.len());
     (counts == (program.params.len(), program.fields.len())).then_some(())?;
-    let params = rules.params.iter().enumerate().map(|(at, value)| (Setting::Param(at), value));
+    program.is_octal = rules.is_octal;
+    let params = rules.params.iter().enumerate();
+    let params = params.filter_map(|(at, value)| Some((Setting::Param(at), value.as_ref()?)));
     let fields = rules.fields.iter().enumerate();
     let fields = fields.filter_map(|(at, value)| Some((Setting::Field(at), value.as_ref()?)));
     for (setting, value) in params.chain(fields) {

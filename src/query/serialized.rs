@@ -10,7 +10,9 @@ use serde::de::DeserializeOwned;
 use super::{Adviser, Lookup, Question};
 use crate::engine::{Referee, RustReferee};
 use crate::game::{Edge, Error, ErrorKind, Game, Player, Result};
-use crate::table::{self, Destination, Examiner, Feed, Found, Plan, Speller, Table};
+use crate::table::{
+    self, Destination, Examiner, Feed, Found, Plan, RustGame, SavedGame, Speller, Table,
+};
 
 /// So that nearby numbers have nearby keys.
 fn form() -> impl Config {
@@ -94,6 +96,11 @@ pub(crate) fn no_table() -> Error {
 }
 
 impl<G: Game<Position: Serialize + DeserializeOwned>> Adviser<RustReferee<G>> {
+    fn identity(&self) -> RustGame {
+        let RustReferee { game, misere, symmetric, .. } = &self.referee;
+        RustGame { label: game.label(), misere: *misere, symmetric: *symmetric }
+    }
+
     /// Gives the number of positions.
     pub fn save_serialized(
         &mut self,
@@ -102,23 +109,37 @@ impl<G: Game<Position: Serialize + DeserializeOwned>> Adviser<RustReferee<G>> {
         destination: &Destination,
     ) -> Result<u64> {
         let solved = self.solve_for_table(start, question)?;
+        let (budget, game) = (self.referee.budget(), SavedGame::Rust(self.identity()));
         let (codec, mut keys, mut words) = (solved.codec(), Keys::new(&self.referee), 1);
-        for entry in Feed::of(&*solved.solutions[0]).unordered() {
+        for entry in Feed::of(&*solved.solutions[0], budget)?.unordered(budget) {
             words = words.max(keys.serialize(&codec.position(entry?.0))?);
         }
         let spell =
             &mut |key, to: &mut [u64]| keys.spell_as_it_is(&codec.position(key), to).map(drop);
-        let plan = Plan { words, spell, keeps_order: false, weave: Vec::new(), rules: None };
-        let feeds = solved.solutions.iter().map(|solution| Feed::of(&**solution)).collect();
-        table::write(destination, feeds, question.distance, plan, self.referee.budget())?;
+        let plan = Plan { words, spell, keeps_order: false, weave: Vec::new(), game };
+        table::write(destination, &solved.solutions, question.distance, plan, budget)?;
         Ok(solved.solutions[0].positions())
     }
 
     pub fn open_serialized(&mut self, path: &Path) -> Result<()> {
         let (table, referee) = (Arc::new(Table::open(path)?), &self.referee);
-        if table.header.rules.is_some() || table.header.holds.kind() != referee.traits().kind {
-            let message = format!("`{}` is the table of another game", table.name);
-            return Err(Error::new(ErrorKind::File, message));
+        let own = self.identity();
+        let difference = match &table.header.game {
+            SavedGame::Rules(_) => Some("a rule file".into()),
+            SavedGame::Rust(saved) if saved.label != own.label => {
+                Some(format!("the game labelled {:?}", saved.label))
+            }
+            SavedGame::Rust(saved) if *saved != own => {
+                Some("other options for misère play or symmetry".into())
+            }
+            _ if table.header.holds.kind() != referee.traits().kind => Some("another game".into()),
+            _ => None,
+        };
+        if let Some(other) = difference {
+            return Err(Error::new(
+                ErrorKind::File,
+                format!("`{}` is the table of {other}", table.name),
+            ));
         }
         table::verify_sample(
             &table,
@@ -126,7 +147,7 @@ impl<G: Game<Position: Serialize + DeserializeOwned>> Adviser<RustReferee<G>> {
             Box::new(Keys::new(referee)),
             referee.budget(),
         )
-        .map_err(|error| error.help("it may be for another game, or for other options"))?;
+        .map_err(|error| error.help("it may be for another game"))?;
         self.table = Some(Lookup::new(table, Keys::new(referee), referee.budget()));
         Ok(())
     }

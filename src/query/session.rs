@@ -5,13 +5,13 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::adviser::Warn;
-use super::open::refuse_other_params;
 use super::{Adviser, QUICK_EFFORT, Saved, Settings};
 use crate::compile::Variant;
 use crate::engine::RuleReferee;
 use crate::game::{Budget, Error, ErrorKind, Result};
-use crate::lang::{Given, Position, Program, Setup, Value, closest};
+use crate::lang::{Given, Position, Program, Setup, Value};
 use crate::solve::Method;
+use crate::text::closest;
 use crate::theory::{CheckCache, Play, RuleTheory};
 
 /// Solved games are kept until there are this many.
@@ -69,6 +69,7 @@ impl Session {
                 None => error.help(format!("it has: {}", names().collect::<Vec<_>>().join(", "))),
             });
         }
+        program.warnings.iter().for_each(|warning| (options.warn)(warning.clone()));
         let (quick_budget, checks, games, places) =
             (budget.with_effort(QUICK_EFFORT), CheckCache::default(), Vec::new(), HashMap::new());
         Ok(Self {
@@ -111,13 +112,14 @@ impl Session {
         let player = (is_second && !arguments.iter().any(sets_player)).then(|| "player=1".into());
         let arguments: Vec<_> = arguments.iter().cloned().chain(player).collect();
         let settings = Settings::parse(&self.program, &arguments, &self.budget)?;
-        self.saved.iter().try_for_each(|saved| refuse_other_params(saved, &settings))?;
+        self.saved.iter().try_for_each(|saved| saved.refuse_other_params(&settings))?;
         Ok(settings)
     }
 
     /// The theories that `check` and `prove` are about. One from `--claim` comes last in the rules.
-    pub fn theories_to_test(&self, has_claim: bool) -> Result<&[usize]> {
-        let theories = &self.theories[if has_claim { self.theories.len() - 1 } else { 0 }..];
+    pub fn theories_to_test(&self, has_claim: bool) -> Result<Vec<usize>> {
+        let last = self.program.theories.len().saturating_sub(1);
+        let theories = if has_claim { vec![last] } else { self.theories.clone() };
         if theories.is_empty() {
             let error = Error::new(ErrorKind::Input, "this game has no theory to check");
             Err(error.help("add a `theory` block, or state one with --claim 'win = …'"))
@@ -158,7 +160,8 @@ impl Session {
         let referee =
             RuleReferee::new(Variant::new(setup, misere, symmetric)?, self.budget.clone());
         let mut adviser = Adviser::new(referee, method, self.quick_budget.clone(), warn.clone());
-        adviser.table = self.saved.as_ref().and_then(|saved| saved.lookup_for(&adviser.referee));
+        adviser.table =
+            self.saved.as_ref().map(|saved| saved.lookup_for(&adviser.referee)).transpose()?;
         // Theories describe the rules as written.
         for &theory in self.theories.iter().filter(|_| !engine_only && !misere) {
             let theory = RuleTheory::new(

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::files::read_text;
+use super::integer_file::read_integers;
 use crate::game::{Budget, Error, ErrorKind, Result};
-use crate::lang::{Evaluator, Formula, Given, List, Names, Program, Setting, Type, Value, closest};
+use crate::lang::{Evaluator, Formula, Given, List, Names, Program, Setting, Type, Value};
+use crate::text::closest;
 
 /// The settings of a command, in the order given.
 pub(crate) struct Settings {
@@ -95,25 +96,14 @@ impl Settings {
             return Err(bad_input(format!("`{name}` is set twice")));
         }
         let (name, ty) = (name.to_owned(), program.setting_type(setting));
-        if let (Some(names), Setting::Field(_)) = (&program.names, setting) {
-            let (value, is_sweep) = named_nodes(names, text, budget)?;
-            return Ok(Assignment {
-                name,
-                setting,
-                text: text.into(),
-                is_sweep,
-                value: Origin::Fixed(value),
-            });
-        }
-        if let Some(path) = text.strip_prefix('@') {
-            let (value, is_sweep) = read_integers(Path::new(path), &ty, budget)?;
-            return Ok(Assignment {
-                name,
-                setting,
-                text: text.into(),
-                is_sweep,
-                value: Origin::Fixed(value),
-            });
+        let listed = match (&program.names, setting, text.strip_prefix('@')) {
+            (Some(names), Setting::Field(_), _) => Some(named_nodes(names, text, budget)?),
+            (_, _, Some(path)) => Some(read_integers(Path::new(path), &ty, budget)?),
+            _ => None,
+        };
+        if let Some((value, is_sweep)) = listed {
+            let value = Origin::Fixed(value);
+            return Ok(Assignment { name, setting, text: text.into(), is_sweep, value });
         }
         let formula = Formula::parse(&format!("<{name}=>"), text, &self.names(program))?;
         let is_lone_integer = *formula.ty() == Type::Int && ty == Type::List(Type::Int.into());
@@ -274,37 +264,4 @@ fn named_nodes(names: &Names, text: &str, budget: &Budget) -> Result<(Value, boo
         _ => text.split(',').map(|name| find(name.trim())).collect(),
     };
     Ok((List::from_values(nodes?).into(), true))
-}
-
-/// The integers of a file as a value of this type, or else as a sweep. Says which.
-fn read_integers(path: &Path, ty: &Type, budget: &Budget) -> Result<(Value, bool)> {
-    // A list takes four times the room of its shortest text.
-    let text = read_text(path, budget.memory_left() / 8)?.replace("\r\n", "\n");
-    let mut rows = Vec::new();
-    for (number, line) in text.split(['\n', '\r']).enumerate() {
-        let words = line.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '，' | '；'));
-        let words = words.map(|word| word.trim_matches('"')).filter(|word| !word.is_empty());
-        let row = words.map(|word| {
-            word.replace('−', "-").parse::<i128>().map(Value::from).map_err(|_| {
-                let word: String = word.chars().take(40).collect();
-                bad_input(format!("{}:{}: `{word}` is not an integer", path.display(), number + 1))
-            })
-        });
-        rows.push(row.collect::<Result<Vec<_>>>()?);
-        budget.poll()?;
-    }
-    rows.retain(|row| !row.is_empty());
-    let list = |values| Value::List(List::from_values(values));
-    match ty {
-        Type::List(row) if **row == Type::Int => Ok((list(rows.concat()), false)),
-        Type::List(row) if **row == Type::List(Type::Int.into()) => {
-            Ok((list(rows.into_iter().map(list).collect()), false))
-        }
-        Type::Int => match &rows.concat()[..] {
-            [] => Err(bad_input(format!("`{}` holds no integer", path.display()))),
-            [only] => Ok((only.clone(), false)),
-            many => Ok((list(many.to_vec()), true)),
-        },
-        _ => Err(bad_input(format!("a file of integers cannot give {ty}"))),
-    }
 }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use hashbrown::HashMap;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::{Adviser, Question};
+use super::{Adviser, Question, Source};
 use crate::engine::Referee;
 use crate::game::{Error, ErrorKind, Result, Value};
 
@@ -24,6 +24,8 @@ pub struct Node<P> {
     pub distance: Option<u64>,
     /// The Grundy value, if it was asked for.
     pub grundy: Option<u64>,
+    /// Where these values came from.
+    pub source: Source,
     /// It has moves that the graph leaves out, since it lies at the greatest depth.
     pub is_trimmed: bool,
 }
@@ -38,6 +40,8 @@ pub struct Arrow<M> {
     pub value: Value,
     /// It keeps the value, and the distance if that was asked for.
     pub is_best: bool,
+    /// The same player moves next.
+    pub again: bool,
 }
 
 /// How much of a game a graph takes in.
@@ -88,12 +92,18 @@ impl<R: Referee> Adviser<R> {
                 value: Value::new(kind, reply.worth.value),
                 distance: reply.distance,
                 grundy: reply.grundy.map(i64::unsigned_abs),
+                source: reply.source,
                 is_trimmed: children.is_none(),
             });
             let moves = reply.moves.into_iter().flatten().zip(children.into_iter().flatten());
             arrows.extend(moves.map(|(valued, child)| {
                 let value = Value::new(kind, valued.worth.value);
-                let arrow = Arrow { label: valued.label, value, is_best: valued.is_best };
+                let arrow = Arrow {
+                    label: valued.label,
+                    value,
+                    is_best: valued.is_best,
+                    again: valued.again,
+                };
                 (NodeIndex::new(place), NodeIndex::new(child), arrow)
             }));
         }

@@ -310,7 +310,7 @@ impl Sweeper<'_, '_> {
                 let (adviser, top) = (self.session.adviser(game), first as u128 + len as u128);
                 let is_bounded = adviser.referee.variant.setup.bounds(0).is_some();
                 let is_far = adviser.has_theory_for(self.sweep.question)
-                    || adviser.referee.variant.program().trusts_periods;
+                    || adviser.referee.variant.program().is_octal;
                 heaps = Heaps::new(&adviser.referee.variant, &adviser.referee.budget().clone())
                     .filter(|_| len as u128 >= SMALLEST_BOX && !is_bounded)
                     .filter(|it| it.larger_starts_pass() && (!is_far || top <= 2 * len as u128));

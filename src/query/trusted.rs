@@ -34,6 +34,8 @@ pub(super) struct Prospect<R: Referee> {
     /// A judge often reads several things off one answer.
     last: Option<(R::Position, Made<R::Move>)>,
     looks_left: u64,
+    /// Each claim behind the current answer was compared under the question's own params.
+    is_pinned: bool,
 }
 
 fn silent() -> Error {
@@ -51,6 +53,7 @@ impl<R: Referee> Prospect<R> {
             warn,
             last: None,
             looks_left: MOST_LOOKS,
+            is_pinned: true,
         }
     }
 
@@ -124,7 +127,10 @@ impl<R: Referee> Prospect<R> {
             }
         }
         match &self.standing {
-            Standing::Checked(trust) if trust.compared[number] => Ok(()),
+            Standing::Checked(trust) if trust.compared[number] => {
+                self.is_pinned &= trust.pinned[number];
+                Ok(())
+            }
             Standing::Checked(_) => {
                 let place = self
                     .theory
@@ -232,6 +238,7 @@ impl<'a, R: Referee> Trusted<'a, R> {
         subject: &'a R::Position,
         goals: &[Goal],
     ) -> Result<Self> {
+        prospect.is_pinned = true;
         for &goal in goals {
             prospect.claimed(subject, goal)?.ok_or_else(silent)?;
         }
@@ -245,7 +252,7 @@ impl<'a, R: Referee> Trusted<'a, R> {
         Ok(Source::Theory {
             name: self.prospect.name.clone(),
             checked: trust.positions,
-            checked_params: trust.checked_params,
+            checked_params: self.prospect.is_pinned,
         })
     }
 }

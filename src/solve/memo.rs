@@ -23,6 +23,9 @@ pub(super) struct Memo<K> {
     /// The Grundy values of each frame's solved children.
     seen: Vec<u64>,
     fresh: Children<K>,
+    /// A solved position that leads to the start, and whether the search has come back to it.
+    pub parent: Option<K>,
+    pub has_met_parent: bool,
 }
 
 /// A position being solved. Twenty bytes, since a line may be millions of moves long.
@@ -59,6 +62,8 @@ impl<K: Key> Memo<K> {
             waiting: Children::default(),
             seen: Vec::new(),
             fresh: Children::default(),
+            parent: None,
+            has_met_parent: false,
         }
     }
 
@@ -90,7 +95,10 @@ impl<K: Key> Memo<K> {
             goal => self.run(goal, worker, patience),
         };
         if result.as_ref().map_or_else(|error| error.is(Signal::Cycle), Option::is_none) {
-            for key in self.line() {
+            for (count, key) in line(&self.frames, &self.waiting).enumerate() {
+                if count.is_multiple_of(1 << 16) {
+                    worker.budget.poll()?;
+                }
                 *self.codes.entry(key, &worker.budget)? = UNSOLVED;
             }
         }
@@ -183,6 +191,7 @@ impl<K: Key> Memo<K> {
         const AHEAD: usize = 16;
         let count = self.fresh.len();
         self.fresh.keys.iter().skip(done).take(AHEAD).for_each(|&key| self.codes.prefetch(key));
+        self.has_met_parent |= self.parent.is_some_and(|it| self.fresh.keys.contains(&it));
         let base = self.waiting.len();
         self.waiting.reserve(&traits, count, &worker.budget)?;
         for index in done..count {
@@ -246,21 +255,21 @@ impl<K: Key> Memo<K> {
         worth
     }
 
-    /// The positions of the frames, from the start on.
-    fn line(&self) -> Vec<K> {
-        let mut at = 0;
-        let position = |frame: &Frame| {
-            let key = self.waiting.keys[at];
-            at += frame.waiting as usize;
-            key
-        };
-        self.frames.iter().map(position).collect()
-    }
-
     #[cold]
     fn cycle_error(&self, worker: &Worker<K>, repeated: K) -> Error {
-        let line = self.line();
-        let first = line.iter().position(|&key| key == repeated).unwrap_or(0);
-        backup::cycle_error(&*worker.space, self.goal, &line[first..])
+        if let Err(error) = memory::admit::<K>(self.frames.len(), &worker.budget) {
+            return error;
+        }
+        let cycle = line(&self.frames, &self.waiting).skip_while(|&key| key != repeated);
+        backup::cycle_error(&*worker.space, self.goal, &cycle.collect::<Vec<_>>())
     }
+}
+
+/// The positions of the frames, from the start on.
+fn line<K: Key>(frames: &[Frame], waiting: &Children<K>) -> impl Iterator<Item = K> {
+    frames.iter().scan(0, |at, frame| {
+        let key = waiting.keys[*at];
+        *at += frame.waiting as usize;
+        Some(key)
+    })
 }

@@ -27,7 +27,7 @@ pub(crate) use heaps::{HeapMoves, HeapValues, Part, Period, Split};
 pub(crate) use intern::{Interner, WordInterner};
 pub(crate) use memory::table;
 pub(crate) use sieve::Sieve;
-pub(crate) use solution::Solution;
+pub(crate) use solution::{Run, Solution};
 pub(crate) use solver::Solver;
 pub(crate) use staged::{Peers, Scratch, Site};
 

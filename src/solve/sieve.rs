@@ -161,13 +161,19 @@ fn split_rays(
     moves: &[Vec<usize>],
     tops: &[usize],
     budget: &Budget,
-) -> (bool, Vec<Ray>, Vec<Vec<usize>>) {
+) -> Result<(bool, Vec<Ray>, Vec<Vec<usize>>)> {
+    /// In two sets and two lists.
+    const BYTES_A_MOVE: u64 = 160;
+    budget.admit(BYTES_A_MOVE * moves.len() as u64)?;
     let all: HashSet<&[usize]> = moves.iter().map(Vec::as_slice).collect();
     let mut sorted: Vec<_> = all.iter().copied().collect();
     sorted.sort_unstable();
     let (mut takes_any, mut rays, mut rest, mut covered) =
         (false, Vec::new(), Vec::new(), HashSet::new());
-    for direction in sorted {
+    for (count, direction) in sorted.into_iter().enumerate() {
+        if count.is_multiple_of(1024) {
+            budget.poll()?;
+        }
         if covered.contains(direction) {
             continue;
         }
@@ -192,10 +198,14 @@ fn split_rays(
                 rays.push(ray);
                 covered.extend(multiples);
             }
-            _ => rest.push(direction.to_vec()),
+            (Some(multiples), _) => {
+                let fresh = multiples.into_iter().filter(|&multiple| covered.insert(multiple));
+                rest.extend(fresh.map(<[_]>::to_vec));
+            }
+            (None, _) => rest.push(direction.to_vec()),
         }
     }
-    (takes_any, rays, rest)
+    Ok((takes_any, rays, rest))
 }
 
 impl Sieve {
@@ -208,7 +218,7 @@ impl Sieve {
         budget: &Budget,
     ) -> Result<Option<Self>> {
         let (outer, len) = (&tops[..tops.len() - 1], tops[tops.len() - 1] + 1);
-        let (takes_any, mut rays, rest) = split_rays(moves, tops, budget);
+        let (takes_any, mut rays, rest) = split_rays(moves, tops, budget)?;
         let marks = rest.len();
         let (across, along): (Vec<_>, Vec<_>) =
             rest.into_iter().partition(|shift| shift[..outer.len()].iter().any(|&step| step > 0));

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use crate::game::{Goal, Key, Worth};
+use crate::game::{Budget, Goal, Key, Result, Worth};
 
 /// Positions with their worths, in increasing order of key.
 pub(crate) type Run<'a, K> = Box<dyn Iterator<Item = (K, Worth)> + Send + 'a>;
@@ -26,7 +26,7 @@ pub(crate) trait Solution<K>: Send + Sync {
     fn census(&self) -> Vec<(Worth, u64)>;
 
     /// Disjoint runs that together hold every position.
-    fn runs(&self) -> Vec<Run<'_, K>>;
+    fn runs(&self, budget: &Budget) -> Result<Vec<Run<'_, K>>>;
 }
 
 /// Adds up counts of worths into a [`Solution::census`].
@@ -77,7 +77,7 @@ impl<K: Key> Solution<K> for Listed<K> {
         census(self.entries.iter().map(|&(_, worth)| (worth, 1)))
     }
 
-    fn runs(&self) -> Vec<Run<'_, K>> {
-        vec![Box::new(self.entries.iter().copied())]
+    fn runs(&self, _: &Budget) -> Result<Vec<Run<'_, K>>> {
+        Ok(vec![Box::new(self.entries.iter().copied())])
     }
 }

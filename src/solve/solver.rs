@@ -26,6 +26,8 @@ pub(crate) struct Solver<K: Key> {
     /// The decisions so far, which later ones follow.
     notes: Vec<Note>,
     cyclic: bool,
+    /// A position that leads to the ones being asked about.
+    pub parent: Option<K>,
 }
 
 impl<K: Key> Solver<K> {
@@ -49,6 +51,7 @@ impl<K: Key> Solver<K> {
             alpha_beta: None,
             notes: Vec::new(),
             cyclic: false,
+            parent: None,
         }
     }
 
@@ -162,7 +165,7 @@ impl<K: Key> Solver<K> {
 
     /// Memoized search for any other goal leaves no move out, so it meets cycles by itself.
     fn look_for_cycles(&mut self, start: K, goal: Goal) -> Result<()> {
-        if matches!(goal, Goal::Outcome | Goal::Distance)
+        if matches!(goal, Goal::Outcome | Goal::Distance | Goal::Score)
             && !self.needs_retrograde(goal)
             && let Some(cycle) = self.probe.find_cycle(self.crew.lead(), start)?
         {
@@ -205,7 +208,13 @@ impl<K: Key> Solver<K> {
             });
         let patience = if has_successor { self.crew.tuning.patience } else { u64::MAX };
         let memo = self.knowledge.memo(goal, &self.crew.tuning);
+        (memo.parent, memo.has_met_parent) = (self.parent, false);
         let found = memo.solve(self.crew.lead(), key, patience)?;
+        if memo.has_met_parent {
+            self.note(Note::Cyclic);
+            self.cyclic = true;
+            return Ok(found);
+        }
         if found.is_some() {
             self.note(Note::Memoized);
         } else if prunes {

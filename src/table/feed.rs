@@ -7,11 +7,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 
-use crate::game::{Goal, Result, Worth};
-use crate::solve::Solution;
-
-/// Positions in increasing order of key. Reading them may fail, as it can from a disk.
-pub(crate) type Stage<'a> = Box<dyn Iterator<Item = Result<(u128, Worth)>> + 'a>;
+use crate::game::{Budget, Error, ErrorKind, Goal, Result, Worth};
+use crate::solve::{Run, Solution};
 
 /// The fields mean what the methods of a [`Solution`] do.
 pub(crate) struct Feed<'a> {
@@ -20,40 +17,48 @@ pub(crate) struct Feed<'a> {
     pub ends: u64,
     pub cyclic: bool,
     /// Disjoint, and in any order.
-    pub stages: Vec<Stage<'a>>,
+    pub stages: Vec<Run<'a, u128>>,
 }
 
 impl<'a> Feed<'a> {
-    pub fn of(solution: &'a dyn Solution<u128>) -> Self {
-        Self {
+    pub fn of(solution: &'a dyn Solution<u128>, budget: &Budget) -> Result<Self> {
+        Ok(Self {
             goal: solution.goal(),
             positions: solution.positions(),
             ends: solution.ends(),
             cyclic: solution.cyclic(),
-            stages: solution.runs().into_iter().map(|run| Box::new(run.map(Ok)) as _).collect(),
-        }
+            stages: solution.runs(budget)?,
+        })
     }
 
-    /// Every position, in no useful order.
-    pub fn unordered(self) -> impl Iterator<Item = Result<(u128, Worth)>> {
-        self.stages.into_iter().flatten()
+    /// Every position, in no useful order. Fails if a stage on disk has lost some.
+    pub fn unordered(self, budget: &Budget) -> impl Iterator<Item = Result<(u128, Worth)>> {
+        let mut entries = self.stages.into_iter().flatten();
+        (0..self.positions).map(move |count| {
+            if count.is_multiple_of(1024) {
+                budget.poll()?;
+            }
+            entries
+                .next()
+                .ok_or_else(|| Error::new(ErrorKind::File, "a solved stage cannot be read"))
+        })
     }
 
-    pub(super) fn merged(mut self) -> Result<Merged<'a>> {
+    pub(super) fn merged(mut self) -> Merged<'a> {
         let (mut heads, mut worths) = (BinaryHeap::new(), vec![Worth::plain(0); self.stages.len()]);
         for (index, stage) in self.stages.iter_mut().enumerate() {
-            if let Some((key, worth)) = stage.next().transpose()? {
+            if let Some((key, worth)) = stage.next() {
                 heads.push(Reverse((key, index)));
                 worths[index] = worth;
             }
         }
-        Ok(Merged { stages: self.stages, heads, worths })
+        Merged { stages: self.stages, heads, worths }
     }
 }
 
 /// Every position, in increasing order of key.
 pub(super) struct Merged<'a> {
-    stages: Vec<Stage<'a>>,
+    stages: Vec<Run<'a, u128>>,
     heads: BinaryHeap<Reverse<(u128, usize)>>,
     /// For each stage, the worth of its head.
     worths: Vec<Worth>,
@@ -61,14 +66,14 @@ pub(super) struct Merged<'a> {
 
 impl Merged<'_> {
     #[inline]
-    pub fn next(&mut self) -> Result<Option<(u128, Worth)>> {
-        let Some(mut head) = self.heads.peek_mut() else { return Ok(None) };
+    pub fn next(&mut self) -> Option<(u128, Worth)> {
+        let mut head = self.heads.peek_mut()?;
         let Reverse((key, index)) = *head;
         let worth = self.worths[index];
-        match self.stages[index].next().transpose()? {
+        match self.stages[index].next() {
             Some(next) => (head.0.0, self.worths[index]) = next,
             None => drop(PeekMut::pop(head)),
         }
-        Ok(Some((key, worth)))
+        Some((key, worth))
     }
 }

@@ -28,8 +28,21 @@ pub(crate) struct Header {
     pub words: usize,
     /// For each bit of a stored key, the bit of the plain key that it is. Empty if they are the same.
     pub weave: Vec<u8>,
-    /// None for a game written in Rust.
-    pub rules: Option<SavedRules>,
+    pub game: SavedGame,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum SavedGame {
+    Rust(RustGame),
+    Rules(SavedRules),
+}
+
+/// All that is known of a game written in Rust.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct RustGame {
+    pub label: String,
+    pub misere: bool,
+    pub symmetric: bool,
 }
 
 /// The values that each entry has.
@@ -46,12 +59,14 @@ pub(crate) struct SavedRules {
     pub text: String,
     /// Settings such as `f(q)=q*q`.
     pub functions: Vec<String>,
-    pub params: Vec<Vec<Piece>>,
-    /// The start. A field that the rules derive from the earlier ones is `None`.
+    /// A param, or a field of the start, that the rules derive from the earlier ones is `None`.
+    pub params: Vec<Option<Vec<Piece>>>,
     pub fields: Vec<Option<Vec<Piece>>>,
     pub second_player_starts: bool,
     pub misere: bool,
     pub symmetric: bool,
+    /// The rules were made from an octal code.
+    pub is_octal: bool,
     /// For each field, what its slots in a key can hold.
     pub ranges: Vec<Ranges>,
     pub graph: Option<SavedGraph>,
@@ -141,6 +156,14 @@ impl Header {
     /// How many entries each block but the last has.
     pub(super) fn block_len(&self) -> usize {
         (WORDS_IN_A_BLOCK / self.words).max(1)
+    }
+
+    /// The bytes of the index's parts: chapters' keys, blocks' keys, and blocks' ends and checksums.
+    pub(super) fn index_sizes(&self) -> [u64; 3] {
+        let (blocks, words) = (self.positions.div_ceil(self.block_len() as u64), self.words as u64);
+        let chapters = blocks.div_ceil(BLOCKS_IN_A_CHAPTER as u64);
+        let sizes = [(chapters, words), (blocks, words), (blocks, 2)];
+        sizes.map(|(count, words)| count.saturating_mul(words).saturating_mul(8))
     }
 
     /// With the prelude, whose magic is left blank. `None` if the header is too large to read back.

@@ -5,6 +5,8 @@
 mod block;
 mod destination;
 mod feed;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod forge;
 mod header;
 mod read;
 mod rows;
@@ -18,7 +20,8 @@ mod write;
 pub(crate) use destination::Destination;
 pub(crate) use feed::Feed;
 pub(crate) use header::{
-    Entry, FORMAT, Header, Holds, Piece, Ranges, SavedGraph, SavedRules, starts_like_a_table,
+    Entry, FORMAT, Header, Holds, Piece, Ranges, RustGame, SavedGame, SavedGraph, SavedRules,
+    starts_like_a_table,
 };
 pub(crate) use read::{Reader, Table};
 pub(crate) use rows::{compare_keys, join_words, split_words};

@@ -6,6 +6,7 @@ use std::fs::File;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use memmap2::Mmap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -17,12 +18,16 @@ use super::weave::Weave;
 use super::{Entry, FORMAT, Header};
 use crate::game::{Error, ErrorKind, Result};
 
+/// The pages of so many blocks may stay in memory.
+const BLOCKS_MAPPED: usize = 64;
+
 /// A mapped file, of which only the header and the index have been read.
 pub(crate) struct Table {
     /// The path, as the user wrote it.
     pub name: String,
     pub header: Header,
     map: Mmap,
+    blocks_read: AtomicUsize,
     blocks_start: u64,
     weave: Option<Weave>,
     /// The least plain key of each chapter.
@@ -76,10 +81,7 @@ impl Table {
             sources => Some(Weave::new(sources, header.words).ok_or_else(malformed)?),
         };
 
-        let blocks = header.positions.div_ceil(header.block_len() as u64);
-        let chapters = blocks.div_ceil(BLOCKS_IN_A_CHAPTER as u64);
-        let sizes = [(chapters, header.words as u64), (blocks, header.words as u64), (blocks, 2)];
-        let sizes = sizes.map(|(count, words)| count.saturating_mul(words).saturating_mul(8));
+        let sizes = header.index_sizes();
         let index_bytes = sizes.into_iter().fold(8, u64::saturating_add);
         let index_start = (rest.len() as u64).checked_sub(index_bytes).ok_or_else(cut_short)?;
         let (mut index, checksum) = rest[index_start as usize..].split_at(index_bytes as usize - 8);
@@ -98,6 +100,7 @@ impl Table {
             name,
             header,
             map,
+            blocks_read: AtomicUsize::new(0),
             blocks_start,
             weave,
             chapter_keys,
@@ -119,8 +122,20 @@ impl Table {
         self.ends_and_checksums.len() / 2
     }
 
+    /// Mapped pages are resident, so they would count against the memory cap.
+    fn release_pages(&self) {
+        #[cfg(unix)]
+        // SAFETY: the map is of a file and is never written, so a page comes back as it was.
+        unsafe {
+            _ = self.map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed);
+        }
+    }
+
     /// A block's bytes, if they pass their checksum.
     pub(super) fn checked_block(&self, number: usize) -> Result<&[u8]> {
+        if self.blocks_read.fetch_add(1, Relaxed) % BLOCKS_MAPPED == BLOCKS_MAPPED - 1 {
+            self.release_pages();
+        }
         let index = self.ends_and_checksums.as_chunks().0;
         let start = number.checked_sub(1).map_or(self.blocks_start, |before| index[before][0]);
         let [end, checksum] = index[number];

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Destination, Examiner, Feed, Found, Plan, Table, verify, write};
+use super::write::write_feeds;
+use super::{Destination, Examiner, Feed, Found, Plan, RustGame, SavedGame, Table, verify};
 use crate::game::{Budget, Edge, Goal, Player, Result, Traits, Worth};
 
 /// The children of each key. A position with none is lost.
@@ -35,15 +36,16 @@ fn verdict(game: &Listed, goal: Goal, worths: &[Worth]) -> String {
     let path = folder.path().join("t.table");
     let ends =
         game.0.iter().take(worths.len()).filter(|children| children.is_empty()).count() as u64;
-    let stages = vec![Box::new((0u128..).zip(worths.iter().copied()).map(Ok)) as _];
+    let stages = vec![Box::new((0u128..).zip(worths.iter().copied())) as _];
     let (positions, cyclic) = (worths.len() as u64, goal == Goal::Distance);
     let spell = &mut |key, to: &mut [u64]| {
         super::split_words(key, to);
         Ok(())
     };
-    let plan = Plan { words: 1, spell, keeps_order: true, weave: Vec::new(), rules: None };
+    let game_kept = SavedGame::Rust(RustGame::default());
+    let plan = Plan { words: 1, spell, keeps_order: true, weave: Vec::new(), game: game_kept };
     let feed = Feed { goal, positions, ends, cyclic, stages };
-    write(&Destination::new(&path).unwrap(), vec![feed], true, plan, &budget).unwrap();
+    write_feeds(&Destination::new(&path).unwrap(), vec![feed], true, plan, &budget).unwrap();
     let table = Arc::new(Table::open(&path).unwrap());
     let verified = verify(&table, Traits::default(), &|| Box::new(game.clone()), &budget);
     verified.map_or_else(|error| error.message().into(), |_| "verified".into())

@@ -1,6 +1,7 @@
 //! Writes solutions as a table, a chapter at a time.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -9,8 +10,9 @@ use super::feed::Merged;
 use super::header::BLOCKS_IN_A_CHAPTER;
 use super::rows::{compare_keys, join_words};
 use super::weave::Weave;
-use super::{Destination, Entry, Feed, Header, Holds, SavedRules};
+use super::{Destination, Entry, Feed, Header, Holds, SavedGame};
 use crate::game::{Budget, Error, ErrorKind, Goal, Result, Worth};
+use crate::solve::Solution;
 
 /// So many blocks of the first chapter decide whether to weave.
 const BLOCKS_TRIED: usize = 16;
@@ -24,19 +26,30 @@ pub(crate) struct Plan<'a> {
     pub keeps_order: bool,
     /// A [`Header::weave`], which is used if it makes the table smaller.
     pub weave: Vec<u8>,
-    pub rules: Option<SavedRules>,
+    pub game: SavedGame,
 }
 
 /// Writes one feed, or those for distances and Grundy values in that order. Distances are kept if
 /// they are wanted, and where play cycles, since best moves need them there.
 pub(crate) fn write(
     destination: &Destination,
+    solutions: &[Arc<dyn Solution<u128>>],
+    wants_distance: bool,
+    plan: Plan,
+    budget: &Budget,
+) -> Result<()> {
+    let feeds = solutions.iter().map(|solution| Feed::of(&**solution, budget));
+    write_feeds(destination, feeds.collect::<Result<_>>()?, wants_distance, plan, budget)
+}
+
+pub(super) fn write_feeds(
+    destination: &Destination,
     mut feeds: Vec<Feed>,
     wants_distance: bool,
     plan: Plan,
     budget: &Budget,
 ) -> Result<()> {
-    let Plan { words, spell, keeps_order, weave, rules } = plan;
+    let Plan { words, spell, keeps_order, weave, game } = plan;
     let Feed { goal, positions, ends, cyclic, .. } = feeds[0];
     let holds = match goal {
         Goal::Score => Holds::Scores,
@@ -46,9 +59,9 @@ pub(crate) fn write(
             grundy: feeds.iter().any(|feed| feed.goal == Goal::Grundy),
         },
     };
-    let header = Header { holds, positions, ends, cyclic, words, weave, rules };
-    let draft = destination.begin()?;
-    let mut writer = Writer::new(destination, draft.as_file(), header, budget)?;
+    let header = Header { holds, positions, ends, cyclic, words, weave, game };
+    let (draft, file) = destination.begin()?;
+    let mut writer = Writer::new(destination, &file, header, budget)?;
 
     let stride = words + Entry::WORDS;
     let (mut row, mut unsorted) = (vec![0; stride], Vec::new());
@@ -56,14 +69,14 @@ pub(crate) fn write(
         budget.admit(positions.saturating_mul(8 * stride as u64 + 16))?;
         unsorted.reserve_exact(positions as usize * stride);
     }
-    let mut worths = feeds.remove(0).merged()?;
-    let mut grundies = feeds.pop().map(Feed::merged).transpose()?;
+    let mut worths = feeds.remove(0).merged();
+    let mut grundies = feeds.pop().map(Feed::merged);
     for count in 0u64.. {
-        let Some((key, worth)) = worths.next()? else { break };
+        let Some((key, worth)) = worths.next() else { break };
         if count.is_multiple_of(1024) {
             budget.poll()?;
         }
-        let grundy = match grundies.as_mut().map(Merged::next).transpose()? {
+        let grundy = match grundies.as_mut().map(Merged::next) {
             None => (goal == Goal::Grundy).then_some(worth),
             Some(Some((same, grundy))) if same == key => Some(grundy),
             Some(_) => break,
@@ -76,7 +89,7 @@ pub(crate) fn write(
     rows.sort_unstable_by(|a, b| compare_keys(&a[..words], &b[..words]));
     rows.into_iter().try_for_each(|row| writer.push(row))?;
     writer.finish()?;
-    destination.commit(draft).map_err(|error| destination.failure(error))
+    Destination::commit(&draft, &file).map_err(|error| destination.failure(error))
 }
 
 fn entry(holds: Holds, goal: Goal, worth: Worth, grundy: Option<Worth>) -> Result<Entry> {

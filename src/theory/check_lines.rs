@@ -64,7 +64,6 @@ struct Games<'a> {
     program: &'a Arc<Program>,
     theory: usize,
     starts_left: usize,
-    budget: &'a Budget,
     play: Play<'a>,
     in_use: &'a Given,
     /// `None` for params that fail a `require`.
@@ -88,8 +87,8 @@ impl<'a> Games<'a> {
         play: Play<'a>,
         starts_left: usize,
     ) -> Self {
-        let (budget, list, places) = (play.budget, Vec::new(), HashMap::new());
-        Self { program, theory, starts_left, budget, play, in_use, list, places }
+        let (list, places) = (Vec::new(), HashMap::new());
+        Self { program, theory, starts_left, play, in_use, list, places }
     }
 
     fn compare(self) -> Result<Comparison<RuleReferee>> {
@@ -116,7 +115,7 @@ impl<'a> Games<'a> {
     }
 
     fn sweep(&mut self, sweeps: &[(Setting, Thunk)], row: &Given, chosen: &Given) -> Result<()> {
-        self.budget.poll()?;
+        self.play.budget.poll()?;
         let Some(((setting, values), rest)) = sweeps.split_first() else {
             return self.add(&self.in_use.with_all(chosen));
         };
@@ -124,8 +123,8 @@ impl<'a> Games<'a> {
             return self.sweep(rest, row, chosen);
         }
         let so_far = self.in_use.with_all(chosen);
-        let setup = Setup::for_sweeps(self.program.clone(), &so_far.params, self.budget)?;
-        let values = Machine::new(setup, self.budget.clone())
+        let setup = Setup::for_sweeps(self.program.clone(), &so_far.params, self.play.budget)?;
+        let values = Machine::new(setup, self.play.budget.clone())
             .evaluate(values, &so_far.partial_position(self.program))?;
         let mut chosen = chosen.clone();
         for value in values.as_list().into_iter().flat_map(|list| list.iter()) {
@@ -139,16 +138,20 @@ impl<'a> Games<'a> {
     }
 
     fn add(&mut self, given: &Given) -> Result<()> {
-        self.budget.spend(1)?;
+        self.play.budget.spend(1)?;
         let place = match self.places.get(&given.params) {
             Some(&place) => place,
             None => {
-                let setup =
-                    unless_refused(Setup::new(self.program.clone(), &given.params, self.budget))?;
+                let setup = unless_refused(Setup::new(
+                    self.program.clone(),
+                    &given.params,
+                    self.play.budget,
+                ))?;
                 let variant = setup
                     .map(|setup| Variant::new(setup, self.play.misere, self.play.symmetric))
                     .transpose()?;
-                let referee = variant.map(|variant| RuleReferee::new(variant, self.budget.clone()));
+                let referee =
+                    variant.map(|variant| RuleReferee::new(variant, self.play.budget.clone()));
                 self.list.push(referee.map(|referee| Game {
                     referee,
                     starts: Vec::new(),

@@ -98,7 +98,7 @@ impl<R: Referee> Comparison<R> {
             .is_none_or(|kept| kept.referee.compare_sizes(position, &kept.position).is_lt())
     }
 
-    pub fn verdict(&self, checked_params: bool) -> Verdict {
+    pub fn verdict(&self, is_pinned: bool) -> Verdict {
         match &self.counterexample {
             Some(found) => {
                 let (claim, position) =
@@ -110,7 +110,7 @@ impl<R: Referee> Comparison<R> {
             }
             None => Verdict::Passed(Trust {
                 positions: self.positions,
-                checked_params,
+                pinned: self.compared.iter().map(|&compared| compared && is_pinned).collect(),
                 compared: self.compared.clone(),
                 cyclic: self.cyclic,
                 goes_round: self.goes_round,
@@ -162,7 +162,7 @@ impl<R: Referee> Comparison<R> {
 
     fn over(referee: &R, theory: &impl Claimant<R>, solved: &Solved<R::Position>) -> Result<Self> {
         let (budget, solution) = (referee.budget(), &solved.solutions[0]);
-        let queue = Mutex::new(solution.runs().into_iter().flatten().enumerate());
+        let queue = Mutex::new(solution.runs(budget)?.into_iter().flatten().enumerate());
         let threads = if solution.positions() < FEWEST_FOR_THREADS { 1 } else { budget.threads() };
         let work = |referee: R, mut theory: _| {
             let mut comparer = Comparer {

@@ -65,10 +65,10 @@ pub(crate) enum Verdict {
 #[derive(Clone, Debug)]
 pub(crate) struct Trust {
     pub positions: u64,
-    /// Whether the checks also passed with the params of the question.
-    pub checked_params: bool,
     /// Whether each claim was compared at least once.
     pub compared: Vec<bool>,
+    /// The same, under the params of the question.
+    pub pinned: Vec<bool>,
     /// Whether the checks met a position that can be reached from itself.
     pub cyclic: bool,
     /// Whether following its moves could fail to end a game that it must end.
@@ -78,7 +78,7 @@ pub(crate) struct Trust {
 impl Trust {
     /// Adds what the check under the question's own params showed.
     fn add_pinned(&mut self, pinned: Self) {
-        self.checked_params = true;
+        self.pinned = pinned.pinned;
         self.positions += pinned.positions;
         self.cyclic |= pinned.cyclic;
         self.goes_round |= pinned.goes_round;

@@ -64,6 +64,15 @@ impl<R: Referee, T: Claimant<R>> Look<'_, R, T> {
     fn claimed(&mut self, position: &R::Position) -> Result<Said<R::Move>> {
         self.referee.budget().spend(self.toll + self.referee.cells(position) as u64)?;
         let mut said = Said { value: None, grundy: None, best_move: None };
+        if let Some(components) = R::components(position) {
+            said.grundy = Some(0);
+            for component in components {
+                let grundy = self.claimed(component)?.grundy;
+                said.grundy = said.grundy.zip(grundy).map(|(sum, grundy)| sum ^ grundy);
+            }
+            said.value = said.grundy.map(|grundy| if grundy == 0 { -1 } else { 1 });
+            return Ok(said);
+        }
         for (number, claim) in self.theory.claims(position)? {
             match claim {
                 _ if !self.compared[number] => {}
@@ -119,7 +128,7 @@ impl<R: Referee, T: Claimant<R>> Look<'_, R, T> {
             if self.result(&step)?.0.is_some_and(|result| result != worth) {
                 return Ok(Some("the move that it claims does not keep the value that it claims"));
             }
-            queue.push_front(step.child);
+            parts_of::<R>(&step.child).iter().for_each(|part| queue.push_front(part.clone()));
         }
         let (goal, mover) = (Goal::of(self.referee.traits().kind), self.referee.mover(position));
         let mut may_be_kept = steps.len() == MOST_MOVES;
@@ -131,8 +140,12 @@ impl<R: Referee, T: Claimant<R>> Look<'_, R, T> {
                 return Ok(Some("a move keeps the Grundy value that it claims"));
             }
             may_be_kept |= result.is_none_or(|result| result == worth);
-            queue.push_back(step.child);
+            queue.extend(parts_of::<R>(&step.child).iter().cloned());
         }
         Ok((!may_be_kept).then_some("no move keeps the value that it claims"))
     }
+}
+
+fn parts_of<R: Referee>(position: &R::Position) -> &[R::Position] {
+    R::components(position).unwrap_or(std::slice::from_ref(position))
 }

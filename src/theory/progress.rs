@@ -18,7 +18,9 @@ pub(super) fn can_go_round<R: Referee>(
 ) -> Result<bool> {
     let (traits, mut codec) = (referee.traits(), solved.codec());
     let mut plays = DiGraphMap::<u128, ()>::new();
-    for (key, Worth { value, .. }) in solved.solutions[0].runs().into_iter().flatten() {
+    for (key, Worth { value, .. }) in
+        solved.solutions[0].runs(referee.budget())?.into_iter().flatten()
+    {
         referee.budget().poll()?;
         for position in codec.images(key)? {
             let mover = referee.mover(&position);

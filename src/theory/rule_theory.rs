@@ -211,7 +211,7 @@ impl Candidate<RuleReferee> for RuleTheory {
         };
         let params = &self.claimant.setup.params;
         if (0..params.len()).all(|param| self.lines_setting(param) == 0) {
-            trust.checked_params = true;
+            trust.pinned.clone_from(&trust.compared);
             return Ok(Verdict::Passed(trust));
         }
         if let Some(comparison) = self.check_within_allowance(referee)? {

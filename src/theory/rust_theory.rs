@@ -37,7 +37,7 @@ impl<G: Game> RustTheory<G> {
 impl<G: Game> Claimant<RustReferee<G>> for RustTheory<G> {
     fn claims(&mut self, position: &G::Position) -> Result<Vec<(usize, Claim<G::Position>)>> {
         let mut claims = Claims(Vec::new());
-        self.theory.claim(&self.game, position, &mut claims);
+        self.theory.claim(&self.game, position, &mut claims)?;
         let number =
             |claim: &Claim<_>| KINDS.iter().position(|&kind| kind == claim.name()).unwrap_or(0);
         Ok(claims.0.into_iter().map(|claim| (number(&claim), claim)).collect())

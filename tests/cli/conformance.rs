@@ -21,7 +21,7 @@ fn every_game_is_bundled_and_documented_and_its_theories_hold() {
     assert_eq!(folder.json("games")["games"].as_array().unwrap().len(), bundled().len());
     for (name, source) in bundled() {
         let entry = &folder.json(&format!("games {name}"))["games"][0];
-        assert_eq!(entry["source"], source);
+        assert_eq!(entry["rules"], source);
         assert_ne!(entry["description"], "", "{name} has no description");
         let page = include_str!("../../docs/games.md");
         assert!(page.contains(&format!("| `{name}` |")), "docs/games.md has no row for {name}");

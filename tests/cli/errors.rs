@@ -73,29 +73,6 @@ fn one_text_for_two_moves_is_an_error() {
 }
 
 #[test]
-fn caps_hold() {
-    let endless =
-        Folder::with_rules("state n = 0\nstate m = 0\nmove up: n += 1\nmove over: m += n\n");
-    endless.expect_failure(
-        "solve my.game --all --memory 30M",
-        3,
-        &["memory limit of 30M", "--memory"],
-    );
-    endless.expect_failure("solve my.game --timeout 0.2", 3, &["time limit", "--timeout"]);
-    let wide = Folder::with_rules("state n = 10**18\nmove take(t in 1..n): n -= t\n");
-    wide.expect_failure("solve my.game --all --memory 50M", 3, &["memory"]);
-    let spinning =
-        Folder::with_rules("state n = 1\nmove spin(k in [3]):\n    while n > 0: n = k - n\n");
-    for steps in ["1000", "20000000"] {
-        spinning.expect_failure(
-            &format!("solve my.game --steps {steps}"),
-            3,
-            &["my.game:3", steps, "spin(3)"],
-        );
-    }
-}
-
-#[test]
 fn failures_are_json_too() {
     for arguments in ["solve missing.game --json", "solve --json --nonsense"] {
         let ran = Folder::new().run(arguments);

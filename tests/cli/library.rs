@@ -2,7 +2,8 @@
 
 use mexer::petgraph::graph::DiGraph;
 use mexer::{
-    Detail, ErrorKind, Extent, Game, Moves, Options, Outcome, Result, Rules, Solver, Source, Value,
+    Detail, ErrorKind, Extent, Game, Kind, Moves, Options, Outcome, Result, Rules, Solver, Source,
+    Value,
 };
 
 use crate::support::Folder;
@@ -24,6 +25,10 @@ impl Game for Capped {
         Ok(())
     }
 
+    fn label(&self) -> String {
+        format!("capped at {}", self.0)
+    }
+
     fn canonical(&self, mut piles: Vec<u8>) -> Vec<u8> {
         piles.retain(|&pile| pile > 0);
         piles.sort_unstable();
@@ -43,7 +48,54 @@ fn a_rust_game_has_tables() -> Result<()> {
     assert_eq!(solver.solve(&start)?.source, Source::Table);
     assert_eq!(solver.solve(&vec![10])?.source, Source::Engine);
     assert_eq!(Solver::new(Capped(2)).open(&path).unwrap_err().kind(), ErrorKind::File);
+    let mut options = Options::default();
+    options.misere = true;
+    let error = Solver::with_options(Capped(3), &options).open(&path).unwrap_err();
+    assert!(error.message().contains("misère"), "{error}");
     folder.expect_failure("solve t.table", 2, &["written in Rust"]);
+
+    solver.open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/tables/format-1/rust.table"))?;
+    assert_eq!((solver.verify()?, solver.solve(&start)?.source), (saved, Source::Table));
+    Ok(())
+}
+
+/// A game for two at a cost, which ends at once in one way or another.
+struct Careless(fn(&mut Moves<()>));
+
+impl Game for Careless {
+    type Position = ();
+
+    fn expand(&self, (): &(), moves: &mut Moves<()>) -> Result<()> {
+        self.0(moves);
+        Ok(())
+    }
+
+    fn kind(&self) -> Kind {
+        Kind::Cost
+    }
+}
+
+#[test]
+fn mistakes_in_a_rust_game_are_errors() {
+    let message = |end| Solver::new(Careless(end)).value(&()).unwrap_err().to_string();
+    assert!(message(|moves| moves.end(Outcome::Win)).contains("ends with an outcome"));
+    assert!(message(|moves| moves.end_with(1)).contains("`Game::player`"));
+}
+
+#[test]
+fn solvers_move_between_threads_and_each_call_has_its_own_time() -> Result<()> {
+    fn sendable(_: &(impl Send + std::fmt::Debug)) {}
+    let mut options = Options::default();
+    options.limits.timeout = Some(std::time::Duration::from_secs(2));
+    let (mut solver, mut game) =
+        (Solver::with_options(Capped(3), &options), Rules::open("kayles", &[], &options)?);
+    std::thread::sleep(std::time::Duration::from_millis(2100));
+    assert_eq!(solver.grundy(&vec![30, 41])?, 2 ^ 1);
+    let start = game.position(&["pins=5"])?;
+    let sum = game.play(&start, "bowl(1, 1)")?;
+    let pins: Vec<_> = sum.components().iter().map(|part| part.field("pins")).collect();
+    assert_eq!((sum.field("pins"), pins), (None, vec![Some(vec![1]), Some(vec![3])]));
+    sendable(&(solver, game, sum));
     Ok(())
 }
 
@@ -128,5 +180,6 @@ fn rules_check_their_theories() -> Result<()> {
     let reports = Rules::parse("g", text, &[], &Options::default())?.check()?;
     let found = reports[0].counterexample.as_ref().map(|it| it.position.to_string());
     assert_eq!((reports[0].theory.as_str(), found.as_deref()), ("odd", Some("n=2")));
+    assert!(Rules::parse("g", "state n = 1", &[], &Options::default())?.check().is_err());
     Ok(())
 }

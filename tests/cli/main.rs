@@ -1,10 +1,14 @@
 //! End-to-end tests of the program, in one binary to save on linking.
 
+mod caps;
 mod conformance;
 mod discovery;
 mod errors;
+mod files;
 mod graphs;
 mod library;
+#[cfg(unix)]
+mod manual;
 mod pictures;
 mod play;
 mod published;
@@ -16,4 +20,4 @@ mod support;
 mod tables;
 mod tabulate;
 mod theories;
-mod tutorial;
+mod trust;

@@ -55,12 +55,13 @@ impl Folder {
         rexpect::session::spawn_command(command, Some(60_000)).unwrap()
     }
 
-    pub fn run_with_input(&self, arguments: &str, input: &str) -> Ran {
+    pub fn run_with_input(&self, arguments: &str, input: &(impl AsRef<[u8]> + ?Sized)) -> Ran {
+        let input = input.as_ref();
         let mut child = self.command(arguments).spawn().unwrap();
         let mut stdin = child.stdin.take().unwrap();
         let output = std::thread::scope(|scope| {
             // The program may end without reading it all.
-            scope.spawn(move || stdin.write_all(input.as_bytes()));
+            scope.spawn(move || stdin.write_all(input));
             child.wait_with_output().unwrap()
         });
         let [stdout, stderr] =

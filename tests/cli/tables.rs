@@ -66,15 +66,38 @@ fn a_failed_save_loses_nothing() {
     assert_eq!(folder.path().read_dir().unwrap().count(), 2);
 }
 
-/// Each format's fixture is `solve rook-mate n=4 --distance --save`, as that version wrote it.
+#[test]
+fn a_table_keeps_to_its_own_game() {
+    let rules = "param k = 2\nparam most = k + 1\nstate pile = 20\nrequire pile % 2 == 0\n\
+                 move take(t in 1..min(most, pile)): pile -= t\njudge: print(solve(k=read()).win)\n\
+                 theory t:\n    check k in 1..3\n    claim win = pile % (k + 2) != 0\n";
+    let folder = Folder::with_rules(rules);
+    folder.text("solve my.game --after 1 --save t.table");
+    folder.expect("solve t.table", json!({"position": {"pile": 19}, "source": "table"}));
+    folder.expect("check t.table", json!({"theories": [{"holds": true}]}));
+    assert_eq!(folder.run_with_input("judge t.table", "2").stdout, "1\n");
+    assert!(folder.run_with_input("judge t.table", "3").stderr.contains("with k=2"));
+    folder.text("solve octal:0.77 heap=9 --save t.table");
+    folder.expect("solve t.table 'heap=12 * 10**16'", json!({"grundy": 4}));
+}
+
+/// Tables as each format was first written, of every kind of key and value. They are never remade.
+/// `verify` derives each entry from the rules, so it fails if keys come to be read otherwise.
 #[test]
 fn tables_of_every_format_open() {
-    let folder = Folder::new();
-    folder.write("1.table", include_bytes!("../tables/format-1.table"));
-    let solved = folder.json("solve rook-mate n=4 --distance --all");
-    folder.expect("verify 1.table", json!({"verified": solved["positions"]}));
-    folder.expect(
-        "solve 1.table --distance",
-        json!({"distance": solved["distance"], "source": "table"}),
-    );
+    let formats = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/tables")).unwrap();
+    let files = formats.flat_map(|format| format.unwrap().path().read_dir().unwrap());
+    let (folder, mut opened) = (Folder::new(), 0);
+    // The library's tests open the table of a game written in Rust.
+    for path in files.map(|file| file.unwrap().path()).filter(|it| !it.ends_with("rust.table")) {
+        folder.write("t.table", std::fs::read(&path).unwrap());
+        let (saved, solved) = (folder.json("solve t.table"), folder.json("solve t.table --all"));
+        folder.expect("verify t.table", json!({"verified": solved["positions"]}));
+        assert_eq!(saved["source"], "table", "{path:?}");
+        for key in ["outcome", "score", "cost", "grundy", "best_move"] {
+            assert_eq!(saved[key], solved[key], "{path:?}");
+        }
+        opened += 1;
+    }
+    assert!(opened >= 10);
 }

@@ -121,7 +121,7 @@ impl<'a> Explorer<'a> {
         Ok(json!({
             "name": loaded.name,
             "rules": program.names.is_none().then(|| program.flattened().replace("\r\n", "\n")),
-            "is_rule_file": program.names.is_none() && !program.trusts_periods && !is_table,
+            "is_rule_file": program.names.is_none() && !program.is_octal && !is_table,
             "settings": settings,
             "sweep": sweep,
         }))
@@ -157,6 +157,7 @@ fn findings(session: &Session, settings: &Settings, asked: &Asked) -> Result<Val
         let text = check::text(program, &program.theories[theory], &comparison);
         Ok(json!({"holds": comparison.holds(), "text": text, "counterexample": counterexample}))
     };
-    let findings = session.theories_to_test(asked.claim.is_some())?.iter().map(finding);
+    let theories = session.theories_to_test(asked.claim.is_some())?;
+    let findings = theories.iter().map(finding);
     Ok(json!({ "findings": findings.collect::<Result<Vec<_>>>()? }))
 }

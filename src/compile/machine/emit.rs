@@ -22,18 +22,21 @@ pub(crate) struct Module {
 
 // SAFETY: once compiled, the code is only executed and finally freed; the module is not touched.
 unsafe impl Send for Module {}
+// SAFETY: the same.
 unsafe impl Sync for Module {}
 
 impl Module {
     /// A function that bails sets the word at `failed_offset` in its context to 1. `None` where
     /// Cranelift cannot serve this machine.
     pub fn compile(functions: &mut [Function], failed_offset: usize) -> Option<Self> {
-        if cfg!(any(target_endian = "big", not(target_pointer_width = "64"))) {
+        if cfg!(target_endian = "big") {
             return None;
         }
         let mut flags = settings::builder();
         flags.set("opt_level", "speed").ok()?;
-        flags.set("enable_verifier", if cfg!(test) { "true" } else { "false" }).ok()?;
+        flags
+            .set("enable_verifier", if cfg!(any(test, fuzzing)) { "true" } else { "false" })
+            .ok()?;
         flags.set("enable_probestack", "true").ok()?;
         flags.set("probestack_strategy", "inline").ok()?;
         let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;

@@ -31,6 +31,7 @@ impl Handle {
     /// # Safety
     /// `word` came from [`Handle::word`], and its arena has not been reset since.
     pub unsafe fn from_word(word: i64) -> Self {
+        // SAFETY: no handle is null.
         Self(unsafe { std::ptr::NonNull::new_unchecked(word as *mut Header) })
     }
 
@@ -61,7 +62,7 @@ impl Handle {
     }
 
     /// The value of a word that is a list `depth` deep, or for 0 an integer.
-    pub fn export(word: i64, depth: usize) -> Value {
+    pub(super) fn export(word: i64, depth: usize) -> Value {
         if depth == 0 {
             return Value::Int(word);
         }

@@ -13,7 +13,7 @@ use crate::lang::{Value, ops};
 const STACK_RESERVE: usize = 256 << 10;
 
 /// What a helper that takes arguments of any type needs to know about one call.
-pub(crate) struct Site {
+pub(crate) struct CallSite {
     pub purpose: Purpose,
     /// How many lists deep each argument is, and the result.
     pub depths: Vec<usize>,
@@ -26,7 +26,7 @@ pub(crate) enum Purpose {
     Cache,
 }
 
-impl Site {
+impl CallSite {
     fn values(&self, args: Handle) -> Vec<Value> {
         args.items()
             .iter()
@@ -249,7 +249,7 @@ pub(crate) extern "C" fn power(context: &mut Context, base: i64, exponent: i64) 
 
 /// Does what the site says with these arguments. For a cache, gives whether there was an entry,
 /// and leaves it in the `value` register.
-pub(crate) extern "C" fn apply(context: &mut Context, site: &Site, args: Handle) -> i64 {
+pub(crate) extern "C" fn apply(context: &mut Context, site: &CallSite, args: Handle) -> i64 {
     let values = site.values(args);
     let result = match site.purpose {
         Purpose::Builtin(builtin) => {
@@ -276,7 +276,7 @@ pub(crate) extern "C" fn apply(context: &mut Context, site: &Site, args: Handle)
 
 pub(crate) extern "C" fn remember(
     context: &mut Context,
-    site: &Site,
+    site: &CallSite,
     args: Handle,
     result: i64,
 ) -> i64 {

@@ -1,7 +1,8 @@
 //! What native code runs against: its context, its lists, and the helpers that it calls.
 //!
-//! This is the boundary with generated code, so `unsafe` lives here. It rests on one promise from
-//! the translator: a word passed as a list is a live [`Handle`] of the depth that goes with it.
+//! This is the boundary with generated code, and its `unsafe`, in private functions too, rests on
+//! one promise from the translator: a word passed as a list is a live [`Handle`] of the depth that
+//! goes with it.
 
 mod arena;
 pub(crate) mod helpers;

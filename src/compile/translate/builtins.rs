@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Translator;
 use super::symbol::{Packing, Sym, word_range};
 use crate::compile::machine::{Arith, Count, Flow, Op, Reg, Stop};
-use crate::compile::runtime::helpers::{self, Purpose, Site};
+use crate::compile::runtime::helpers::{self, CallSite, Purpose};
 use crate::compile::shape::{Interval, Shape};
 use crate::lang::ir::{Builtin, Expr, Reduce, Span};
 use crate::lang::ops;
@@ -83,7 +83,7 @@ impl Translator<'_, '_> {
         result: &Shape,
     ) -> Flow<[Reg; 2]> {
         let depths = args.iter().map(|arg| Ok(self.shape(arg)?.depth())).collect::<Flow<_>>()?;
-        let site = Arc::new(Site { purpose, depths, result_depth: result.depth() });
+        let site = Arc::new(CallSite { purpose, depths, result_depth: result.depth() });
         let address = self.address_of(&*site);
         self.unit.pool.sites.push(site);
         let words = args.iter().map(|arg| self.word(arg)).collect::<Flow<Vec<_>>>()?;

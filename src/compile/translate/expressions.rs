@@ -25,7 +25,7 @@ impl Translator<'_, '_> {
         Ok(value)
     }
 
-    pub(super) fn changes_anything<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>) -> bool {
+    fn changes_anything<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>) -> bool {
         ANY_CHANGE.in_any(exprs)
     }
 

@@ -31,7 +31,7 @@ pub(crate) use thresholds::{NO_WIN, ThresholdPlan};
 
 use super::layout::Layout;
 use super::machine::{BlockId, Callee, Flow, Function, Op, Reg, Stop};
-use super::runtime::helpers::Site;
+use super::runtime::helpers::CallSite;
 use super::runtime::{Arena, Registers};
 use super::shape::{Interval, Shape};
 use crate::game::Budget;
@@ -51,7 +51,7 @@ const FOLDING_STEPS: u64 = 10_000_000;
 #[derive(Default)]
 pub(crate) struct Pool {
     lists: Arena,
-    sites: Vec<Arc<Site>>,
+    sites: Vec<Arc<CallSite>>,
 }
 
 /// The functions of one module, as they are translated.

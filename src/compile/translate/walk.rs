@@ -67,7 +67,7 @@ impl<F: Fn(Variable) -> bool> Changes<F> {
         })
     }
 
-    pub fn in_lanes(&self, lanes: &[Lane]) -> bool {
+    fn in_lanes(&self, lanes: &[Lane]) -> bool {
         lanes.iter().any(|(Lane::Items(target, e) | Lane::Count(target, e))| {
             self.in_target(target) || self.in_expr(e)
         })

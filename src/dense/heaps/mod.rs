@@ -11,7 +11,7 @@ use super::Obstacle;
 use super::tracer::Tracer;
 use super::trend::Trend;
 use crate::compile::Variant;
-use crate::game::{Budget, Error, ErrorKind, Kind, Result};
+use crate::game::{Budget, Error, ErrorKind, Result};
 use crate::lang::{Machine, Position, Program, Type, Value};
 use crate::solve::{HeapValues, Period};
 
@@ -38,10 +38,7 @@ pub(crate) struct Heaps {
 impl Heaps {
     /// Whether a position is one integer, and the game may have Grundy values.
     pub fn may_suit(program: &Program) -> bool {
-        let is_plain = program.kind == Kind::Outcome && !program.has_player && !program.puzzle;
-        is_plain
-            && program.again.is_none()
-            && matches!(&program.fields[..], [only] if only.ty == Type::Int)
+        super::is_plain(program) && matches!(&program.fields[..], [only] if only.ty == Type::Int)
     }
 
     pub fn new(variant: &Variant, budget: &Budget) -> Option<Self> {
@@ -56,7 +53,7 @@ impl Heaps {
         let Some(mut heap) = heap.filter(|&it| it >= SMALLEST_HEAP || self.values.is_some()) else {
             return Ok(None);
         };
-        if self.variant.program().trusts_periods {
+        if self.variant.program().is_octal {
             let up_to = if heap > LARGEST_HEAP { LONGEST_WAIT } else { heap as usize };
             match self.proved_period(up_to)? {
                 Some(period) => heap = period.reduce(heap) as u128,

@@ -7,8 +7,9 @@ use super::types::Ty;
 use super::{Checker, Typed};
 use crate::lang::Value;
 use crate::lang::ir::{BinaryOp, Builtin, Expr, ExprKind, Reduce, Span};
-use crate::lang::suggest::{closest, counted, shortened};
 use crate::lang::syntax::ast::{self, Call};
+use crate::lang::syntax::habits;
+use crate::text::{closest, counted, shortened};
 
 const MANY: usize = usize::MAX;
 
@@ -20,12 +21,15 @@ const SIGNATURES: &[(&str, RangeInclusive<usize>, &[&str])] = &[
     ("bit_length", 1..=1, &[]),
     ("bool", 1..=1, &[]),
     ("chr", 1..=1, &[]),
+    ("comb", 2..=2, &[]),
     ("combinations", 2..=2, &[]),
+    ("divmod", 2..=2, &[]),
     ("enumerate", 1..=2, &["start"]),
     ("eof", 0..=0, &[]),
     ("gcd", 2..=32, &[]),
     ("int", 1..=1, &[]),
     ("isqrt", 1..=1, &[]),
+    ("lcm", 2..=32, &[]),
     ("len", 1..=1, &[]),
     ("list", 0..=1, &[]),
     ("lists", 2..=2, &[]),
@@ -35,7 +39,9 @@ const SIGNATURES: &[(&str, RangeInclusive<usize>, &[&str])] = &[
     ("ord", 1..=1, &[]),
     ("permutations", 1..=2, &[]),
     ("popcount", 1..=1, &[]),
+    ("pow", 2..=3, &[]),
     ("print", 0..=MANY, &["sep", "end"]),
+    ("product", 1..=MANY, &[]),
     ("range", 1..=3, &[]),
     ("read", 0..=0, &[]),
     ("reversed", 1..=1, &[]),
@@ -56,27 +62,6 @@ pub fn keyword<'a>(call: &'a Call, name: &str) -> Option<&'a ast::Expr> {
     call.keywords.iter().find(|(keyword, _)| keyword.text == name).map(|(_, value)| value)
 }
 
-/// What to write for a function of Python's that is missing.
-fn substitute(name: &str) -> Option<&'static str> {
-    Some(match name {
-        "set" | "frozenset" => "`unique(xs)` sorts a list and drops repeats",
-        "dict" | "defaultdict" | "Counter" => "there are no dicts; index a list, or use `@cache`",
-        "tuple" => "a tuple is a list; write `list(xs)`",
-        "map" | "filter" => "write a comprehension, such as `[f(x) for x in xs if x > 0]`",
-        "pow" => "write `a ** b`",
-        "divmod" => "write `a // b, a % b`",
-        "sqrt" => "`isqrt(n)` is the square root, rounded down",
-        "float" | "round" | "floor" | "ceil" => "there are only integers; `//` rounds down",
-        "log" | "log2" => "`bit_length(n) - 1` is the binary logarithm, rounded down",
-        "lcm" => "write `a * b // gcd(a, b)`",
-        "product" => "use `lists(values, length)`, or a comprehension with several `for`s",
-        "input" | "scanf" => "a judge reads with `read()` and `word()`",
-        "bin" => "`popcount(n)` counts the one bits, and `n >> i & 1` is bit `i`",
-        "copy" | "deepcopy" => "assigning a list already copies it",
-        _ => return None,
-    })
-}
-
 impl<'a> Checker<'a> {
     pub(super) fn user_function(&self, name: &str) -> Option<usize> {
         match self.visible(name)? {
@@ -88,6 +73,9 @@ impl<'a> Checker<'a> {
     pub(super) fn call(&mut self, call: &'a Call, span: Span) -> Typed {
         let name = call.name.text.as_str();
         if let Some(template) = self.user_function(name) {
+            if call.is_spread {
+                self.refuse(span, format!("this `{name}` is not the built-in, and takes no `*`"));
+            }
             return self.call_function(template, call, span);
         }
         if matches!(name, "solve" | "solve_sum") {
@@ -105,7 +93,8 @@ impl<'a> Checker<'a> {
 
     /// Still reads the arguments of a call that is wrong, lest their names be reported as unread.
     pub(super) fn unusable(&mut self, call: &'a Call, span: Span) -> Typed {
-        for arg in &call.args {
+        // The first of these is a function, whose name would only be a second error.
+        for arg in call.args.iter().skip(matches!(&*call.name.text, "map" | "filter").into()) {
             self.expr(arg);
         }
         self.unknown(span)
@@ -121,7 +110,7 @@ impl<'a> Checker<'a> {
             return self.unknown_name(text, name.span);
         }
         let declared = self.globals.keys().copied().filter(|n| self.user_function(n).is_some());
-        let help = match (substitute(text), closest(text, declared.chain(names()))) {
+        let help = match (habits::missing_function(text), closest(text, declared.chain(names()))) {
             (Some(help), _) => Some(help.to_owned()),
             _ if self.moves.contains_key(text) => Some("a move cannot be called".into()),
             (_, meant) => meant.map(|meant| format!("did you mean `{meant}`?")),
@@ -197,7 +186,26 @@ impl<'a> Checker<'a> {
             "max" => return self.extreme(Reduce::Max, call, span),
             "sum" | "xor" | "any" | "all" => return self.total(call, span),
             "int" | "bool" | "list" => return self.conversion(call, span),
-            "gcd" => return self.gcd(args, span),
+            "gcd" => return self.pairwise(Builtin::Gcd, args, span),
+            "lcm" => return self.pairwise(Builtin::Lcm, args, span),
+            "comb" => (Builtin::Comb, self.ints(args), Ty::INT),
+            "divmod" => (Builtin::DivMod, self.ints(args), Ty::INTS),
+            "pow" if args.len() == 3 => (Builtin::PowMod, self.ints(args), Ty::INT),
+            "pow" => {
+                let (base, exponent) = (self.int(&args[0]).into(), self.int(&args[1]).into());
+                return self.node(ExprKind::Binary(BinaryOp::Pow, base, exponent), Ty::INT, span);
+            }
+            "zip" | "product" if call.is_spread => {
+                let ty = self.types.fresh().list().list();
+                let builtin = if name == "zip" { Builtin::Transpose } else { Builtin::Product };
+                (builtin, vec![self.typed(&args[0], ty)], ty)
+            }
+            "product" => {
+                let item = self.types.fresh();
+                let columns = args.iter().map(|arg| self.tuple_column(arg, item, name)).collect();
+                let rows = self.node(ExprKind::List(columns), item.list().list(), span);
+                (Builtin::Product, vec![rows.expr], rows.ty)
+            }
             "abs" => (Builtin::Abs, vec![self.int(&args[0])], Ty::INT),
             "isqrt" => (Builtin::Isqrt, vec![self.int(&args[0])], Ty::INT),
             "popcount" => (Builtin::Popcount, vec![self.int(&args[0])], Ty::INT),
@@ -205,7 +213,7 @@ impl<'a> Checker<'a> {
             "mex" => (Builtin::Mex, vec![self.typed(&args[0], Ty::INTS)], Ty::INT),
             "chr" => (Builtin::Chr, vec![self.int(&args[0])], Ty::TEXT),
             "ord" => (Builtin::Ord, vec![self.typed(&args[0], Ty::TEXT)], Ty::INT),
-            "str" => (Builtin::Str, vec![self.printable(&args[0]).expr], Ty::TEXT),
+            "str" => (Builtin::Str, vec![self.shown(&args[0]).expr], Ty::TEXT),
             "len" => {
                 let of = self.value(&args[0]);
                 self.item_of(&of);
@@ -277,7 +285,10 @@ impl<'a> Checker<'a> {
         if !self.types.unify(item, found) {
             let [a, b] = [item, found].map(|ty| self.types.describe(ty));
             let error = self.error(arg.span, format!("each tuple would hold {a} and {b}"));
-            self.report_type(error.help(format!("unpack them at once: `for a, b in {name}(…)`")));
+            self.report_type(error.help(match name {
+                "product" => "write a comprehension with several `for`s".into(),
+                _ => format!("unpack them at once: `for a, b in {name}(…)`"),
+            }));
         }
         items
     }
@@ -289,7 +300,14 @@ impl<'a> Checker<'a> {
             None => self.node(ExprKind::Literal(Value::char(default)), Ty::TEXT, span).expr,
         };
         let mut args = vec![text("sep", ' '), text("end", '\n')];
-        args.extend(call.args.iter().map(|arg| self.printable(arg).expr));
+        if call.is_spread {
+            let (items, _) = self.ordered_items(&call.args[0]);
+            let joined = ExprKind::Builtin(Builtin::Join, vec![args.remove(0), items]);
+            args.insert(0, self.node(ExprKind::Literal(Value::char(' ')), Ty::TEXT, span).expr);
+            args.push(self.node(joined, Ty::TEXT, span).expr);
+        } else {
+            args.extend(call.args.iter().map(|arg| self.shown(arg).expr));
+        }
         args
     }
 
@@ -337,11 +355,15 @@ impl<'a> Checker<'a> {
         self.node(sum, Ty::INT, span)
     }
 
-    fn gcd(&mut self, args: &'a [ast::Expr], span: Span) -> Typed {
+    fn ints(&mut self, args: &'a [ast::Expr]) -> Vec<Expr> {
+        args.iter().map(|arg| self.int(arg)).collect()
+    }
+
+    fn pairwise(&mut self, builtin: Builtin, args: &'a [ast::Expr], span: Span) -> Typed {
         let mut result = Typed { expr: self.int(&args[0]), ty: Ty::INT };
         for arg in &args[1..] {
             let pair = vec![result.expr, self.int(arg)];
-            result = self.node(ExprKind::Builtin(Builtin::Gcd, pair), Ty::INT, span);
+            result = self.node(ExprKind::Builtin(builtin, pair), Ty::INT, span);
         }
         result
     }

@@ -11,6 +11,8 @@ pub struct Unit {
     pub context: Context,
     span: Span,
     pub is_cached: bool,
+    /// In a `check` line, the fields that it has set so far.
+    pub swept_fields: FieldSet,
     own: Effects,
     /// The functions and constants that it uses, and whether only for a message.
     uses: Vec<(usize, bool)>,
@@ -28,12 +30,27 @@ pub struct Effects {
     /// How many of the leading params and fields are needed.
     params: usize,
     fields: usize,
+    field_set: FieldSet,
     pub is_recursive: bool,
+}
+
+/// A bit for each field. Those past the last bit share it.
+pub type FieldSet = u128;
+
+pub fn field_bit(index: usize) -> FieldSet {
+    1 << index.min(127)
 }
 
 impl Unit {
     pub fn new(context: Context, span: Span) -> Self {
-        Self { context, span, is_cached: false, own: Effects::default(), uses: Vec::new() }
+        Self {
+            context,
+            span,
+            is_cached: false,
+            swept_fields: 0,
+            own: Effects::default(),
+            uses: Vec::new(),
+        }
     }
 }
 
@@ -46,6 +63,7 @@ impl Effects {
         self.judging = self.judging.or(other.judging);
         self.params = self.params.max(other.params);
         self.fields = self.fields.max(other.fields);
+        self.field_set |= other.field_set;
     }
 
     pub fn position(&self) -> Option<Span> {
@@ -70,6 +88,7 @@ impl Checker<'_> {
 
     pub(super) fn note_field(&mut self, index: usize, span: Span) {
         self.own().field.get_or_insert(span);
+        self.own().field_set |= field_bit(index);
         self.own().fields = self.own().fields.max(index + 1);
     }
 
@@ -182,9 +201,18 @@ impl Checker<'_> {
         let text =
             effects.text.filter(|_| !matches!(context, Show | Judge | Const | Message | Function));
         let text = text.map(|span| {
-            let help = "text is for `show`, `judge` and messages; code the choices as integers";
+            let help = "text is for `show`, `judge` and messages; code it as integers, as a judge \
+                        can with `[c == '#' for c in word()]`";
             (span, format!("{subject} cannot use text"), help)
         });
-        position.or(player).or(judging).or(print).or(text)
+        let unswept = (effects.field_set & !unit.swept_fields).trailing_zeros() as usize;
+        let unswept =
+            self.program.fields.get(unswept).filter(|_| context == CheckLine && unswept < 128).map(
+                |field| {
+                    let message = format!("this `check` line has not set `{}` yet", field.name);
+                    (unit.span, message, "set it earlier in the line")
+                },
+            );
+        position.or(unswept).or(player).or(judging).or(print).or(text)
     }
 }

@@ -7,8 +7,8 @@ use crate::lang::ir::{
     BinaryOp, Builtin, Clause, CompareOp, Expr, ExprKind, Fold, Lane, Reduce, SliceBounds, Span,
     UnaryOp, Variable,
 };
-use crate::lang::suggest::shortened;
 use crate::lang::syntax::{ast, with_stack};
+use crate::text::shortened;
 
 impl<'a> Checker<'a> {
     /// An expression whose result is used.
@@ -45,6 +45,23 @@ impl<'a> Checker<'a> {
         let value = self.value(expr);
         self.refuse_answer(&value);
         value
+    }
+
+    /// A value that only becomes text, so that the sides of `a if c else b` may differ in type.
+    pub(super) fn shown(&mut self, expr: &'a ast::Expr) -> Typed {
+        let ast::ExprKind::Choose(parts) = &expr.kind else { return self.printable(expr) };
+        let [condition, yes, no] = &**parts;
+        let yes = with_stack(|| self.shown(yes));
+        let (condition, no) = (self.condition(condition).expr, with_stack(|| self.shown(no)));
+        let ty = Some(yes.ty).filter(|_| self.types.unify(yes.ty, no.ty));
+        let [yes, no] = [yes.expr, no.expr].map(|side| match ty {
+            Some(_) => side,
+            None => {
+                self.node(ExprKind::Builtin(Builtin::Str, vec![side]), Ty::TEXT, expr.span).expr
+            }
+        });
+        let choice = ExprKind::Choose(condition.into(), yes.into(), no.into());
+        self.node(choice, ty.unwrap_or(Ty::TEXT), expr.span)
     }
 
     pub(super) fn refuse_answer(&mut self, value: &Typed) {
@@ -239,9 +256,20 @@ impl<'a> Checker<'a> {
 
     /// A padded piece becomes `[" " * (width - len(s)) + s for s in [str(value)]][0]`.
     fn piece(&mut self, piece: &'a ast::Piece) -> Expr {
-        let value = self.printable(&piece.value);
-        let Some(ast::Padding { width, to_right }) = piece.padding else { return value.expr };
+        let mut value = self.shown(&piece.value);
+        let Some(ast::Padding { width, to_right, has_zeros, radix }) = piece.padding else {
+            return value.expr;
+        };
         let to_right = to_right.unwrap_or(self.types.resolve(value.ty) != Ty::TEXT);
+        if has_zeros || radix != 10 {
+            let (span, zeros) = (value.expr.span, if has_zeros { width.into() } else { 0 });
+            let args = vec![
+                self.expect(value, Ty::INT),
+                self.integer(radix, span),
+                self.integer(zeros, span),
+            ];
+            value = self.node(ExprKind::Builtin(Builtin::Digits, args), Ty::TEXT, span);
+        }
         let (span, variable) = (value.expr.span, Variable::Local(self.scope.temporary(Ty::TEXT)));
         let target = self.whole(variable, Ty::TEXT, span);
         let mut node = |kind, ty| Box::new(self.node(kind, ty, span).expr);

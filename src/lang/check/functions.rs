@@ -6,8 +6,8 @@ use super::types::{Base, Ty};
 use super::{Checker, Typed};
 use crate::game::Error;
 use crate::lang::ir::{self, Body, ExprKind, Span};
-use crate::lang::suggest::counted;
 use crate::lang::syntax::ast;
+use crate::text::counted;
 
 /// Past this many instances of a function, a call with `[]` shares the first that suits it.
 const EAGER_INSTANCES: usize = 32;

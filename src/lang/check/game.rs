@@ -47,7 +47,9 @@ impl Checker<'_> {
         let kinds = KINDS.map(|(kind, words)| Some((kind, self.features.first(words)?)));
         let kinds: Vec<_> = kinds.into_iter().flatten().collect();
         if let [(_, first), (_, second), ..] = kinds[..] {
-            self.clash(first, second, "a game is played for a win, for a score or for a cost");
+            let why = "a game is played for a win, for a score or for a cost; the last two end \
+                       with `end if`, and --distance counts the moves of the first";
+            self.clash(first, second, why);
         }
         let kind = kinds.last().map_or(Kind::Outcome, |&(kind, _)| kind);
         if let Some(span) = self.features.span("end if").filter(|_| kind == Kind::Outcome) {

@@ -35,6 +35,7 @@ impl<'a> Checker<'a> {
         if let (ast::ExprKind::List(targets), ast::ExprKind::Call(call)) =
             (&target.kind, &items.kind)
             && self.user_function(&call.name.text).is_none()
+            && !call.is_spread
         {
             let start = match (&call.args[..], &call.keywords[..]) {
                 ([_], []) => Some(None),

@@ -6,8 +6,8 @@ use super::builtins::keyword;
 use super::types::Ty;
 use super::{Checker, Typed};
 use crate::lang::ir::{Builtin, ExprKind, Mutation, Span};
-use crate::lang::suggest::{offer, shortened};
 use crate::lang::syntax::ast::{self, Call};
+use crate::text::{offer, shortened};
 
 /// Each method, how many arguments it takes, and the change that it makes.
 const METHODS: [(&str, RangeInclusive<usize>, Option<Mutation>); 10] = [
@@ -31,6 +31,13 @@ impl<'a> Checker<'a> {
     pub(super) fn method(&mut self, receiver: &'a ast::Expr, call: &'a Call, span: Span) -> Typed {
         let name = call.name.text.as_str();
         let keywords: &[&str] = if name == "sort" { &["reverse"] } else { &[] };
+        let on_integer = [("bit_length", Builtin::BitLength), ("bit_count", Builtin::Popcount)];
+        if let Some(&(_, builtin)) = on_integer.iter().find(|(known, _)| *known == name)
+            && self.fits_signature(call, &(0..=0), &[], span)
+        {
+            let args = vec![self.int(receiver)];
+            return self.node(ExprKind::Builtin(builtin, args), Ty::INT, span);
+        }
         match METHODS.iter().find(|(known, ..)| *known == name) {
             Some((_, arity, mutation)) if self.fits_signature(call, arity, keywords, span) => {
                 return match mutation {
@@ -54,7 +61,9 @@ impl<'a> Checker<'a> {
             "clear" => error.help("assign `[]`"),
             "popleft" => error.help("write `xs.pop(0)`"),
             "contains" | "find" => error.help("write `x in xs`, or `xs.index(x)`"),
-            "bit_count" => error.help("write `popcount(n)`"),
+            "split" | "strip" => {
+                error.help("a judge reads a word with `word()`, and a number with `read()`")
+            }
             "format" => error.help("build text with f\"…{x}…\""),
             other if super::builtins::names().any(|known| known == other) => {
                 error.help(format!("it is a function: `{other}(…)`"))
@@ -88,6 +97,11 @@ impl<'a> Checker<'a> {
             self.refuse_answer(&compared);
         }
         let ty = if mutation == Mutation::Pop { item } else { Ty::NOTHING };
+        match (mutation, &receiver.kind) {
+            (Mutation::Pop, ast::ExprKind::Name(name)) => self.note_read(name),
+            (Mutation::Pop, _) => {}
+            _ => self.note_change(receiver),
+        }
         self.node(ExprKind::Mutate(mutation, place.into(), lowered), ty, span)
     }
 

@@ -7,6 +7,7 @@
 //! rules the types that the first run ended with.
 
 mod builtins;
+mod copies;
 mod decl;
 mod effects;
 mod expr;
@@ -14,6 +15,7 @@ mod functions;
 mod game;
 mod loops;
 mod methods;
+mod retyping;
 mod scope;
 mod stmt;
 mod theory;
@@ -36,7 +38,7 @@ pub(super) fn program(sources: &Sources, decls: &[ast::Decl]) -> Result<Program>
     Ok(run(sources, |checker| checker.declarations(decls))?.0)
 }
 
-pub(super) struct Formula {
+pub(super) struct CheckedFormula {
     pub program: Program,
     /// The names are its first locals.
     pub thunk: Thunk,
@@ -48,7 +50,7 @@ pub(super) fn formula<'a>(
     sources: &Sources,
     expr: &'a ast::Expr,
     names: &'a [(String, Type)],
-) -> Result<Formula> {
+) -> Result<CheckedFormula> {
     let (program, (thunk, reads, is_open)) = run(sources, |checker| {
         checker.enter(Context::Formula, 0, expr.span);
         for (name, ty) in names {
@@ -58,7 +60,7 @@ pub(super) fn formula<'a>(
         let reads = names.iter().map(|(name, _)| checker.scope.was_read(name)).collect();
         (checker.thunk(expr), reads, matches!(checker.types.resolve(ty).base, Base::Open(_)))
     })?;
-    Ok(Formula { program, thunk, reads, is_open })
+    Ok(CheckedFormula { program, thunk, reads, is_open })
 }
 
 fn run<'a, T>(sources: &Sources, work: impl Fn(&mut Checker<'a>) -> T) -> Result<(Program, T)> {

@@ -2,12 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::copies::Unread;
 use super::effects::Unit;
+use super::retyping::Retyping;
 use super::types::Ty;
 use super::{Checker, Typed, builtins};
 use crate::lang::ir::{ClaimKind, ExprKind, Span, Variable};
-use crate::lang::suggest::{closest, shortened};
 use crate::lang::syntax::ast;
+use crate::text::{closest, shortened};
 
 /// The kind of text being checked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -93,8 +95,8 @@ pub struct Scope<'a> {
     pub in_message: bool,
     pub reads_stuck: bool,
     pub claims: Vec<(ClaimKind, Span)>,
-    /// In a `check` line, the fields that it has set so far.
-    pub swept_fields: Vec<usize>,
+    pub retyping: Retyping<'a>,
+    pub unread_changes: Unread<'a>,
 }
 
 /// How a name comes to be assigned.
@@ -196,7 +198,10 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn name(&mut self, name: &'a str, span: Span) -> Typed {
-        if let Some(slot) = self.local(name) {
+        if self.scope.names.get(name).is_none_or(|&slot| !self.scope.locals[slot].is_private) {
+            self.note_read(name);
+        }
+        if let Some(slot) = self.settled_local(name, span) {
             let ty = self.scope.locals[slot].ty;
             return self.node(ExprKind::Variable(Variable::Local(slot)), ty, span);
         }
@@ -210,11 +215,6 @@ impl<'a> Checker<'a> {
                 (ExprKind::Const(index), self.consts[index].0)
             }
             (Some(Meaning::Field(index)), _) => {
-                if self.scope.context == Context::CheckLine
-                    && !self.scope.swept_fields.contains(&index)
-                {
-                    self.refuse(span, format!("this `check` line has not set `{name}` yet"));
-                }
                 self.note_field(index, span);
                 (ExprKind::Variable(Variable::Field(index)), self.fields[index])
             }
@@ -320,8 +320,13 @@ impl<'a> Checker<'a> {
                 || local.block == self.scope.block
                 || local.is_loop_item
                 || name == "_";
-            is_statement && (self.types.unify(local.ty, ty) || !may_retype)
+            is_statement
+                && !self.scope.retyping.is_unsettled(slot)
+                && (self.types.unify(local.ty, ty) || !may_retype)
         });
+        if is_statement {
+            self.note_binding(name, span, how, existing, kept.is_none());
+        }
         let slot = kept.unwrap_or_else(|| self.scope.bind(name, ty));
         let local = &mut self.scope.locals[slot];
         local.is_loop_item = matches!(how, Binding::Loop | Binding::Comprehension);
@@ -339,7 +344,7 @@ impl<'a> Checker<'a> {
 
     /// The variable whose value is changed in place.
     pub(super) fn changed(&mut self, name: &'a str, span: Span) -> (Variable, Ty) {
-        if let Some(slot) = self.local(name) {
+        if let Some(slot) = self.settled_local(name, span) {
             return (Variable::Local(slot), self.scope.locals[slot].ty);
         }
         self.global_variable(name, span).unwrap_or_else(|| {

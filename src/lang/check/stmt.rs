@@ -2,12 +2,12 @@
 
 use super::scope::{Binding, Context, Meaning};
 use super::types::Ty;
-use super::{Checker, Typed};
+use super::{Checker, Typed, builtins};
 use crate::lang::ir::{
     BinaryOp, Body, Builtin, Expr, ExprKind, Place, Span, Stmt, StmtKind, Target, Variable,
 };
-use crate::lang::suggest::{counted, offer};
 use crate::lang::syntax::{ast, with_stack};
+use crate::text::{counted, offer, shortened};
 
 impl<'a> Checker<'a> {
     /// The statements of the frame that was just entered.
@@ -15,21 +15,15 @@ impl<'a> Checker<'a> {
         self.scope.note_assignments(stmts);
         let stmts = self.statements(stmts);
         self.check_unread();
+        self.warn_of_unread_changes();
         Body { stmts, locals: self.scope.locals.len() }
     }
 
     fn block(&mut self, stmts: &'a [ast::Stmt]) -> Vec<Stmt> {
         self.scope.blocks += 1;
         let outer = std::mem::replace(&mut self.scope.block, self.scope.blocks);
-        let stmts = self.statements(stmts);
+        let stmts = self.perhaps(|checker| checker.statements(stmts));
         self.scope.block = outer;
-        stmts
-    }
-
-    fn loop_body(&mut self, stmts: &'a [ast::Stmt]) -> Vec<Stmt> {
-        self.scope.loops += 1;
-        let stmts = self.block(stmts);
-        self.scope.loops -= 1;
         stmts
     }
 
@@ -61,14 +55,12 @@ impl<'a> Checker<'a> {
                 };
                 StmtKind::If(arms.iter().map(arm).collect(), self.block(otherwise))
             }
-            Ast::For(target, items, body) => {
-                StmtKind::For(self.lanes(target, items, Binding::Loop), self.loop_body(body))
-            }
+            Ast::For(target, items, body) => self.perhaps(|c| {
+                c.warn_of_growth(items, body);
+                StmtKind::For(c.lanes(target, items, Binding::Loop), c.looping(|c| c.block(body)))
+            }),
             Ast::While(condition, body) => {
-                self.scope.loops += 1;
-                let condition = self.condition(condition).expr;
-                self.scope.loops -= 1;
-                StmtKind::While(condition, self.loop_body(body))
+                self.looping(|c| StmtKind::While(c.condition(condition).expr, c.block(body)))
             }
             Ast::Break | Ast::Continue if self.scope.loops == 0 => {
                 let word = self.program.sources.text(span);
@@ -125,6 +117,14 @@ impl<'a> Checker<'a> {
             Ast::Literal(text) if text.as_str(&mut [0; 4]).is_some() => return None,
             Ast::Call(call) if matches!(&*call.name.text, "sorted" | "reversed" | "unique") => {
                 "it gives a new list; assign that"
+            }
+            // Elsewhere its arguments may read input.
+            Ast::Call(call)
+                if !matches!(self.scope.context, Context::Judge | Context::Function)
+                    && self.user_function(&call.name.text).is_none()
+                    && builtins::names().any(|name| name == call.name.text && name != "print") =>
+            {
+                "assign it to a name"
             }
             Ast::Compare(..) => "to assign, write one `=`; to test, use `if` or `assert`",
             Ast::Name(name) if matches!(name.as_str(), "win" | "lose" | "draw" | "end") => {
@@ -262,6 +262,10 @@ impl<'a> Checker<'a> {
     ) -> StmtKind {
         let (place, ty) = self.place(target);
         let value = self.value(value);
+        match &target.kind {
+            ast::ExprKind::Name(name) => self.scope.retyping.note_read(name),
+            _ => self.note_change(target),
+        }
         let result = self.binary_type(op, ty, value.ty, span);
         if !self.types.unify(ty, result) {
             let expected = self.types.describe(ty);
@@ -306,12 +310,13 @@ impl<'a> Checker<'a> {
             }
             _ => {
                 let (place, held) = self.place(target);
+                self.note_change(target);
                 (Target::Place(place), held)
             }
         };
         if !self.types.unify(held, ty) {
             let [held, given] = [held, ty].map(|ty| self.types.describe(ty));
-            let name = crate::lang::suggest::shortened(self.program.sources.text(target.span));
+            let name = shortened(self.program.sources.text(target.span));
             self.report_type(
                 self.error(from, format!("`{name}` holds {held}, and this is {given}")),
             );

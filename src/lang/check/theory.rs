@@ -1,12 +1,13 @@
 //! What speaks about a game from outside: theories, and a judge's questions.
 
+use super::effects::field_bit;
 use super::methods::is_method;
 use super::scope::{Context, Meaning};
 use super::types::Ty;
 use super::{Checker, Typed};
 use crate::lang::ir::{Attribute, CheckLine, ClaimKind, ExprKind, Setting, Span, StmtKind, Theory};
-use crate::lang::suggest::{offer, shortened};
 use crate::lang::syntax::ast;
+use crate::text::{offer, shortened};
 
 const ATTRIBUTES: [(&str, Attribute); 7] = [
     ("win", Attribute::Win),
@@ -34,8 +35,8 @@ impl<'a> Checker<'a> {
             (description, body) = (ast::description(text), rest);
         }
         let mut checks = Vec::new();
-        while let [ast::Stmt { kind: ast::StmtKind::Check(sweeps), span }, rest @ ..] = body {
-            checks.push(self.check_line(order, sweeps, *span));
+        while let [ast::Stmt { kind: ast::StmtKind::Check(sweeps), .. }, rest @ ..] = body {
+            checks.push(self.check_line(order, sweeps));
             body = rest;
         }
         self.enter(Context::Theory, order, span);
@@ -45,15 +46,11 @@ impl<'a> Checker<'a> {
         self.program.theories.push(Theory { name, description, checks, body, claims });
     }
 
-    fn check_line(
-        &mut self,
-        order: usize,
-        sweeps: &'a [(ast::Name, ast::Expr)],
-        span: Span,
-    ) -> CheckLine {
-        self.enter(Context::CheckLine, order, span);
-        let mut line = CheckLine { sweeps: Vec::new() };
+    fn check_line(&mut self, order: usize, sweeps: &'a [(ast::Name, ast::Expr)]) -> CheckLine {
+        let (mut line, mut swept_fields) = (CheckLine { sweeps: Vec::new() }, 0);
         for (name, values) in sweeps {
+            self.enter(Context::CheckLine, order, values.span);
+            self.units[self.scope.unit].swept_fields = swept_fields;
             let values = self.value(values);
             let Some((setting, ty)) = self.setting(name, line.sweeps.iter().map(|(s, _)| *s))
             else {
@@ -67,7 +64,7 @@ impl<'a> Checker<'a> {
                 self.mismatch(values.expr.span, &expected, values.ty);
             }
             if let Setting::Field(index) = setting {
-                self.scope.swept_fields.push(index);
+                swept_fields |= field_bit(index);
             }
             line.sweeps.push((setting, self.thunk(values.expr)));
         }

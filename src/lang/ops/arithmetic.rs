@@ -107,18 +107,6 @@ pub fn abs(n: &Value, meter: &mut Meter) -> Result<Value> {
     if *n < Value::Int(0) { binary(BinaryOp::Sub, &Value::Int(0), n, meter) } else { Ok(n.clone()) }
 }
 
-pub fn gcd(a: &Value, b: &Value, meter: &mut Meter) -> Result<Value> {
-    let (mut a, mut b) = (abs(a, meter)?, abs(b, meter)?);
-    // Euclid's steps can be counted and interrupted; the library's method cannot.
-    while b.is_true() {
-        if let (Value::Int(a), Value::Int(b)) = (&a, &b) {
-            return Ok(a.gcd(b).into());
-        }
-        (b, a) = (binary(BinaryOp::Mod, &a, &b, meter)?, b);
-    }
-    Ok(a)
-}
-
 pub fn isqrt(n: &Value, meter: &mut Meter) -> Result<Value> {
     if *n < Value::Int(0) {
         return Err(fault(format!("`isqrt` got the negative number {}", n.brief())));
@@ -187,7 +175,7 @@ fn words(n: &BigInt) -> usize {
     n.bits().div_ceil(64) as usize
 }
 
-fn big(n: &Value) -> Result<Cow<'_, BigInt>> {
+pub(super) fn big(n: &Value) -> Result<Cow<'_, BigInt>> {
     match n {
         Value::Int(n) => Ok(Cow::Owned((*n).into())),
         Value::Big(n) => Ok(Cow::Borrowed(n)),

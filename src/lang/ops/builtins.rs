@@ -1,6 +1,8 @@
 //! The built-in functions that only compute.
 
-use super::{Meter, arithmetic, combinatorics, fault, list, mutation, reduction, sequence, text};
+use super::{
+    Meter, arithmetic, combinatorics, fault, list, mutation, numbers, reduction, sequence, text,
+};
 use crate::game::Result;
 use crate::lang::ir::Builtin;
 use crate::lang::value::{Items, Progression};
@@ -26,7 +28,18 @@ pub fn call(builtin: Builtin, args: &[Value], meter: &mut Meter) -> Result<Value
             combinatorics::zip(&[counting_from(first)?, items.clone()], meter)
         }
         (Builtin::Zip, lists) => combinatorics::zip(lists, meter),
-        (Builtin::Gcd, [a, b]) => arithmetic::gcd(a, b, meter),
+        (Builtin::Transpose, [rows]) => {
+            meter.charge(list(rows)?.len())?;
+            combinatorics::zip(&list(rows)?.iter().collect::<Vec<_>>(), meter)
+        }
+        (Builtin::Product, [rows]) => combinatorics::product(list(rows)?, meter),
+        (Builtin::Gcd, [a, b]) => numbers::gcd(a, b, meter),
+        (Builtin::Lcm, [a, b]) => numbers::lcm(a, b, meter),
+        (Builtin::DivMod, [a, b]) => numbers::divmod(a, b, meter),
+        (Builtin::Comb, [n, k]) => numbers::comb(n, k, meter),
+        (Builtin::PowMod, [base, exponent, modulus]) => {
+            numbers::power(base, exponent, modulus, meter)
+        }
         (Builtin::Isqrt, [n]) => arithmetic::isqrt(n, meter),
         (Builtin::Combinations, [items, size]) => {
             combinatorics::combinations(list(items)?, size, meter)
@@ -50,6 +63,9 @@ pub fn call(builtin: Builtin, args: &[Value], meter: &mut Meter) -> Result<Value
             Ok(Value::char((b'0' + *digit as u8).into()))
         }
         (Builtin::Str | Builtin::Format, parts) => text::format(parts, meter),
+        (Builtin::Digits, [n, Value::Int(radix), Value::Int(width)]) => {
+            text::digits(n, *radix as u32, *width as usize, meter)
+        }
         (Builtin::ParseInt, [of]) => text::to_integer(of, meter),
         (Builtin::Ord, [of]) => text::ord(of),
         (Builtin::Chr, [code]) => text::chr(code),

@@ -106,6 +106,27 @@ pub fn permutations(from: &List, taken: Option<&Value>, meter: &mut Meter) -> Re
     }
 }
 
+/// Each way to take one item from each list, the last varying fastest.
+pub fn product(lists: &List, meter: &mut Meter) -> Result<Value> {
+    let mut choices = Vec::new();
+    meter.grow(&mut choices, lists.len())?;
+    for row in lists.iter() {
+        choices.push((list(&row)?.clone(), 0));
+    }
+    let count = choices.iter().fold(1usize, |count, (row, _)| count.saturating_mul(row.len()));
+    let mut rows = Rows::new(count, count.saturating_mul(choices.len()), meter)?;
+    for _ in 0..count {
+        rows.push(choices.iter().map(|(row, index)| row.get(*index)), meter)?;
+        for (row, index) in choices.iter_mut().rev() {
+            *index = (*index + 1) % row.len();
+            if *index > 0 {
+                break;
+            }
+        }
+    }
+    rows.finish()
+}
+
 /// Every list of these values whose length is `lengths`, or is in it.
 pub fn lists(values: &List, lengths: &Value, meter: &mut Meter) -> Result<Value> {
     let single = || List::from_values(vec![lengths.clone()]);

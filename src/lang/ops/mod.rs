@@ -5,16 +5,16 @@
 pub(super) mod arithmetic;
 pub(super) mod builtins;
 mod combinatorics;
-mod meter;
 pub(super) mod mutation;
+mod numbers;
 pub(super) mod reduction;
 pub(super) mod sequence;
 pub(super) mod text;
 
 use super::ir::{BinaryOp, Builtin};
+pub(super) use super::value::{Meter, Tally};
 use super::{List, Value};
 use crate::game::{Budget, Error, ErrorKind, Result};
-pub(super) use meter::{Meter, Tally};
 
 pub(crate) fn binary(op: BinaryOp, a: &Value, b: &Value, budget: &Budget) -> Result<Value> {
     arithmetic::binary(op, a, b, &mut Meter::new(budget, Tally::default()))

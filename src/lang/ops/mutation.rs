@@ -5,9 +5,9 @@ use super::sequence::{self, offset, out_of_range};
 use super::{Meter, fault, list, misfit, text};
 use crate::game::Result;
 use crate::lang::ir::{BinaryOp, Mutation};
-use crate::lang::suggest::counted;
 use crate::lang::value::Items;
 use crate::lang::{List, Value};
+use crate::text::counted;
 
 /// Shifting items along is so quick that this many count as one step.
 const SHIFTS_A_STEP: usize = 32;

@@ -4,9 +4,9 @@ use super::arithmetic::clamped;
 use super::{Meter, fault, list, misfit, text};
 use crate::game::{Error, ErrorKind, Result};
 use crate::lang::ir::CompareOp;
-use crate::lang::suggest::counted;
 use crate::lang::value::{Items, Progression};
 use crate::lang::{List, Value};
+use crate::text::counted;
 
 #[inline]
 pub fn length(of: &Value) -> Result<i128> {

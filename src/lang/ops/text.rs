@@ -61,6 +61,16 @@ pub fn format<'a>(parts: impl IntoIterator<Item = &'a Value>, meter: &mut Meter)
     Ok(Value::text(out))
 }
 
+pub fn digits(n: &Value, radix: u32, width: usize, meter: &mut Meter) -> Result<Value> {
+    let n = &*arithmetic::big(n)?;
+    meter.charge(width + n.bits() as usize)?;
+    Ok(Value::text(match radix {
+        2 => format!("{n:0width$b}"),
+        16 => format!("{n:0width$x}"),
+        _ => format!("{n:0width$}"),
+    }))
+}
+
 pub fn join(separator: &Value, parts: &Value, meter: &mut Meter) -> Result<Value> {
     let mut out = String::new();
     for (index, part) in list(parts)?.iter().enumerate() {

@@ -5,22 +5,13 @@ use std::io::{self, BufRead};
 use crate::game::{Error, ErrorKind, Result};
 use crate::lang::Value;
 use crate::lang::ops::{Meter, text};
-use crate::lang::suggest::{counted, shortened};
+use crate::text::{Decoder, counted, is_blank, plain_text, shortened};
 
 const CHUNK_BYTES: usize = 1 << 16;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Encoding {
-    Utf8,
-    Utf16 { big_endian: bool },
-}
-
 pub struct Input<'a> {
     source: &'a mut dyn BufRead,
-    /// Not known until the first bytes have come.
-    encoding: Option<Encoding>,
-    /// Bytes that have come and cannot be decoded yet.
-    raw: Vec<u8>,
+    decoder: Decoder,
     /// UTF-8, of which everything before `at` has been used.
     text: Vec<u8>,
     at: usize,
@@ -36,15 +27,19 @@ fn is_space(byte: u8) -> bool {
 
 impl<'a> Input<'a> {
     pub fn new(source: &'a mut dyn BufRead) -> Self {
-        let (raw, text) = (Vec::new(), Vec::new());
-        Self { source, encoding: None, raw, text, at: 0, is_drained: false, line: 1, words: 0 }
+        let (decoder, text) = (Decoder::default(), Vec::new());
+        Self { source, decoder, text, at: 0, is_drained: false, line: 1, words: 0 }
     }
 
     pub fn integer(&mut self, meter: &mut Meter) -> Result<Value> {
         let start = self.next_word("number", meter)?;
         let word = &self.text[start..self.at];
-        text::parse_integer(word, meter)?.ok_or_else(|| {
-            let (word, line) = (shortened(&String::from_utf8_lossy(word)), self.line);
+        if let Some(integer) = text::parse_integer(word, meter)? {
+            return Ok(integer);
+        }
+        let word = String::from_utf8_lossy(word);
+        text::parse_integer(plain_text(&word).as_bytes(), meter)?.ok_or_else(|| {
+            let (word, line) = (shortened(&word), self.line);
             let message =
                 format!("line {line} of the input has `{word}` where an integer should be");
             Error::new(ErrorKind::Input, message)
@@ -55,8 +50,7 @@ impl<'a> Input<'a> {
         let start = self.next_word("word", meter)?;
         let word = &self.text[start..self.at];
         meter.admit(word.len(), 1)?;
-        let word = str::from_utf8(word).map_or_else(|_| String::from_utf8_lossy(word), Into::into);
-        Ok(Value::text(word.into_owned()))
+        Ok(Value::text(String::from_utf8_lossy(word).into_owned()))
     }
 
     /// Skips to the next word, if there is one.
@@ -112,7 +106,7 @@ impl<'a> Input<'a> {
         }
         self.text.drain(..std::mem::take(&mut self.at));
         meter.budget.poll()?;
-        meter.reserve(&mut self.text, 2 * CHUNK_BYTES)?;
+        meter.reserve(&mut self.text, 4 * CHUNK_BYTES)?;
         let chunk = match self.source.fill_buf() {
             Ok(chunk) => &chunk[..chunk.len().min(CHUNK_BYTES)],
             Err(cause) if cause.kind() == io::ErrorKind::Interrupted => return Ok(true),
@@ -121,51 +115,14 @@ impl<'a> Input<'a> {
             }
         };
         let len = chunk.len();
-        self.raw.extend_from_slice(chunk);
-        self.source.consume(len);
         self.is_drained = len == 0;
-        self.decode();
-        Ok(true)
-    }
-
-    fn decode(&mut self) {
-        if self.encoding.is_none() {
-            let (encoding, mark) = match self.raw[..] {
-                [] | [0xef | 0xfe | 0xff] | [0xef, 0xbb] if !self.is_drained => return,
-                [0xef, 0xbb, 0xbf, ..] => (Encoding::Utf8, 3),
-                [0xff, 0xfe, ..] => (Encoding::Utf16 { big_endian: false }, 2),
-                [0xfe, 0xff, ..] => (Encoding::Utf16 { big_endian: true }, 2),
-                _ => (Encoding::Utf8, 0),
-            };
-            self.encoding = Some(encoding);
-            self.raw.drain(..mark);
-        }
-        let start = self.text.len();
-        let used = match self.encoding {
-            Some(Encoding::Utf16 { big_endian }) => {
-                let unit = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
-                let mut units: Vec<u16> =
-                    self.raw.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-                units.pop_if(|last| (0xd800..0xdc00).contains(last) && !self.is_drained);
-                self.text.extend_from_slice(String::from_utf16_lossy(&units).as_bytes());
-                2 * units.len()
-            }
-            _ => {
-                let waits = self.raw.last() == Some(&0xc2) && !self.is_drained;
-                let used = self.raw.len() - usize::from(waits);
-                self.text.extend_from_slice(&self.raw[..used]);
-                used
-            }
-        };
-        self.raw.drain(..used);
-        // Samples copied from a web page have no-break spaces.
-        let fresh = &mut self.text[start..];
+        let mut fresh = self.decoder.push(chunk, self.is_drained);
+        self.source.consume(len);
         if !fresh.is_ascii() {
-            for at in 1..fresh.len() {
-                if fresh[at - 1..=at] == *"\u{a0}".as_bytes() {
-                    fresh[at - 1..=at].fill(b' ');
-                }
-            }
+            // Samples copied from a web page have spaces of other kinds.
+            fresh = fresh.replace(|c: char| !c.is_ascii() && is_blank(c), " ");
         }
+        self.text.extend_from_slice(fresh.as_bytes());
+        Ok(true)
     }
 }

@@ -26,7 +26,7 @@ use crate::game::{Budget, Error, Player, Result, Signal};
 use console::Console;
 pub(crate) use console::Oracle;
 pub(crate) use machine::Machine;
-use moves::Outcome;
+use moves::Effects;
 pub(crate) use setup::Setup;
 
 const BOXED: i64 = i64::MIN;
@@ -70,7 +70,7 @@ struct Run<'a> {
     stuck: Option<bool>,
     /// Where the running move's frame starts, which an error in a call does not disturb.
     rule_base: usize,
-    outcome: Outcome,
+    effects: Effects,
     claims: Vec<(usize, Claimed)>,
     console: &'a mut dyn Console,
     /// In a judge's own body, which has no step limit.
@@ -115,7 +115,7 @@ impl Workspace {
             player: origin.player,
             stuck: None,
             rule_base: 0,
-            outcome: Outcome::default(),
+            effects: Effects::default(),
             claims: Vec::new(),
             console,
             is_unlimited: false,

@@ -11,12 +11,13 @@ use crate::lang::{Move, Played, Position, Value};
 
 /// What the statements of the running move have said.
 #[derive(Default)]
-pub struct Outcome {
+pub struct Effects {
     /// The sum of its gains or costs, once it has any. Only the total must fit 64 bits.
     weight: Option<Value>,
     again: bool,
     prefer: i64,
-    parts: Vec<Position>,
+    /// The fields of each, with its statement.
+    parts: Vec<(Vec<Value>, Span)>,
 }
 
 /// Hears of each legal move: the index of its rule, its arguments and its result.
@@ -70,6 +71,9 @@ impl Run<'_> {
         let mut cursor = self.cursor(range).map_err(|error| self.note_move(error, rule, slot))?;
         while let Some(packed) = self.advance(&mut cursor) {
             let value = self.unpack(packed);
+            if value.as_list().is_some() {
+                self.meter.admit_text(&value).map_err(|error| self.fail(error, range.span))?;
+            }
             self.set_argument(rule, slot, value);
             // The last argument's step is the attempt.
             if slot + 1 < rule.args.len() {
@@ -127,10 +131,10 @@ impl Run<'_> {
 
     fn perform(&mut self, rule: &MoveRule) -> Result<Option<Played>> {
         let flow = self.block(&rule.body.stmts)?;
-        let outcome = std::mem::take(&mut self.outcome);
+        let effects = std::mem::take(&mut self.effects);
         let played = match flow {
             Flow::Skip => None,
-            _ => Some(self.complete(rule, outcome)?),
+            _ => Some(self.complete(rule, effects)?),
         };
         for (field, old) in self.vars.fields.iter_mut().zip(&self.origin.fields) {
             if !field.is_identical(old) {
@@ -147,9 +151,9 @@ impl Run<'_> {
         Ok(played)
     }
 
-    fn complete(&mut self, rule: &MoveRule, outcome: Outcome) -> Result<Played> {
+    fn complete(&mut self, rule: &MoveRule, effects: Effects) -> Result<Played> {
         let is_cost = self.program.kind == Kind::Cost;
-        let weight = match outcome.weight {
+        let weight = match effects.weight {
             None => 0,
             Some(Value::Int(total)) if !is_cost || total < i64::MAX => total,
             Some(total) => {
@@ -159,10 +163,14 @@ impl Run<'_> {
                 return Err(self.fault(rule.span, message));
             }
         };
-        let edge = Edge { weight, again: outcome.again || self.program.puzzle };
+        let edge = Edge { weight, again: effects.again || self.program.puzzle };
         if rule.has_part {
-            let position = Position::sum(outcome.parts);
-            return Ok(Played { position, edge, prefer: outcome.prefer });
+            let settled = effects.parts.into_iter().map(|(mut fields, span)| {
+                self.settle_changed(&mut fields, span)?;
+                Ok(Position::new(fields, self.player))
+            });
+            let position = Position::sum(settled.collect::<Result<_>>()?);
+            return Ok(Played { position, edge, prefer: effects.prefer });
         }
         // Changed lists move to the child, so that sorting them takes no second copy.
         let taken = self.vars.fields.iter_mut().zip(&self.origin.fields).map(|(field, old)| {
@@ -172,7 +180,7 @@ impl Run<'_> {
         self.settle_changed(&mut fields, rule.span)?;
         let passes = self.program.has_player && !edge.again;
         let player = if passes { self.player.other() } else { self.player };
-        Ok(Played { position: Position::new(fields, player), edge, prefer: outcome.prefer })
+        Ok(Played { position: Position::new(fields, player), edge, prefer: effects.prefer })
     }
 
     #[cold]
@@ -188,10 +196,10 @@ impl Run<'_> {
     #[inline(never)]
     pub(super) fn move_statement(&mut self, stmt: &Stmt) -> Result<()> {
         match &stmt.kind {
-            StmtKind::Again => self.outcome.again = true,
+            StmtKind::Again => self.effects.again = true,
             StmtKind::Prefer(rank) => {
                 let value = self.value(rank)?;
-                self.outcome.prefer = self.in_64_bits(&value, "preference", rank.span)?;
+                self.effects.prefer = self.in_64_bits(&value, "preference", rank.span)?;
             }
             StmtKind::Gain(amount) | StmtKind::Cost(amount) => {
                 let value = self.value(amount)?;
@@ -200,7 +208,7 @@ impl Run<'_> {
                         format!("a cost cannot be negative, and this is {}", value.brief());
                     return Err(self.fault(amount.span, message));
                 }
-                self.outcome.weight = Some(match self.outcome.weight.take() {
+                self.effects.weight = Some(match self.effects.weight.take() {
                     None => value,
                     Some(total) => {
                         arithmetic::binary(BinaryOp::Add, &total, &value, &mut self.meter)
@@ -219,9 +227,8 @@ impl Run<'_> {
         for (index, value) in replaced {
             fields[*index] = self.value(value)?;
         }
-        self.settle_changed(&mut fields, span)?;
-        self.meter.reserve(&mut self.outcome.parts, 1).map_err(|error| self.fail(error, span))?;
-        self.outcome.parts.push(Position::new(fields, self.player));
+        self.meter.reserve(&mut self.effects.parts, 1).map_err(|error| self.fail(error, span))?;
+        self.effects.parts.push((fields, span));
         Ok(())
     }
 

@@ -8,8 +8,8 @@ use super::stmt::as_message;
 use super::{Run, Workspace};
 use crate::game::{Budget, Error, ErrorKind, Result, Signal};
 use crate::lang::ir::{Program, Require, Thunk};
-use crate::lang::suggest::shortened;
 use crate::lang::{Position, Value};
+use crate::text::shortened;
 
 #[derive(Debug)]
 pub(crate) struct Setup {

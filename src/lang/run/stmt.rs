@@ -7,8 +7,8 @@ use crate::lang::ir::{
 };
 use crate::lang::ops::arithmetic::binary;
 use crate::lang::ops::{Meter, mutation, sequence};
-use crate::lang::suggest::{counted, shortened};
 use crate::lang::{Claimed, Move, Type, Value};
+use crate::text::{counted, shortened};
 
 /// How much of a message an error carries, in characters.
 const LONGEST_MESSAGE: usize = 2000;

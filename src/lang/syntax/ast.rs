@@ -136,6 +136,8 @@ pub struct Padding {
     pub width: u16,
     /// `None` puts integers on the right and text on the left.
     pub to_right: Option<bool>,
+    pub has_zeros: bool,
+    pub radix: i64,
 }
 
 pub struct Comprehension {
@@ -154,6 +156,8 @@ pub struct Call {
     pub name: Name,
     pub args: Vec<Expr>,
     pub keywords: Vec<(Name, Expr)>,
+    /// The one argument has a `*` before it.
+    pub is_spread: bool,
 }
 
 impl ExprKind {

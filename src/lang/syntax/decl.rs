@@ -8,7 +8,7 @@ use super::parser::Parser;
 use super::{DEEPEST, habits};
 use crate::game::{Error, Result};
 use crate::lang::Value;
-use crate::lang::suggest::offer;
+use crate::text::offer;
 
 pub const DECLARATIONS: &[&str] = &[
     "param",
@@ -134,6 +134,9 @@ impl Parser<'_> {
     }
 
     fn initial_value(&mut self) -> Result<Expr> {
+        if self.peek() == "," {
+            return Err(self.unexpected("`=`").help("declare each name on a line of its own"));
+        }
         self.expect("=")?;
         self.expr_list()
     }

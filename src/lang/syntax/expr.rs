@@ -248,6 +248,7 @@ impl Parser<'_> {
     /// The arguments after an opening parenthesis.
     fn call(&mut self, name: super::ast::Name) -> Result<Box<Call>> {
         let (mut args, mut keywords) = (Vec::new(), Vec::new());
+        let is_spread = matches!(&*name.text, "zip" | "product" | "print") && self.eat("*");
         self.separated(")", |parser| {
             let start = parser.span();
             if parser.kind() == Kind::Word && parser.text_at(parser.at + 1) == "=" {
@@ -267,7 +268,10 @@ impl Parser<'_> {
             args.push(arg);
             Ok(())
         })?;
-        Ok(Box::new(Call { name, args, keywords }))
+        if is_spread && args.len() != 1 {
+            return Err(self.error(name.span, "a `*` list must be the only argument"));
+        }
+        Ok(Box::new(Call { name, args, keywords, is_spread }))
     }
 
     fn atom(&mut self) -> Result<Expr> {

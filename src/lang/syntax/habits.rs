@@ -1,5 +1,7 @@
 //! Advice for what people bring along from Python, C and word processors.
 
+use crate::text::plain_form;
+
 /// Symbols that the language lacks: each with the message and the help. Longer ones come first.
 const FOREIGN_SYMBOLS: &[(&str, &str, &str)] = &[
     ("/*", "there are no block comments", "start each comment line with `#`"),
@@ -46,7 +48,6 @@ pub fn stray_character(c: char) -> Advice {
             "use a list (`unique(xs)` drops repeats); a block is a colon and indented lines",
         ),
         '\\' => ("a backslash must be last on its line", "lines also continue inside brackets"),
-        '\0' => ("this is not a UTF-8 text file", "save it as UTF-8"),
         _ => {
             let shown = if c.is_control() { c.escape_default().to_string() } else { c.into() };
             let message = format!("unexpected character `{shown}` (U+{:04X})", u32::from(c));
@@ -59,41 +60,12 @@ pub fn stray_character(c: char) -> Advice {
     advice(message.into(), Some(help.into()))
 }
 
-fn plain_form(c: char) -> Option<String> {
-    /// From a full-width form down to its ASCII original.
-    const FULL_WIDTH_SHIFT: u32 = 0xfee0;
-    let plain = match c {
-        '！'..='～' => return char::from_u32(u32::from(c) - FULL_WIDTH_SHIFT).map(String::from),
-        '“' | '”' | '„' | '«' | '»' => "\"",
-        '‘' | '’' | '`' | '´' => "'",
-        '−' | '–' | '—' | '‐' | '‑' => "-",
-        '×' | '·' | '⋅' | '∗' => "*",
-        '÷' => "//",
-        '≤' | '⩽' => "<=",
-        '≥' | '⩾' => ">=",
-        '≠' => "!=",
-        '…' | '‥' => "..",
-        '、' => ",",
-        '。' => ".",
-        '【' => "[",
-        '】' => "]",
-        '⊕' => "^",
-        '∈' => "in",
-        '²' => "** 2",
-        '³' => "** 3",
-        _ => return None,
-    };
-    Some(plain.into())
-}
-
 /// Help for a token that the parser did not expect.
 pub fn unexpected(token: &str) -> Option<&'static str> {
     Some(match token {
         "=" => "to compare, write `==`",
         "//" => "a comment starts with `#`",
-        "*" | "**" => {
-            "there is no `*` unpacking; print a list with `\" \".join(str(x) for x in xs)`"
-        }
+        "*" | "**" => "`*xs` goes only in `zip(*rows)`, `product(*rows)` and `print(*xs)`",
         "is" => "compare with `==` or `!=`",
         "lambda" => "there are no lambdas; write a comprehension, or a `def` at the top level",
         "then" | "do" => "a block is a colon and indented lines",
@@ -125,6 +97,31 @@ pub fn foreign_statement(word: &str) -> Option<&'static str> {
             "variables are not declared; write `name = value`"
         }
         "fn" | "func" | "function" => "a function starts with `def`",
+        _ => return None,
+    })
+}
+
+/// What to write for a function of Python's that is missing.
+pub fn missing_function(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "set" | "frozenset" => "`unique(xs)` sorts a list and drops repeats",
+        "dict" | "defaultdict" | "Counter" => "there are no dicts; index a list, or use `@cache`",
+        "tuple" => "a tuple is a list; write `list(xs)`",
+        "map" | "filter" => "write a comprehension, such as `[f(x) for x in xs if x > 0]`",
+        "sqrt" => "`isqrt(n)` is the square root, rounded down",
+        "float" => "there are only integers; for infinity, write `INFINITE`",
+        "next" => "take the first of a list, as in `[x for x in xs if x > 0][0]`",
+        "bisect" | "bisect_left" | "bisect_right" => {
+            "count, as in `sum(x < v for x in xs)`, or search in a `def`"
+        }
+        "deque" => "use a list, and an index for the front",
+        "round" | "floor" | "ceil" => "there are only integers; `//` rounds down",
+        "log" | "log2" => "`bit_length(n) - 1` is the binary logarithm, rounded down",
+        "input" | "scanf" => "a judge reads with `read()` and `word()`",
+        "bin" => {
+            "`popcount(n)` counts the one bits, `n >> i & 1` is bit `i`, and f\"{n:b}\" shows them"
+        }
+        "copy" | "deepcopy" => "assigning a list already copies it",
         _ => return None,
     })
 }

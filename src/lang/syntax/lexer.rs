@@ -60,7 +60,7 @@ struct Lexer<'a> {
 }
 
 fn is_blank(c: char) -> bool {
-    c != '\n' && c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}' | '\u{1a}')
+    c != '\n' && crate::text::is_blank(c)
 }
 
 fn continues_name(c: char) -> bool {

@@ -8,7 +8,7 @@ use crate::game::Result;
 use crate::lang::Value;
 use crate::lang::ir::Span;
 use crate::lang::ops::arithmetic::{MOST_BITS, from_digits, too_large};
-use crate::lang::suggest::shortened;
+use crate::text::shortened;
 
 impl Parser<'_> {
     pub fn number(&mut self) -> Result<Expr> {
@@ -46,7 +46,7 @@ impl Parser<'_> {
                 .help(format!("there are only integers; write {} or use `**`", whole.brief())),
             (Ok(_), _) => self
                 .error(span, format!("`{shown}` is not a whole number"))
-                .help("there are only integers; scale fractions up, and write a range as `a..b`"),
+                .help("there are only integers; scale fractions up, take a square root with `isqrt(n)`, and write a range as `a..b`"),
             _ => self
                 .error(span, format!("`{shown}` is not a number"))
                 .help("a name cannot start with a digit, and a product needs its `*`"),
@@ -109,13 +109,17 @@ impl Parser<'_> {
         let Some(format) = self.sources.text(span).strip_prefix(':') else { return Ok(None) };
         let to_right = format.starts_with(['<', '>']).then(|| format.starts_with('>'));
         let width = &format[usize::from(to_right.is_some())..];
-        match width.strip_suffix(['d', 's']).unwrap_or(width).parse() {
-            Ok(parsed) if !width.starts_with(['0', '+']) => {
-                Ok(Some(Padding { width: parsed, to_right }))
+        let radix =
+            [('b', 2), ('x', 16)].iter().find(|it| width.ends_with(it.0)).map_or(10, |it| it.1);
+        let width = width.strip_suffix(['d', 's', 'b', 'x']).unwrap_or(width);
+        let has_zeros = width.starts_with('0');
+        match if width.is_empty() { Ok(0) } else { width.parse() } {
+            Ok(parsed) if !(width.starts_with('+') || has_zeros && to_right.is_some()) => {
+                Ok(Some(Padding { width: parsed, to_right, has_zeros, radix }))
             }
-            _ => Err(self
-                .error(span, "this format is not supported")
-                .help("a format is a width, as in `{x:3}`, `{x:<3}` or `{x:>3}`")),
+            _ => Err(self.error(span, "this format is not supported").help(
+                "the formats are like `{x:3}`, `{x:<3}`, `{x:>3}`, `{x:03}`, `{x:08b}` and `{x:x}`",
+            )),
         }
     }
 }
@@ -146,7 +150,14 @@ fn escape(rest: &str, out: &mut String) -> Option<usize> {
         'n' => ('\n', 1),
         't' => ('\t', 1),
         'r' => ('\r', 1),
-        '0' => ('\0', 1),
+        'a' => ('\x07', 1),
+        'b' => ('\x08', 1),
+        'f' => ('\x0c', 1),
+        'v' => ('\x0b', 1),
+        '0'..='7' => {
+            let len = rest.bytes().take(3).take_while(|it| (b'0'..=b'7').contains(it)).count();
+            (char::from_u32(u32::from_str_radix(&rest[..len], 8).ok()?)?, len)
+        }
         c @ ('\\' | '\'' | '"') => (c, 1),
         'x' => coded(2)?,
         'u' => coded(4)?,

@@ -3,7 +3,7 @@
 pub(super) mod ast;
 mod decl;
 mod expr;
-mod habits;
+pub(super) mod habits;
 mod lexer;
 mod literal;
 mod parser;

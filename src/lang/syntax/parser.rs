@@ -7,7 +7,7 @@ use crate::game::{Error, Result};
 use crate::lang::Sources;
 use crate::lang::ir::Span;
 use crate::lang::sources::Mistakes;
-use crate::lang::suggest::shortened;
+use crate::text::shortened;
 
 pub struct Parser<'a> {
     pub sources: &'a Sources,
@@ -186,6 +186,12 @@ impl<'a> Parser<'a> {
             ([Some("+"), Some("+")], _) => error.help("to add one, write `+= 1`"),
             ([Some("-"), Some("-")], _) => error.help("to subtract one, write `-= 1`"),
             (_, Some(help)) => error.help(help),
+            _ if self.peek() == ":" && self.text_at(self.at + 1) == "=" => {
+                error.help("there is no `:=`; assign the name on a line of its own")
+            }
+            _ if expected.ends_with("name") && is_reserved(self.peek()) => {
+                error.help("it is a keyword; choose another name")
+            }
             _ => error,
         }
     }

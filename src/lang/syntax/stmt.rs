@@ -7,7 +7,7 @@ use super::lexer::Kind;
 use super::parser::{Parser, is_reserved};
 use crate::game::Result;
 use crate::lang::ir::{BinaryOp, ClaimKind};
-use crate::lang::suggest::offer;
+use crate::text::offer;
 
 const CLAIMS: [(&str, ClaimKind); 7] = [
     ("win", ClaimKind::Win),
@@ -134,7 +134,9 @@ impl Parser<'_> {
                 return Err(self.error(span, "a function belongs at the top level, unindented"));
             }
             "else" | "elif" => {
-                return Err(self.error(span, format!("this `{word}` follows no `if`")));
+                return Err(self
+                    .error(span, format!("this `{word}` follows no `if`"))
+                    .help("it must line up with its `if`; a loop has no `else`"));
             }
             _ => return Err(self.error(span, format!("`{word}` must start a line of its own"))),
         })
@@ -186,6 +188,11 @@ impl Parser<'_> {
 
     /// `name = value` or `name in values`.
     pub fn binding(&mut self, link: &str) -> Result<(Name, Expr)> {
+        if link == "in" && (self.peek() == "(" || self.text_at(self.at + 1) == ",") {
+            return Err(self.error(self.span(), "each name needs values of its own").help(
+                "write `x in xs, y in ys`; or take pairs with `p in pairs`, and then `x, y = p`",
+            ));
+        }
         let name = self.name("a name")?;
         if !self.eat(link) {
             let example = if link == "in" { "1..3" } else { "…" };

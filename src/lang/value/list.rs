@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use super::Meter;
 use super::Value;
 use crate::game::Result;
-use crate::lang::ops::Meter;
 
 #[derive(Clone, Debug)]
 pub(crate) struct List(Arc<Items>);

@@ -2,6 +2,7 @@
 
 mod display;
 mod list;
+mod meter;
 mod order;
 mod text;
 
@@ -13,6 +14,7 @@ use num_traits::ToPrimitive;
 use super::ir::{Setting, Type};
 pub(crate) use list::List;
 pub(super) use list::{Items, Progression};
+pub(super) use meter::{Meter, Tally};
 pub(crate) use text::{Char, Text};
 
 /// Equality, order and hash go by content, whatever the representation.

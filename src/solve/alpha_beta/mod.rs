@@ -13,6 +13,9 @@ use self::table::{LARGEST, Table};
 use super::crew::Crew;
 use crate::game::{Goal, Key, Result};
 
+/// Several times what a searcher and its stack take, so that most of the room goes to the table.
+const BYTES_A_THREAD: u64 = 2 << 20;
+
 const TABLE_GROWTH: usize = 4;
 
 /// Why a game is better left to memoized search.
@@ -90,7 +93,9 @@ impl<K: Key> AlphaBeta<K> {
                 self.grow(crew)?;
             }
             let alone = added < alone_until;
-            let threads = if alone { 1 } else { crew.budget.threads() };
+            let fitting =
+                self.searchers.len() + (crew.budget.memory_left() / BYTES_A_THREAD) as usize;
+            let threads = if alone { 1 } else { crew.budget.threads().min(fitting) };
             self.shared.pause_at = if alone { self.grow_at.min(alone_until) } else { self.grow_at };
             *self.shared.stop.get_mut() = false;
             if self.searchers.len() < threads {

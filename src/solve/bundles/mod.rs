@@ -12,7 +12,7 @@ mod merger;
 use super::crew::Crew;
 use super::key_map::KeyMap;
 use super::solution::{self, Run, Solution};
-use crate::game::{Goal, Key, Result, Worth};
+use crate::game::{Budget, Goal, Key, Result, Worth};
 
 /// Sets of positions, a bit for each.
 #[derive(Clone, Copy, Default)]
@@ -173,11 +173,12 @@ impl<K: Key> Solution<K> for Bundled<K> {
         solution::census(counts.filter(|&(_, count)| count > 0))
     }
 
-    fn runs(&self) -> Vec<Run<'_, K>> {
+    fn runs(&self, budget: &Budget) -> Result<Vec<Run<'_, K>>> {
+        super::memory::admit::<usize>(self.groups.len(), budget)?;
         let mut groups: Vec<_> = self.groups.iter().collect();
         groups.sort_unstable_by_key(|group| group.prefix);
-        vec![Box::new(groups.into_iter().flat_map(move |group| {
+        Ok(vec![Box::new(groups.into_iter().flat_map(move |group| {
             bits(group.members).map(move |bit| (group.key(bit), self.worth(group, bit)))
-        }))]
+        }))])
     }
 }

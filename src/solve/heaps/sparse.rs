@@ -5,6 +5,9 @@
 //! part can give a common value, and a rare value is usually given by one of the first few splits.
 //! The mask affects only speed.
 
+use std::sync::Mutex;
+use std::thread;
+
 use super::rows::{BLOCK, Bitmaps, Row, Taps, any_pair, transpose};
 use super::{HeapMoves, Split};
 use crate::game::{Budget, Result};
@@ -158,12 +161,14 @@ impl HeapValues {
         };
         let threads =
             (self.settled * self.rare_taps.len() / READS_A_THREAD).clamp(1, budget.threads());
-        let mut shares =
-            rows[..self.settled].chunks_mut(self.settled.div_ceil(threads)).enumerate();
-        std::thread::scope(|scope| {
-            let (own, share) = (shares.next(), self.settled.div_ceil(threads));
-            shares.for_each(|(index, rows)| _ = scope.spawn(move || fill(index * share, rows)));
-            own.into_iter().for_each(|(_, rows)| fill(0, rows));
+        let share = self.settled.div_ceil(threads);
+        let shares = Mutex::new(rows[..self.settled].chunks_mut(share).enumerate());
+        let next = || shares.lock().ok()?.next();
+        let drain = || std::iter::from_fn(next).for_each(|(index, rows)| fill(index * share, rows));
+        thread::scope(|scope| {
+            // If the system refuses a thread, the others do its share.
+            (1..threads).for_each(|_| _ = thread::Builder::new().spawn_scoped(scope, drain));
+            drain();
         });
         self.given.resize(rows.len() / 64, [0; 512]);
         for (given, rows) in self.given.iter_mut().zip(rows.chunks_exact(64)) {

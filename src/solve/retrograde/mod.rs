@@ -11,6 +11,7 @@ use self::graph::{Graph, Positions};
 use super::backup;
 use super::code::Coder;
 use super::crew::{Crew, Worker};
+use super::memory;
 use super::solution::{self, Run, Solution};
 use crate::game::{Budget, Goal, Key, Result, Worth};
 
@@ -87,15 +88,8 @@ pub(super) fn reach<K: Key>(
 impl<K: Key> Analysis<K> {
     /// Every position, in no particular order.
     pub fn entries(&self) -> impl Iterator<Item = (K, Worth)> {
-        self.coded().filter_map(|entry| self.decode(entry))
-    }
-
-    fn coded(&self) -> impl Iterator<Item = (K, u32)> {
-        self.positions.keys.iter().copied().zip(self.worths.codes.iter().copied())
-    }
-
-    fn decode(&self, (key, code): (K, u32)) -> Option<(K, Worth)> {
-        Some((key, self.worths.coder.decode(code)?))
+        let keys = self.positions.keys.iter().zip(self.worths.ids());
+        keys.filter_map(|(&key, id)| Some((key, self.worths.get(id)?)))
     }
 }
 
@@ -122,21 +116,28 @@ impl<K: Key> Solution<K> for Analysis<K> {
 
     fn census(&self) -> Vec<(Worth, u64)> {
         let Worths { codes, coder } = &self.worths;
-        let (mut small, mut large) = ([0; 1 << 10], Vec::new());
-        for &code in codes {
-            match small.get_mut(code as usize) {
-                Some(count) => *count += 1,
-                None => large.push(code),
-            }
-        }
-        let counts = (0..).zip(small).chain(large.into_iter().map(|code| (code, 1)));
-        let counts = counts.filter(|&(_, count)| count > 0);
-        solution::census(counts.filter_map(|(code, count)| Some((coder.decode(code)?, count))))
+        let mut small = [0; 1 << 10];
+        let large = codes
+            .iter()
+            .filter(|&&code| small.get_mut(code as usize).map(|count| *count += 1).is_none());
+        let large = solution::census(large.filter_map(|&code| Some((coder.decode(code)?, 1))));
+        let small = (0..).zip(small).filter(|&(_, count)| count > 0);
+        let small = small.filter_map(|(code, count)| Some((coder.decode(code)?, count)));
+        solution::census(small.chain(large))
     }
 
-    fn runs(&self) -> Vec<Run<'_, K>> {
-        let mut coded: Vec<_> = self.coded().collect();
-        coded.sort_unstable_by_key(|&(key, _)| key);
-        vec![Box::new(coded.into_iter().filter_map(|entry| self.decode(entry)))]
+    fn runs(&self, budget: &Budget) -> Result<Vec<Run<'_, K>>> {
+        // Pieces are sorted by number, which takes a quarter of the room of a copy, and stays in the cache.
+        const PIECE: usize = 1 << 18;
+        let keys = &self.positions.keys;
+        memory::admit::<u32>(keys.len(), budget)?;
+        let runs = self.worths.ids().step_by(PIECE).map(|first| {
+            budget.poll()?;
+            let mut ids: Vec<_> = (first..self.worths.ids().end).take(PIECE).collect();
+            ids.sort_unstable_by_key(|&id| keys[id as usize]);
+            let entry = |id| Some((keys[id as usize], self.worths.get(id)?));
+            Ok(Box::new(ids.into_iter().filter_map(entry)) as Run<K>)
+        });
+        runs.collect()
     }
 }

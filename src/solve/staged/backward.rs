@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use super::columns::{Layout, WorthColumn};
 use super::index::{Index, Shape};
 use super::scratch::Extent;
-use super::site::Site;
+use super::site::{Site, seal};
 use super::store::{Reach, Slot, Stage, gather};
 use super::{BATCH, agreed_room};
 use crate::game::{Children, Error, ErrorKind, Goal, Key, Result, Worth};
@@ -115,7 +115,7 @@ fn step<K: Key>(
     }
     let record =
         level.parts.iter().map(|it| (it.outline.first, it.outline.layout, it.worths.extent()));
-    site.seal(name, shelf.as_ref(), record.collect::<Record>())
+    seal(shelf.as_deref(), record.collect::<Record>())
 }
 
 /// The children that can be looked up.

@@ -13,7 +13,7 @@ use super::columns::KeyColumn;
 use super::piles::Piles;
 use super::ranges::Ranges;
 use super::scratch::{Extent, Shelf};
-use super::site::Site;
+use super::site::{Site, seal};
 use super::store::{Outline, Part, Reach, Slot, Stage};
 use crate::game::{Children, Key, Result};
 use crate::solve::crew::{Crew, Worker};
@@ -195,7 +195,7 @@ impl<K: Key> Forward<K> {
         let parts = next.parts.iter().map(|part| (part.outline, part.keys.extent()));
         let record: Record =
             (survey, level.parts.iter().map(|part| part.reach).collect(), parts.collect());
-        site.seal(name, shelf.as_ref(), record)?;
+        seal(shelf.as_deref(), record)?;
         Ok((next, survey))
     }
 }

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::columns::WorthColumn;
 use super::scratch::Extent;
-use super::site::Site;
+use super::site::{Site, seal};
 use super::store::{Outline, Part, Slot, Stage};
 use super::{Attempt, Obstacle, Stages, subject, too_thin, unsolved_stage};
-use crate::game::{Error, ErrorKind, Goal, Key, Result, Worth};
+use crate::game::{Budget, Error, ErrorKind, Goal, Key, Result, Worth};
 use crate::solve::crew::{Crew, Worker};
 use crate::solve::solution::Solution;
 use crate::solve::{backup, memory, retrograde};
@@ -34,7 +34,7 @@ pub(in crate::solve) fn solve_by_hint<K: Key>(
         let beyond = |worker: &mut Worker<K>, key| {
             Ok((worker.stage(key)? != hint).then_some(Worth::plain(0)))
         };
-        let reached = retrograde::reach(crew, &all_keys(&entrance)?, goal, &beyond)?;
+        let reached = retrograde::reach(crew, &all_keys(&entrance, &crew.budget)?, goal, &beyond)?;
         let exits = queue(crew.lead(), &reached, Some(hint), &mut waiting)?;
         positions += reached.len();
         for part in &mut entrance.parts {
@@ -65,7 +65,7 @@ pub(in crate::solve) fn solve_by_hint<K: Key>(
                     .filter(|(hint, _)| exits.contains(hint))
                     .map(held)
                     .collect::<Result<_>>()?;
-                solve_stage(crew, &name, (hint, goal), &all_keys(&entrance)?, &later)?
+                solve_stage(crew, &name, (hint, goal), &all_keys(&entrance, &crew.budget)?, &later)?
             }
         };
         solved.insert(hint, stage);
@@ -74,7 +74,8 @@ pub(in crate::solve) fn solve_by_hint<K: Key>(
     Stages::new(crew, &site, goal, solved.into_values().collect(), ends, cyclic).map(Ok)
 }
 
-fn all_keys<K: Key>(stage: &Stage<K>) -> Result<Vec<K>> {
+fn all_keys<K: Key>(stage: &Stage<K>, budget: &Budget) -> Result<Vec<K>> {
+    crate::solve::memory::admit::<K>(stage.len(), budget)?;
     let columns = stage.parts.iter().map(|part| part.keys.load()).collect::<Result<Vec<_>>>()?;
     Ok(columns.iter().flat_map(|column| column.iter()).collect())
 }
@@ -124,7 +125,7 @@ fn solve_stage<K: Key>(
     let parts =
         stage.parts.iter().map(|part| (part.outline, [part.keys.extent(), part.worths.extent()]));
     let record: Record = (analysis.ends(), analysis.cyclic(), parts.collect());
-    crew.site.seal(name, shelf.as_ref(), record)?;
+    seal(shelf.as_deref(), record)?;
     Ok((stage, analysis.ends(), analysis.cyclic()))
 }
 

@@ -62,7 +62,7 @@ pub(super) fn solve_by_depth<K: Key>(
     goal: Goal,
 ) -> Result<Attempt<K>> {
     let site = crew.site.clone();
-    by_depth(crew, &site, starts, goal).map_err(|error| match site.part(error) {
+    by_depth(crew, &site, starts, goal).map_err(|error| match site.abandon(error) {
         error if error.kind() == ErrorKind::Memory && site.scratch.is_none() => {
             error.help("--scratch DIR keeps stages on disk; or raise --memory")
         }

@@ -1,9 +1,7 @@
 //! Sees early that a game will not fit in memory.
 
-use indicatif::HumanBytes;
-
 use super::store::Stage;
-use crate::game::{Children, Error, ErrorKind, Key, Result};
+use crate::game::{Bytes, Children, Error, ErrorKind, Key, Result};
 use crate::solve::crew::Crew;
 
 /// Smaller levels say too little about growth, and cost too little to wait for.
@@ -40,27 +38,32 @@ pub(super) fn check<K: Key>(
     if to_come * bytes_each <= MARGIN * ranks as f64 * crew.budget.memory_left() as f64 {
         return Ok(());
     }
-    let (bytes, left) =
-        (HumanBytes((to_come * bytes_each) as u64), HumanBytes(crew.budget.memory_left()));
+    let (bytes, left) = (Bytes((to_come * bytes_each) as u64), Bytes(crew.budget.memory_left()));
     let message = format!(
-        "this game will not fit in memory: after {} moves, it looks like having at least {to_come:.0e} more \
+        "this game will not fit in memory: after {} moves, it looks like having {to_come:.0e} more \
          positions, or {bytes}, and {left} is left",
         levels.len()
     );
-    Err(Error::new(ErrorKind::Memory, message))
+    Err(Error::new(ErrorKind::Memory, message)
+.help("that is an estimate; `--method retrograde` makes none, but needs more room for each position"))
 }
 
-/// How many more levels a quarter of some random games reach.
+/// How many more levels a quarter of some random games reach. Where two of them meet, the game has
+/// narrowed, and that counts as their end.
 fn usual_length<K: Key>(crew: &mut Crew<K>, sample: &[K]) -> Result<usize> {
-    let (mut random, mut children, mut lengths) =
-        (fastrand::Rng::with_seed(1), Children::default(), [0; WALKS]);
-    for length in &mut lengths {
-        let mut position = random.choice(sample).copied();
-        while let Some(key) = position.filter(|_| *length < LONGEST_WALK) {
+    let (mut random, mut children) = (fastrand::Rng::with_seed(1), Children::default());
+    let mut walks: Vec<K> = (0..WALKS).filter_map(|_| random.choice(sample).copied()).collect();
+    for length in 0..LONGEST_WALK {
+        walks.sort_unstable();
+        walks.dedup();
+        if walks.len() <= WALKS / 4 {
+            return Ok(length);
+        }
+        for key in std::mem::take(&mut walks) {
             children.truncate(0);
             crew.lead().expand_all(key, &mut children)?;
-            (position, *length) = (random.choice(&children.keys).copied(), *length + 1);
+            walks.extend(random.choice(&children.keys));
         }
     }
-    Ok(*lengths.select_nth_unstable(WALKS * 3 / 4).1)
+    Ok(LONGEST_WALK)
 }

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use bincode::{Decode, Encode};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::draft::Draft;
 use crate::game::{Error, ErrorKind, Result};
 
 /// Where a piece is in its file.
@@ -39,7 +40,7 @@ impl Scratch {
     pub fn open(folder: &Path, rank: usize, game: u64) -> Result<Self> {
         let (is_new, path) = (!folder.exists(), folder.join(format!("mexer-{rank}.lock")));
         let lock = fs::create_dir_all(folder)
-            .and_then(|()| File::options().create(true).append(true).open(&path))
+            .and_then(|()| File::options().create(true).read(true).append(true).open(&path))
             .map_err(|why| failure(folder, why))?;
         lock.try_lock().map_err(|why| match why {
             fs::TryLockError::WouldBlock => failure(folder, "another run is using it")
@@ -74,46 +75,27 @@ impl Scratch {
         self.folder.join(format!("{}{name}.{extension}", self.prefix))
     }
 
-    fn shelf(&self, file: io::Result<File>) -> Result<Arc<Shelf>> {
+    fn shelf(&self, file: io::Result<File>, draft: Option<Draft>) -> Result<Arc<Shelf>> {
         let file = Mutex::new(file.map_err(|why| failure(&self.folder, why))?);
-        Ok(Arc::new(Shelf { file, folder: self.folder.clone() }))
+        Ok(Arc::new(Shelf { file, folder: self.folder.clone(), draft }))
     }
 
     /// A file that vanishes with the process.
     pub(super) fn temporary(&self) -> Result<Arc<Shelf>> {
-        self.shelf(tempfile::tempfile_in(&self.folder))
+        self.shelf(tempfile::tempfile_in(&self.folder), None)
     }
 
-    /// A file that counts only once it is [sealed](Self::seal).
+    /// A file that counts only once it is [sealed](Shelf::seal).
     pub(super) fn begin(&self, name: &str) -> Result<Arc<Shelf>> {
-        let mut options = File::options();
-        self.shelf(
-            options
-                .read(true)
-                .write(true)
-                .create(true)
-                .truncate(true)
-                .open(self.path(name, "partial")),
-        )
-    }
-
-    /// Ends a file with a record of what is in it, and makes it durable.
-    pub(super) fn seal(&self, name: &str, shelf: &Shelf, record: &[u8]) -> Result<()> {
-        let Extent { start, len, checksum } = shelf.put(record)?;
-        shelf.put([start, len, checksum].map(u64::to_le_bytes).as_flattened())?;
-        shelf.with(|file| {
-            file.sync_data()?;
-            fs::rename(self.path(name, "partial"), self.path(name, "stage"))
-        })?;
-        // Not every system can open a folder, and a stage that is lost is only solved again.
-        _ = File::open(&self.folder).and_then(|folder| folder.sync_all());
-        Ok(())
+        let begun = Draft::at(self.path(name, "partial"), self.path(name, "stage"));
+        let (draft, file) = begun.map_err(|why| failure(&self.folder, why))?;
+        self.shelf(Ok(file), Some(draft))
     }
 
     /// A sealed file and its record, if that is whole.
     pub(super) fn reopen(&self, name: &str) -> Option<(Arc<Shelf>, Vec<u8>)> {
         let (shelf, mut tail) =
-            (self.shelf(File::open(self.path(name, "stage"))).ok()?, [[0; 8]; 3]);
+            (self.shelf(File::open(self.path(name, "stage")), None).ok()?, [[0; 8]; 3]);
         let end = shelf.with(|file| {
             let end = file.seek(SeekFrom::End(-24))?;
             file.read_exact(tail.as_flattened_mut()).map(|()| end)
@@ -129,6 +111,7 @@ impl Scratch {
 pub(super) struct Shelf {
     file: Mutex<File>,
     folder: PathBuf,
+    draft: Option<Draft>,
 }
 
 impl Shelf {
@@ -145,6 +128,13 @@ impl Shelf {
             let start = file.seek(SeekFrom::End(0))?;
             file.write_all(bytes).map(|()| Extent { start, len, checksum })
         })
+    }
+
+    /// Ends the file with a record of what is in it, and makes it durable.
+    pub fn seal(&self, record: &[u8]) -> Result<()> {
+        let Extent { start, len, checksum } = self.put(record)?;
+        self.put([start, len, checksum].map(u64::to_le_bytes).as_flattened())?;
+        self.with(|file| self.draft.iter().try_for_each(|draft| draft.finish(file)))
     }
 
     pub fn get(&self, Extent { start, len, checksum }: Extent) -> Result<Vec<u8>> {

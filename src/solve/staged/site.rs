@@ -32,7 +32,7 @@ pub(crate) struct Site {
     pub collects_all: bool,
     has_resumed: AtomicBool,
     /// The latest exchange failed, which every rank knows.
-    has_parted: AtomicBool,
+    has_abandoned: AtomicBool,
 }
 
 /// What one rank tells another.
@@ -107,7 +107,7 @@ impl Site {
     /// An exchange with the other ranks only.
     fn send<T: Decode<()>>(&self, mut messages: Vec<Vec<u8>>) -> Result<Vec<T>> {
         let Some(peers) = &self.peers else { return Ok(Vec::new()) };
-        self.has_parted.store(true, Relaxed);
+        self.has_abandoned.store(true, Relaxed);
         messages.insert(peers.rank(), Vec::new());
         let (mut items, mut is_outgrown) = (Vec::new(), false);
         for (rank, bytes) in
@@ -130,13 +130,15 @@ impl Site {
             return Err(Error::new(ErrorKind::Limit, "a position outgrew its key")
                 .signalling(Signal::Outgrown));
         }
-        self.has_parted.store(false, Relaxed);
+        self.has_abandoned.store(false, Relaxed);
         Ok(items)
     }
 
     /// Tells the others of a failure, at the exchange that they make next.
-    pub(super) fn part(&self, error: Error) -> Error {
-        if let Some(peers) = self.peers.as_ref().filter(|_| !self.has_parted.swap(false, Relaxed)) {
+    pub(super) fn abandon(&self, error: Error) -> Error {
+        if let Some(peers) =
+            self.peers.as_ref().filter(|_| !self.has_abandoned.swap(false, Relaxed))
+        {
             let message = match error.is(Signal::Outgrown) {
                 true => Message::<()>::Outgrown,
                 false => Message::Failed(error.kind().is_cap(), error.to_string()),
@@ -162,16 +164,6 @@ impl Site {
         self.scratch.as_ref().map(|scratch| scratch.begin(name)).transpose()
     }
 
-    pub(super) fn seal(
-        &self,
-        name: &str,
-        shelf: Option<&Arc<Shelf>>,
-        record: impl Encode,
-    ) -> Result<()> {
-        let Some((scratch, shelf)) = self.scratch.as_ref().zip(shelf) else { return Ok(()) };
-        scratch.seal(name, shelf, &encode(record))
-    }
-
     /// What `read` makes of a sealed file, if every rank has its own whole.
     pub(super) fn reopen<R: Decode<()>, T>(
         &self,
@@ -184,4 +176,9 @@ impl Site {
         self.has_resumed.fetch_or(is_everywhere, Relaxed);
         Ok(found.filter(|_| is_everywhere))
     }
+}
+
+/// Finishes a file that [`Site::begin`] gave.
+pub(super) fn seal(shelf: Option<&Shelf>, record: impl Encode) -> Result<()> {
+    shelf.map_or(Ok(()), |shelf| shelf.seal(&encode(record)))
 }

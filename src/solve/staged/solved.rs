@@ -3,7 +3,7 @@
 use super::site::Site;
 use super::store::{BitCounts, Part, Stage, gather};
 use super::{ROOM_DIVISOR, agreed_room};
-use crate::game::{Goal, Key, Result, Worth};
+use crate::game::{Budget, Goal, Key, Result, Worth};
 use crate::solve::crew::Crew;
 use crate::solve::solution::{self, Run, Solution};
 
@@ -95,12 +95,12 @@ impl<K: Key> Solution<K> for Stages<K> {
         self.census.clone()
     }
 
-    fn runs(&self) -> Vec<Run<'_, K>> {
+    fn runs(&self, _: &Budget) -> Result<Vec<Run<'_, K>>> {
         fn entries<K: Key>(part: &Part<K>) -> Option<impl Iterator<Item = (K, Worth)> + Send> {
             let (keys, worths) = (part.keys.load().ok()?, part.worths.load().ok()?);
             Some(keys.into_keys().enumerate().map(move |(index, key)| (key, worths.get(index))))
         }
         let runs = self.stages.iter().map(|stage| stage.parts.iter().filter_map(entries).flatten());
-        runs.map(|run| Box::new(run) as Run<K>).collect()
+        Ok(runs.map(|run| Box::new(run) as Run<K>).collect())
     }
 }

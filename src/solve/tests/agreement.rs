@@ -148,7 +148,12 @@ fn check_solution<K: Key>(
     assert_eq!(solution.cyclic(), reference::cyclic(game, starts));
 
     let mut wanted: Vec<_> = reachable.iter().map(|&at| (keys[at], truth[at].unwrap())).collect();
-    let runs: Vec<Vec<_>> = solution.runs().into_iter().map(Iterator::collect).collect();
+    let runs: Vec<Vec<_>> = solution
+        .runs(&crate::game::Budget::default())
+        .unwrap()
+        .into_iter()
+        .map(Iterator::collect)
+        .collect();
     assert!(runs.iter().all(|run| run.is_sorted_by_key(|&(key, _)| key)));
     let mut listed = runs.concat();
     listed.sort_by_key(|&(key, _)| key);

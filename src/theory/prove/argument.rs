@@ -63,7 +63,7 @@ struct Argument<'m, 'a> {
 }
 
 impl Argument<'_, '_> {
-    fn gaps(&self) -> Vec<Gap> {
+    fn gaps(&self) -> Result<Vec<Gap>> {
         let Self { model, scope, induction, .. } = self;
         let gap = |reason, place, at: Bit| Gap { reason, place, at: at & &scope.positions };
         let faults = model.run.faults.iter().map(|(span, at)| {
@@ -76,13 +76,14 @@ impl Argument<'_, '_> {
             ("the theory claims no value", !&induction.covered),
             ("an end that is no loss rules out Grundy values", induction.unsuitable_ends()),
             ("a cost does not fit in 64 bits", induction.overflows.clone()),
+            ("two rules make the move that is claimed", induction.ambiguous_moves()?),
         ];
-        faults.chain(escapes).chain(others.map(|(reason, at)| gap(reason, None, at))).collect()
+        Ok(faults.chain(escapes).chain(others.map(|(reason, at)| gap(reason, None, at))).collect())
     }
 
     fn conclude(&self) -> Result<Status> {
         let Self { model, scope, .. } = self;
-        let (logic, gaps) = (&model.vars.logic, self.gaps());
+        let (logic, gaps) = (&model.vars.logic, self.gaps()?);
         let unsound = logic.any(gaps.iter().map(|gap| gap.at.clone()));
         // A failure counts only where the position and its children all have values.
         let sound = &scope.positions & !&unsound;

@@ -192,6 +192,24 @@ impl<'m, 'a> Induction<'m, 'a> {
         })
     }
 
+    /// Where a claimed move is legal by two rules, whose results may differ.
+    pub fn ambiguous_moves(&self) -> Result<Bit> {
+        let Model { vars, run, branches, .. } = self.model;
+        let mut ambiguous = vars.logic.constant(false);
+        for made in run.claims.iter().filter(|made| self.kind(made) == ClaimKind::Move) {
+            let mut named = vars.logic.constant(false);
+            for rule in branches.chunk_by(|a, b| std::ptr::eq(a.rule, b.rule)) {
+                let mut here = vars.logic.constant(false);
+                for branch in rule {
+                    let is_named = self.is_named(made, branch)? & &made.at;
+                    here = here | branch.legal.meets_for_some(&is_named, &vars.spares);
+                }
+                (ambiguous, named) = (ambiguous | &named & &here, named | here);
+            }
+        }
+        Ok(ambiguous)
+    }
+
     /// Each claim with the positions at which it does not follow, those that give the value first.
     pub fn failures(&self) -> Result<Vec<(&'m Made, Bit)>> {
         let (misfits, worth, mut failures) = (self.misfits()?, self.worth(), Vec::new());

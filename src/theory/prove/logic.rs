@@ -68,6 +68,11 @@ impl Logic {
         bits.into_iter().fold(self.constant(false), |any, bit| any | bit)
     }
 
+    /// Lets a long loop stop once its results are missing.
+    pub fn within_caps(&self) -> Result<()> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
     /// `operation` gives `None` if an operand is missing.
     fn make(self: &Rc<Self>, operation: impl Fn() -> Option<AllocResult<Node>>) -> Bit {
         let count = self.operations.replace(self.operations.get().wrapping_add(1));

@@ -1,5 +1,5 @@
 //! Proves a theory for every position in a scope, with sets of positions as decision diagrams.
-//! `docs/proofs.md` gives the argument.
+//! `docs/discovery.md` gives the argument.
 
 mod argument;
 mod descent;
@@ -77,7 +77,11 @@ pub(crate) fn prove(
     let argued =
         stacker::grow(STACK_BYTES, || argument::argue(variant, theory, shape, nodes, budget));
     let (outline, status) = match argued {
-        Err(error) if error.kind() == ErrorKind::Unsupported || error.kind().is_cap() => {
+        // A fault in the rules may lie outside the scope.
+        Err(error)
+            if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::Rules)
+                || error.kind().is_cap() =>
+        {
             let doubt = Doubt { place: error.location().cloned(), ..Doubt::about(error.message()) };
             (Outline::plain(variant.program().kind), doubt.into())
         }

@@ -16,7 +16,7 @@ pub(super) enum Extent {
     Full,
     /// As far as their total fits, for moves that add to one what they take from another.
     Total,
-    /// Leaves room for growth, and for scores and costs to fit in 64 bits.
+    /// Leaves room for growth.
     Roomy,
 }
 

@@ -153,6 +153,7 @@ impl Symbol {
     }
 
     pub fn choose(condition: &Bit, yes: &Self, no: &Self) -> Result<Self> {
+        condition.logic().within_caps()?;
         if let Some(holds) = condition.as_constant() {
             return Ok(if holds { yes } else { no }.clone());
         } else if yes.known().is_some() && yes.known() == no.known() {
@@ -175,6 +176,7 @@ impl Symbol {
     }
 
     pub fn equals(&self, other: &Self, logic: &Rc<Logic>) -> Result<Bit> {
+        logic.within_caps()?;
         if let (Self::Known(a), Self::Known(b)) = (self, other) {
             return Ok(logic.constant(a == b));
         } else if self.is_int() {
@@ -186,6 +188,7 @@ impl Symbol {
     }
 
     pub fn is_less(&self, other: &Self, logic: &Rc<Logic>) -> Result<Bit> {
+        logic.within_caps()?;
         if let (Self::Known(a), Self::Known(b)) = (self, other) {
             return Ok(logic.constant(a < b));
         } else if self.is_int() {
@@ -221,4 +224,13 @@ impl Symbol {
             None => next(),
         }
     }
+}
+
+/// Two lists end to end, unless that is too long to write out.
+pub(super) fn joined<T>(mut first: Vec<T>, second: Vec<T>) -> Result<Vec<T>> {
+    if first.len() + second.len() > LONGEST_LIST {
+        return Err(beyond("so long a list"));
+    }
+    first.extend(second);
+    Ok(first)
 }

@@ -12,7 +12,7 @@ use crate::lang::ir::{
 };
 use crate::lang::{Span, Value, ops};
 use crate::theory::prove::logic::Bit;
-use crate::theory::prove::symbol::{LONGEST_LIST, Range, Symbol, WIDEST, beyond};
+use crate::theory::prove::symbol::{LONGEST_LIST, Range, Symbol, WIDEST, beyond, joined};
 
 const PRODUCT: &str = "a product of two large unknowns";
 
@@ -107,7 +107,7 @@ impl Run<'_> {
             && !a.is_int()
             && Symbol::all_known(&[a.clone(), b.clone()]).is_none()
         {
-            return Ok(Symbol::picked([self.items(a)?, self.items(b)?].concat()));
+            return Ok(Symbol::picked(joined(self.items(a)?, self.items(b)?)?));
         }
         let known =
             |run: &Self, a: &Value, b: &Value| ops::binary(op, a, b, run.budget).map(Symbol::Known);

@@ -6,7 +6,7 @@ use crate::lang::Span;
 use crate::lang::ir::{Expr, ExprKind, Lane, Mutation, Place, Stmt, StmtKind, Target, Type};
 use crate::theory::prove::integer::Int;
 use crate::theory::prove::logic::Bit;
-use crate::theory::prove::symbol::{Symbol, beyond, varying_length};
+use crate::theory::prove::symbol::{Symbol, beyond, joined, varying_length};
 
 /// Rounds of one `while` loop, after each of which some positions leave it and others stay.
 const MOST_PARTINGS: usize = 130;
@@ -265,7 +265,7 @@ impl Run<'_> {
         let mut items = list.list()?;
         match (method, args) {
             (Mutation::Append, [item]) => items.push(item.clone()),
-            (Mutation::Extend, [more]) => items.extend(more.list()?),
+            (Mutation::Extend, [more]) => items = joined(items, more.list()?)?,
             (Mutation::Sort, [descending]) => return self.sorted(items, descending),
             (Mutation::Reverse, _) => items.reverse(),
             _ => return Err(beyond("this list method")),

@@ -1,6 +1,9 @@
-//! Native code against the interpreter.
+//! Native code against the interpreter, for tests and for the fuzzer.
 
+mod forms;
 mod generate;
+#[cfg(test)]
+mod tests;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -9,11 +12,12 @@ use super::native::WORTH_COMPILING;
 use super::worker::Worker;
 use super::{ClaimRunner, Guess, Packed, Variant};
 use crate::game::{Budget, Children, Codec, Expanded, Expander, Key, Player, Result};
-use crate::lang::{Machine, Position, Setup, load_text};
+use crate::lang::{Machine, Position, Program, Setup};
+pub(crate) use generate::Generator;
 
 /// How much of what the interpreter could do, native code did without bailing.
 #[derive(Default, Debug)]
-struct Coverage {
+pub(crate) struct Coverage {
     possible: usize,
     native: usize,
 }
@@ -57,23 +61,28 @@ fn expansion<K: Key>(worker: &mut Worker, position: &Position, limit: usize) -> 
     ))
 }
 
-fn compare(rules: &str, positions: usize, coverage: &mut Coverage) {
-    let program = load_text(rules).unwrap_or_else(|error| panic!("{error}\n{rules}"));
-    let budget = Budget::default();
+/// Panics if the two differ. An error is a fault in the rules, or a cap.
+pub(crate) fn compare(
+    program: Program,
+    positions: usize,
+    budget: &Budget,
+    coverage: &mut Coverage,
+) -> Result<()> {
+    let rules = program.flattened();
     // With so low a limit nothing is compiled.
     let plain_budget = budget.with_steps(30_000);
-    let setup = Setup::new(Arc::new(program), &[], &budget).unwrap();
-    let variant = Variant::new(setup.clone(), false, true).unwrap();
+    let setup = Setup::new(Arc::new(program), &[], budget)?;
+    let variant = Variant::new(setup.clone(), false, true)?;
     let mut machine = Machine::new(setup.clone(), plain_budget.clone());
     let positions = sample(&mut machine, positions);
     let mut guess = Guess::new(&variant);
     positions.iter().for_each(|position| guess.include(&variant, position));
     if positions.is_empty() {
-        return;
+        return Ok(());
     }
 
-    let [plain, compiled] =
-        [&plain_budget, &budget].map(|budget| Packed::new(&variant, &guess, budget).unwrap());
+    let plain = Packed::new(&variant, &guess, &plain_budget)?;
+    let compiled = Packed::new(&variant, &guess, budget)?;
     compiled.0.count_steps(WORTH_COMPILING);
     let expand = if plain.is_wide() { expansion::<u128> } else { expansion::<u64> };
     let [mut plain, mut compiled] = [plain, compiled].map(|packed| Worker::new(packed.0));
@@ -85,6 +94,7 @@ fn compare(rules: &str, positions: usize, coverage: &mut Coverage) {
         }
         let steps = compiled.interpreted_steps();
         let got = expand(&mut compiled, position, limit);
+        budget.poll()?;
         coverage.possible += usize::from(wanted.is_ok());
         coverage.native += usize::from(wanted.is_ok() && compiled.interpreted_steps() == steps);
         assert_eq!(
@@ -95,7 +105,7 @@ fn compare(rules: &str, positions: usize, coverage: &mut Coverage) {
     }
 
     for theory in 0..setup.program.theories.len() {
-        let mut runner = ClaimRunner::new(&setup, theory, &budget);
+        let mut runner = ClaimRunner::new(&setup, theory, budget);
         runner.compile();
         for position in &positions {
             let wanted = machine.claims(theory, position);
@@ -109,36 +119,5 @@ fn compare(rules: &str, positions: usize, coverage: &mut Coverage) {
             }
         }
     }
-}
-
-/// `MEXER_SEEDS=5000..9000` runs other seeds.
-#[test]
-fn native_code_equals_the_interpreter_on_random_rules() {
-    let seeds = std::env::var("MEXER_SEEDS").unwrap_or("0..250".into());
-    let (first, last) = seeds.split_once("..").unwrap();
-    let mut coverage = Coverage::default();
-    for seed in first.parse::<u64>().unwrap()..last.parse().unwrap() {
-        compare(&format!("# seed {seed}\n{}", generate::Generator::rules(seed)), 12, &mut coverage);
-    }
-    assert!(
-        coverage.native * 10 > coverage.possible * 8,
-        "too much was left to the interpreter: {coverage:?}"
-    );
-}
-
-#[test]
-fn real_games_never_need_the_interpreter() {
-    for folder in ["games", "tests/games"] {
-        for file in std::fs::read_dir(format!("{}/{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap() {
-            let (path, mut coverage) = (file.unwrap().path(), Coverage::default());
-            let rules = std::fs::read_to_string(&path).unwrap();
-            if !rules.contains("\ninclude ") {
-                compare(&rules, 40, &mut coverage);
-                assert!(
-                    coverage.native == coverage.possible && coverage.native > 0,
-                    "{path:?}: {coverage:?}"
-                );
-            }
-        }
-    }
+    Ok(())
 }

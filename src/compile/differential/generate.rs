@@ -2,6 +2,8 @@
 
 use fastrand::Rng;
 
+use super::forms::{INTS, LISTS, TABLES};
+
 /// A variable's type is how many lists deep it is.
 struct Variable {
     name: String,
@@ -9,7 +11,7 @@ struct Variable {
     writable: bool,
 }
 
-pub(super) struct Generator {
+pub(crate) struct Generator {
     rng: Rng,
     text: String,
     variables: Vec<Variable>,
@@ -377,113 +379,3 @@ impl Generator {
         format!("({text})")
     }
 }
-
-const INTS: &[&str] = &[
-    "# + #",
-    "# - #",
-    "# * #",
-    "# + 1",
-    "# - 2",
-    "# * 3",
-    "# // 2",
-    "# // 3",
-    "# % 3",
-    "# % 7",
-    "# % 8",
-    "# // -3",
-    "# // (# or 1)",
-    "# % (# or -2)",
-    "# & #",
-    "# | #",
-    "# ^ #",
-    "# & 3",
-    "# >> 1 & 1",
-    "# << # % 5",
-    "# >> # % 70",
-    "1 << # % 66",
-    "# ** 2",
-    "2 ** (# % 9)",
-    "# ** (# % 3)",
-    "-#",
-    "~#",
-    "not #",
-    "not @",
-    "# < #",
-    "# <= #",
-    "# == #",
-    "# != #",
-    "# == 1",
-    "# > 0",
-    "# < # <= #",
-    "# and #",
-    "# or #",
-    "# if # else #",
-    "min(#, #)",
-    "max(#, #, #)",
-    "abs(#)",
-    "len(@)",
-    "len($)",
-    "sum(@)",
-    "xor(@)",
-    "any(@)",
-    "all(@)",
-    "max(@, default=#)",
-    "min(@ + [#])",
-    "mex(@)",
-    "gcd(#, #)",
-    "isqrt(abs(#))",
-    "popcount(abs(#))",
-    "bit_length(abs(#))",
-    "# in @",
-    "# not in #..#",
-    "# in range(#, #, 3)",
-    "@ in $",
-    "@ == @",
-    "@ < @",
-    "$ >= $",
-    "@.count(#)",
-    "(@ + [2]).index(2)",
-    "(@ + [0, 1]).index(# & 1)",
-];
-
-const LISTS: &[&str] = &[
-    "[#]",
-    "[#, #]",
-    "(#, #, #)",
-    "@ + @",
-    "@ * (# % 3)",
-    "[#] * 10",
-    "@[#:]",
-    "@[:#]",
-    "@[#:#]",
-    "@[::-1]",
-    "@[#:#:2]",
-    "@[#:#:-2]",
-    "@[::# % 2 + 1]",
-    "sorted(@)",
-    "sorted(@, reverse=True)",
-    "reversed(@)",
-    "unique(@)",
-    "# % 3..# % 7",
-    "range(# % 5)",
-    "range(# % 9, # % 4, -2)",
-    "@ if # else @",
-    "@ or @",
-    "max($, default=@)",
-    "min(@, @)",
-];
-
-const TABLES: &[&str] = &[
-    "[@]",
-    "[@, @]",
-    "[@] * 3",
-    "$ + $",
-    "$[#:]",
-    "$[::-1]",
-    "sorted($)",
-    "unique($)",
-    "zip(@, @)",
-    "enumerate(@)",
-    "combinations(@[:4], 2)",
-    "$ if # else $",
-];

@@ -1,4 +1,4 @@
-//! Wording shared by diagnostics.
+//! Wording that messages share.
 
 use crate::game::Error;
 
@@ -25,7 +25,7 @@ pub(crate) fn closest<'a>(
 }
 
 /// Adds "did you mean", or else lists the first few candidates as the known `things`.
-pub(super) fn offer(error: Error, name: &str, things: &str, candidates: &[&str]) -> Error {
+pub(crate) fn offer(error: Error, name: &str, things: &str, candidates: &[&str]) -> Error {
     const LISTED: usize = 12;
     match closest(name, candidates.iter().copied()) {
         Some(meant) => error.help(format!("did you mean `{meant}`?")),
@@ -38,17 +38,22 @@ pub(super) fn offer(error: Error, name: &str, things: &str, candidates: &[&str])
     }
 }
 
-/// `1 item`, `2 items`.
-pub(super) fn counted(count: impl std::fmt::Display, noun: &str) -> String {
-    let count = count.to_string();
-    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+/// `1 move`, `1,024 moves`.
+pub(crate) fn counted(count: impl std::fmt::Display, noun: &str) -> String {
+    let digits = count.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{} {noun}{}", groups.join(","), if digits == "1" { "" } else { "s" })
 }
 
 /// Cuts a quotation that would swamp its message.
-pub(super) fn shortened(text: &str) -> String {
-    const LONGEST: usize = 60;
-    match text.char_indices().nth(LONGEST) {
-        Some((cut, _)) => format!("{}…", &text[..cut]),
-        None => text.to_owned(),
+pub(crate) fn shortened(text: &str) -> String {
+    cut_to(text, 61)
+}
+
+/// At most `room` characters, the last an ellipsis if some are left out.
+pub(crate) fn cut_to(text: &str, room: usize) -> String {
+    match text.chars().nth(room) {
+        Some(_) => text.chars().take(room.saturating_sub(1)).chain(['…']).collect(),
+        None => text.into(),
     }
 }

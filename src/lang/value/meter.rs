@@ -1,8 +1,7 @@
 //! Counting steps, and asking the budget before memory is taken.
 
+use super::{Items, Value};
 use crate::game::{Budget, Error, ErrorKind, Result, Signal};
-use crate::lang::Value;
-use crate::lang::value::Items;
 
 const STEPS_BETWEEN_POLLS: u64 = 1 << 14;
 
@@ -108,6 +107,16 @@ impl<'a> Meter<'a> {
             Value::Big(n) => self.charge((n.bits() / 64) as usize),
             _ => Ok(()),
         }
+    }
+
+    /// Rows can be shared, so a list of lists may be far larger written out than it is in memory.
+    pub fn admit_text(&mut self, value: &Value) -> Result<()> {
+        const BYTES_AN_ITEM: usize = 8;
+        let before = self.tally.steps;
+        if value.as_list().is_some_and(|list| matches!(list.items(), Items::Values(_))) {
+            self.weigh(value)?;
+        }
+        self.admit((self.tally.steps - before) as usize, BYTES_AN_ITEM)
     }
 
     pub fn admit(&self, count: usize, bytes_each: usize) -> Result<()> {

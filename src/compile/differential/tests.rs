@@ -1,0 +1,40 @@
+use super::{Coverage, Generator};
+use crate::game::Budget;
+use crate::lang::load_text;
+
+fn compare(rules: &str, positions: usize, coverage: &mut Coverage) {
+    let program = load_text(rules).unwrap_or_else(|error| panic!("{error}\n{rules}"));
+    super::compare(program, positions, &Budget::default(), coverage).unwrap();
+}
+
+/// `MEXER_SEEDS=5000..9000` runs other seeds.
+#[test]
+fn native_code_equals_the_interpreter_on_random_rules() {
+    let seeds = std::env::var("MEXER_SEEDS").unwrap_or("0..250".into());
+    let (first, last) = seeds.split_once("..").unwrap();
+    let mut coverage = Coverage::default();
+    for seed in first.parse::<u64>().unwrap()..last.parse().unwrap() {
+        compare(&format!("# seed {seed}\n{}", Generator::rules(seed)), 12, &mut coverage);
+    }
+    assert!(
+        coverage.native * 10 > coverage.possible * 8,
+        "too much was left to the interpreter: {coverage:?}"
+    );
+}
+
+#[test]
+fn real_games_never_need_the_interpreter() {
+    for folder in ["games", "tests/games"] {
+        for file in std::fs::read_dir(format!("{}/{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap() {
+            let (path, mut coverage) = (file.unwrap().path(), Coverage::default());
+            let rules = std::fs::read_to_string(&path).unwrap();
+            if !rules.contains("\ninclude ") {
+                compare(&rules, 40, &mut coverage);
+                assert!(
+                    coverage.native == coverage.possible && coverage.native > 0,
+                    "{path:?}: {coverage:?}"
+                );
+            }
+        }
+    }
+}

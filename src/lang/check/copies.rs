@@ -1,0 +1,74 @@
+//! Warnings for code that counts on lists being shared, as they are in Python.
+
+use std::collections::BTreeMap;
+
+use super::Checker;
+use crate::lang::ir::Span;
+use crate::lang::syntax::ast::{self, ExprKind, StmtKind};
+
+/// Local lists that were changed, and have not been read since.
+pub type Unread<'a> = BTreeMap<&'a str, Span>;
+
+impl<'a> Checker<'a> {
+    fn warn(&mut self, span: Span, message: String) {
+        const MOST: usize = 10;
+        if self.program.warnings.len() < MOST && !self.ignores_types {
+            let warning = format!("{}: {message}", self.program.sources.locate(span));
+            if !self.program.warnings.contains(&warning) {
+                self.program.warnings.push(warning);
+            }
+        }
+    }
+
+    pub(super) fn note_read(&mut self, name: &'a str) {
+        self.scope.retyping.note_read(name);
+        self.scope.unread_changes.remove(name);
+    }
+
+    /// `list` is a list that a statement changes in place.
+    pub(super) fn note_change(&mut self, mut list: &'a ast::Expr) {
+        while let ExprKind::Index(outer, _) = &list.kind {
+            list = outer;
+        }
+        if let ExprKind::Name(name) = &list.kind
+            && self.scope.names.contains_key(name.as_str())
+            && !name.starts_with('_')
+            && !self.scope.retyping.is_carried(name)
+        {
+            self.scope.unread_changes.insert(name, list.span);
+        }
+    }
+
+    pub(super) fn warn_of_unread_changes(&mut self) {
+        for (name, span) in std::mem::take(&mut self.scope.unread_changes) {
+            let message = format!(
+                "`{name}` is changed and not read again; lists are copied when they are assigned \
+                 or passed, so no other list changes"
+            );
+            self.warn(span, message);
+        }
+    }
+
+    pub(super) fn warn_of_growth(&mut self, items: &ast::Expr, body: &'a [ast::Stmt]) {
+        let ExprKind::Name(walked) = &items.kind else { return };
+        let is_walked = |list: &ast::Expr| matches!(&list.kind, ExprKind::Name(it) if it == walked);
+        let mut growth = None;
+        ast::walk(body, &mut |stmt| {
+            let grows = match &stmt.kind {
+                StmtKind::Eval(ast::Expr { kind: ExprKind::Method(list, call), .. }) => {
+                    is_walked(list) && matches!(&*call.name.text, "append" | "extend" | "insert")
+                }
+                StmtKind::Update(list, ..) => is_walked(list),
+                _ => false,
+            };
+            growth = growth.or(grows.then_some(stmt.span));
+        });
+        if let Some(span) = growth {
+            let message = format!(
+                "the loop walks `{walked}` as it was at first, and will not see this; for a queue \
+                 use `while` and an index, or else loop over `{walked}[:]`"
+            );
+            self.warn(span, message);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Files as Windows, editors and spreadsheets save them.
+
+use serde_json::json;
+
+use crate::support::Folder;
+
+/// The same text in each form that must make no difference.
+fn forms(text: &str) -> Vec<Vec<u8>> {
+    let windows = text.replace('\n', "\r\n");
+    let marked = format!("\u{feff}{windows}");
+    let mut forms = Vec::new();
+    for text in [&windows, &marked] {
+        forms.push(text.clone().into());
+        forms.push(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
+        forms.push(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
+    }
+    let spaces = ["\u{a0}", "\u{3000}", "\t"].map(|space| text.replace(' ', space));
+    let ends =
+        [text.replace('\n', "\r"), format!("\n\n{}", text.trim_end()), format!("{text}\u{1a}")];
+    forms.extend(spaces.into_iter().chain(ends).map(String::into_bytes));
+    forms
+}
+
+#[test]
+fn rule_files() {
+    let folder = Folder::new();
+    for form in forms("state 石子 = 9 # “Zoë”\nmove 拿(é in 1..min(3, 石子)):\n    石子 -= é\n")
+    {
+        folder.write("my.game", form);
+        folder.expect("solve my.game 石子=10", json!({"best_move": "拿(2)"}));
+    }
+    let mistakes: [(&[u8], &[&str]); 6] = [
+        ("state n = max（1，2）".as_bytes(), &["my.game:1:14", "plain `(`"]),
+        ("state n = 3\nmove m if n：n -= 1".as_bytes(), &["my.game:2:12", "plain `:`"]),
+        ("include “nim”".as_bytes(), &["my.game:1:9", "plain `\"`"]),
+        // A full-width colon in GBK.
+        (b"state n = 3\nmove m if n\xa3\xba n -= 1", &["my.game:2:12", "not in UTF-8"]),
+        (b"PK\x03\x04\0\0", &["my.game", "not text"]),
+        (b"\r\n", &["my.game", "no `state`"]),
+    ];
+    for (rules, phrases) in mistakes {
+        folder.write("my.game", rules);
+        folder.expect_failure("solve my.game", 2, phrases);
+    }
+}
+
+#[test]
+fn lists() {
+    let folder = Folder::with_rules("state grid = [[0]]\n");
+    let mut files = forms("1200 -35\n4 15\n");
+    let others = [
+        "sep=;\n\"1200\";-35;\n;;\n4;15;\n",
+        "# sizes\n1.2E+03,-35.0\n4,15\n",
+        "１２００，－３５\n“４”、１５\n",
+    ];
+    files.extend(others.map(Vec::from));
+    for form in files {
+        folder.write("l.csv", form);
+        folder.expect(
+            "solve my.game grid=@l.csv",
+            json!({"position": {"grid": [[1200, -35], [4, 15]]}}),
+        );
+    }
+    folder.write("l.csv", "100,200;300,400\n7 100 200\n");
+    let grid = json!([[100, 200, 300, 400], [7, 100, 200]]);
+    folder.expect("solve my.game grid=@l.csv", json!({"position": {"grid": grid}}));
+    for (text, phrase) in [
+        ("4,5\n\"1,200\",35", "l.csv:2: `1,200` may be one number"),
+        ("1\u{a0}200;35", "may be one number"),
+        ("7 15,000", "`15,000` may be one number"),
+        ("1,,3", "l.csv:1: a cell in this row is empty"),
+        ("size\n1", "l.csv:1: `size` is not an integer"),
+        ("1.200", "`1.200` is not an integer"),
+        ("\n", "holds no integer"),
+    ] {
+        folder.write("l.csv", text);
+        folder.expect_failure("solve my.game grid=@l.csv", 2, &[phrase]);
+    }
+}
+
+#[test]
+fn judge_input() {
+    let folder = Folder::with_rules("judge:\n    print(read() + read(), word(), eof())\n");
+    let mut inputs = forms("120 -5\nZoë\n");
+    inputs.extend(["１２０ −5 Zoë".into(), b"120\xa0-5 Zo\xeb".to_vec()]);
+    for input in inputs {
+        assert_eq!(
+            folder.run_with_input("judge my.game", &input).stdout,
+            "115 Zoë 1\n",
+            "{input:?}"
+        );
+    }
+    let ran = folder.run_with_input("judge my.game", "1\n1,200 x");
+    assert!(
+        ran.code == Some(2) && ran.stderr.contains("line 2 of the input has `1,200`"),
+        "{ran:?}"
+    );
+}
+
+#[test]
+fn edge_lists() {
+    let folder = Folder::new();
+    let mut files = forms("from to\nZürich 北京\n北京 Köln\n");
+    files.push("Zürich，北京\n北京，Köln\n".into());
+    for form in files {
+        folder.write("g.edges", form);
+        folder.expect("solve g.edges node=北京", json!({"best_move": "to(Köln)"}));
+    }
+}
+
+#[test]
+fn a_file_is_never_mistaken_for_a_bundled_game() {
+    let folder = Folder::new();
+    folder.expect_failure("solve nim.game", 2, &["no file `nim.game`", "`nim`"]);
+    folder.text("new nim");
+    assert!(folder.run("solve nim").stderr.contains("for your own, write `nim.game`"));
+}
+
+#[test]
+fn a_drawing_never_replaces_its_game() {
+    let folder = Folder::new();
+    folder.write("g.dot", "digraph { a -> b }");
+    folder.expect_failure("graph g.dot -o ./g.dot", 2, &["would be lost"]);
+}
