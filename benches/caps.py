@@ -3,8 +3,8 @@
 
     cargo build --release && benches/caps.py [WORD]
 
-WORD picks the workloads whose names have it. Memory is the peak less that of an idle run. Needs a Unix
-and GNU time.
+WORD picks the workloads whose names have it. Memory is the peak less that of an idle run. Needs a Unix,
+and GNU time and timeout.
 """
 
 import contextlib
@@ -78,7 +78,7 @@ WORKLOADS = {
 
 
 def peak_in_mb(command: str) -> float:
-    words = ["time", "-f", "%M", str(PROGRAM), *command.split()]
+    words = ["time", "-f", "%M", "timeout", "60", str(PROGRAM), *command.split()]
     ran = subprocess.run(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     if ran.returncode not in (0, 1, 3):
         sys.exit(f"failed: {command}\n{ran.stderr}")
@@ -87,13 +87,17 @@ def peak_in_mb(command: str) -> float:
 
 def delay(command: str, interrupts: bool) -> float:
     """How long after one second the program ends."""
-    words = [str(PROGRAM), *command.split(), *([] if interrupts else ["--timeout", "1"])]
+    words = [str(PROGRAM), *command.split(), "--memory", "2G"]
+    words += [] if interrupts else ["--timeout", "1"]
     with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
         with contextlib.suppress(subprocess.TimeoutExpired):
             child.wait(1)
         start = time.perf_counter()
         if interrupts:
             child.send_signal(signal.SIGINT)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            child.wait(5 * MOST_DELAY)
+        child.kill()
     return time.perf_counter() - start
 
 
@@ -109,6 +113,8 @@ def prepare() -> None:
 
 
 def main() -> None:
+    # A job in the background ignores Ctrl-C, and its children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     is_within = True
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         prepare()

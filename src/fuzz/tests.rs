@@ -12,7 +12,7 @@ fn the_targets_pass_on_their_seeds() {
         ("native", super::native),
     ];
     for (name, target) in targets {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/seeds").join(name);
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/seeds").join(name);
         for seed in folder.read_dir().unwrap() {
             let path = seed.unwrap().path();
             println!("{}", path.display());
