@@ -66,7 +66,7 @@ WORKLOADS = {
     "sparse space": "period octal:0.6 --up-to 1e9",
     "parts": "solve cram rows=6 cols=7 --engine",
     "misere sums": "solve kayles pins=200 --misere",
-    "check": "check nim piles=lists(0..40,5)",
+    "check": "check nim piles=[90,90,90,90,90]",
     "prove": "prove proof.game",
     "guess": "guess wythoff a=0..2000 b=0..2000 --grundy",
     "judge": "judge cache.game",
@@ -123,7 +123,7 @@ def main() -> None:
         for name, command in WORKLOADS.items():
             if not all(word in name for word in sys.argv[1:]):
                 continue
-            capped = (peak_in_mb(f"{command} --memory {cap}M --timeout 5") for cap in CAPS_IN_MB)
+            capped = (peak_in_mb(f"{command} --memory {cap}M --timeout 15") for cap in CAPS_IN_MB)
             ratios = [(peak - idle) / cap for peak, cap in zip(capped, CAPS_IN_MB)]
             delays = [delay(command, interrupts) for interrupts in (False, True)]
             is_tidy = not any(Path().rglob("*.partial"))

@@ -40,7 +40,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict>
             "no closed form was found for these {}",
             counted(fitted as u64, "start")
         ))?;
-        if let Some((what, terms)) = sequence {
+        if let Some((what, terms)) = sequence.filter(|(_, terms)| !terms.is_empty()) {
             let terms = joined(terms.iter().take(TERMS_SHOWN), ", ");
             output.line(format_args!("the {what}, to look up at https://oeis.org:\n{terms}"))?;
         }

@@ -195,6 +195,8 @@ impl<R: Referee> Analyst<'_, R> {
                 })?;
             }
             let Some(step) = next else { break };
+            // Refuses a text that names two different moves.
+            self.referee.play(&position, &step.label)?;
             line.push(step.label);
             position = step.child;
         }

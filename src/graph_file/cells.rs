@@ -24,7 +24,7 @@ type Visit<'a> = &'a mut dyn FnMut(Row) -> Result<ControlFlow<()>>;
 pub(super) struct Rows<'a> {
     input: &'a Input<'a>,
     /// `None` for any run of spaces.
-    delimiter: Option<u8>,
+    delimiter: Option<char>,
     /// Where the rows begin.
     start: usize,
 }
@@ -33,11 +33,11 @@ impl<'a> Rows<'a> {
     /// Takes the delimiter that a spreadsheet's `sep=` line gives, or that splits the most rows.
     pub fn of(input: &'a Input<'a>) -> Result<Self> {
         if let [b's', b'e', b'p', b'=', delimiter, b'\r' | b'\n', ..] = *input.text.as_bytes() {
-            return Ok(Self { input, delimiter: Some(delimiter), start: 5 });
+            return Ok(Self { input, delimiter: Some(delimiter.into()), start: 5 });
         }
         let mut best = (0, Self { input, delimiter: None, start: 0 });
-        for delimiter in [Some(b'\t'), Some(b';'), Some(b','), Some(b'|'), None] {
-            if delimiter.is_some_and(|it| !input.text.contains(char::from(it))) {
+        for delimiter in ['\t', ';', ',', '|', '；', '，'].map(Some).into_iter().chain([None]) {
+            if delimiter.is_some_and(|it| !input.text.contains(it)) {
                 continue;
             }
             let rows = Self { input, delimiter, start: 0 };
@@ -64,7 +64,9 @@ impl<'a> Rows<'a> {
     pub fn each(&self, visit: Visit) -> Result<()> {
         let text = &self.input.text[self.start..];
         match self.delimiter {
-            Some(delimiter) if text.contains('"') => self.each_quoted(delimiter, visit),
+            Some(delimiter) if delimiter.is_ascii() && text.contains('"') => {
+                self.each_quoted(delimiter as u8, visit)
+            }
             _ => self.each_line(visit),
         }
     }
@@ -73,7 +75,10 @@ impl<'a> Rows<'a> {
         let (mut byte, mut cells) = (self.start, Vec::new());
         for line in self.input.text[self.start..].split(['\n', '\r']) {
             cells.clear();
-            match self.delimiter.map(char::from) {
+            match self.delimiter {
+                Some(delimiter) if !delimiter.is_ascii() => {
+                    cells.extend(line.split([delimiter, ',']).map(unquoted).take(MOST_CELLS));
+                }
                 Some(delimiter) => cells.extend(
                     (line.split(delimiter).flat_map(|cell| spaced_if_tabbed(cell, delimiter)))
                         .take(MOST_CELLS),
@@ -120,7 +125,7 @@ fn hand_over(byte: usize, cells: &[&str], visit: Visit) -> Result<ControlFlow<()
         [only] if is_comment(only) => Ok(ControlFlow::Continue(())),
         // A Chinese keyboard types these in place of a comma and a semicolon.
         [only] if only.contains(['，', '；']) => {
-            let cells: Vec<_> = only.split(['，', '；']).map(str::trim).take(MOST_CELLS).collect();
+            let cells: Vec<_> = only.split(['，', '；']).map(unquoted).take(MOST_CELLS).collect();
             visit(Row { byte, cells: &cells })
         }
         _ => visit(Row { byte, cells }),

@@ -241,8 +241,13 @@ fn unnamed_columns(input: &Input, rows: &Rows, sample: &Sample) -> Result<Layout
     let stands_out = |column: usize| !is_number(&first[column]) && is_numeric(rest, column);
     let has_words = !is_number(&first[indent]) && !is_number(&first[indent + 1]);
     let is_apart = has_words && !comes_again(rows, first, [indent, indent + 1])?;
-    let is_header = is_apart
-        && (columns == 3 && stands_out(indent + 2) || stands_out(indent) && stands_out(indent + 1));
+    let names_weights = columns == 3
+        && stands_out(indent + 2)
+        && WEIGHT.iter().chain(&["w"]).any(|word| first[indent + 2].eq_ignore_ascii_case(word));
+    let is_header = names_weights
+        || is_apart
+            && (columns == 3 && stands_out(indent + 2)
+                || stands_out(indent) && stands_out(indent + 1));
     if is_header {
         return Ok(Layout { header: first.clone(), ..Layout::plain(byte + 1, indent, columns) });
     }

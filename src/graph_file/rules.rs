@@ -29,7 +29,7 @@ pub(super) fn program(
 ) -> Result<Program> {
     let Arrows { names, mut ends, weights, .. } = arrows;
     budget.admit(128 * names.len() as u64 + 12 * ends.len() as u64 + 16 * weights.len() as u64)?;
-    let text = [RULES, if weights.is_empty() { "" } else { COSTS }].concat();
+    let text = [RULES, if weights.is_empty() { "impartial\n" } else { COSTS }].concat();
     let mut program = load(SourceFile { name: file.into(), text }, &mut NoIncludes, extras)?;
 
     let (nodes, names) = numbered(names);

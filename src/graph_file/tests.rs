@@ -64,6 +64,10 @@ fn edge_lists_as_people_write_them() {
         ("007 7\n", "007>7"),
         ("a,b,1.2E+03\n", "a>b:1200"),
         ("start,end\n", "start>end"),
+        ("1， 2\n2， 3\n3,4\n", "1>2 2>3 3>4"),
+        ("New York；\"Las Vegas\"；3\n", "New York>Las Vegas:3"),
+        ("A,B,Weight\nA,B,3\nB,C,4\n", "A>B:3 B>C:4"),
+        ("u,v,w\ns,u,1\nu,v,2\n", "s>u:1 u>v:2"),
     ];
     assert_read(Format::EdgeList, &cases.map(|(text, edges)| (text, edges, "")));
 }

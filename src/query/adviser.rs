@@ -113,6 +113,7 @@ pub(crate) struct Adviser<R: Referee> {
     quick_budget: Budget,
     quick_engine: Option<Engine<R::Position>>,
     theories: Vec<Prospect<R>>,
+    has_used_theory: bool,
     warn: Warn,
 }
 
@@ -126,6 +127,7 @@ impl<R: Referee> Adviser<R> {
             quick_budget,
             quick_engine: None,
             theories: Vec::new(),
+            has_used_theory: false,
             warn,
         }
     }
@@ -205,7 +207,10 @@ impl<R: Referee> Adviser<R> {
                 });
                 match answered {
                     Err(error) if error.is(Signal::Silent) => {}
-                    answered => return answered,
+                    answered => {
+                        self.has_used_theory = true;
+                        return answered;
+                    }
                 }
             }
         }
@@ -250,11 +255,15 @@ impl<R: Referee> Adviser<R> {
 
     /// Sentences for `--explain`.
     pub fn explain(&self) -> Vec<String> {
-        let quick = self.quick_engine.iter().map(Engine::explain).filter(|lines| !lines.is_empty());
-        let quick = quick.map(|_| {
-            "The engine answered within its small allowance, so no theory was needed.".into()
-        });
-        quick.chain(self.engine.explain()).collect()
+        let was_quick = self.quick_engine.as_ref().is_some_and(|it| !it.explain().is_empty());
+        let source = if self.has_used_theory {
+            Some("The engine could not answer within its small allowance, so a checked theory did.")
+        } else {
+            was_quick.then_some(
+                "The engine answered within its small allowance, so no theory was needed.",
+            )
+        };
+        source.map(String::from).into_iter().chain(self.engine.explain()).collect()
     }
 }
 

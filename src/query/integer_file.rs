@@ -9,6 +9,7 @@ use crate::text::{is_blank, shortened, whole_number};
 
 /// Each set separates wider cells than the next, in a line that has both.
 const SEPARATORS: [&[char]; 3] = [&[';', '；'], &['\t'], &[',', '，', '、']];
+const MARKS: &[char] = &[';', '；', ',', '，', '、'];
 const QUOTES: [char; 3] = ['"', '“', '”'];
 
 /// The integers of a file as a value of this type, or else as a sweep. Says which.
@@ -19,7 +20,8 @@ pub(super) fn read_integers(path: &Path, ty: &Type, budget: &Budget) -> Result<(
         return Err(Error::new(ErrorKind::Input, format!("a file of integers cannot give {ty}")));
     }
     let text = read_text(path, budget)?;
-    let mut values = Vec::new();
+    let (mut values, mut tab_gap) = (Vec::new(), None);
+    let mut first_indents = None;
     for (line, number) in text.lines().flat_map(|line| line.split('\r')).zip(1..) {
         let mistake = |why: String| {
             Error::new(ErrorKind::Input, format!("{}:{number}: {why}", path.display()))
@@ -29,8 +31,16 @@ pub(super) fn read_integers(path: &Path, ty: &Type, budget: &Budget) -> Result<(
         } else if let Some(cell) = grouped_number(line) {
             return Err(mistake(format!("`{}` may be one number or several", shortened(cell)))
                 .help("write numbers without marks between the thousands"));
-        } else if is_grid && has_gap(line) {
-            return Err(mistake("a cell in this row is empty".into()));
+        }
+        let empty_cell = || mistake("an empty cell puts this row out of line".into());
+        if is_grid && words(line).next().is_some() {
+            let indents = [MARKS, &['\t']].map(|set| indent(line, set));
+            let [by_marks, by_tabs] = *first_indents.get_or_insert(indents);
+            if has_gap(line, MARKS) || indents[0] != by_marks {
+                return Err(empty_cell());
+            } else if tab_gap.is_none() && (has_gap(line, &['\t']) || indents[1] != by_tabs) {
+                tab_gap = Some(empty_cell());
+            }
         }
         let start = values.len();
         for word in words(line) {
@@ -48,6 +58,13 @@ pub(super) fn read_integers(path: &Path, ty: &Type, budget: &Budget) -> Result<(
             values.push(row.into());
         }
     }
+    // Several tabs may only line the columns up, and then the rows are of one length.
+    let width = |row: &Value| row.as_list().map(List::len);
+    if let Some(error) =
+        tab_gap.filter(|_| values.iter().any(|row| width(row) != width(&values[0])))
+    {
+        return Err(error);
+    }
     match &values[..] {
         [] => Err(Error::new(ErrorKind::Input, format!("`{}` holds no integer", path.display()))),
         [only] if *ty == Type::Int => Ok((only.clone(), false)),
@@ -60,9 +77,14 @@ fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split(separates).map(|word| word.trim_matches(QUOTES)).filter(|word| !word.is_empty())
 }
 
+/// How many empty cells a row starts with.
+fn indent(line: &str, separators: &[char]) -> usize {
+    line.split(separators).take_while(|cell| words(cell).next().is_none()).count()
+}
+
 /// Whether an empty cell lies between two others.
-fn has_gap(line: &str) -> bool {
-    let mut cells = line.split([',', ';']).map(|cell| words(cell).next().is_some());
+fn has_gap(line: &str, separators: &[char]) -> bool {
+    let mut cells = line.split(separators).map(|cell| words(cell).next().is_some());
     cells.any(|is_full| is_full) && cells.any(|is_full| !is_full) && cells.any(|is_full| is_full)
 }
 

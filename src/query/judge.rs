@@ -61,7 +61,13 @@ impl Oracle for Answers<'_> {
             _ => Kind::Outcome,
         };
         if kind != session.program.kind {
-            return Err(Error::new(ErrorKind::Rules, "this kind of game has no such value"));
+            let (noun, help) = match session.program.kind {
+                Kind::Outcome => ("an outcome", "read `.win` or `.outcome`"),
+                Kind::Score => ("a score", "read `.score`"),
+                Kind::Cost => ("a cost", "read `.cost`"),
+            };
+            let message = format!("{noun} game has no such value");
+            return Err(Error::new(ErrorKind::Rules, message).help(help));
         }
         if std::mem::replace(&mut self.games_seen, session.game_count()) < session.game_count() {
             session.make_room();

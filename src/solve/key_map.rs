@@ -1,6 +1,7 @@
 //! A map from keys to non-zero 32-bit numbers.
 
 use super::memory::{self, home, prefetch};
+use super::pages::Pages;
 use crate::game::{Budget, Key, Result};
 
 /// What [`KeyMap::get`] returns for a key that is not there.
@@ -10,13 +11,16 @@ pub(super) const ABSENT: u32 = 0;
 const AFFORDABLE_BYTES: u64 = 256 << 20;
 const AFFORDABLE_RATIO: u128 = 8;
 
-/// A hash table with linear probing, or a plain array while the keys are small for their number.
-/// Unlike a library map, it can prefetch.
+/// A hash table with linear probing; or a plain array while the keys are small for their number,
+/// or pages of one while they come in runs. Unlike a library map, it can prefetch.
 pub(super) struct KeyMap<K> {
-    /// At most one of `dense` and `slots` is in use.
+    /// At most one of `dense`, `pages` and `slots` is in use.
     dense: Vec<u32>,
+    pages: Pages,
     slots: Vec<Slot<K>>,
     len: usize,
+    /// With so many keys, `pages` or `slots` is full.
+    most: usize,
     largest: K,
     dense_from: usize,
 }
@@ -30,34 +34,40 @@ struct Slot<K> {
 
 impl<K: Key> KeyMap<K> {
     pub fn new(dense_from: usize) -> Self {
-        Self { dense: Vec::new(), slots: Vec::new(), len: 0, largest: K::default(), dense_from }
+        let (dense, pages, slots, largest) = Default::default();
+        Self { dense, pages, slots, len: 0, most: 0, largest, dense_from }
     }
 
     #[inline]
     pub fn get(&self, key: K) -> u32 {
-        if self.slots.is_empty() {
-            self.dense.get(dense_index(key)).copied().unwrap_or(ABSENT)
-        } else {
-            self.slots[self.find(key)].value
+        if !self.slots.is_empty() {
+            return self.slots[self.find(key)].value;
         }
+        let index = dense_index(key);
+        self.dense.get(index).copied().unwrap_or_else(|| self.pages.get(index))
     }
 
     #[inline]
     pub fn prefetch(&self, key: K) {
-        if self.slots.is_empty() {
-            prefetch(&self.dense, dense_index(key));
-        } else {
+        if !self.slots.is_empty() {
             // A probe often runs on into the next cache line.
             let home = home(key, self.slots.len());
             prefetch(&self.slots, home);
             prefetch(&self.slots, home + 2);
+        } else if self.pages.is_in_use() {
+            self.pages.prefetch(dense_index(key));
+        } else {
+            prefetch(&self.dense, dense_index(key));
         }
     }
 
     /// The value of `key`. If it is [`ABSENT`], the caller must set it.
     #[inline]
     pub fn entry(&mut self, key: K, budget: &Budget) -> Result<&mut u32> {
-        if dense_index(key) >= self.dense.len() && 2 * self.len >= self.slots.len() {
+        let index = dense_index(key);
+        let has_room = index < self.dense.len()
+            || self.len < self.most && (!self.slots.is_empty() || self.pages.has_room_for(index));
+        if !has_room {
             self.grow(key, budget)?;
         }
         Ok(self.claim(key))
@@ -65,12 +75,14 @@ impl<K: Key> KeyMap<K> {
 
     #[inline]
     fn claim(&mut self, key: K) -> &mut u32 {
-        let value = if self.slots.is_empty() {
-            &mut self.dense[dense_index(key)]
-        } else {
+        let value = if !self.slots.is_empty() {
             let at = self.find(key);
             self.slots[at].key = key;
             &mut self.slots[at].value
+        } else if self.pages.is_in_use() {
+            self.pages.cell(dense_index(key))
+        } else {
+            &mut self.dense[dense_index(key)]
         };
         self.len += usize::from(*value == ABSENT);
         self.largest = self.largest.max(key);
@@ -94,13 +106,15 @@ impl<K: Key> KeyMap<K> {
     fn grow(&mut self, key: K, budget: &Budget) -> Result<()> {
         let slots = (2 * self.len + 1).next_power_of_two().max(32);
         let mut grown = Self::new(self.dense_from);
-        match self.dense_len(self.largest.max(key), slots, budget) {
-            Some(len) => grown.dense = memory::table(len, ABSENT, budget)?,
-            None => grown.slots = memory::default_table(slots, budget)?,
+        let largest = self.largest.max(key);
+        if let Some(len) = self.dense_len(largest, slots, budget) {
+            grown.dense = memory::table(len, ABSENT, budget)?;
+        } else if let Some(pages) = self.pages_instead_of(slots, key, budget)? {
+            (grown.pages, grown.most) = (pages, slots / 2);
+        } else {
+            (grown.slots, grown.most) = (memory::default_table(slots, budget)?, slots / 2);
         }
-        let dense = (0..).zip(&self.dense).map(|(key, &value)| (K::narrow(key), value));
-        let hashed = self.slots.iter().map(|slot| (slot.key, slot.value));
-        for (index, (key, value)) in dense.chain(hashed).enumerate() {
+        for (index, (key, value)) in self.cells().enumerate() {
             if value != ABSENT {
                 *grown.claim(key) = value;
             }
@@ -110,6 +124,23 @@ impl<K: Key> KeyMap<K> {
         }
         *self = grown;
         Ok(())
+    }
+
+    /// Every key that has a place, with its value or [`ABSENT`].
+    fn cells(&self) -> impl Iterator<Item = (K, u32)> {
+        let direct = self.dense.iter().copied().enumerate().chain(self.pages.iter());
+        let hashed = self.slots.iter().map(|slot| (slot.key, slot.value));
+        direct.map(|(index, value)| (K::narrow(index as u128), value)).chain(hashed)
+    }
+
+    /// Pages in the memory of `slots` slots, if the keys and `key` come in runs.
+    fn pages_instead_of(&self, slots: usize, key: K, budget: &Budget) -> Result<Option<Pages>> {
+        if self.len < self.dense_from {
+            return Ok(None);
+        }
+        let held = self.cells().filter(|&(_, value)| value != ABSENT).map(|(key, _)| key);
+        let (indices, largest) = (held.chain([key]).map(dense_index), self.largest.max(key));
+        Pages::if_roomy(indices, dense_index(largest), slots * size_of::<Slot<K>>(), budget)
     }
 
     /// The length of a direct index, if that is a better buy than `slots` slots.
@@ -132,4 +163,37 @@ impl<K: Key> KeyMap<K> {
 #[inline]
 fn dense_index<K: Key>(key: K) -> usize {
     usize::try_from(key.widen()).unwrap_or(usize::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{BTreeMap, BTreeSet};
+
+    use super::*;
+
+    #[test]
+    fn each_form_and_each_change_of_form_keeps_what_a_plain_map_does() {
+        let form = |map: &KeyMap<u64>| (map.slots.is_empty(), map.pages.is_in_use());
+        let (budget, mut changes) = (Budget::default(), BTreeSet::new());
+        for seed in 0..60 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let (mut map, mut plain) = (KeyMap::<u64>::new(16), BTreeMap::new());
+            for _ in 0..4 {
+                let (bits, run) = (random.u32(8..23), 1 << random.u32(0..10));
+                for _ in 0..=random.u64(..6000) / run {
+                    let first = random.u64(..1 << bits);
+                    for key in first..first + run {
+                        assert_eq!(map.get(key), plain.get(&key).copied().unwrap_or(ABSENT));
+                        let (before, value) = (form(&map), random.u32(1..));
+                        *map.entry(key, &budget).unwrap() = value;
+                        plain.insert(key, value);
+                        changes.extend((before != form(&map)).then_some((before, form(&map))));
+                    }
+                }
+            }
+            assert!(plain.iter().all(|(&key, &value)| map.get(key) == value));
+            assert_eq!((map.len, map.get(u64::MAX)), (plain.len(), ABSENT));
+        }
+        assert_eq!(changes.len(), 6, "{changes:?}");
+    }
 }

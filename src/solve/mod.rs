@@ -12,6 +12,7 @@ mod knowledge;
 mod memo;
 mod memory;
 mod note;
+mod pages;
 mod probe;
 mod retrograde;
 mod sieve;

@@ -18,6 +18,8 @@ pub(super) const LOOK_EFFORT: u64 = 50_000;
 const MOST_POSITIONS: usize = 16;
 /// Moves tried in each position.
 const MOST_MOVES: usize = 32;
+/// Any effort that is left goes to this many of the start's own moves.
+const MOST_MOVES_AT_START: usize = 512;
 
 /// What a theory says of one position, or what the rules do if the game is over.
 struct Said<M> {
@@ -51,14 +53,14 @@ impl<R: Referee, T: Claimant<R>> Look<'_, R, T> {
         while seen.len() < MOST_POSITIONS
             && let Some(position) = queue.pop_front()
         {
-            let said = self.claimed(&position)?;
             if seen.insert(position.clone())
-                && let Some(fault) = self.fault(&position, said, &mut queue)?
+                && let Some(fault) = self.fault(&position, MOST_MOVES, &mut queue)?
             {
                 return Ok(Some(format!("at {} {fault}", self.referee.describe(&position))));
             }
         }
-        Ok(None)
+        let fault = self.fault(start, MOST_MOVES_AT_START, &mut queue)?;
+        Ok(fault.map(|fault| format!("at {} {fault}", self.referee.describe(start))))
     }
 
     fn claimed(&mut self, position: &R::Position) -> Result<Said<R::Move>> {
@@ -105,14 +107,15 @@ impl<R: Referee, T: Claimant<R>> Look<'_, R, T> {
     fn fault(
         &mut self,
         position: &R::Position,
-        said: Said<R::Move>,
+        most_moves: usize,
         queue: &mut VecDeque<R::Position>,
     ) -> Result<Option<&'static str>> {
+        let said = self.claimed(position)?;
         let Some(worth) = said.value.map(Worth::plain) else { return Ok(None) };
         let mut steps = Vec::new();
         let end = self.referee.moves(position, &mut |step| {
             steps.push(step);
-            if steps.len() < MOST_MOVES {
+            if steps.len() < most_moves {
                 ControlFlow::Continue(())
             } else {
                 ControlFlow::Break(())
@@ -131,7 +134,7 @@ impl<R: Referee, T: Claimant<R>> Look<'_, R, T> {
             parts_of::<R>(&step.child).iter().for_each(|part| queue.push_front(part.clone()));
         }
         let (goal, mover) = (Goal::of(self.referee.traits().kind), self.referee.mover(position));
-        let mut may_be_kept = steps.len() == MOST_MOVES;
+        let mut may_be_kept = steps.len() == most_moves;
         for step in steps {
             let (result, grundy) = self.result(&step)?;
             if result.is_some_and(|result| goal.compare(mover, result, worth).is_gt()) {

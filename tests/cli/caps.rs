@@ -16,6 +16,8 @@ fn caps_hold() {
     endless.expect_failure("solve my.game --timeout 0.2", 3, &["time limit", "--timeout"]);
     let wide = Folder::with_rules("state n = 10**18\nmove take(t in 1..n): n -= t\n");
     wide.expect_failure("solve my.game --all --memory 50M", 3, &["memory"]);
+    let rows = Folder::with_rules("state n = len(zip(*[[0]] * 5000000))");
+    rows.expect_failure("solve my.game --memory 120M", 3, &["memory"]);
     let spinning =
         Folder::with_rules("state n = 1\nmove spin(k in [3]):\n    while n > 0: n = k - n\n");
     for steps in ["1000", "20000000"] {
@@ -48,7 +50,7 @@ fn limits_of_the_language() {
     straddle(|bits| format!("state n = 2 ** {bits} - 1"), 63, solve, 2, "64");
     let orbit = |len| format!("state n = 0\nlose if True\nsymmetry turn: n = (n + 1) % {len}");
     straddle(orbit, 10_000, solve, 3, "sorted");
-    let steps = |count| format!("state n = 0\nlose if any(x < 0 for x in 2..{count})");
+    let steps = |count| format!("state n = 0\nlose if any(x < 0 for x in 1..{count})");
     straddle(steps, 1000, "solve my.game --steps 1000", 3, "1000 steps");
     let types = |count: usize| {
         let list = |depth: usize| format!("{}0{}", "[".repeat(depth), "]".repeat(depth));

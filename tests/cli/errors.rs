@@ -37,6 +37,7 @@ fn bad_arguments_name_their_cause() {
 #[test]
 fn faults_in_the_rules_name_the_line_the_position_and_the_move() {
     let cases: &[(&str, &[&str])] = &[
+        ("move down(t in 1..n // n) if n: n -= t", &["my.game:2:", "n=0", "before its `if`"]),
         ("move down if n: n -= 1 + 0 // (n - 7)", &["my.game:2:", "zero", "n=7", "down"]),
         ("move down if n: n -= [1][n == 7]", &["my.game:2:", "index", "n=7", "down"]),
         ("move down if n: n -= 1 if n > 7 else 2 ** 70", &["my.game:2:", "n=7", "down"]),

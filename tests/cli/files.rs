@@ -64,11 +64,17 @@ fn lists() {
     folder.write("l.csv", "100,200;300,400\n7 100 200\n");
     let grid = json!([[100, 200, 300, 400], [7, 100, 200]]);
     folder.expect("solve my.game grid=@l.csv", json!({"position": {"grid": grid}}));
+    folder.write("l.csv", "1\t\t2\n30000\t4\n");
+    folder.expect("solve my.game grid=@l.csv", json!({"position": {"grid": [[1, 2], [30000, 4]]}}));
     for (text, phrase) in [
         ("4,5\n\"1,200\",35", "l.csv:2: `1,200` may be one number"),
         ("1\u{a0}200;35", "may be one number"),
         ("7 15,000", "`15,000` may be one number"),
-        ("1,,3", "l.csv:1: a cell in this row is empty"),
+        ("1,,3", "l.csv:1: an empty cell"),
+        (",2,3\n4,5,6", "l.csv:2: an empty cell"),
+        ("1\t2\n\t4", "l.csv:2: an empty cell"),
+        ("1，，3", "l.csv:1: an empty cell"),
+        ("4\t5\t6\n1\t\t3", "l.csv:2: an empty cell"),
         ("size\n1", "l.csv:1: `size` is not an integer"),
         ("1.200", "`1.200` is not an integer"),
         ("\n", "holds no integer"),

@@ -48,3 +48,13 @@ fn names_in_a_legacy_encoding_stay_apart() {
     folder.write("g.csv", b"from,to\nB\xe4r,B\xf6r\n");
     folder.expect("solve g.csv", json!({"outcome": "win", "best_move": "to(Bör)"}));
 }
+
+#[test]
+fn several_tokens_are_a_sum() {
+    let folder = Folder::new();
+    folder.write("g.csv", "from,to\na,b\na,c\nb,c\n");
+    let expected = json!({"grundy": 3, "best_move": "0:to(b)"});
+    folder.expect("solve g.csv --sum node=a,b --grundy", expected);
+    folder.expect("solve g.csv --plus node=b --after 0:to(b)", json!({"outcome": "loss"}));
+    folder.expect("solve nim piles=1,2 --plus piles=3", json!({"outcome": "loss"}));
+}

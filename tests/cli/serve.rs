@@ -94,3 +94,19 @@ fn a_solve_has_a_time_cap() {
     assert!(slow["errors"][0]["message"].to_string().contains("time limit"), "{slow}");
     assert_eq!(server.ask(json!({"ask": "game"}))["name"], "connect4");
 }
+
+#[test]
+fn a_move_that_only_goes_round_is_not_marked_best() {
+    let stars = |rules: &str| {
+        let folder = Folder::with_rules(rules);
+        let values =
+            Server::start(&folder, "my.game").ask(json!({"ask": "values", "detail": "moves"}));
+        let moves = values["moves"].as_array().unwrap().iter();
+        moves.map(|it| it["is_best"].as_bool().unwrap()).collect::<Vec<_>>()
+    };
+    let moves = "players 1\nstate n = 1\nmove wait: pass\nmove down: n -= 1";
+    assert_eq!(stars(&format!("{moves}\nwin if n == 0")), [false, true]);
+    assert_eq!(stars(&format!("{moves}; cost 5\nend if n == 0")), [false, true]);
+    let many = stars("state n = 500\nmove take(t in 1..min(n, 200)): n -= t");
+    assert_eq!(many.iter().position(|&is_best| is_best), Some(500 % 201 - 1));
+}

@@ -114,7 +114,7 @@ fn the_prover_says_unknown_where_it_cannot_know() {
 }
 
 #[test]
-fn code_that_counts_on_shared_lists_gets_a_warning() {
+fn a_change_that_has_no_effect_gets_a_warning() {
     let cases = [
         (
             "judge:\n q = [0]\n for u in q: q.append(u + 1)\n print(q)",
@@ -124,6 +124,10 @@ fn code_that_counts_on_shared_lists_gets_a_warning() {
         ("move m:\n row = b[0]\n row.append(1)", "my.game:4:2: `row` is changed and not read"),
         ("move m:\n row = b[0]\n row[0] = 1\n b[0] = row", ""),
         ("judge:\n q = [0]\n while q:\n  if q.pop() == 0: q.append(1)", ""),
+        ("move m if b:\n if b[0]: b = []\n else: part b = []", "my.game:3:11: this change is lost"),
+        ("move m if b:\n if b[0]: b = b[1:]\n part b = b", ""),
+        ("judge:\n s = [[0]]\n s[0].append(3)\n print(s[0].pop())", ""),
+        ("judge:\n q = [0]\n for u in q: q.append(u); break\n print(q)", ""),
         ("judge:\n q = [0]\n for u in q[:]: q.append(u)\n print(q)", ""),
     ];
     for (rules, warning) in cases {
@@ -142,4 +146,20 @@ fn guesses_keep_their_brackets() {
     );
     let guesses = folder.json("guess my.game a=0..7 b=0..7 c=0..7");
     assert!(guesses["guesses"][0]["theory"].as_str().unwrap().contains("(a ^ b)"), "{guesses}");
+}
+
+#[test]
+fn a_theory_is_held_to_more_than_the_first_moves_of_the_question() {
+    let rules = "state p = [1]\nmove take(i in range(len(p)), k in 1..p[i]): p[i] -= k\n\
+                 move each if len(p) > 3 and min(p): p = [x - 1 for x in p]\n\
+                 theory nim:\n check p in lists(0..3, 3)\n claim win = xor(p) != 0";
+    let ran = Folder::with_rules(rules).run("solve my.game p=25,25,25,25");
+    assert!(ran.stderr.contains("a move does better") && ran.stdout.contains("win:"), "{ran:?}");
+}
+
+#[test]
+fn a_line_has_no_move_that_means_two_things() {
+    let rules =
+        "state n = 5\nmove take(t in 1..min(2, n)): n -= t\nmove take(_t in [1]) if n == 3: n = 1";
+    Folder::with_rules(rules).expect_failure("solve my.game --line", 2, &["take(1)"]);
 }

@@ -139,29 +139,35 @@ fn valued(
 ) -> Result<Value> {
     let (kind, question) =
         (adviser.referee.traits().kind, Question { distance, ..Question::default() });
-    let reply = adviser.answer(position, Question { best: Best::IfKnown, ..question })?;
+    let Listing { steps, has_more } =
+        Listing::of(&adviser.referee, position, if with_moves { MOST_MOVES } else { 0 })?;
+    let moves = with_moves && !has_more;
+    let reply = adviser.answer(position, Question { best: Best::IfKnown, moves, ..question })?;
     let (goal, mut sources) =
         (if distance { Goal::Distance } else { Goal::of(kind) }, vec![reply.source.clone()]);
-    let steps =
-        Listing::of(&adviser.referee, position, if with_moves { MOST_MOVES } else { 0 })?.steps;
-    let mut worth_of = |step: &StepOf<RuleReferee>| {
-        let child = adviser.answer(&step.child, question)?;
-        child.source.add_to(&mut sources);
-        goal.through(step.edge, child.worth)
+    let rated: Vec<_> = match &reply.moves {
+        Some(moves) => moves.iter().map(|valued| (valued.worth, valued.is_best)).collect(),
+        // Of too many moves to rate, only the one best move is marked.
+        None => {
+            let rate = |step: &StepOf<RuleReferee>| {
+                let child = adviser.answer(&step.child, question)?;
+                child.source.add_to(&mut sources);
+                let is_best = reply.best_move.as_ref() == Some(&step.label);
+                Ok((goal.through(step.edge, child.worth)?, is_best))
+            };
+            steps.iter().map(rate).collect::<Result<_>>()?
+        }
     };
-    let worths = steps.iter().map(&mut worth_of).collect::<Result<Vec<_>>>()?;
     let reading = |worth: Worth, grundy| {
         let distance = worth.finite_distance().filter(|_| distance).map(u64::from);
         Reading::new(game::Value::new(kind, worth.value), distance, grundy)
     };
     let own = reading(reply.worth, reply.grundy);
-    let palette =
-        Palette::new(worths.iter().map(|&worth| reading(worth, None)).chain([own]), Accent::Wins);
-    let is_hopeless = kind == Kind::Outcome && !distance && reply.worth.value < 0;
-    let moves = worths.iter().map(|&worth| {
+    let readings = rated.iter().map(|&(worth, _)| reading(worth, None));
+    let palette = Palette::new(readings.chain([own]), Accent::Wins);
+    let moves = rated.iter().map(|&(worth, is_best)| {
         let mut swatch = swatch(&palette, reading(worth, None));
-        let keeps_value = worth.value == reply.worth.value && (!distance || worth == reply.worth);
-        swatch["is_best"] = (keeps_value && !is_hopeless).into();
+        swatch["is_best"] = is_best.into();
         swatch
     });
     let notes = sources.iter().filter(|source| **source != Source::Engine);

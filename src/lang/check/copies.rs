@@ -9,8 +9,16 @@ use crate::lang::syntax::ast::{self, ExprKind, StmtKind};
 /// Local lists that were changed, and have not been read since.
 pub type Unread<'a> = BTreeMap<&'a str, Span>;
 
+/// The variable that an expression is, or is an element of.
+pub(super) fn root_name(mut list: &ast::Expr) -> Option<&str> {
+    while let ExprKind::Index(outer, _) = &list.kind {
+        list = outer;
+    }
+    if let ExprKind::Name(name) = &list.kind { Some(name) } else { None }
+}
+
 impl<'a> Checker<'a> {
-    fn warn(&mut self, span: Span, message: String) {
+    pub(super) fn warn(&mut self, span: Span, message: String) {
         const MOST: usize = 10;
         if self.program.warnings.len() < MOST && !self.ignores_types {
             let warning = format!("{}: {message}", self.program.sources.locate(span));
@@ -25,13 +33,15 @@ impl<'a> Checker<'a> {
         self.scope.unread_changes.remove(name);
     }
 
+    /// `list` is a list that `pop` takes from.
+    pub(super) fn note_taking(&mut self, list: &'a ast::Expr) {
+        root_name(list).into_iter().for_each(|name| self.note_read(name));
+    }
+
     /// `list` is a list that a statement changes in place.
-    pub(super) fn note_change(&mut self, mut list: &'a ast::Expr) {
-        while let ExprKind::Index(outer, _) = &list.kind {
-            list = outer;
-        }
-        if let ExprKind::Name(name) = &list.kind
-            && self.scope.names.contains_key(name.as_str())
+    pub(super) fn note_change(&mut self, list: &'a ast::Expr) {
+        if let Some(name) = root_name(list)
+            && self.scope.names.contains_key(name)
             && !name.starts_with('_')
             && !self.scope.retyping.is_carried(name)
         {
@@ -52,8 +62,10 @@ impl<'a> Checker<'a> {
     pub(super) fn warn_of_growth(&mut self, items: &ast::Expr, body: &'a [ast::Stmt]) {
         let ExprKind::Name(walked) = &items.kind else { return };
         let is_walked = |list: &ast::Expr| matches!(&list.kind, ExprKind::Name(it) if it == walked);
-        let mut growth = None;
+        let (mut growth, mut may_leave) = (None, false);
         ast::walk(body, &mut |stmt| {
+            may_leave |=
+                growth.is_some() && matches!(stmt.kind, StmtKind::Break | StmtKind::Return(_));
             let grows = match &stmt.kind {
                 StmtKind::Eval(ast::Expr { kind: ExprKind::Method(list, call), .. }) => {
                     is_walked(list) && matches!(&*call.name.text, "append" | "extend" | "insert")
@@ -63,7 +75,7 @@ impl<'a> Checker<'a> {
             };
             growth = growth.or(grows.then_some(stmt.span));
         });
-        if let Some(span) = growth {
+        if let Some(span) = growth.filter(|_| !may_leave) {
             let message = format!(
                 "the loop walks `{walked}` as it was at first, and will not see this; for a queue \
                  use `while` and an index, or else loop over `{walked}[:]`"

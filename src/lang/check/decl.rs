@@ -184,8 +184,10 @@ impl<'a> Checker<'a> {
         self.scope.context = Context::Move;
         let body = self.body(&rule.body);
         self.moves.entry(&rule.name.text).or_default().push(types);
-        let mut has_part = false;
-        ast::walk(&rule.body, &mut |stmt| has_part |= matches!(stmt.kind, ast::StmtKind::Part(_)));
+        let has_part = super::parts::has_part(&rule.body);
+        if has_part {
+            self.warn_of_dropped_changes(&rule.body, false);
+        }
         let (name, span) = (rule.name.text.clone(), rule.name.span);
         self.program.moves.push(MoveRule { name, span, args, guard, has_part, body });
     }

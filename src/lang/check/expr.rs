@@ -121,7 +121,10 @@ impl<'a> Checker<'a> {
                 (ExprKind::Literal(value.clone()), if is_int { Ty::INT } else { Ty::TEXT })
             }
             Ast::Format(pieces) => {
-                let pieces = pieces.iter().map(|piece| self.piece(piece)).collect();
+                let pieces = pieces
+                    .iter()
+                    .map(|piece| self.piece(&piece.value, piece.padding.as_ref()))
+                    .collect();
                 (ExprKind::Builtin(Builtin::Format, pieces), Ty::TEXT)
             }
             Ast::Unary(UnaryOp::Not, operand) => {
@@ -255,11 +258,20 @@ impl<'a> Checker<'a> {
     }
 
     /// A padded piece becomes `[" " * (width - len(s)) + s for s in [str(value)]][0]`.
-    fn piece(&mut self, piece: &'a ast::Piece) -> Expr {
-        let mut value = self.shown(&piece.value);
-        let Some(ast::Padding { width, to_right, has_zeros, radix }) = piece.padding else {
-            return value.expr;
+    fn piece(&mut self, piece: &'a ast::Expr, padding: Option<&ast::Padding>) -> Expr {
+        let Some(&ast::Padding { width, to_right, has_zeros, radix }) = padding else {
+            return self.shown(piece).expr;
         };
+        // Each side of a choice is aligned by its own type.
+        if let ast::ExprKind::Choose(parts) = &piece.kind {
+            let [condition, yes, no] = &**parts;
+            let yes = with_stack(|| self.piece(yes, padding));
+            let condition = self.condition(condition).expr;
+            let no = with_stack(|| self.piece(no, padding));
+            let choice = ExprKind::Choose(condition.into(), yes.into(), no.into());
+            return self.node(choice, Ty::TEXT, piece.span).expr;
+        }
+        let mut value = self.printable(piece);
         let to_right = to_right.unwrap_or(self.types.resolve(value.ty) != Ty::TEXT);
         if has_zeros || radix != 10 {
             let (span, zeros) = (value.expr.span, if has_zeros { width.into() } else { 0 });

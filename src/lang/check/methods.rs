@@ -97,9 +97,8 @@ impl<'a> Checker<'a> {
             self.refuse_answer(&compared);
         }
         let ty = if mutation == Mutation::Pop { item } else { Ty::NOTHING };
-        match (mutation, &receiver.kind) {
-            (Mutation::Pop, ast::ExprKind::Name(name)) => self.note_read(name),
-            (Mutation::Pop, _) => {}
+        match mutation {
+            Mutation::Pop => self.note_taking(receiver),
             _ => self.note_change(receiver),
         }
         self.node(ExprKind::Mutate(mutation, place.into(), lowered), ty, span)

@@ -15,6 +15,7 @@ mod functions;
 mod game;
 mod loops;
 mod methods;
+mod parts;
 mod retyping;
 mod scope;
 mod stmt;

@@ -15,9 +15,12 @@ pub struct Retyping<'a> {
     now: usize,
     /// When each open loop began.
     loops: Vec<usize>,
-    read_at: HashMap<&'a str, usize>,
-    /// When each name last started afresh, or was a loop's variable.
+    /// For each name, the start of the outermost loop that may read it before assigning it.
+    carried_by: HashMap<&'a str, usize>,
+    /// When each name was last assigned, on every path to here.
     bound_at: HashMap<&'a str, usize>,
+    /// What `bound_at` held before each change, for leaving text that may not run.
+    overwritten: Vec<(&'a str, usize)>,
     retyped: Vec<&'a str>,
     /// Slots that may not hold their name's latest value.
     unsettled: HashSet<usize>,
@@ -25,27 +28,32 @@ pub struct Retyping<'a> {
 
 impl<'a> Retyping<'a> {
     pub fn note_read(&mut self, name: &'a str) {
-        self.read_at.insert(name, self.now);
+        let bound_at = self.bound_at.get(name).copied().unwrap_or(0);
+        if !self.is_carried(name)
+            && let Some(&outermost) = self.loops.iter().find(|&&start| start > bound_at)
+        {
+            self.carried_by.insert(name, outermost);
+        }
     }
 
     pub fn is_unsettled(&self, slot: usize) -> bool {
         self.unsettled.contains(&slot)
     }
 
-    /// Whether the next round of an open loop would read the name as it was before that loop.
+    /// Whether the next round of an open loop may read what this round leaves in the name.
     pub fn is_carried(&self, name: &str) -> bool {
-        let bound_at = self.bound_at.get(name).copied().unwrap_or(0);
-        let outermost = self.loops.iter().find(|&&start| start > bound_at);
-        outermost.zip(self.read_at.get(name)).is_some_and(|(start, read)| read >= start)
+        self.carried_by.get(name).is_some_and(|start| self.loops.contains(start))
     }
 }
 
 impl<'a> Checker<'a> {
     /// Checks text that may not run, or not to its end.
     pub(super) fn perhaps<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
-        let before = self.scope.retyping.retyped.len();
+        let Retyping { retyped, overwritten, .. } = &self.scope.retyping;
+        let (before, changes) = (retyped.len(), overwritten.len());
         let checked = check(self);
-        let Retyping { retyped, unsettled, .. } = &mut self.scope.retyping;
+        let Retyping { retyped, unsettled, bound_at, overwritten, .. } = &mut self.scope.retyping;
+        bound_at.extend(overwritten.drain(changes..).rev());
         unsettled.extend(retyped[before..].iter().filter_map(|name| self.scope.names.get(name)));
         checked
     }
@@ -87,9 +95,8 @@ impl<'a> Checker<'a> {
             self.report_type(self.error(span, message).help(HELP));
         }
         let retyping = &mut self.scope.retyping;
-        if is_fresh || how == Binding::Loop {
-            retyping.bound_at.insert(name, retyping.now + usize::from(how == Binding::Loop));
-        }
+        let now = retyping.now + usize::from(how == Binding::Loop);
+        retyping.overwritten.push((name, retyping.bound_at.insert(name, now).unwrap_or(0)));
         retyping.retyped.extend(old_slot.filter(|_| is_fresh).map(|_| name));
     }
 }

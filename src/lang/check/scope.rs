@@ -281,6 +281,7 @@ impl<'a> Checker<'a> {
             "math" | "itertools" | "functools" => {
                 Some("call built-ins by their names alone".into())
             }
+            _ if self.statement_help(name).is_some() => self.statement_help(name),
             _ if builtins::names().any(|known| known == name) => {
                 Some(format!("call it: `{name}(…)`"))
             }
@@ -400,6 +401,21 @@ impl<'a> Checker<'a> {
         (Variable::Local(self.scope.temporary(ty)), ty)
     }
 
+    /// For a statement's word that is used as a variable.
+    fn statement_help(&self, name: &str) -> Option<String> {
+        let form = match (self.scope.context, name) {
+            (Context::Move, "gain" | "score") => "gain …".into(),
+            (Context::Move, "cost" | "prefer") => format!("{name} …"),
+            (Context::Move, "again" | "skip") => name.into(),
+            (
+                Context::Theory,
+                "win" | "outcome" | "grundy" | "score" | "cost" | "distance" | "move",
+            ) => format!("claim {name} = …"),
+            _ => return None,
+        };
+        Some(format!("did you mean the statement `{form}`?"))
+    }
+
     /// An assignment that nothing reads is nearly always a misspelt field.
     pub(super) fn check_unread(&mut self) {
         for (name, span) in std::mem::take(&mut self.scope.plain_assignments) {
@@ -409,7 +425,9 @@ impl<'a> Checker<'a> {
             let is_field = |name: &&str| matches!(self.visible(name), Some(Meaning::Field(_)));
             let help = match closest(name, self.globals.keys().copied().filter(is_field)) {
                 Some(field) => format!("did you mean the field `{field}`?"),
-                None => format!("if that is intended, call it `_{}`", shortened(name)),
+                None => self.statement_help(name).unwrap_or_else(|| {
+                    format!("if that is intended, call it `_{}`", shortened(name))
+                }),
             };
             self.advise(span, format!("`{}` is assigned but never read", shortened(name)), help);
         }

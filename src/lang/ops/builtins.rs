@@ -29,8 +29,10 @@ pub fn call(builtin: Builtin, args: &[Value], meter: &mut Meter) -> Result<Value
         }
         (Builtin::Zip, lists) => combinatorics::zip(lists, meter),
         (Builtin::Transpose, [rows]) => {
-            meter.charge(list(rows)?.len())?;
-            combinatorics::zip(&list(rows)?.iter().collect::<Vec<_>>(), meter)
+            let mut lists = Vec::new();
+            meter.grow(&mut lists, list(rows)?.len())?;
+            lists.extend(list(rows)?.iter());
+            combinatorics::zip(&lists, meter)
         }
         (Builtin::Product, [rows]) => combinatorics::product(list(rows)?, meter),
         (Builtin::Gcd, [a, b]) => numbers::gcd(a, b, meter),

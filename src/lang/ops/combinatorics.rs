@@ -48,8 +48,11 @@ fn size(value: &Value) -> Result<usize> {
     }
 }
 
-pub fn zip(lists: &[Value], meter: &mut Meter) -> Result<Value> {
-    let lists = lists.iter().map(list).collect::<Result<Vec<_>>>()?;
+pub fn zip(values: &[Value], meter: &mut Meter) -> Result<Value> {
+    let mut lists = meter.vec(values.len())?;
+    for value in values {
+        lists.push(list(value)?);
+    }
     let count = lists.iter().map(|list| list.len()).min().unwrap_or(0);
     let mut rows = Rows::new(count, count.saturating_mul(lists.len()), meter)?;
     for index in 0..count {

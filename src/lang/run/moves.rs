@@ -3,7 +3,7 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::{Flow, Run, put};
-use crate::game::{Edge, Error, Kind, Result};
+use crate::game::{Edge, Error, ErrorKind, Kind, Result};
 use crate::lang::ir::BinaryOp;
 use crate::lang::ir::{EndResult, Expr, MoveRule, Span, Stmt, StmtKind, Thunk};
 use crate::lang::ops::{arithmetic, sequence};
@@ -157,9 +157,12 @@ impl Run<'_> {
             None => 0,
             Some(Value::Int(total)) if !is_cost || total < i64::MAX => total,
             Some(total) => {
-                let what = if is_cost { "cost" } else { "gain" };
+                let (what, room) = match is_cost {
+                    true => ("cost", "64 bits, below `INFINITE`"),
+                    false => ("gain", "64 bits"),
+                };
                 let message =
-                    format!("this move's {what}, {}, does not fit in 64 bits", total.brief());
+                    format!("this move's {what}, {}, does not fit in {room}", total.brief());
                 return Err(self.fault(rule.span, message));
             }
         };
@@ -190,7 +193,11 @@ impl Run<'_> {
             args.push("…".into());
         }
         let args = if args.is_empty() { String::new() } else { format!("({})", args.join(", ")) };
-        error.note(format!("in the move {}{args}", rule.name))
+        let error = error.note(format!("in the move {}{args}", rule.name));
+        if known < rule.args.len() && rule.guard.is_some() && error.kind() == ErrorKind::Rules {
+            return error.help("a move's ranges are worked out before its `if` is tested");
+        }
+        error
     }
 
     #[inline(never)]

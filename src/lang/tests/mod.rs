@@ -5,6 +5,7 @@ mod judges;
 mod limits;
 mod loading;
 mod mistakes;
+mod retyping;
 mod rules;
 
 use std::ops::ControlFlow;

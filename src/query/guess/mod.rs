@@ -73,9 +73,12 @@ struct Trial {
 impl Session {
     pub fn guess(&mut self, settings: &Settings, grundy: bool) -> Result<Guessed> {
         if self.options.misere || self.program.names.is_some() {
-            let what = if self.options.misere { "misère play" } else { "a graph" };
+            let (what, help) = match self.options.misere {
+                true => ("misère play", "add `win if stuck` to the rules, and leave out --misere"),
+                false => ("a graph", "write the game as rules"),
+            };
             let error = Error::new(ErrorKind::Unsupported, format!("{what} can have no theory"));
-            return Err(error.help("write rules; for misère play, add `win if stuck` to them"));
+            return Err(error.help(help));
         }
         let rows = self.rows(settings, grundy)?;
         let target = match self.program.kind {
@@ -109,9 +112,11 @@ impl Session {
             }
         }
         // What holds for lists of other lengths too is claimed for them.
-        let mut others = Vec::new();
-        for other in region.other_lengths().iter().filter(|_| !trials.is_empty()) {
-            others.extend(self.rows_unless_too_many(other, grundy)?);
+        let (mut others, mut longest) = (Vec::new(), 0);
+        for (len, other) in region.other_lengths().iter().filter(|_| !trials.is_empty()) {
+            let rows = self.rows_unless_too_many(other, grundy)?;
+            longest = if rows.is_empty() { longest } else { *len };
+            others.extend(rows);
         }
         region.free_lengths();
         for trial in trials.iter_mut().filter(|_| !others.is_empty()) {
@@ -119,6 +124,8 @@ impl Session {
                 self.trials(std::slice::from_ref(&trial.fit), &region, target, &others)?.pop()
             {
                 *trial = freed;
+                trial.guess.summary +=
+                    &format!("; for other lengths it is only tested, up to {longest} items");
             }
         }
 

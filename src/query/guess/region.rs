@@ -142,8 +142,8 @@ impl Region {
         (grown != self.settings(|axis| axis.values(|count| count))).then_some(grown)
     }
 
-    /// Settings for each other length that a swept list is tried with.
-    pub fn other_lengths(&self) -> Vec<Vec<String>> {
+    /// Each other length that a swept list is tried with, and the settings for it.
+    pub fn other_lengths(&self) -> Vec<(usize, Vec<String>)> {
         let lengths = self.swept().filter_map(|axis| {
             if let Extent::Lists { len, .. } = axis.extent { Some(len) } else { None }
         });
@@ -156,7 +156,7 @@ impl Region {
                 axis.values(|_| side.max(2)).replace(&format!(", {own})"), &format!(", {len})"))
             })
         };
-        (1..=own + 2).filter(|&len| len != own).map(with).collect()
+        (1..=own + 2).filter(|&len| len != own).map(|len| (len, with(len))).collect()
     }
 
     pub fn free_lengths(&mut self) {

@@ -27,7 +27,11 @@ pub(super) fn guess(program: &Program, fit: &Fit, region: &Region, target: Targe
     let theory = format!(
         "{helpers}theory {name}:\n    check {check}\n    if {guard}:\n        claim {claim}\n"
     );
-    Guess { kind: fit.kind, summary: fit.summary.clone().unwrap_or(claim), theory, scope: None }
+    // No guard can compare functions.
+    let functions = program.function_settings.iter().map(|it| format!(", with {it}"));
+    let summary = fit.summary.clone().unwrap_or(claim)
+        + &functions.collect::<String>().replace(['\r', '\n'], " ");
+    Guess { kind: fit.kind, summary, theory, scope: None }
 }
 
 /// Replaces each `¤name¤` by a name that the rules do not declare.
