@@ -199,6 +199,7 @@ impl<K: Key> Children<K> {
         })
     }
 
+    #[inline]
     pub fn push(&mut self, traits: &Traits, key: K, edge: Edge, prefer: i64) {
         self.keys.push(key);
         if traits.has_weights() {
@@ -221,6 +222,7 @@ impl<K: Key> Children<K> {
     }
 
     /// Makes room for `more` children in every column in use, within the memory cap.
+    #[inline]
     pub fn reserve(&mut self, traits: &Traits, more: usize, budget: &Budget) -> Result<()> {
         if self.keys.capacity() - self.len() < more {
             let child_bytes = size_of::<K>() + 2 * size_of::<i64>();

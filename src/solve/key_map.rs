@@ -38,7 +38,7 @@ impl<K: Key> KeyMap<K> {
         Self { dense, pages, slots, len: 0, most: 0, largest, dense_from }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: K) -> u32 {
         if !self.slots.is_empty() {
             return self.slots[self.find(key)].value;
@@ -47,7 +47,7 @@ impl<K: Key> KeyMap<K> {
         self.dense.get(index).copied().unwrap_or_else(|| self.pages.get(index))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn prefetch(&self, key: K) {
         if !self.slots.is_empty() {
             // A probe often runs on into the next cache line.
@@ -62,7 +62,7 @@ impl<K: Key> KeyMap<K> {
     }
 
     /// The value of `key`. If it is [`ABSENT`], the caller must set it.
-    #[inline]
+    #[inline(always)]
     pub fn entry(&mut self, key: K, budget: &Budget) -> Result<&mut u32> {
         let index = dense_index(key);
         let has_room = index < self.dense.len()
@@ -73,7 +73,7 @@ impl<K: Key> KeyMap<K> {
         Ok(self.claim(key))
     }
 
-    #[inline]
+    #[inline(always)]
     fn claim(&mut self, key: K) -> &mut u32 {
         let value = if !self.slots.is_empty() {
             let at = self.find(key);

@@ -67,12 +67,12 @@ impl<K: Key> Memo<K> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: K) -> Option<Worth> {
         self.coder.decode(self.codes.get(key))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, key: K, worth: Worth, budget: &Budget) -> Result<()> {
         let code = self.coder.encode(worth, budget)?;
         *self.codes.entry(key, budget)? = code;

@@ -4,6 +4,8 @@ use super::memory;
 use crate::game::{Budget, Result};
 
 const PAGE_LEN: usize = 256;
+/// An odd number of cache lines, or the same cell of every page would compete for a few cache sets.
+const PAGE_STRIDE: usize = PAGE_LEN + 16;
 
 /// Cells that start at zero. Neighbouring keys share cache lines, as they do not in a hash table.
 #[derive(Default)]
@@ -23,7 +25,7 @@ impl Pages {
         budget: &Budget,
     ) -> Result<Option<Self>> {
         let runs = (largest / PAGE_LEN + 1).next_power_of_two();
-        let pages = (bytes / (4 * PAGE_LEN)).min(u32::MAX as usize);
+        let pages = (bytes / (4 * PAGE_STRIDE)).min(u32::MAX as usize);
         // The directory may add half as much again.
         if 8 * runs > bytes {
             return Ok(None);
@@ -36,9 +38,9 @@ impl Pages {
             }
         }
         drop(is_used);
-        memory::admit::<u32>(runs + pages * PAGE_LEN, budget)?;
+        memory::admit::<u32>(runs + pages * PAGE_STRIDE, budget)?;
         let directory = memory::table(runs, 0, budget)?;
-        let cells = memory::table(pages * PAGE_LEN, 0, budget)?;
+        let cells = memory::table(pages * PAGE_STRIDE, 0, budget)?;
         Ok(Some(Self { directory, cells, last_page: 0 }))
     }
 
@@ -50,19 +52,19 @@ impl Pages {
     #[inline]
     pub fn get(&self, index: usize) -> u32 {
         let page = self.directory.get(index / PAGE_LEN);
-        page.map_or(0, |&page| self.cells[page as usize * PAGE_LEN + index % PAGE_LEN])
+        page.map_or(0, |&page| self.cells[page as usize * PAGE_STRIDE + index % PAGE_LEN])
     }
 
     #[inline]
     pub fn prefetch(&self, index: usize) {
         if let Some(&page) = self.directory.get(index / PAGE_LEN) {
-            memory::prefetch(&self.cells, page as usize * PAGE_LEN + index % PAGE_LEN);
+            memory::prefetch(&self.cells, page as usize * PAGE_STRIDE + index % PAGE_LEN);
         }
     }
 
     #[inline]
     pub fn has_room_for(&self, index: usize) -> bool {
-        let has_spare = (self.last_page as usize + 1) * PAGE_LEN < self.cells.len();
+        let has_spare = (self.last_page as usize + 1) * PAGE_STRIDE < self.cells.len();
         self.directory.get(index / PAGE_LEN).is_some_and(|&page| page != 0 || has_spare)
     }
 
@@ -74,14 +76,14 @@ impl Pages {
             self.last_page += 1;
             *page = self.last_page;
         }
-        &mut self.cells[*page as usize * PAGE_LEN + index % PAGE_LEN]
+        &mut self.cells[*page as usize * PAGE_STRIDE + index % PAGE_LEN]
     }
 
     /// The index and value of each cell of the pages in use.
     pub fn iter(&self) -> impl Iterator<Item = (usize, u32)> {
         let used = self.directory.iter().enumerate().filter(|(_, page)| **page != 0);
         used.flat_map(|(run, &page)| {
-            let cells = &self.cells[page as usize * PAGE_LEN..][..PAGE_LEN];
+            let cells = &self.cells[page as usize * PAGE_STRIDE..][..PAGE_LEN];
             (run * PAGE_LEN..).zip(cells.iter().copied())
         })
     }

@@ -57,7 +57,7 @@ fn limits_of_the_language() {
         let calls = (0..count).map(|n| format!("f({}, {})", list(n / 16), list(n % 16)));
         format!("def f(_a, _b): return 0\nstate n = max({})", calls.collect::<Vec<_>>().join(", "))
     };
-    straddle(types, 256, solve, 2, "argument types");
+    straddle(types, 256, solve, 2, "too many types");
 }
 
 #[test]
