@@ -2,12 +2,12 @@
 
 use std::net::TcpListener;
 use std::path::PathBuf;
-use std::process::{Child, Command};
+use std::process::Child;
 use std::time::Duration;
 
 use serde_json::json;
 
-use crate::support::{Folder, PROGRAM};
+use crate::support::Folder;
 
 /// John Tromp counts 1,706,255 positions.
 const LARGE: &str = "solve connect4 width=4 height=5 --no-symmetry --all --threads 1";
@@ -118,8 +118,8 @@ fn a_run_carries_on_after_kills_and_damage() {
 fn a_full_disk_loses_no_finished_stage() {
     let folder = Folder::new();
     let script = format!("trap '' XFSZ; ulimit -f 100; exec \"$0\" {LARGE} --scratch s");
-    let ran = Command::new("sh")
-        .args(["-c", &script, PROGRAM])
+    let ran = std::process::Command::new("sh")
+        .args(["-c", &script, crate::support::PROGRAM])
         .current_dir(folder.path())
         .output()
         .unwrap();
