@@ -2,8 +2,6 @@
 
 use std::mem::offset_of;
 use std::sync::Arc;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
 
 use super::machine::{Function, Module};
 use super::runtime::{Context, Registers};
@@ -63,18 +61,7 @@ fn emit_within(mut functions: Vec<Function>, budget: &Budget) -> Option<Module> 
     const MOST_OPS_WAITED_FOR: usize = 4_000;
     let is_short = functions.iter().map(Function::size).sum::<usize>() <= MOST_OPS_WAITED_FOR;
     let mut emit = move || Module::compile(&mut functions, offset_of!(Registers, failed));
-    if is_short {
-        return emit();
-    }
-    let (sender, receiver) = mpsc::channel();
-    std::thread::Builder::new().stack_size(8 << 20).spawn(move || _ = sender.send(emit())).ok()?;
-    loop {
-        match receiver.recv_timeout(Duration::from_millis(10)) {
-            Ok(module) => return module,
-            Err(RecvTimeoutError::Timeout) => budget.poll().ok()?,
-            Err(RecvTimeoutError::Disconnected) => panic!("the code generator failed"),
-        }
-    }
+    if is_short { emit() } else { budget.wait_for(8 << 20, emit).ok()? }
 }
 
 /// After a bail, the error for a cap that native code reached, if it reached one.

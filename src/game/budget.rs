@@ -1,6 +1,7 @@
 //! Caps on time, memory and steps, and the progress counters that go with them.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -176,6 +177,26 @@ impl Budget {
         Ok(())
     }
 
+    /// Runs work that cannot poll on a thread of its own, and leaves that behind if a cap is reached.
+    pub fn wait_for<T: Send + 'static>(
+        &self,
+        stack_bytes: usize,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        let (sender, receiver) = mpsc::channel();
+        let builder = std::thread::Builder::new().stack_size(stack_bytes);
+        builder.spawn(move || _ = sender.send(work())).map_err(|error| {
+            Error::new(ErrorKind::Memory, format!("a thread could not be started: {error}"))
+        })?;
+        loop {
+            match receiver.recv_timeout(Duration::from_millis(10)) {
+                Ok(result) => return Ok(result),
+                Err(RecvTimeoutError::Timeout) => self.poll()?,
+                Err(RecvTimeoutError::Disconnected) => panic!("a thread failed"),
+            }
+        }
+    }
+
     /// Fails unless `bytes` more would fit in memory.
     #[inline]
     pub fn admit(&self, bytes: u64) -> Result<()> {
@@ -239,5 +260,19 @@ fn free_memory() -> u64 {
     match system.available_memory() {
         0 => FALLBACK,
         free => free.min(in_cgroup.unwrap_or(u64::MAX)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cap_leaves_behind_work_that_never_polls() {
+        let (_held, never) = mpsc::channel::<()>();
+        let hurried = Budget::default().with_patience(Duration::ZERO);
+        let waited = hurried.wait_for(1 << 20, move || never.recv());
+        assert_eq!(waited.unwrap_err().kind(), ErrorKind::Timeout);
+        assert_eq!(Budget::default().wait_for(1 << 20, || 7).unwrap(), 7);
     }
 }

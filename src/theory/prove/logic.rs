@@ -42,7 +42,9 @@ pub(super) struct Renaming(Subst<Node>);
 impl Logic {
     /// Lower-numbered variables are nearer the root.
     pub fn new(variables: u32, most_nodes: usize, budget: &Budget) -> Rc<Self> {
-        let manager = oxidd::bcdd::new_manager(most_nodes, most_nodes / 8, 1);
+        // With too small a cache, an operation redoes its work exponentially often.
+        let cache = (most_nodes / 8).max(most_nodes.min(1 << 19) / 2);
+        let manager = oxidd::bcdd::new_manager(most_nodes, cache, 1);
         let truth = manager.with_manager_exclusive(|manager| {
             manager.add_vars(variables);
             Node::t(manager)

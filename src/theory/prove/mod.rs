@@ -74,8 +74,10 @@ pub(crate) fn prove(
     budget: &Budget,
 ) -> Result<Proof> {
     let nodes = most_nodes.min((budget.memory_left() / 2 / BYTES_A_NODE) as usize).max(1 << 12);
-    let argued =
-        stacker::grow(STACK_BYTES, || argument::argue(variant, theory, shape, nodes, budget));
+    // One operation on diagrams can take minutes, and cannot be interrupted.
+    let owned = (variant.clone(), shape.clone(), budget.clone());
+    let argue = move || argument::argue(&owned.0, theory, &owned.1, nodes, &owned.2);
+    let argued = budget.wait_for(STACK_BYTES, argue).flatten();
     let (outline, status) = match argued {
         // A fault in the rules may lie outside the scope.
         Err(error)
