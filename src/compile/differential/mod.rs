@@ -15,6 +15,8 @@ use crate::game::{Budget, Children, Codec, Expanded, Expander, Key, Player, Resu
 use crate::lang::{Machine, Position, Program, Setup};
 pub(crate) use generate::Generator;
 
+const CUT_SHORT: &str = "some parts";
+
 /// How much of what the interpreter could do, native code did without bailing.
 #[derive(Default, Debug)]
 pub(crate) struct Coverage {
@@ -52,7 +54,7 @@ fn expansion<K: Key>(worker: &mut Worker, position: &Position, limit: usize) -> 
     let keys = if worker.shared.interner.is_none() { &children.keys[..] } else { &[] };
     if worker.shared.traits.has_parts && expanded == Expanded::Some {
         // The last sum may be cut short, so nothing reads these.
-        return Ok("Some".into());
+        return Ok(CUT_SHORT.into());
     }
     assert!(!matches!(expanded, Expanded::End(_)) || keys.is_empty());
     Ok(format!(
@@ -95,6 +97,10 @@ pub(crate) fn compare(
         let steps = compiled.interpreted_steps();
         let got = expand(&mut compiled, position, limit);
         budget.poll()?;
+        // Native code may stop between two parts, and meet the move's error under a higher limit.
+        if wanted.is_err() && got.as_deref().is_ok_and(|got| got == CUT_SHORT) {
+            continue;
+        }
         coverage.possible += usize::from(wanted.is_ok());
         coverage.native += usize::from(wanted.is_ok() && compiled.interpreted_steps() == steps);
         assert_eq!(

@@ -23,6 +23,13 @@ fn native_code_equals_the_interpreter_on_random_rules() {
 }
 
 #[test]
+fn a_join_reads_no_list_that_may_be_unassigned() {
+    let mut coverage = Coverage::default();
+    compare(include_str!("../../../tests/seeds/native/maybe-unset-rows"), 12, &mut coverage);
+    assert!(coverage.native > 0);
+}
+
+#[test]
 fn real_games_never_need_the_interpreter() {
     for folder in ["games", "tests/games"] {
         for file in std::fs::read_dir(format!("{}/{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap() {

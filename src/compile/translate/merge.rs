@@ -41,6 +41,15 @@ fn widened_length(old: Interval, new: Interval) -> Interval {
     if new.within(old) { old } else { Interval::LENGTH }
 }
 
+/// Packing such a value would read memory. A join must not: a list is a null address on any path
+/// that has not assigned it.
+fn is_partly_in_memory(value: &Sym) -> bool {
+    match value {
+        Sym::Items(items) => items.iter().any(is_partly_in_memory),
+        other => matches!(other, Sym::Heap(_)),
+    }
+}
+
 impl Translator<'_, '_> {
     /// A form that also covers `value`. `hasty` overshoots, so that loops settle.
     pub(super) fn cover(&mut self, form: &Form, value: &Sym, hasty: bool) -> Flow<Form> {
@@ -57,7 +66,9 @@ impl Translator<'_, '_> {
                     lengths,
                 );
                 let cells = shape.fixed_cells().unwrap_or(0) * changed / items.len();
-                match Packing::of(&shape).filter(|_| cells >= FEWEST_PACKED_CELLS) {
+                let packs = cells >= FEWEST_PACKED_CELLS
+                    && !items.iter().chain(others.iter()).any(is_partly_in_memory);
+                match Packing::of(&shape).filter(|_| packs) {
                     Some(packing) => Form::Packed(packing),
                     None => self.cover(
                         &Form::Items(items.iter().cloned().map(Form::Same).collect()),
@@ -101,8 +112,7 @@ impl Translator<'_, '_> {
             }
             _ => {
                 let shape = self.form_shape(form)?.combine(&self.shape(value)?, ints, lengths);
-                let stays_packed =
-                    matches!(form, Form::Packed(_)) && !matches!(value, Sym::Heap(_));
+                let stays_packed = matches!(form, Form::Packed(_)) && !is_partly_in_memory(value);
                 let is_frozen =
                     matches!(value, Sym::Const(_) | Sym::Heap(HeapList { frozen: true, .. }));
                 match Packing::of(&shape).filter(|_| stays_packed) {
