@@ -157,7 +157,8 @@ pub(crate) enum Expanded {
     End(i64),
     /// Every child was appended, and there is at least one.
     All,
-    /// The limit was reached. There may be more children, or with a limit of 0 none at all.
+    /// The limit was reached. There may be more children, or with a limit of 0 none at all. In
+    /// a game with parts it can come in the middle of a move, which may yet be skipped or fail.
     Some,
 }
 

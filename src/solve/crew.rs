@@ -53,7 +53,7 @@ impl<K: Key> Worker<K> {
         match self.expand(key, self.ample_limit, out)? {
             Expanded::End(value) => Ok(Some(value)),
             Expanded::All => Ok(None),
-            Expanded::Some => self.expand_wide(key, before, out).map(|()| None),
+            Expanded::Some => self.expand_wide(key, before, out),
         }
     }
 
@@ -83,14 +83,16 @@ impl<K: Key> Worker<K> {
     }
 
     #[cold]
-    fn expand_wide(&mut self, key: K, before: usize, out: &mut Children<K>) -> Result<()> {
+    fn expand_wide(&mut self, key: K, before: usize, out: &mut Children<K>) -> Result<Option<i64>> {
         loop {
             out.truncate(before);
             let limit = self.ample_limit.saturating_mul(LIMIT_GROWTH);
             let expanded = self.expand(key, limit, out)?;
             self.ample_limit = limit;
-            if expanded != Expanded::Some {
-                return Ok(());
+            match expanded {
+                Expanded::End(value) => return Ok(Some(value)),
+                Expanded::All => return Ok(None),
+                Expanded::Some => {}
             }
         }
     }

@@ -15,6 +15,7 @@ use crate::game::{Budget, Children, Codec, Expanded, Expander, Key, Player, Resu
 use crate::lang::{Machine, Position, Program, Setup};
 pub(crate) use generate::Generator;
 
+const LOW_LIMIT: usize = 2;
 const CUT_SHORT: &str = "some parts";
 
 /// How much of what the interpreter could do, native code did without bailing.
@@ -88,7 +89,8 @@ pub(crate) fn compare(
     compiled.0.count_steps(WORTH_COMPILING);
     let expand = if plain.is_wide() { expansion::<u128> } else { expansion::<u64> };
     let [mut plain, mut compiled] = [plain, compiled].map(|packed| Worker::new(packed.0));
-    for (position, limit) in positions.iter().flat_map(|position| [(position, 1000), (position, 2)])
+    for (position, limit) in
+        positions.iter().flat_map(|position| [(position, 1000), (position, LOW_LIMIT)])
     {
         let wanted = expand(&mut plain, position, limit);
         if wanted.as_ref().is_err_and(|error| error.kind().is_cap()) {
@@ -97,8 +99,8 @@ pub(crate) fn compare(
         let steps = compiled.interpreted_steps();
         let got = expand(&mut compiled, position, limit);
         budget.poll()?;
-        // Native code may stop between two parts, and meet the move's error under a higher limit.
-        if wanted.is_err() && got.as_deref().is_ok_and(|got| got == CUT_SHORT) {
+        // Native code may stop between two parts of a move that then skips or fails.
+        if limit == LOW_LIMIT && got.as_deref().is_ok_and(|got| got == CUT_SHORT) {
             continue;
         }
         coverage.possible += usize::from(wanted.is_ok());
