@@ -13,6 +13,7 @@ mod output;
 mod period;
 mod play;
 mod plot;
+mod process;
 mod prove;
 mod rows;
 mod serve;
@@ -109,6 +110,7 @@ enum Verdict {
 
 /// Runs the program on this process's arguments.
 pub fn main() -> ExitCode {
+    process::save_address_space();
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(error)
@@ -120,9 +122,9 @@ pub fn main() -> ExitCode {
         }
         Err(error) => error.exit(),
     };
-    if matches!(arguments.command, Command::Solve(_) | Command::Plot(_) | Command::Graph(_)) {
-        interrupt::clean_up_on_interrupt();
-    }
+    let writes_files =
+        matches!(arguments.command, Command::Solve(_) | Command::Plot(_) | Command::Graph(_));
+    interrupt::handle_signals(writes_files);
     let mut output = Output::new(arguments.json);
     match run(arguments.command, &mut output).and_then(|verdict| output.finish().map(|()| verdict))
     {

@@ -4,6 +4,7 @@
 
 mod hosts;
 mod link;
+mod listen;
 mod post;
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};

@@ -5,6 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use super::machine::{self, AddressLimit, Footprint};
 use super::{Error, ErrorKind, Result, Signal};
 
 /// Caps on a piece of work. The default allows every core, most of the free memory and any time.
@@ -26,12 +27,14 @@ const DEFAULT_STEPS: u64 = 1_000_000_000;
 const MEASURE_EVERY_MICROS: u64 = 2_000;
 /// Smaller allocations are left to the periodic measurement.
 const LARGE_ALLOCATION: u64 = 1 << 20;
+/// Address space for a thread's stacks, its arena in the allocator and its buffers.
+const ADDRESS_SPACE_A_THREAD: u64 = 128 << 20;
 
 /// [`Limits`] in force. Clones share one clock and one set of counters.
 ///
 /// Memory is what the operating system reports as resident, so nothing can be left out of the
-/// count. Call [`admit`](Self::admit) before each allocation that grows with the input, and
-/// [`poll`](Self::poll) about once a millisecond.
+/// count. Under a limit on address space, that is measured too. Call [`admit`](Self::admit) before
+/// each allocation that grows with the input, and [`poll`](Self::poll) about once a millisecond.
 #[derive(Clone, Debug)]
 pub(crate) struct Budget {
     shared: Arc<Shared>,
@@ -50,6 +53,7 @@ struct Shared {
     timeout: Option<Duration>,
     memory: u64,
     resident_at_start: u64,
+    address_limit: Option<AddressLimit>,
     measured_at_micros: AtomicU64,
     visited: AtomicU64,
     doing: Mutex<String>,
@@ -63,20 +67,23 @@ impl Default for Budget {
 
 impl Budget {
     pub fn new(limits: &Limits) -> Self {
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let address_limit = AddressLimit::current();
+        let most_threads =
+            address_limit.map_or(usize::MAX, |it| (it.bytes / ADDRESS_SPACE_A_THREAD) as usize);
         Self {
             shared: Arc::new(Shared {
                 started: Instant::now(),
                 restarted_at_micros: AtomicU64::new(0),
                 timeout: limits.timeout,
-                memory: limits.memory.unwrap_or_else(|| free_memory() / 8 * 7),
-                resident_at_start: resident(),
+                memory: limits.memory.unwrap_or_else(|| machine::free_memory() / 8 * 7),
+                resident_at_start: machine::footprint().resident,
+                address_limit,
                 measured_at_micros: AtomicU64::new(0),
                 visited: AtomicU64::new(0),
                 doing: Mutex::default(),
             }),
             steps: limits.steps.unwrap_or(DEFAULT_STEPS),
-            threads: limits.threads.unwrap_or_else(cores).max(1),
+            threads: limits.threads.unwrap_or_else(machine::cores).min(most_threads).max(1),
             effort_left: None,
             patience: None,
         }
@@ -119,7 +126,11 @@ impl Budget {
 
     /// Whether [`spend`](Self::spend) has yet to fail.
     pub fn has_effort(&self) -> bool {
-        self.effort_left.as_ref().is_none_or(|left| left.load(Relaxed) > 0)
+        self.effort_left() > 0
+    }
+
+    pub fn effort_left(&self) -> u64 {
+        self.effort_left.as_ref().map_or(u64::MAX, |left| left.load(Relaxed))
     }
 
     /// Takes from the allowance, if there is one.
@@ -170,8 +181,9 @@ impl Budget {
         let now = elapsed.as_micros() as u64;
         if now > shared.measured_at_micros.load(Relaxed) + MEASURE_EVERY_MICROS {
             shared.measured_at_micros.store(now, Relaxed);
-            if self.memory_used() > shared.memory {
-                return Err(self.out_of_memory());
+            let footprint = machine::footprint();
+            if self.room(footprint) == 0 {
+                return Err(self.out_of_memory(footprint));
             }
         }
         Ok(())
@@ -183,6 +195,7 @@ impl Budget {
         stack_bytes: usize,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T> {
+        self.admit_untouched(stack_bytes as u64)?;
         let (sender, receiver) = mpsc::channel();
         let builder = std::thread::Builder::new().stack_size(stack_bytes);
         builder.spawn(move || _ = sender.send(work())).map_err(|error| {
@@ -202,22 +215,54 @@ impl Budget {
     pub fn admit(&self, bytes: u64) -> Result<()> {
         if bytes >= LARGE_ALLOCATION && bytes > self.memory_left() {
             let wanted = format!("the next step needs {} more", Bytes(bytes));
-            return Err(self.out_of_memory().note(wanted));
+            return Err(self.out_of_memory(machine::footprint()).note(wanted));
         }
         Ok(())
     }
 
+    /// Fails unless `bytes` more could be mapped. For stacks, of which little becomes resident.
+    pub fn admit_untouched(&self, bytes: u64) -> Result<()> {
+        match self.shared.address_limit {
+            Some(limit) if bytes > address_room(limit, machine::footprint()) => {
+                Err(self.out_of_address_space(limit))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn memory_used(&self) -> u64 {
-        resident().saturating_sub(self.shared.resident_at_start)
+        machine::footprint().resident.saturating_sub(self.shared.resident_at_start)
     }
 
     pub fn memory_left(&self) -> u64 {
-        self.shared.memory.saturating_sub(self.memory_used())
+        self.room(machine::footprint())
     }
 
-    fn out_of_memory(&self) -> Error {
+    fn room(&self, footprint: Footprint) -> u64 {
+        let mappable = self.shared.address_limit.map(|limit| address_room(limit, footprint));
+        self.resident_room(footprint).min(mappable.unwrap_or(u64::MAX))
+    }
+
+    fn resident_room(&self, footprint: Footprint) -> u64 {
+        let used = footprint.resident.saturating_sub(self.shared.resident_at_start);
+        self.shared.memory.saturating_sub(used)
+    }
+
+    /// Names the limit that is nearer.
+    fn out_of_memory(&self, footprint: Footprint) -> Error {
+        if let Some(limit) = self.shared.address_limit
+            && address_room(limit, footprint) < self.resident_room(footprint)
+        {
+            return self.out_of_address_space(limit);
+        }
         let message = format!("the memory limit of {} was reached", Bytes(self.shared.memory));
         self.cap(ErrorKind::Memory, message, "--memory")
+    }
+
+    fn out_of_address_space(&self, AddressLimit { bytes, command }: AddressLimit) -> Error {
+        let message =
+            format!("the memory limit of {} set by `{command}` was reached", Bytes(bytes));
+        self.cap(ErrorKind::Memory, message, &format!("`{command}`"))
     }
 
     fn cap(&self, kind: ErrorKind, message: String, flag: &str) -> Error {
@@ -245,22 +290,9 @@ impl std::fmt::Display for Bytes {
     }
 }
 
-fn resident() -> u64 {
-    memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64)
-}
-
-fn free_memory() -> u64 {
-    /// For systems that do not say.
-    const FALLBACK: u64 = 4 << 30;
-    let Ok(mut system) = sysinfo::System::new() else { return FALLBACK };
-    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-    // A cgroup's own "free" figure counts its reclaimable file cache as used.
-    let in_cgroup =
-        system.cgroup_limits().map(|group| group.total_memory.saturating_sub(group.rss));
-    match system.available_memory() {
-        0 => FALLBACK,
-        free => free.min(in_cgroup.unwrap_or(u64::MAX)),
-    }
+/// A refused allocation aborts the process, so an eighth is kept for those that do not ask first.
+fn address_room(limit: AddressLimit, footprint: Footprint) -> u64 {
+    (limit.bytes / 8 * 7).saturating_sub(footprint.address_space)
 }
 
 #[cfg(test)]

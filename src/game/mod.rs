@@ -2,6 +2,7 @@
 
 mod budget;
 mod error;
+mod machine;
 mod rules;
 mod space;
 mod theory;
@@ -11,6 +12,7 @@ pub use budget::Limits;
 pub(crate) use budget::{Budget, Bytes};
 pub use error::{Error, ErrorKind, Result};
 pub(crate) use error::{Location, Signal, SourceFile};
+pub(crate) use machine::AddressLimit;
 pub use rules::{Game, LastMove, Moves};
 pub(crate) use space::{Children, Codec, Expanded, Expander, Key, Space, Traits};
 pub(crate) use theory::Claim;

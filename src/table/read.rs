@@ -3,12 +3,11 @@
 use std::collections::VecDeque;
 use std::fmt::Display;
 use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use memmap2::Mmap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::block::{Block, Decoder};
@@ -18,16 +17,15 @@ use super::weave::Weave;
 use super::{Entry, FORMAT, Header};
 use crate::game::{Error, ErrorKind, Result};
 
-/// The pages of so many blocks may stay in memory.
-const BLOCKS_MAPPED: usize = 64;
-
-/// A mapped file, of which only the header and the index have been read.
+/// An open file, of which only the header and the index have been read.
+///
+/// It is read and not mapped: a map takes address space, and faults if the file is truncated.
 pub(crate) struct Table {
     /// The path, as the user wrote it.
     pub name: String,
     pub header: Header,
-    map: Mmap,
-    blocks_read: AtomicUsize,
+    file: Mutex<File>,
+    bytes: u64,
     blocks_start: u64,
     weave: Option<Weave>,
     /// The least plain key of each chapter.
@@ -42,26 +40,44 @@ fn damage(name: &str, why: impl Display) -> Error {
         .help("copy it or save it again")
 }
 
+fn refusal(name: &str, why: impl Display) -> Error {
+    Error::new(ErrorKind::File, format!("cannot read the table `{name}`: {why}"))
+}
+
+/// `range` must have been checked against the size that the file had when it was opened.
+fn read(name: &str, mut file: &File, range: Range<u64>) -> Result<Vec<u8>> {
+    let (mut bytes, len) = (Vec::new(), (range.end - range.start) as usize);
+    bytes.try_reserve_exact(len).map_err(|_| refusal(name, "there is too little memory"))?;
+    bytes.resize(len, 0);
+    match file.seek(SeekFrom::Start(range.start)).and_then(|_| file.read_exact(&mut bytes)) {
+        Ok(()) => Ok(bytes),
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+            Err(damage(name, "it was cut short while in use"))
+        }
+        Err(error) => Err(refusal(name, error)),
+    }
+}
+
 impl Table {
     pub fn open(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        let refusal = |why: &dyn Display| {
-            Error::new(ErrorKind::File, format!("cannot read the table `{name}`: {why}"))
-        };
+        let refusal = |why: &dyn Display| refusal(&name, why);
         if !path.metadata().map_err(|error| refusal(&error))?.is_file() {
             return Err(refusal(&"it is not a regular file"));
         }
-        // SAFETY: a table is replaced by renaming, and never changed in place.
-        let map = File::open(path).and_then(|file| unsafe { Mmap::map(&file) });
-        let map = map.map_err(|error| refusal(&error))?;
-        if map.is_empty() {
+        let file = File::open(path).map_err(|error| refusal(&error))?;
+        let bytes = file.metadata().map_err(|error| refusal(&error))?.len();
+        let prelude = read(&name, &file, 0..bytes.min(PRELUDE_BYTES as u64))?;
+        if prelude.is_empty() {
             return Err(refusal(&"the file is empty"));
-        } else if !map.iter().zip(MAGIC).all(|(&byte, magic)| byte == magic) {
+        } else if !prelude.iter().zip(MAGIC).all(|(&byte, magic)| byte == magic) {
             return Err(refusal(&"it is some other kind of file").help("`--save` writes tables"));
         }
 
         let cut_short = || damage(&name, "it is cut short");
-        let (prelude, rest) = map.split_at_checked(PRELUDE_BYTES).ok_or_else(cut_short)?;
+        if prelude.len() < PRELUDE_BYTES {
+            return Err(cut_short());
+        }
         let number = |at: Range<usize>| {
             prelude[at].iter().rev().fold(0, |all, &byte| all << 8 | u64::from(byte))
         };
@@ -70,12 +86,14 @@ impl Table {
             let why = format!("it is in format {format}, and this version of mexer reads {FORMAT}");
             return Err(refusal(&why).help("a newer version may have written it"));
         }
-        let (body, rest) = rest.split_at_checked(length as usize).ok_or_else(cut_short)?;
-        if xxh3_64(body) != checksum {
+        let blocks_start = PRELUDE_BYTES as u64 + length;
+        let rest = bytes.checked_sub(blocks_start).ok_or_else(cut_short)?;
+        let body = read(&name, &file, PRELUDE_BYTES as u64..blocks_start)?;
+        if xxh3_64(&body) != checksum {
             return Err(damage(&name, "its header fails its checksum"));
         }
         let malformed = || damage(&name, "its header is malformed");
-        let header = Header::decode(body).ok_or_else(malformed)?;
+        let header = Header::decode(&body).ok_or_else(malformed)?;
         let weave = match &header.weave[..] {
             [] => None,
             sources => Some(Weave::new(sources, header.words).ok_or_else(malformed)?),
@@ -83,8 +101,9 @@ impl Table {
 
         let sizes = header.index_sizes();
         let index_bytes = sizes.into_iter().fold(8, u64::saturating_add);
-        let index_start = (rest.len() as u64).checked_sub(index_bytes).ok_or_else(cut_short)?;
-        let (mut index, checksum) = rest[index_start as usize..].split_at(index_bytes as usize - 8);
+        let index_start = blocks_start + rest.checked_sub(index_bytes).ok_or_else(cut_short)?;
+        let tail = read(&name, &file, index_start..bytes)?;
+        let (mut index, checksum) = tail.split_at(tail.len() - 8);
         if xxh3_64(index).to_le_bytes() != checksum {
             return Err(damage(&name, "it is cut short, or its index fails its checksum"));
         }
@@ -92,15 +111,14 @@ impl Table {
             let part = index.split_off(..size as usize).unwrap_or_default();
             part.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect::<Vec<_>>()
         });
-        let blocks_start = PRELUDE_BYTES as u64 + length;
-        if ends_and_checksums[ends_and_checksums.len() - 2] != blocks_start + index_start {
+        if ends_and_checksums[ends_and_checksums.len() - 2] != index_start {
             return Err(damage(&name, "bytes were added to it or taken out"));
         }
         Ok(Self {
             name,
             header,
-            map,
-            blocks_read: AtomicUsize::new(0),
+            file: Mutex::new(file),
+            bytes,
             blocks_start,
             weave,
             chapter_keys,
@@ -110,7 +128,7 @@ impl Table {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.map.len() as u64
+        self.bytes
     }
 
     /// The error for something in the file that no writer would have put there.
@@ -122,34 +140,27 @@ impl Table {
         self.ends_and_checksums.len() / 2
     }
 
-    /// Mapped pages are resident, so they would count against the memory cap.
-    fn release_pages(&self) {
-        #[cfg(unix)]
-        // SAFETY: the map is of a file and is never written, so a page comes back as it was.
-        unsafe {
-            _ = self.map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed);
-        }
-    }
-
     /// A block's bytes, if they pass their checksum.
-    pub(super) fn checked_block(&self, number: usize) -> Result<&[u8]> {
-        if self.blocks_read.fetch_add(1, Relaxed) % BLOCKS_MAPPED == BLOCKS_MAPPED - 1 {
-            self.release_pages();
-        }
+    pub(super) fn checked_block(&self, number: usize) -> Result<Vec<u8>> {
         let index = self.ends_and_checksums.as_chunks().0;
         let start = number.checked_sub(1).map_or(self.blocks_start, |before| index[before][0]);
         let [end, checksum] = index[number];
-        let bytes = self.map.get(start as usize..end as usize);
-        bytes.filter(|bytes| xxh3_64_with_seed(bytes, number as u64) == checksum).ok_or_else(|| {
-            self.damage(format_args!("block {number}, at byte {start}, fails its checksum"))
-        })
+        if start <= end && end <= self.bytes {
+            let file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+            let bytes = read(&self.name, &file, start..end)?;
+            drop(file);
+            if xxh3_64_with_seed(&bytes, number as u64) == checksum {
+                return Ok(bytes);
+            }
+        }
+        Err(self.damage(format_args!("block {number}, at byte {start}, fails its checksum")))
     }
 
     fn decode(&self, number: usize, decoder: &mut Decoder, block: &mut Block) -> Result<()> {
         let (words, full) = (self.header.words, self.header.block_len() as u64);
         let len = full.min(self.header.positions - number as u64 * full) as usize;
         let first = &self.block_keys[number * words..][..words];
-        let decoded = decoder.decode(self.checked_block(number)?, first, len, block);
+        let decoded = decoder.decode(&self.checked_block(number)?, first, len, block);
         decoded.ok_or_else(|| self.damage(format_args!("block {number} is malformed")))
     }
 }

@@ -26,6 +26,8 @@ pub(crate) const MOST_NODES: usize = 1 << 24;
 const BYTES_A_NODE: u64 = 48;
 /// The diagram library recurses once for each variable.
 const STACK_BYTES: usize = 64 << 20;
+/// It also starts two threads of its own, and panics if it cannot.
+const LIBRARY_STACKS_BYTES: u64 = 8 << 20;
 
 pub(crate) struct Proof {
     /// The positions that it speaks of, in words.
@@ -73,10 +75,15 @@ pub(crate) fn prove(
     most_nodes: usize,
     budget: &Budget,
 ) -> Result<Proof> {
-    let nodes = most_nodes.min((budget.memory_left() / 2 / BYTES_A_NODE) as usize).max(1 << 12);
     // One operation on diagrams can take minutes, and cannot be interrupted.
     let owned = (variant.clone(), shape.clone(), budget.clone());
-    let argue = move || argument::argue(&owned.0, theory, &owned.1, nodes, &owned.2);
+    let argue = move || {
+        let (variant, shape, budget) = &owned;
+        budget.admit_untouched(LIBRARY_STACKS_BYTES)?;
+        // Measured here, since this thread's stack counts against a limit on address space.
+        let affordable = (budget.memory_left() / 2 / BYTES_A_NODE) as usize;
+        argument::argue(variant, theory, shape, most_nodes.min(affordable).max(1 << 12), budget)
+    };
     let argued = budget.wait_for(STACK_BYTES, argue).flatten();
     let (outline, status) = match argued {
         // A fault in the rules may lie outside the scope.
