@@ -23,7 +23,7 @@ impl Start {
     pub fn reach(&self, session: &mut Session, settings: &Settings) -> Result<(usize, Progress)> {
         let given = settings.single(&session.program, &session.budget)?;
         let (game, position) = session.start_with(&given, &self.sum, &self.plus)?;
-        let mut progress = Progress { position, to_move: given.player(), banked: 0 };
+        let mut progress = Progress { to_move: given.to_move(&position), position, banked: 0 };
         let moves = self.after.as_deref().unwrap_or_default();
         progress.play_all(&mut session.adviser(game).referee, moves)?;
         Ok((game, progress))

@@ -3,6 +3,7 @@
 mod claims;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod differential;
+mod expanded;
 mod guess;
 mod layout;
 mod machine;

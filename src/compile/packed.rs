@@ -3,9 +3,11 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::expanded::ExpandedLog;
 use super::layout::Layout;
 use super::native::{Native, WORTH_COMPILING};
 use super::orbit::Permutations;
+use super::symmetry::Logging;
 use super::translate::Entry;
 use super::worker::Worker;
 use super::{Guess, Variant};
@@ -25,6 +27,9 @@ pub(super) struct Shared {
     pub traits: Traits,
     pub budget: Budget,
     pub interner: Option<WordInterner>,
+    pub expanded: ExpandedLog,
+    /// An estimate of the images of all the positions that have been tested for symmetry.
+    pub images_seen: AtomicU64,
     compiled: OnceLock<Option<Compiled>>,
     interpreted_steps: AtomicU64,
     escapee: Mutex<Option<Position>>,
@@ -51,6 +56,8 @@ impl Packed {
             layout,
             budget: budget.clone(),
             interner,
+            expanded: ExpandedLog::new(),
+            images_seen: AtomicU64::new(0),
             compiled: if Native::suits(budget) { OnceLock::new() } else { None.into() },
             interpreted_steps: AtomicU64::new(0),
             escapee: Mutex::new(None),
@@ -183,7 +190,8 @@ impl<K: Key> Space<K> for Packed {
 
     fn expander(&self) -> Box<dyn Expander<K>> {
         assert_eq!(size_of::<K>() == 16, self.is_wide(), "native code writes whole keys");
-        Box::new(Worker::new(self.0.clone()))
+        let worker = Worker::new(self.0.clone());
+        if self.0.variant.symmetric { Box::new(Logging::new(worker)) } else { Box::new(worker) }
     }
 
     fn mover(&self, key: K) -> Player {

@@ -1,8 +1,11 @@
 //! Tests that declared symmetries are true ones, since a false one would give wrong answers.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use hashbrown::HashSet;
 
 use super::Packed;
+use super::expanded::MOST_IMAGES;
 use super::worker::Worker;
 use crate::game::{Children, Edge, Error, ErrorKind, Expanded, Expander, Key, Result};
 use crate::lang::Position;
@@ -102,7 +105,130 @@ impl Worker {
     }
 }
 
+pub(super) fn mix(key: u128, salt: u64) -> u64 {
+    let fold = |a: u64, b: u64| {
+        let product = u128::from(a) * u128::from(b);
+        product as u64 ^ (product >> 64) as u64
+    };
+    let high = fold((key >> 64) as u64 ^ 0x243f_6a88_85a3_08d3, salt ^ 0xa409_3822_299f_31d1);
+    fold(fold(key as u64 ^ high, 0x9e37_79b9_7f4a_7c15), 0xd134_2543_de82_ef95)
+}
+
+impl Worker {
+    /// A hash of how a position plays that ignores the order of its moves.
+    fn fingerprint<K: Key>(&mut self, key: u128, children: &mut Children<K>) -> Result<u64> {
+        children.truncate(0);
+        let (expanded, traits) =
+            (self.expand(K::narrow(key), WIDEST, children)?, &self.shared.traits);
+        let total =
+            |keys: &[K]| keys.iter().fold(0, |sum, key| mix(key.widen(), 0).wrapping_add(sum));
+        let sum = |hashes: &mut dyn Iterator<Item = u64>| hashes.fold(0, u64::wrapping_add);
+        Ok(match expanded {
+            Expanded::End(value) => mix(value as u128, 1),
+            Expanded::Some => 0,
+            Expanded::All if traits.has_parts => {
+                sum(&mut children.sums(0).map(|parts| mix(total(parts).into(), 2)))
+            }
+            Expanded::All if !traits.has_weights() && !traits.has_again => total(&children.keys),
+            Expanded::All => sum(&mut (0..children.len()).map(|at| {
+                let Edge { weight, again } = children.edge(at, traits);
+                mix(children.keys[at].widen(), mix(weight as u128, again.into()))
+            })),
+        })
+    }
+
+    /// Fails unless every image of each position in the log plays as that position does.
+    fn test_logged<K: Key>(&mut self) -> Result<()> {
+        let (shared, mut images) = (self.shared.clone(), Vec::new());
+        let (sample, spacing) = shared.expanded.newly_sampled();
+        for key in sample {
+            self.other_images(key, &mut images)?;
+            shared.images_seen.fetch_add(images.len() as u64 * spacing, Relaxed);
+        }
+        let mut children = Children::<K>::default();
+        for key in shared.expanded.take(shared.images_seen.load(Relaxed) > MOST_IMAGES) {
+            if mix(key, 0).is_multiple_of(16) {
+                shared.budget.poll()?;
+            }
+            self.other_images(key, &mut images)?;
+            let own = self.fingerprint(key, &mut children)?;
+            let mut is_alike = true;
+            for &image in &images {
+                is_alike &= self.fingerprint(image, &mut children)? == own;
+            }
+            // Repeated moves change a fingerprint, so only the full comparison can refute.
+            if !is_alike {
+                for &image in [key].iter().chain(&images) {
+                    self.test_symmetries_at(image, WIDEST)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A solver's expander, which logs the positions at which it relies on the symmetries.
+pub(super) struct Logging {
+    worker: Worker,
+    /// With so many keys in the log, they are tested without waiting for the solver to finish.
+    most_waiting: usize,
+}
+
+impl Logging {
+    pub fn new(worker: Worker) -> Self {
+        const MOST_WAITING: u64 = 4 * MOST_IMAGES;
+        let affordable = worker.shared.budget.memory_left() / 16 / size_of::<u128>() as u64;
+        Self { most_waiting: affordable.min(MOST_WAITING) as usize, worker }
+    }
+
+    #[inline]
+    fn record<K: Key>(&mut self, keys: impl Iterator<Item = (u128, bool)>) -> Result<()> {
+        if self.worker.shared.expanded.record(keys) > self.most_waiting {
+            self.worker.test_logged::<K>()?;
+        }
+        Ok(())
+    }
+}
+
+impl<K: Key> Expander<K> for Logging {
+    fn expand(&mut self, key: K, limit: usize, out: &mut Children<K>) -> Result<Expanded> {
+        let expanded = self.worker.expand(key, limit, out)?;
+        let is_end = matches!(expanded, Expanded::End(_));
+        // A look at the end rules that finds none is followed by a full expansion, or is not used.
+        if is_end || limit > 0 {
+            self.record::<K>([(key.widen(), is_end)].into_iter())?;
+        }
+        Ok(expanded)
+    }
+
+    fn expand_run(
+        &mut self,
+        keys: &[K],
+        enough: usize,
+        out: &mut Children<K>,
+        done: &mut Vec<(usize, Option<i64>)>,
+    ) -> Result<()> {
+        let before = done.len();
+        self.worker.expand_run(keys, enough, out, done)?;
+        let ran = keys.iter().zip(&done[before..]);
+        self.record::<K>(ran.map(|(key, (_, end))| (key.widen(), end.is_some())))
+    }
+
+    fn stage(&mut self, key: K) -> Result<i64> {
+        self.worker.stage(key)
+    }
+}
+
 impl Packed {
+    /// Tests the symmetries where solvers have relied on them since the last call.
+    pub fn test_symmetries_used(&self) -> Result<()> {
+        if !self.0.variant.symmetric || self.0.expanded.is_empty() {
+            return Ok(());
+        }
+        let mut worker = Worker::new(self.0.clone());
+        if self.is_wide() { worker.test_logged::<u128>() } else { worker.test_logged::<u64>() }
+    }
+
     /// Tests the symmetries on a fixed sample of what is reachable from `start`.
     pub fn test_symmetries_near(&self, start: &Position) -> Result<()> {
         let mut worker = Worker::new(self.0.clone());

@@ -134,6 +134,20 @@ impl Worker {
         self.shared.key(&image)
     }
 
+    /// The keys of a position's other images, not reduced.
+    pub fn other_images(&mut self, key: u128, keys: &mut Vec<u128>) -> Result<()> {
+        let Self { shared, runner, words, orbit, .. } = self;
+        shared.read(key, words);
+        let images = orbit.of(words, shared.variant.symmetries(), |symmetry, from, to| {
+            runner.image(shared, symmetry, from, to)
+        })?;
+        keys.clear();
+        for image in images.skip(1) {
+            keys.push(shared.key(image)?);
+        }
+        Ok(())
+    }
+
     /// The key that stands for the position in `words`.
     fn reduced_key(&mut self) -> Result<u128> {
         let Self { shared, runner, words, orbit, reduces, .. } = self;

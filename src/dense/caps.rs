@@ -22,6 +22,8 @@ pub(super) fn find(program: &Program, machine: &mut Machine) -> Result<Cap, Obst
         return Err("an end rule is a draw, or reads `stuck`");
     } else if program.moves.iter().any(|rule| rule.args.len() != 1) {
         return Err("a move does not have exactly one argument");
+    } else if program.stage.is_some() {
+        return Err("its `stage` would go unchecked");
     }
     let mut attempts: Vec<_> =
         (0..program.fields.len()).map(|field| as_cap(program, machine, field)).collect();
@@ -48,6 +50,9 @@ fn as_cap(program: &Program, machine: &mut Machine, field: usize) -> Result<Cap,
             .ok_or(INTRICATE)?;
         if !with_cap.fields.iter().all(Trend::is_fixed) {
             return Err("no field is overwritten by every move, without being read");
+        }
+        if with_cap.may_fail {
+            return Err("a move might fail for only some values of the field that caps it");
         }
         let with_argument = Tracer::new(program, machine, fixed.clone())
             .rule(rule, &Trend::Shifted(0))

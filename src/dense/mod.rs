@@ -252,3 +252,15 @@ fn is_plain(program: &Program) -> bool {
     let is_for_two = !program.has_player && !program.puzzle && program.again.is_none();
     is_for_two && program.kind == Kind::Outcome
 }
+
+/// Fails unless a move that lowers fields cannot lower the stage, which would be an error.
+fn confirm_stage(program: &Program, machine: &mut Machine) -> Result<(), Obstacle> {
+    let Some(stage) = program.stage.as_ref().filter(|_| program.part.is_none()) else {
+        return Ok(());
+    };
+    let fields = (0..program.fields.len()).map(Trend::Itself).collect();
+    match Tracer::new(program, machine, fields).thunk(stage) {
+        Some(trend) if trend.falls() => Ok(()),
+        _ => Err("its `stage` would go unchecked"),
+    }
+}

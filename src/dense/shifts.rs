@@ -35,8 +35,11 @@ pub(super) fn confirm_shape(program: &Program, machine: &mut Machine) -> Result<
         if !ranges_grow || !trends.conditions.iter().all(|(_, condition)| condition.rises()) {
             return Err("a move may stop being legal as a field grows");
         }
+        if trends.may_fail {
+            return Err("a move might fail at a position that the sieve would never look at");
+        }
     }
-    Ok(())
+    super::confirm_stage(program, machine)
 }
 
 fn position(fields: &[usize]) -> Position {

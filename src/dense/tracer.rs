@@ -6,8 +6,8 @@
 use super::trend::Trend::{self, *};
 use super::trend::{binary, compare, interval, reduce};
 use crate::lang::ir::{
-    BinaryOp, Builtin, Clause, CompareOp, Expr, ExprKind, Lane, MoveRule, Span, Stmt, StmtKind,
-    Target, Thunk, UnaryOp, Variable,
+    BinaryOp, Builtin, Clause, CompareOp, Expr, ExprKind, Lane, MoveRule, Reduce, Span, Stmt,
+    StmtKind, Target, Thunk, UnaryOp, Variable,
 };
 use crate::lang::{Machine, Program, Value};
 
@@ -23,6 +23,8 @@ pub(super) struct RuleTrends {
     pub conditions: Vec<((Span, usize), Trend)>,
     /// The fields after the move.
     pub fields: Vec<Trend>,
+    /// It might fail for some values of the variables, though not for their greatest.
+    pub may_fail: bool,
 }
 
 /// Follows one piece of the rules. Every method gives `None` when it gives up.
@@ -38,6 +40,10 @@ pub(super) struct Tracer<'a> {
     is_tainted: bool,
     /// A jump that depends on what varies has been passed, so the rest is tainted too.
     has_escaped: bool,
+    /// Something was evaluated that has no known trend, or that only some values reach.
+    may_fail: bool,
+    /// How many operations have been met that are an error for some operands.
+    partial_operations: usize,
     result: Option<Trend>,
     steps: usize,
     depth: usize,
@@ -56,6 +62,8 @@ impl<'a> Tracer<'a> {
             is_optional,
             is_tainted,
             has_escaped,
+            may_fail: false,
+            partial_operations: 0,
             result,
             steps: 0,
             depth: 0,
@@ -64,7 +72,8 @@ impl<'a> Tracer<'a> {
 
     pub fn thunk(mut self, thunk: &Thunk) -> Option<Trend> {
         self.locals = vec![None; thunk.locals];
-        self.value(&thunk.expr)
+        let trend = self.value(&thunk.expr)?;
+        Some(if self.may_fail { Unknown } else { trend })
     }
 
     /// Each argument has the trend `argument`.
@@ -77,7 +86,8 @@ impl<'a> Tracer<'a> {
         }
         rule.guard.iter().try_for_each(|guard| self.require(guard, true))?;
         self.run(&rule.body.stmts)?;
-        Some(RuleTrends { ranges, conditions: self.conditions, fields: self.fields })
+        let Self { conditions, fields, may_fail, .. } = self;
+        Some(RuleTrends { ranges, conditions, fields, may_fail })
     }
 
     /// Records that a move is legal only if `test` has this truth, part by part.
@@ -140,6 +150,7 @@ impl<'a> Tracer<'a> {
     }
 
     fn statement(&mut self, stmt: &Stmt) -> Option<()> {
+        self.may_fail |= self.is_tainted || self.has_escaped;
         match &stmt.kind {
             StmtKind::Assign(target, value) => {
                 self.value(value).and_then(|value| self.assign(target, value))
@@ -300,7 +311,10 @@ impl<'a> Tracer<'a> {
         match &test.kind {
             ExprKind::And(parts) | ExprKind::Or(parts) => {
                 parts.iter().try_fold(Fixed, |all, part| {
-                    Some(all.with(&self.nested(|tracer| tracer.test(part))?, true))
+                    let before = self.partial_operations;
+                    let trend = self.nested(|tracer| tracer.test(part))?;
+                    self.may_fail |= !all.is_fixed() && self.partial_operations > before;
+                    Some(all.with(&trend, true))
                 })
             }
             _ => self.value(test).map(|value| value.truth()),
@@ -319,7 +333,18 @@ impl<'a> Tracer<'a> {
     }
 
     fn value(&mut self, expr: &Expr) -> Option<Trend> {
-        self.nested(|tracer| tracer.evaluate(expr))
+        let before = self.partial_operations;
+        let trend = self.nested(|tracer| tracer.evaluate(expr))?;
+        // These stop early, at a place that depends on what varies.
+        let may_stop_early = !trend.is_fixed()
+            && match &expr.kind {
+                ExprKind::Fold(fold) => matches!(fold.reduce, Reduce::Any | Reduce::All),
+                ExprKind::Compare(_, links) => links.len() > 1,
+                _ => false,
+            };
+        self.may_fail |= trend == Unknown || may_stop_early && self.partial_operations > before;
+        self.partial_operations += usize::from(is_partial(&expr.kind));
+        Some(trend)
     }
 
     fn evaluate(&mut self, expr: &Expr) -> Option<Trend> {
@@ -415,6 +440,20 @@ impl<'a> Tracer<'a> {
         let followed = if function.recursive { None } else { callee.run(&function.body.stmts) };
         let result = followed.and(callee.result).unwrap_or(Unknown);
         self.steps = callee.steps;
+        self.may_fail |= callee.may_fail;
         Some(result)
+    }
+}
+
+/// Whether the operation itself is an error for some operands.
+fn is_partial(kind: &ExprKind) -> bool {
+    use BinaryOp::{FloorDiv, Mod, Pow, Shl, Shr};
+    match kind {
+        ExprKind::Binary(FloorDiv | Mod | Pow | Shl | Shr, _, right) => {
+            !matches!(right.kind, ExprKind::Literal(Value::Int(1..=64)))
+        }
+        ExprKind::Builtin(builtin, _) => !matches!(builtin, Builtin::Abs | Builtin::Len),
+        ExprKind::Index(..) | ExprKind::Slice(..) | ExprKind::Fold(_) | ExprKind::Call(..) => true,
+        _ => false,
     }
 }

@@ -17,6 +17,11 @@ pub(super) trait Keying<P>: Send {
         Ok(())
     }
 
+    /// Fails if the work so far rests on something false about the keys, such as a symmetry.
+    fn confirm(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     /// Adds to a failure what the keys show about its cause.
     fn annotate(&self, error: Error) -> Error {
         error
@@ -168,6 +173,7 @@ impl<P> Engine<P> {
                     self.keying.open(starts).and_then(|opened| work(self.opened.insert(opened)))
                 }
             };
+            let result = result.and_then(|found| self.keying.confirm().map(|()| found));
             let Err(error) = result else { return result };
             if !error.is(Signal::Outgrown) {
                 self.opened = None;

@@ -8,12 +8,13 @@ use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
 use super::keyed::{Keying, Opened};
-use super::{Engine, Referee, Step, StepOf, sums};
+use super::{Engine, Referee, Solved, Step, StepOf, sums};
 use crate::compile::{Guess, Packed, Variant};
 use crate::dense::{Dense, Heaps};
 use crate::game::{Budget, Error, ErrorKind, Goal, Player, Result, Traits, Worth};
 use crate::lang::{Formula, Machine, Move, Played, Position, Type, Value};
 use crate::solve::{Method, Site, Solver};
+use crate::table::Feed;
 
 pub(crate) struct RuleReferee {
     pub variant: Variant,
@@ -24,6 +25,25 @@ pub(crate) struct RuleReferee {
 impl RuleReferee {
     pub fn new(variant: Variant, budget: Budget) -> Self {
         Self { machine: Machine::new(variant.setup.clone(), budget.clone()), variant, budget }
+    }
+
+    /// Fails if two moves have one text and different results in any of these positions. Keys carry
+    /// no text, so no solver would notice.
+    pub fn refuse_ambiguous_moves(&mut self, solved: &Solved<Position>) -> Result<()> {
+        let rules = &self.variant.program().moves;
+        let mut earlier = rules.iter().enumerate().map(|(index, rule)| (&rules[..index], rule));
+        if !earlier.any(|(earlier, rule)| earlier.iter().any(|it| it.is_namesake_of(rule))) {
+            return Ok(());
+        }
+        let (mut codec, budget) = (solved.codec(), self.budget.clone());
+        for entry in Feed::of(&*solved.solutions[0], &budget)?.unordered(&budget) {
+            for position in codec.images(entry?.0)? {
+                if let Some(label) = self.machine.ambiguous_move(&position)? {
+                    return Err(self.ambiguous(&position, &label));
+                }
+            }
+        }
+        Ok(())
     }
 
     fn ambiguous(&self, position: &Position, label: &Move) -> Error {
@@ -273,6 +293,10 @@ impl Keying<Position> for Layouts {
         escapee.iter().for_each(|escapee| self.guess.widen(&self.variant, escapee, &self.budget));
         self.escapee = escapee;
         Ok(())
+    }
+
+    fn confirm(&mut self) -> Result<()> {
+        self.packed.as_ref().map_or(Ok(()), Packed::test_symmetries_used)
     }
 
     /// A move that lacks its guard shows as a field that runs away.

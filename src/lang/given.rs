@@ -23,8 +23,13 @@ impl Given {
         Self { params, ..Self::default() }
     }
 
-    pub fn player(&self) -> Player {
-        self.player.unwrap_or_default()
+    pub fn player(&self) -> Option<Player> {
+        self.player
+    }
+
+    /// Who is to move at the start that these settings gave, even if positions do not hold that.
+    pub fn to_move(&self, start: &Position) -> Player {
+        self.player.unwrap_or(start.player)
     }
 
     pub fn has(&self, setting: Setting) -> bool {
@@ -78,6 +83,6 @@ impl Given {
     pub fn partial_position(&self, program: &Program) -> Position {
         let mut fields = vec![Value::Int(0); program.fields.len()];
         self.fields.iter().for_each(|(index, value)| fields[*index] = value.clone());
-        Position::new(fields, self.player())
+        Position::new(fields, self.player.unwrap_or_default())
     }
 }

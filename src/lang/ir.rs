@@ -36,6 +36,7 @@ pub(crate) struct Program {
     pub function_settings: Vec<String>,
     pub consts: Vec<Global>,
     pub fields: Vec<Field>,
+    pub start_player: Option<StartPlayer>,
     pub requires: Vec<Require>,
     pub functions: Vec<Function>,
     pub moves: Vec<MoveRule>,
@@ -95,6 +96,18 @@ pub(crate) struct Field {
     pub start: Thunk,
 }
 
+/// `state player = …`: who is to move at a start for which `player` is not given.
+#[derive(Debug)]
+pub(crate) struct StartPlayer {
+    pub value: Thunk,
+    /// Why a start is refused if the value is neither 0 nor 1.
+    pub message: Option<Thunk>,
+    /// How many fields are declared before it. It may read those, and they cannot read `player`.
+    pub fields_before: usize,
+    /// In a table's rules, who was to move at its start. That holds while no field is given.
+    pub saved: Option<Player>,
+}
+
 #[derive(Debug)]
 pub(crate) struct Require {
     pub condition: Thunk,
@@ -103,6 +116,7 @@ pub(crate) struct Require {
     pub params_read: usize,
     /// How many of the leading fields it needs; `None` if it reads neither a field nor `player`.
     pub fields_read: Option<usize>,
+    pub reads_player: bool,
 }
 
 #[derive(Debug)]
@@ -128,6 +142,9 @@ pub(crate) struct MoveRule {
     /// Each argument's name, and the list that it ranges over.
     pub args: Vec<(String, Expr)>,
     pub guard: Option<Expr>,
+    /// For each condition that `and` joins in the guard, how many of the leading arguments it
+    /// reads. Empty if they all read the last.
+    pub guard_needs: Vec<usize>,
     /// The body contains `part`, so the move leads to the sum of those that it emits.
     pub has_part: bool,
     pub body: Body,
@@ -466,6 +483,32 @@ pub(crate) enum Attribute {
     Score,
     Cost,
     Move,
+}
+
+impl MoveRule {
+    /// The guard's conditions in order, each with how many of the leading arguments it reads. When
+    /// one is false, no choice of the other arguments gives a move.
+    #[inline]
+    pub fn conditions(&self) -> impl Iterator<Item = (&Expr, usize)> {
+        let parts = match &self.guard {
+            Some(Expr { kind: ExprKind::And(parts), .. }) if !self.guard_needs.is_empty() => parts,
+            guard => guard.as_slice(),
+        };
+        parts.iter().enumerate().map(|(index, part)| {
+            (part, self.guard_needs.get(index).copied().unwrap_or(self.args.len()))
+        })
+    }
+
+    /// How many of the leading conditions are tested once for all values of the last argument.
+    #[inline]
+    pub fn hoisted(&self) -> usize {
+        self.guard_needs.iter().take_while(|&&needed| needed < self.args.len()).count()
+    }
+
+    /// Whether the two may give moves with the same text.
+    pub fn is_namesake_of(&self, other: &Self) -> bool {
+        self.name == other.name && self.args.len() == other.args.len()
+    }
 }
 
 impl Stmt {

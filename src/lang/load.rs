@@ -66,7 +66,7 @@ struct Loader<'a> {
     seen: HashSet<String>,
     /// `None` where a declaration was replaced.
     decls: Vec<Option<Decl>>,
-    /// For `judge`, `show` and each theory: its index in `decls`, and its file.
+    /// For `judge`, `show`, `player` and each theory: its index in `decls`, and its file.
     replaceable: HashMap<String, (usize, String)>,
 }
 
@@ -83,6 +83,7 @@ impl Loader<'_> {
                 DeclKind::Include(target) => self.include(target, &name, decl.span)?,
                 DeclKind::Judge(_) => self.replace("`judge`".into(), &name, decl)?,
                 DeclKind::Show(_) => self.replace("`show`".into(), &name, decl)?,
+                DeclKind::StartPlayer(..) => self.replace("`player`".into(), &name, decl)?,
                 DeclKind::Theory(theory, _) => {
                     self.replace(format!("theory `{}`", theory.text), &name, decl)?;
                 }

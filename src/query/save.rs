@@ -47,6 +47,7 @@ impl Adviser<RuleReferee> {
         let grundy = question.grundy || start.parts.is_some();
         let (whole, start) = (start, start.components().first().ok_or_else(nothing)?);
         let solved = self.solve_for_table(whole, Question { grundy, ..question })?;
+        self.referee.refuse_ambiguous_moves(&solved)?;
         let unkeyed = || Error::new(ErrorKind::Unsupported, "this game cannot be saved as a table");
         let packed = self.engine.packed().ok_or_else(unkeyed)?;
         let keys = TableKeys::fitting(&packed, start, &*solved.solutions[0])?;

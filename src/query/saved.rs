@@ -92,6 +92,9 @@ impl Saved {
             let mut program = load(root, &mut NoIncludes, &own)?;
             refuse_other_functions(&program, &extras.functions, &table.name)?;
             let is_restored = restore(&mut program, rules, budget).is_some();
+            if let Some(start) = &mut program.start_player {
+                start.saved = Some(Player::from_bit(rules.second_player_starts));
+            }
             let suits = is_restored && program.kind == table.header.holds.kind();
             suits.then_some(program).ok_or_else(misfit)
         };

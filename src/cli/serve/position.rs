@@ -47,7 +47,7 @@ fn reach(session: &mut Session, settings: &Settings, asked: &Asked) -> Result<Re
         }
         started => started?,
     };
-    let progress = Progress { position: start.clone(), to_move: given.player(), banked: 0 };
+    let progress = Progress { position: start.clone(), to_move: given.to_move(&start), banked: 0 };
     let mut reached = Reached { game, start, progress, played: Vec::new(), refusal: None };
     let referee = &mut session.adviser(game).referee;
     for text in &asked.moves {

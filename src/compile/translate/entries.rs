@@ -170,7 +170,7 @@ impl Translator<'_, '_> {
             let expansion = Expansion { layout, count, room, columns, stage, full };
             t.program.moves.iter().try_for_each(|rule| {
                 t.discarding_changes(|t, _| {
-                    t.with_locals(rule.body.locals, |t| t.choose_args(rule, &expansion, 0))
+                    t.with_locals(rule.body.locals, |t| t.choose_args(rule, &expansion, &[]))
                 })
             })
         })?;
@@ -244,31 +244,48 @@ impl Translator<'_, '_> {
         })
     }
 
-    /// Plays the rule with every choice of the arguments after the first `chosen`.
-    fn choose_args(&mut self, rule: &MoveRule, expansion: &Expansion, chosen: usize) -> Flow {
-        let Some((_, range)) = rule.args.get(chosen) else { return self.play(rule, expansion) };
+    /// Plays the rule with every choice of the arguments that are left. `exits` has the label that
+    /// leaves the loop over each argument already chosen.
+    fn choose_args(&mut self, rule: &MoveRule, expansion: &Expansion, exits: &[usize]) -> Flow {
+        let chosen = exits.len();
+        let Some((_, range)) = rule.args.get(chosen) else {
+            return self.play(rule, expansion, exits);
+        };
         let mut choices = self.for_every_move(|t| t.owned(range))?;
         if self.short_len(&choices).is_none_or(|len| len > self.unroll_limit) {
             self.prepare_for_indexing(&mut choices)?;
         }
         let len = self.len(&choices)?;
-        self.count_to(len, range.span, &mut |t, index| {
-            t.discarding_changes(|t, _| {
-                let arg = t.item(&choices, index)?;
-                t.share(&arg);
-                t.write(Variable::Local(chosen), &[], arg)?;
-                t.choose_args(rule, expansion, chosen + 1)
+        self.discarding_changes(|t, exit| {
+            let exits = [exits, &[exit]].concat();
+            if exits.len() == rule.args.len() && rule.hoisted() > 0 {
+                // A guard is not tested where a range is empty.
+                let zero = t.code.int(0);
+                let is_empty = t.code.equal(len, zero);
+                t.leave_if(is_empty, exit)?;
+                for (condition, needed) in rule.conditions().take(rule.hoisted()) {
+                    let holds = t.for_every_move(|t| t.condition(condition))?;
+                    t.leave_unless(holds, exits[needed])?;
+                }
+            }
+            t.count_to(len, range.span, &mut |t, index| {
+                t.discarding_changes(|t, _| {
+                    let arg = t.item(&choices, index)?;
+                    t.share(&arg);
+                    t.write(Variable::Local(chosen), &[], arg)?;
+                    t.choose_args(rule, expansion, &exits)
+                })
             })
         })
     }
 
-    fn play(&mut self, rule: &MoveRule, expansion: &Expansion) -> Flow {
+    fn play(&mut self, rule: &MoveRule, expansion: &Expansion, exits: &[usize]) -> Flow {
         let (block, at, burns) =
             (self.code.current, self.code.blocks[self.code.current].pinned.len(), self.fuel_burns);
         let played = self.discarding_changes(|t, skipped| {
-            if let Some(guard) = &rule.guard {
-                let is_legal = t.condition(guard)?;
-                t.leave_unless(is_legal, skipped)?;
+            for (condition, needed) in rule.conditions().skip(rule.hoisted()) {
+                let holds = t.condition(condition)?;
+                t.leave_unless(holds, exits.get(needed).copied().unwrap_or(skipped))?;
             }
             (t.frame.on_skip, t.frame.effects) = (skipped, t.slots.len());
             let zero = Sym::Int(t.code.int(0));

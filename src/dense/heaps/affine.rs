@@ -80,6 +80,8 @@ pub(super) enum Symbol {
     /// The integers from the first to the second.
     Through(Form, Form),
     List(Rc<[Symbol]>),
+    /// A local that has not been assigned. Reading it is an error.
+    Unset,
 }
 
 pub(super) enum Flow {
@@ -137,7 +139,7 @@ impl Walker<'_> {
     /// `None` for a range whose length is not fixed.
     pub fn items(&mut self, list: &Symbol) -> Run<Option<Rc<[Symbol]>>> {
         Ok(match *list {
-            Symbol::Int(_) => return Err(Stop::Unfit),
+            Symbol::Int(_) | Symbol::Unset => return Err(Stop::Unfit),
             Symbol::List(ref items) => Some(items.clone()),
             Symbol::Through(low, high) if !self.at_most(low, high)? => Some(Rc::new([])),
             Symbol::Through(low, high) => match high.plus(-1, low)?.as_known() {
@@ -189,7 +191,7 @@ impl Walker<'_> {
                 pairs.iter().zip(values).try_for_each(|((to, _), value)| self.assign(to, value))?;
             }
             StmtKind::Update(place, op, value) if place.indices.is_empty() => {
-                let new = binary(*op, int(&self.read(place.variable))?, self.int(value)?)?;
+                let new = binary(*op, int(&self.read(place.variable)?)?, self.int(value)?)?;
                 self.write(place.variable, Symbol::Int(new))?;
             }
             StmtKind::If(arms, otherwise) => {
@@ -222,10 +224,13 @@ impl Walker<'_> {
         Ok(Flow::Next)
     }
 
-    fn read(&self, variable: Variable) -> Symbol {
+    fn read(&self, variable: Variable) -> Run<Symbol> {
         match variable {
-            Variable::Field(_) => Symbol::Int(self.heap),
-            Variable::Local(index) => self.locals[index].clone(),
+            Variable::Field(_) => Ok(Symbol::Int(self.heap)),
+            Variable::Local(index) if matches!(self.locals[index], Symbol::Unset) => {
+                Err(Stop::Unfit)
+            }
+            Variable::Local(index) => Ok(self.locals[index].clone()),
         }
     }
 
@@ -293,7 +298,7 @@ impl Walker<'_> {
                 let value = self.machine.constant(*index).map_err(|_| Stop::Unfit)?;
                 self.fixed(&value)?
             }
-            ExprKind::Variable(variable) => self.read(*variable),
+            ExprKind::Variable(variable) => self.read(*variable)?,
             ExprKind::List(items) => {
                 Symbol::List(items.iter().map(|it| self.value(it)).collect::<Run<_>>()?)
             }
@@ -338,7 +343,7 @@ impl Walker<'_> {
             ExprKind::Call(function, args) => {
                 let body = &self.program.functions[*function].body;
                 let mut locals = args.iter().map(|arg| self.value(arg)).collect::<Run<Vec<_>>>()?;
-                locals.resize(body.locals, truth(false));
+                locals.resize(body.locals, Symbol::Unset);
                 let outer = std::mem::replace(&mut self.locals, locals);
                 let flow = self.run(&body.stmts);
                 self.locals = outer;

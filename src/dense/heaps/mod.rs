@@ -134,6 +134,7 @@ fn begin(variant: &Variant, budget: &Budget) -> Result<HeapValues, Obstacle> {
     if variant.setup.bounds(0).is_some_and(|(low, _)| low > 0) {
         return Err("the heap cannot be 0");
     }
+    super::confirm_stage(variant.program(), &mut machine)?;
     let moves = shape::find(variant.program(), &mut machine)?;
     let (mut values, mut given, mut work) = (Vec::<u16>::new(), Vec::new(), moves.regular_from);
     for heap in 0..moves.regular_from {

@@ -81,7 +81,7 @@ fn absorb(splits: &mut [Split], others: &mut Vec<Vec<Part>>, heap: Form, least_h
 
 fn families(walker: &mut Walker) -> Run<Vec<Family>> {
     let (program, mut found) = (walker.program, Vec::new());
-    let blank = |count| vec![Symbol::Int(Form::default()); count];
+    let blank = |count| vec![Symbol::Unset; count];
     for end in &program.ends {
         walker.locals = blank(end.condition.locals);
         if !matches!(end.result, EndResult::Lose) || walker.test(&end.condition.expr)? {

@@ -75,6 +75,9 @@ impl<'a> Checker<'a> {
                 self.program.consts.push(ir::Global { name: name.text.clone(), value });
             }
             DeclKind::State(state) => self.field(order, state),
+            DeclKind::StartPlayer(value, message) => {
+                self.start_player(order, value, message.as_ref(), span)
+            }
             DeclKind::Require(condition, message) => {
                 self.require(order, condition, message.as_ref())
             }
@@ -135,6 +138,9 @@ impl<'a> Checker<'a> {
         if *sorted && self.types.item(ty).is_none() {
             self.mismatch(start.expr.span, "a list to keep sorted", ty);
         }
+        if self.program.start_player.is_none() {
+            self.starts_before_player.push(self.scope.unit);
+        }
         self.fields.push(ty);
         self.program.fields.push(Field {
             name: name.text.clone(),
@@ -144,6 +150,29 @@ impl<'a> Checker<'a> {
             bounds,
             start,
         });
+    }
+
+    fn start_player(
+        &mut self,
+        order: usize,
+        value: &'a ast::Expr,
+        message: Option<&'a ast::Expr>,
+        span: Span,
+    ) {
+        let value = self.integer_alone(Context::Rule, order, value);
+        self.starts_before_player.push(self.scope.unit);
+        let message =
+            message.map(|text| self.alone(Context::Message, order, text, Self::printable).0);
+        if message.is_some() {
+            self.starts_before_player.push(self.scope.unit);
+        }
+        self.features.note("player", span);
+        self.features.note("state player", span);
+        let fields_before = self.fields.len();
+        let start = ir::StartPlayer { value, message, fields_before, saved: None };
+        if self.program.start_player.replace(start).is_some() {
+            self.refuse(span, "`player` is declared twice");
+        }
     }
 
     fn require(&mut self, order: usize, condition: &'a ast::Expr, message: Option<&'a ast::Expr>) {
@@ -157,6 +186,7 @@ impl<'a> Checker<'a> {
             message,
             params_read: 0,
             fields_read: None,
+            reads_player: false,
         });
     }
 
@@ -189,7 +219,10 @@ impl<'a> Checker<'a> {
             self.warn_of_dropped_changes(&rule.body, false);
         }
         let (name, span) = (rule.name.text.clone(), rule.name.span);
-        self.program.moves.push(MoveRule { name, span, args, guard, has_part, body });
+        let mut rule =
+            MoveRule { name, span, args, guard, guard_needs: Vec::new(), has_part, body };
+        super::guards::analyse(&mut rule);
+        self.program.moves.push(rule);
     }
 
     fn end_rule(&mut self, order: usize, ending: &'a Ending, condition: &'a ast::Expr, span: Span) {

@@ -142,7 +142,19 @@ impl Checker<'_> {
             let mut total = effects[*condition];
             total.absorb(&effects[*message], true);
             require.params_read = total.params;
+            require.reads_player = total.player.is_some();
+            if let Some(start) = &self.program.start_player
+                && require.reads_player
+            {
+                total.fields = total.fields.max(start.fields_before);
+            }
             require.fields_read = total.position().map(|_| total.fields);
+        }
+        if self.program.start_player.is_some()
+            && let Some(span) = self.starts_before_player.iter().find_map(|&it| effects[it].player)
+        {
+            let help = "only the start values of fields below `state player` can read it";
+            self.advise(span, "`player` is read before its start value is known", help);
         }
         for (index, effects) in effects.iter().enumerate() {
             let unit = &self.units[index];

@@ -72,6 +72,11 @@ impl Checker<'_> {
         {
             self.clash(impartial, other, "an impartial game has two players with the same moves");
         }
+        if let Some(puzzle) = self.features.first(&["players 1"])
+            && let Some(start) = self.features.first(&["state player"])
+        {
+            self.clash(puzzle, start, "the only player is always to move");
+        }
 
         let (features, program) = (&self.features, &mut self.program);
         program.kind = kind;

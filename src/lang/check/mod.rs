@@ -13,6 +13,7 @@ mod effects;
 mod expr;
 mod functions;
 mod game;
+mod guards;
 mod loops;
 mod methods;
 mod parts;
@@ -93,6 +94,9 @@ struct Checker<'a> {
     units: Vec<Unit>,
     /// The unit of each `require`'s condition, and of its message.
     requires: Vec<[usize; 2]>,
+    /// The unit of each start value that is worked out before `player` is known, if the rules
+    /// give that one.
+    starts_before_player: Vec<usize>,
     features: Features,
     scope: Scope<'a>,
     /// In a function that nobody calls, no type is known, so none can be wrong.

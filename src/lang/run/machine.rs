@@ -4,6 +4,8 @@ use std::io::{BufRead, Write};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use hashbrown::HashMap;
+
 use super::console::{Contest, Silence};
 use super::{Oracle, Run, Setup, Workspace};
 use crate::game::{Budget, Error, ErrorKind, Player, Result};
@@ -36,10 +38,16 @@ impl Machine {
         self.workspace.tally.pause_at = steps;
     }
 
-    /// The start position, with the `given` fields in place of their defaults.
-    pub fn start(&mut self, given: &[(usize, Value)], player: Player) -> Result<Position> {
-        let player = if self.setup.program.has_player { player } else { Player::First };
-        self.at(&Position::new(Vec::new(), player), |run| run.start(given))
+    /// The start position, with the `given` fields in place of their defaults. Without a `player`,
+    /// the rules say who is to move.
+    pub fn start(
+        &mut self,
+        given: &[(usize, Value)],
+        player: impl Into<Option<Player>>,
+    ) -> Result<Position> {
+        let player = if self.setup.program.has_player { player.into() } else { None };
+        let origin = Position::new(Vec::new(), player.unwrap_or_default());
+        self.at(&origin, |run| run.start(given, player.is_some()))
     }
 
     /// What the first end rule that holds gives the mover: -1, 0 or 1, a score, or 0 for `end`.
@@ -77,6 +85,35 @@ impl Machine {
     /// Every distinct result of a move; none if it is not legal.
     pub fn play(&mut self, position: &Position, chosen: &Move) -> Result<Vec<Played>> {
         self.at(position, |run| run.play(chosen))
+    }
+
+    /// A move that has two different results here, if there is one.
+    pub fn ambiguous_move(&mut self, position: &Position) -> Result<Option<Move>> {
+        self.at(position, |run| {
+            let (rules, mut results) = (&run.program.moves, HashMap::new());
+            if run.ending()?.is_some() {
+                return Ok(None);
+            }
+            for (index, rule) in rules.iter().enumerate() {
+                if rules.iter().filter(|other| other.is_namesake_of(rule)).count() < 2 {
+                    continue;
+                }
+                let mut found = None;
+                _ = run.each_move_of(index, &mut |_, args, played| {
+                    let result = (played.position, played.edge);
+                    let known = results.insert((&rule.name, args.to_vec()), result.clone());
+                    if known.is_none_or(|known| known == result) {
+                        return ControlFlow::Continue(());
+                    }
+                    found = Some(Move::new(rule.name.as_str().into(), args.to_vec()));
+                    ControlFlow::Break(())
+                })?;
+                if found.is_some() {
+                    return Ok(found);
+                }
+            }
+            Ok(None)
+        })
     }
 
     pub fn image(&mut self, symmetry: usize, position: &Position) -> Result<Position> {

@@ -23,17 +23,33 @@ pub struct Effects {
 /// Hears of each legal move: the index of its rule, its arguments and its result.
 type Visit<'v> = dyn FnMut(usize, &[Value], Played) -> ControlFlow<()> + 'v;
 
+/// What to try after some choices of a move's arguments.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Next {
+    /// Another value for one of so many leading arguments, since the later ones cannot help.
+    Change(usize),
+    Stop,
+}
+
 impl Run<'_> {
     pub(super) fn each_move(&mut self, visit: &mut Visit) -> Result<()> {
-        for (index, rule) in self.program.moves.iter().enumerate() {
-            let flow = self.counted_apart(|run| {
-                run.in_rule(rule, |run| run.choose_arguments(index, 0, visit))
-            })?;
-            if flow.is_break() {
+        for index in 0..self.program.moves.len() {
+            if self.each_move_of(index, visit)?.is_break() {
                 break;
             }
         }
         Ok(())
+    }
+
+    pub(super) fn each_move_of(
+        &mut self,
+        index: usize,
+        visit: &mut Visit,
+    ) -> Result<ControlFlow<()>> {
+        let rule = &self.program.moves[index];
+        let next = self
+            .counted_apart(|run| run.in_rule(rule, |run| run.choose_arguments(index, 0, visit)))?;
+        Ok(if next == Next::Stop { Break(()) } else { Continue(()) })
     }
 
     /// Past the locals, the frame keeps the arguments as chosen, which the body cannot change.
@@ -56,19 +72,22 @@ impl Run<'_> {
         put(&mut frame[rule.body.locals + slot], value);
     }
 
-    fn choose_arguments(
-        &mut self,
-        index: usize,
-        slot: usize,
-        visit: &mut Visit,
-    ) -> Result<ControlFlow<()>> {
+    fn choose_arguments(&mut self, index: usize, slot: usize, visit: &mut Visit) -> Result<Next> {
         let rule = &self.program.moves[index];
         let Some((_, range)) = rule.args.get(slot) else {
-            let Some(played) = self.attempt(rule)? else { return Ok(Continue(())) };
+            self.count_attempt(rule)?;
+            if let Some(needed) = self.first_false(rule, rule.hoisted(), usize::MAX)? {
+                return Ok(Next::Change(needed));
+            }
+            let Some(played) = self.perform_noted(rule)? else { return Ok(Next::Change(slot)) };
             self.meter.restart();
-            return Ok(visit(index, self.chosen(rule, slot), played));
+            let flow = visit(index, self.chosen(rule, slot), played);
+            return Ok(if flow.is_break() { Next::Stop } else { Next::Change(slot) });
         };
         let mut cursor = self.cursor(range).map_err(|error| self.note_move(error, rule, slot))?;
+        let is_last = slot + 1 == rule.args.len();
+        // They wait for the first value, since a guard is not tested where a range is empty.
+        let mut untested = if is_last { rule.hoisted() } else { 0 };
         while let Some(packed) = self.advance(&mut cursor) {
             let value = self.unpack(packed);
             if value.as_list().is_some() {
@@ -76,14 +95,38 @@ impl Run<'_> {
             }
             self.set_argument(rule, slot, value);
             // The last argument's step is the attempt.
-            if slot + 1 < rule.args.len() {
+            if !is_last {
                 self.meter.tick().map_err(|error| self.fail(error, range.span))?;
+            } else if untested > 0
+                && let Some(needed) = self.first_false(rule, 0, std::mem::take(&mut untested))?
+            {
+                return Ok(Next::Change(needed));
             }
-            if self.choose_arguments(index, slot + 1, visit)?.is_break() {
-                return Ok(Break(()));
+            match self.choose_arguments(index, slot + 1, visit)? {
+                Next::Change(leading) if leading > slot => {}
+                next => return Ok(next),
             }
         }
-        Ok(Continue(()))
+        Ok(Next::Change(slot))
+    }
+
+    /// Tests `count` of the guard's conditions from `first`. If one is false, gives how many
+    /// arguments it reads.
+    #[inline]
+    fn first_false(
+        &mut self,
+        rule: &MoveRule,
+        first: usize,
+        count: usize,
+    ) -> Result<Option<usize>> {
+        for (condition, needed) in rule.conditions().skip(first).take(count) {
+            match self.truth(condition) {
+                Ok(true) => {}
+                Ok(false) => return Ok(Some(needed)),
+                Err(error) => return Err(self.note_move(error, rule, rule.args.len())),
+            }
+        }
+        Ok(None)
     }
 
     /// Every distinct result of a move, with its arguments tested and not searched for.
@@ -114,19 +157,24 @@ impl Run<'_> {
             }
             self.set_argument(rule, slot, arg.clone());
         }
-        self.attempt(rule)
+        self.count_attempt(rule)?;
+        match self.first_false(rule, 0, usize::MAX)? {
+            Some(_) => Ok(None),
+            None => self.perform_noted(rule),
+        }
     }
 
-    /// Tries the move whose arguments are set, and leaves everything as it was.
     #[inline]
-    fn attempt(&mut self, rule: &MoveRule) -> Result<Option<Played>> {
+    fn count_attempt(&mut self, rule: &MoveRule) -> Result<()> {
         let header = rule.args.last().map_or(rule.span, |(_, range)| range.span);
-        self.meter.tick().map_err(|error| self.fail(error, header))?;
-        let mut attempt = || match &rule.guard {
-            Some(guard) if !self.truth(guard)? => Ok(None),
-            _ => self.counted_apart(|run| run.perform(rule)),
-        };
-        attempt().map_err(|error| self.note_move(error, rule, rule.args.len()))
+        self.meter.tick().map_err(|error| self.fail(error, header))
+    }
+
+    /// Runs the body of the move whose arguments are set, and leaves everything as it was.
+    #[inline]
+    fn perform_noted(&mut self, rule: &MoveRule) -> Result<Option<Played>> {
+        let played = self.counted_apart(|run| run.perform(rule));
+        played.map_err(|error| self.note_move(error, rule, rule.args.len()))
     }
 
     fn perform(&mut self, rule: &MoveRule) -> Result<Option<Played>> {

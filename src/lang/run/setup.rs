@@ -6,8 +6,8 @@ use super::console::Silence;
 use super::fields::SIGNED_64;
 use super::stmt::as_message;
 use super::{Run, Workspace};
-use crate::game::{Budget, Error, ErrorKind, Result, Signal};
-use crate::lang::ir::{Program, Require, Thunk};
+use crate::game::{Budget, Error, ErrorKind, Player, Result, Signal};
+use crate::lang::ir::{Program, Require, Span, StartPlayer, Thunk};
 use crate::lang::{Position, Value};
 use crate::text::shortened;
 
@@ -114,25 +114,59 @@ impl Run<'_> {
             Some(message) => as_message(&self.thunk(message)?),
             None => format!("the rules require `{}`", shortened(sources.text(span))),
         };
-        let params = self.program.params.iter().map(|param| &param.name);
-        let params = params.zip(&self.vars.setup.params[..require.params_read]);
-        let fields = self.program.fields.iter().map(|field| &field.name);
-        let fields = fields.zip(&self.vars.fields[..require.fields_read.unwrap_or(0)]);
+        Err(self.refusal(message, span, require.params_read, require.fields_read.unwrap_or(0)))
+    }
+
+    /// The error for a refused start. It quotes so many of the leading params and fields.
+    fn refusal(&self, message: String, span: Span, params: usize, fields: usize) -> Error {
+        let param_names = self.program.params.iter().map(|param| &param.name);
+        let params = param_names.zip(&self.vars.setup.params[..params]);
+        let field_names = self.program.fields.iter().map(|field| &field.name);
+        let fields = field_names.zip(&self.vars.fields[..fields]);
         let read: Vec<_> =
             params.chain(fields).map(|(name, v)| format!("{name}={}", v.brief())).collect();
-        let error = Error::new(ErrorKind::Input, message).at(sources.locate(span));
+        let error = Error::new(ErrorKind::Input, message).at(self.program.sources.locate(span));
         let error =
             if read.is_empty() { error } else { error.note(format!("with {}", read.join(" "))) };
-        Err(error.signalling(Signal::Refused))
+        error.signalling(Signal::Refused)
+    }
+
+    fn start_player(&mut self, start: &StartPlayer) -> Result<Player> {
+        let value = self.thunk(&start.value)?;
+        if let Some(bit @ (0 | 1)) = value.as_i64() {
+            return Ok(Player::from_bit(bit == 1));
+        }
+        let message = match &start.message {
+            Some(message) => as_message(&self.thunk(message)?),
+            None => format!("it is nobody's turn at this start: `player` is {}", value.brief()),
+        };
+        let error = self.refusal(message, start.value.expr.span, 0, start.fields_before);
+        Err(error.help("to play from here all the same, say who is to move: player=0 or player=1"))
     }
 
     /// Each `require` runs as soon as it can, and all of them before any bounds are checked.
-    pub(super) fn start(&mut self, given: &[(usize, Value)]) -> Result<Position> {
+    pub(super) fn start(
+        &mut self,
+        given: &[(usize, Value)],
+        is_player_given: bool,
+    ) -> Result<Position> {
         let program = self.program;
+        let mut pending = program.start_player.as_ref().filter(|_| !is_player_given);
+        if given.is_empty()
+            && let Some(saved) = pending.and_then(|start| start.saved)
+        {
+            (self.player, pending) = (saved, None);
+        }
         let mut requires = program.requires.iter().filter(|r| r.fields_read.is_some()).peekable();
         for known in 0..=program.fields.len() {
             while let Some(require) = requires.next_if(|r| r.fields_read <= Some(known)) {
+                if let Some(start) = pending.take_if(|_| require.reads_player) {
+                    self.player = self.start_player(start)?;
+                }
                 self.require(require)?;
+            }
+            if let Some(start) = pending.take_if(|start| start.fields_before == known) {
+                self.player = self.start_player(start)?;
             }
             let Some(field) = program.fields.get(known) else { break };
             let mut value = given_for(given, known).map_or_else(|| self.thunk(&field.start), Ok)?;

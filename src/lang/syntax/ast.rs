@@ -23,6 +23,8 @@ pub enum DeclKind {
     Param(Name, Expr),
     Const(Name, Expr),
     State(Box<State>),
+    /// `state player = value, "message"`.
+    StartPlayer(Expr, Option<Expr>),
     Require(Expr, Option<Expr>),
     Function(Function),
     Move(Move),

@@ -95,6 +95,7 @@ impl Parser<'_> {
                 }
             }
             "const" => DeclKind::Const(self.name("the constant's name")?, self.initial_value()?),
+            "state" if self.peek() == "player" => self.start_player()?,
             "state" => DeclKind::State(self.state()?.into()),
             "require" => DeclKind::Require(self.expr()?, self.message()?),
             "def" => self.function(false)?,
@@ -157,6 +158,12 @@ impl Parser<'_> {
             }
         }
         Ok(State { name, sorted, bounds, start: self.initial_value()? })
+    }
+
+    fn start_player(&mut self) -> Result<DeclKind> {
+        self.advance();
+        self.expect("=").map_err(|error| error.help("`player` is 0 or 1, and takes no bounds"))?;
+        Ok(DeclKind::StartPlayer(self.expr()?, self.message()?))
     }
 
     fn arguments(&mut self) -> Result<Vec<Name>> {
