@@ -46,7 +46,7 @@ impl<G: Game> Solver<G> {
     pub fn add_theory(&mut self, theory: impl Theory<G>) {
         if !self.engine_only {
             let theory = self.bind(theory);
-            self.adviser.add_theory(Box::new(theory));
+            self.adviser.add_theory(Box::new(theory), Arc::default());
         }
     }
 

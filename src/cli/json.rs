@@ -1,5 +1,7 @@
 //! The pieces of JSON that commands share.
 
+use std::collections::BTreeSet;
+
 use serde::ser::{Error as _, SerializeMap};
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
@@ -161,6 +163,11 @@ impl Serialize for Json<&Source> {
         }
         map.end()
     }
+}
+
+/// Each kind of source once, in the order of the alphabet.
+pub(super) fn source_names(sources: &[Source]) -> BTreeSet<&'static str> {
+    sources.iter().map(source_name).collect()
 }
 
 pub(super) fn source_name(source: &Source) -> &'static str {

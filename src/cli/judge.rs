@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal};
 
 use super::common::{Common, Loaded};
+use super::json::source_names;
 use super::output::Output;
 use super::words;
 use crate::game::Result;
@@ -14,18 +15,18 @@ pub(super) fn run(arguments: &Common, output: &mut Output) -> Result<()> {
     let sources = if output.json {
         let mut printed = Vec::new();
         let sources = session.judge(&given, &mut input, &mut printed)?;
-        output.object(&serde_json::json!({ "output": String::from_utf8_lossy(&printed) }))?;
+        let (printed, names) = (String::from_utf8_lossy(&printed), source_names(&sources));
+        output.object(&serde_json::json!({ "output": printed, "sources": names }))?;
         sources
     } else {
         session.judge(&given, &mut input, output)?
     };
     output.finish()?;
-    // Standard output is the contest's, and a stress test should not fill a log.
     if !sources.is_empty() && (arguments.explain || io::stderr().is_terminal()) {
-        output.remark(&format!(
-            "note: answers are from {}",
-            words::joined(sources.iter().map(words::source), " and from ")
-        ));
+        let sources = words::joined(sources.iter().map(words::source), " and from ");
+        output.remark(&format!("note: answers are from {sources}"));
+    } else if !output.json {
+        output.credit_theories("answers", &sources);
     }
     arguments.explain(&session, output);
     Ok(())

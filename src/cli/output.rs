@@ -9,7 +9,9 @@ use hashbrown::HashSet;
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde::Serialize;
 
+use super::words;
 use crate::game::{Budget, Error, ErrorKind, Result};
+use crate::query::Source;
 
 /// Output is held back until there is this much, or for this long. JSON that has not gone out yet
 /// can still give way to an error.
@@ -118,6 +120,20 @@ impl Output {
         if is_due { self.send() } else { Ok(()) }
     }
 
+    /// Takes back what has not been sent.
+    pub fn retract(&mut self) {
+        self.held.clear();
+    }
+
+    /// Says which theories gave some of `what`, since a theory is only checked and not proved.
+    pub fn credit_theories(&self, what: &str, sources: &[Source]) {
+        let theories = sources.iter().filter(|source| matches!(source, Source::Theory { .. }));
+        let theories = words::joined(theories.map(words::source), " and from ");
+        if !theories.is_empty() {
+            self.remark(&format!("note: some {what} are from {theories}"));
+        }
+    }
+
     pub fn send(&mut self) -> Result<()> {
         self.flush().map_err(write_failure)
     }
@@ -142,7 +158,11 @@ impl Output {
         _ = self.flush();
         let colour = io::stderr().is_terminal() && allows_colour();
         to_stderr(&error.report(colour));
-        ExitCode::from(if error.kind().is_cap() { 3 } else { 2 })
+        ExitCode::from(match error.kind() {
+            ErrorKind::Refuted => 1,
+            kind if kind.is_cap() => 3,
+            _ => 2,
+        })
     }
 }
 
@@ -185,6 +205,7 @@ fn kind_name(kind: ErrorKind) -> &'static str {
         ErrorKind::Memory => "memory",
         ErrorKind::Timeout => "timeout",
         ErrorKind::Limit => "limit",
+        ErrorKind::Refuted => "refuted",
     }
 }
 

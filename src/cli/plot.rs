@@ -43,7 +43,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
     let title = [name].into_iter().chain(session.program.function_settings.clone()).chain(fixed);
     let title = joined(title.chain(session.options.misere.then(|| "(misère)".into())), " ");
     let mut note = "Values are for the player to move.".to_owned();
-    for source in &chart.theories {
+    for source in &chart.sources {
         if let Source::Theory { name, .. } = source {
             note += &format!(" Some are from the checked theory {name}.");
         }

@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::json::{Json, Named, ValueKeys, source_name, value_name};
 use super::output::{Output, write_failure};
 use super::words::joined;
-use crate::game::{self, Budget, Kind, Outcome, Result};
-use crate::lang::{Names, Program, Setting};
+use crate::game::{self, Budget, Error, ErrorKind, Kind, Outcome, Result};
+use crate::lang::{Names, Program, Setting, Value};
 use crate::picture::{Accent, Palette, Reading, Rgb};
 use crate::query::{Best, Question, Row, Settings, Source};
 
@@ -39,6 +39,7 @@ pub(super) struct RowWriter<'a> {
     question: Question,
     is_filtered: bool,
     rows: u64,
+    last_index: Option<i128>,
     /// Rows of cells that wait to be laid out.
     waiting: Vec<Vec<String>>,
     widths: Vec<usize>,
@@ -89,6 +90,7 @@ impl<'a> RowWriter<'a> {
             question,
             is_filtered,
             rows: 0,
+            last_index: None,
             waiting: Vec::new(),
             widths: Vec::new(),
             readings: HashMap::new(),
@@ -140,10 +142,13 @@ impl<'a> RowWriter<'a> {
             Format::List => {
                 self.output.text(format_args!("{}{}", if is_first { "" } else { ", " }, at[0]))?
             }
-            Format::BFile if self.is_filtered => {
-                self.output.line(format_args!("{} {}", self.rows, at[0]))?
+            Format::BFile => {
+                let number = self.b_file_number(&at[0])?;
+                match self.is_filtered {
+                    true => self.output.line(format_args!("{} {number}", self.rows))?,
+                    false => self.output.line(format_args!("{number} {}", term(single)))?,
+                }
             }
-            Format::BFile => self.output.line(format_args!("{} {}", at[0], term(single)))?,
             Format::Grid => {
                 let reading = Reading::new(value.value, value.distance.flatten(), single.grundy);
                 self.readings.insert(grid_cell(single), reading);
@@ -169,6 +174,21 @@ impl<'a> RowWriter<'a> {
             }
         }
         self.output.pause()
+    }
+
+    /// The swept value as a b-file's index, or as its term where rows are filtered.
+    fn b_file_number(&mut self, value: &Value) -> Result<i128> {
+        let (name, last) = (&self.swept[0].1, self.last_index.filter(|_| !self.is_filtered));
+        let fault = match (value.as_i128(), last) {
+            (Some(number), Some(last)) if number != last + 1 => {
+                format!("consecutive indices, and `{name}` goes from {last} to {number}")
+            }
+            (Some(number), _) => return Ok(*self.last_index.insert(number)),
+            (None, _) => format!("a sweep over integers, and `{name}` is {value}"),
+        };
+        self.output.retract();
+        Err(Error::new(ErrorKind::Input, format!("--bfile needs {fault}"))
+            .help("sweep a range such as 0..100, or use --csv"))
     }
 
     pub fn finish(mut self, budget: &Budget) -> Result<()> {

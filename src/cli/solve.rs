@@ -54,6 +54,7 @@ struct Report<'a> {
     is_under_way: bool,
     question: Question,
     reply: Reply<Move>,
+    wins_at_once: Option<Move>,
     census: Option<Census>,
     /// With a scratch folder, whether it had stages from an earlier run.
     resumed: Option<bool>,
@@ -99,6 +100,8 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
         Some(_) => adviser.answer_by_engine(&progress.position, question)?,
         None => adviser.answer(&progress.position, question)?,
     };
+    let is_win = adviser.referee.traits().kind == Kind::Outcome && reply.worth.value > 0;
+    let wins_at_once = if is_win { adviser.win_at_once(&progress.position)? } else { None };
     let is_under_way = arguments.start.after.is_some();
     let mut report = Report {
         name: &name,
@@ -107,6 +110,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
         is_under_way,
         question,
         reply,
+        wins_at_once,
         census,
         resumed: site.as_ref().filter(|site| site.scratch.is_some()).map(|site| site.has_resumed()),
     };
@@ -133,6 +137,8 @@ struct Object<'a> {
     best_move: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     best_move_unknown: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    wins_at_once: Option<String>,
     #[serde(flatten)]
     moves: Option<MoveKeys>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -228,6 +234,7 @@ impl Report<'_> {
             value: self.value(),
             best_move: self.reply.best_move.as_ref().map(Move::to_string),
             best_move_unknown: self.reply.move_unknown,
+            wins_at_once: self.wins_at_once.as_ref().map(Move::to_string),
             moves: self.moves(),
             line: self.reply.line.as_ref().map(|line| line.iter().map(Move::to_string).collect()),
             source: Json(&self.reply.source),
@@ -332,6 +339,9 @@ impl Report<'_> {
                 sentence += "\nbest move: not known, since the theory claims none"
             }
             None => {}
+        }
+        if let Some(winner) = &self.wins_at_once {
+            sentence += &format!("\nwins at once: {winner}");
         }
         Ok(sentence)
     }

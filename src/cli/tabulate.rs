@@ -1,13 +1,15 @@
 //! `mexer tabulate`.
 
+use std::collections::BTreeSet;
+
 use clap::{Args, ValueEnum};
 use num_bigint::BigInt;
+use serde::Serialize;
 
 use super::common::{Common, Loaded};
-use super::json::{Json, Named};
+use super::json::{Json, Named, source_names};
 use super::output::Output;
 use super::rows::{Format, RowWriter};
-use super::words;
 use crate::game::{Error, ErrorKind, Kind, Outcome, Result};
 use crate::lang::{Formula, Type, Value};
 use crate::query::{Best, Question, Row, Session, Sweep, Swept};
@@ -49,6 +51,13 @@ enum OutcomeName {
     Loss,
 }
 
+#[derive(Serialize)]
+struct Total {
+    #[serde(flatten)]
+    total: Named,
+    sources: BTreeSet<&'static str>,
+}
+
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
     let Loaded { mut session, mut settings, .. } = arguments.common.load(None, output)?;
     settings.sweep_nodes(&session.program);
@@ -77,10 +86,11 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
             None => session.sweep(counted).map(|swept| (BigInt::from(swept.rows).into(), swept))?,
         };
         match output.json {
-            true => output.object(&Named(vec![(
-                if arguments.count { "count" } else { "total" }.into(),
-                total,
-            )]))?,
+            true => {
+                let name = if arguments.count { "count" } else { "total" };
+                let total = Named(vec![(name.into(), total)]);
+                output.object(&Total { total, sources: source_names(&swept.sources) })?
+            }
             false => output.value(&Json(total)).and_then(|()| output.line(""))?,
         }
     } else {
@@ -105,9 +115,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
         writer.finish(&session.budget)?;
     }
     output.finish()?;
-    swept.theories.iter().for_each(|theory| {
-        output.remark(&format!("note: some rows are from {}", words::source(theory)))
-    });
+    output.credit_theories("rows", &swept.sources);
     swept
         .explanation
         .iter()

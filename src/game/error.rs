@@ -25,6 +25,8 @@ pub enum ErrorKind {
     Timeout,
     /// A limit on loop steps, call depth or size was reached.
     Limit,
+    /// A theory was found wrong after it had answered, so those answers may be wrong.
+    Refuted,
 }
 
 impl ErrorKind {

@@ -23,8 +23,8 @@ pub(crate) struct Chart {
     pub readings: Vec<Reading>,
     /// Row by row from the bottom, places in `readings`.
     cells: Vec<u32>,
-    /// Each theory that gave a value.
-    pub theories: Vec<Source>,
+    /// Each source that gave a value.
+    pub sources: Vec<Source>,
 }
 
 impl Axis {
@@ -55,8 +55,8 @@ impl Chart {
             Error::new(ErrorKind::Input, "there is no sweep to draw")
                 .help("give one, such as pile=1..100, or two for a map")
         })?;
-        let (readings, cells, theories) = Default::default();
-        let mut chart = Self { across, up: axes.next(), readings, cells, theories };
+        let (readings, cells, sources) = Default::default();
+        let mut chart = Self { across, up: axes.next(), readings, cells, sources };
         let [width, height] = chart.size();
         session.budget.admit(4 * (width * height) as u64)?;
         chart.cells = vec![BLANK; width * height];
@@ -74,10 +74,9 @@ impl Chart {
             });
             Ok(())
         };
-        let theories = session
-            .sweep(Sweep { settings, question, only: None, each: Some(&mut fill) })?
-            .theories;
-        chart.theories = theories;
+        let sources =
+            session.sweep(Sweep { settings, question, only: None, each: Some(&mut fill) })?.sources;
+        chart.sources = sources;
         if chart.readings.is_empty() {
             let message = "there is nothing to draw: the sweep has no start that the rules allow";
             return Err(Error::new(ErrorKind::Input, message));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Lookup;
-use super::trusted::{Prospect, Trusted};
+use super::trusted::{Prospect, Record, Trusted};
 use crate::engine::{Analyst, Engine, Referee, ValuedMove, Values};
 use crate::game::{Budget, Error, ErrorKind, Goal, Kind, Result, Signal, Worth};
 use crate::solve::Method;
@@ -132,8 +132,8 @@ impl<R: Referee> Adviser<R> {
         }
     }
 
-    pub fn add_theory(&mut self, theory: Box<dyn Candidate<R>>) {
-        self.theories.push(Prospect::new(theory, &self.referee, self.warn.clone()));
+    pub fn add_theory(&mut self, theory: Box<dyn Candidate<R>>, record: Arc<Record>) {
+        self.theories.push(Prospect::new(theory, record, &self.referee, self.warn.clone()));
     }
 
     /// Fails if the game has no such value as is asked for.
@@ -203,7 +203,7 @@ impl<R: Referee> Adviser<R> {
                         }
                         _ => reply(&mut self.referee, &mut trusted, position, question)?,
                     };
-                    Ok(Reply { source: trusted.source()?, ..reply })
+                    Ok(Reply { source: trusted.into_source()?, ..reply })
                 });
                 match answered {
                     Err(error) if error.is(Signal::Silent) => {}

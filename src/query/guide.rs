@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::adviser::reply;
 use super::{Adviser, Best, QUICK_EFFORT, Question, Reply};
 use crate::engine::{Referee, RuleReferee, StepOf, Values};
-use crate::game::{Budget, Error, ErrorKind, Kind, Result, Signal};
+use crate::game::{Budget, Error, ErrorKind, Goal, Kind, Result, Signal, Worth};
 use crate::lang::{Move, Position};
 use crate::solve::Method;
 
@@ -14,6 +14,8 @@ use crate::solve::Method;
 const DISTANCE_EFFORT: u64 = 4 * QUICK_EFFORT;
 /// How many moves, and replies to each, a loser looks at when it has no distances.
 const MOST_WEIGHED: usize = 64;
+/// The effort of looking for a move that wins at once.
+const AT_ONCE_EFFORT: u64 = 100_000;
 
 /// A position's first moves. There may be 10^18, or a long way between two.
 pub(crate) struct Listing {
@@ -40,6 +42,26 @@ impl Listing {
 }
 
 impl Adviser<RuleReferee> {
+    /// The first move that ends the game with a win for its maker, as far as a quick look goes.
+    pub fn win_at_once(&self, position: &Position) -> Result<Option<Move>> {
+        let budget = self.referee.budget().with_effort(AT_ONCE_EFFORT);
+        let [mut lister, mut referee] = [(); 2].map(|()| self.referee.with_budget(budget.clone()));
+        let mut found = Ok(None);
+        let listed = lister.moves(position, &mut |step| {
+            let wins = budget.spend(referee.cells(&step.child) as u64).and_then(|()| {
+                let Some(end) = referee.ending(&step.child)? else { return Ok(false) };
+                Ok(Goal::Outcome.through(step.edge, Worth::plain(end))?.value > 0)
+            });
+            found = wins.map(|wins| wins.then_some(step.label));
+            if let Ok(None) = found { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        match listed.and(found) {
+            // The answer does not rest on these moves, so an error among them does not spoil it.
+            Err(error) if error.kind() != ErrorKind::Timeout => Ok(None),
+            found => found,
+        }
+    }
+
     /// An adviser of the same game under another budget, with just the engine.
     pub fn hurried(&self, budget: Budget) -> Self {
         Self::new(self.referee.with_budget(budget.clone()), Method::Auto, budget, Arc::new(drop))

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::adviser::Warn;
+use super::trusted::Record;
 use super::{Adviser, QUICK_EFFORT, Saved, Settings};
 use crate::compile::Variant;
 use crate::engine::RuleReferee;
@@ -43,6 +44,8 @@ pub(crate) struct Session {
     pub saved: Option<Saved>,
     quick_budget: Budget,
     checks: CheckCache,
+    /// One for each theory of the program.
+    records: Vec<Arc<Record>>,
     games: Vec<Game>,
     places: HashMap<Vec<(usize, Value)>, usize>,
     latest: usize,
@@ -73,6 +76,7 @@ impl Session {
         let (quick_budget, checks, games, places) =
             (budget.with_effort(QUICK_EFFORT), CheckCache::default(), Vec::new(), HashMap::new());
         Ok(Self {
+            records: program.theories.iter().map(|_| Arc::default()).collect(),
             program,
             options,
             budget,
@@ -108,7 +112,9 @@ impl Session {
     /// Reads `NAME=VALUE` arguments. A table has a start of its own, and params that cannot change.
     pub fn settings(&self, arguments: &[String]) -> Result<Settings> {
         let sets_player = |it: &String| it.split('=').next().map(str::trim) == Some("player");
-        let is_second = self.saved.as_ref().is_some_and(|saved| saved.second_player_starts);
+        // Rules with `state player` know the table's first mover, and work it out for other starts.
+        let is_second = self.program.start_player.is_none()
+            && self.saved.as_ref().is_some_and(|saved| saved.second_player_starts);
         let player = (is_second && !arguments.iter().any(sets_player)).then(|| "player=1".into());
         let arguments: Vec<_> = arguments.iter().cloned().chain(player).collect();
         let settings = Settings::parse(&self.program, &arguments, &self.budget)?;
@@ -164,6 +170,7 @@ impl Session {
             self.saved.as_ref().map(|saved| saved.lookup_for(&adviser.referee)).transpose()?;
         // Theories describe the rules as written.
         for &theory in self.theories.iter().filter(|_| !engine_only && !misere) {
+            let record = self.records[theory].clone();
             let theory = RuleTheory::new(
                 &adviser.referee,
                 theory,
@@ -171,7 +178,7 @@ impl Session {
                 self.checks.clone(),
                 QUICK_EFFORT,
             );
-            adviser.add_theory(Box::new(theory));
+            adviser.add_theory(Box::new(theory), record);
         }
         self.games.push(Game { given: params.to_vec(), adviser });
         self.places.insert(params.to_vec(), self.games.len() - 1);

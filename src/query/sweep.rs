@@ -39,8 +39,8 @@ pub(crate) struct Sweep<'a> {
 #[derive(Default)]
 pub(crate) struct Swept {
     pub rows: u128,
-    /// Each theory that gave an answer.
-    pub theories: Vec<Source>,
+    /// Each source that gave an answer, whether or not its row was kept.
+    pub sources: Vec<Source>,
     /// Sentences for `--explain`.
     pub explanation: Vec<String>,
 }
@@ -104,9 +104,7 @@ impl Session {
 
 impl Sweep<'_> {
     fn deliver(&mut self, swept: &mut Swept, row: Row) -> Result<()> {
-        if let Source::Theory { .. } = row.reply.source {
-            row.reply.source.add_to(&mut swept.theories);
-        }
+        row.reply.source.add_to(&mut swept.sources);
         if self.only.is_some_and(|only| only as i64 != row.reply.worth.value) {
             return Ok(());
         }
@@ -256,6 +254,7 @@ impl Sweeper<'_, '_> {
         values: &mut [Value],
     ) -> Result<()> {
         let only = self.sweep.only;
+        Source::Engine.add_to(&mut self.swept.sources);
         if self.sweep.each.is_none() || only == Some(Outcome::Draw) {
             let counts = [losses.len(), 0, len - losses.len()];
             self.swept.rows += only.map_or(len, |only| counts[(only as i64 + 1) as usize]) as u128;
@@ -323,6 +322,7 @@ impl Sweeper<'_, '_> {
                 next += 1;
                 continue;
             };
+            Source::Engine.add_to(&mut self.swept.sources);
             for (heap, &grundy) in (first as i64..).zip(&known[first..]) {
                 let worth = Worth::plain(grundy.into()).outcome_of_grundy();
                 if self.sweep.only.is_none_or(|only| only as i64 == worth.value) {

@@ -2,12 +2,13 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::Source;
 use super::adviser::Warn;
 use crate::engine::{Referee, StepOf, Values, add_up};
 use crate::game::{Claim, Error, ErrorKind, Goal, Kind, Result, Signal, Worth};
-use crate::theory::{Candidate, MOST_LOOKS, Trust, Verdict};
+use crate::theory::{Breadth, Candidate, Trust, Verdict};
 
 /// The cells of other positions that a theory is asked about for one answer, as when a best move
 /// has to be looked for.
@@ -15,6 +16,19 @@ const MOST_CELLS_ASKED: usize = 300_000;
 
 /// Stands in a [`Worth`] for any greater distance. No move is compared or valued with one near it.
 const FAR: u32 = 1 << 31;
+
+/// A wide look goes to this many of a theory's first answers, to the first under each choice of
+/// params, and then to one in [`WIDE_LOOK_EVERY`].
+const FIRST_WIDE_LOOKS: u64 = 32;
+const WIDE_LOOK_EVERY: u64 = 256;
+
+/// What rests on one theory, under every choice of params so far.
+#[derive(Default)]
+pub(crate) struct Record {
+    answers: AtomicU64,
+    /// Those under params that were too large to check it with.
+    unpinned: AtomicU64,
+}
 
 type Made<M> = Vec<(usize, Claim<M>)>;
 
@@ -33,7 +47,8 @@ pub(super) struct Prospect<R: Referee> {
     warn: Warn,
     /// A judge often reads several things off one answer.
     last: Option<(R::Position, Made<R::Move>)>,
-    looks_left: u64,
+    record: Arc<Record>,
+    has_looked: bool,
     /// Each claim behind the current answer was compared under the question's own params.
     is_pinned: bool,
 }
@@ -43,7 +58,12 @@ fn silent() -> Error {
 }
 
 impl<R: Referee> Prospect<R> {
-    pub fn new(theory: Box<dyn Candidate<R>>, referee: &R, warn: Warn) -> Self {
+    pub fn new(
+        theory: Box<dyn Candidate<R>>,
+        record: Arc<Record>,
+        referee: &R,
+        warn: Warn,
+    ) -> Self {
         let (name, referee) = (theory.name().into(), referee.with_budget(referee.budget().clone()));
         Self {
             theory,
@@ -52,7 +72,8 @@ impl<R: Referee> Prospect<R> {
             referee,
             warn,
             last: None,
-            looks_left: MOST_LOOKS,
+            record,
+            has_looked: false,
             is_pinned: true,
         }
     }
@@ -99,6 +120,25 @@ impl<R: Referee> Prospect<R> {
         self.pass_over(reason)
     }
 
+    /// Drops a theory that is wrong. If `answers` rest on it, that is an error and no mere warning.
+    fn refute(&mut self, reason: &str, answers: u64) -> Error {
+        if answers == 0 {
+            return self.reject(reason);
+        }
+        self.standing = Standing::Rejected;
+        let earlier = match answers {
+            1 => "the answer that it gave before this may be wrong".into(),
+            _ => format!("the {answers} answers that it gave before this may be wrong"),
+        };
+        Error::new(ErrorKind::Refuted, format!("theory `{}` is wrong: {reason}", self.name))
+            .note(earlier)
+            .help("correct the theory, narrow it with `if`, or do without it by --engine")
+    }
+
+    fn answers(&self) -> u64 {
+        self.record.answers.load(Relaxed)
+    }
+
     /// An error in a theory is the theory's problem, unless the time is up for everyone.
     fn survive<T>(&mut self, result: Result<T>) -> Result<T> {
         result.map_err(|error| match error.kind() {
@@ -123,7 +163,10 @@ impl<R: Referee> Prospect<R> {
             let verdict = self.theory.vet(&self.referee);
             match self.survive(verdict)? {
                 Verdict::Passed(trust) => self.standing = Standing::Checked(trust),
-                Verdict::Failed(reason) => return Err(self.reject(&reason)),
+                // Failing under these params says nothing against those under which it passed.
+                Verdict::Failed(reason) => {
+                    return Err(self.refute(&reason, self.record.unpinned.load(Relaxed)));
+                }
             }
         }
         match &self.standing {
@@ -147,12 +190,16 @@ impl<R: Referee> Prospect<R> {
 
     /// Fails if the theory disagrees with the rules at the question or just after it.
     fn look_around(&mut self, position: &R::Position) -> Result<()> {
-        let (Standing::Checked(trust), 1..) = (&self.standing, self.looks_left) else {
-            return Ok(());
-        };
-        self.looks_left -= 1;
-        let found = self.theory.contradiction_near(&self.referee, position, &trust.compared)?;
-        found.map_or(Ok(()), |reason| Err(self.reject(&reason)))
+        let Standing::Checked(trust) = &self.standing else { return Ok(()) };
+        let answers = self.answers();
+        let is_wide = !self.has_looked
+            || answers < FIRST_WIDE_LOOKS
+            || answers.is_multiple_of(WIDE_LOOK_EVERY);
+        let breadth = if is_wide { Breadth::Wide } else { Breadth::Narrow };
+        self.has_looked = true;
+        let found =
+            self.theory.contradiction_near(&self.referee, position, &trust.compared, breadth)?;
+        found.map_or(Ok(()), |reason| Err(self.refute(&reason, answers)))
     }
 
     /// The number that every claim picked out by `read` gives, if there are any such claims.
@@ -172,7 +219,7 @@ impl<R: Referee> Prospect<R> {
                 return Err(self.pass_over(&format!("it claims {claimed}, which is out of range")));
             };
             if agreed.replace(value).is_some_and(|earlier| earlier != value) {
-                return Err(self.reject("two of its claims contradict each other"));
+                return Err(self.refute("two of its claims contradict each other", self.answers()));
             }
         }
         Ok(agreed)
@@ -246,9 +293,11 @@ impl<'a, R: Referee> Trusted<'a, R> {
         Ok(Self { prospect, subject, cells_left: MOST_CELLS_ASKED })
     }
 
-    /// Fails if the theory has been caught out since.
-    pub fn source(&self) -> Result<Source> {
+    /// Records that an answer rests on the theory. Fails if it has been caught out since.
+    pub fn into_source(self) -> Result<Source> {
         let Standing::Checked(trust) = &self.prospect.standing else { return Err(silent()) };
+        self.prospect.record.answers.fetch_add(1, Relaxed);
+        self.prospect.record.unpinned.fetch_add((!self.prospect.is_pinned).into(), Relaxed);
         Ok(Source::Theory {
             name: self.prospect.name.clone(),
             checked: trust.positions,
@@ -316,10 +365,11 @@ impl<R: Referee> Values<R> for Trusted<'_, R> {
         prospect.rely_on(number)?;
         match prospect.referee.play(position, &label)?.pop() {
             Some(step) => Ok(Some(step)),
-            None => Err(prospect.reject(&format!(
-                "the move that it claims at {} is not legal",
-                prospect.referee.describe(position)
-            ))),
+            None => {
+                let position = prospect.referee.describe(position);
+                let reason = format!("the move that it claims at {position} is not legal");
+                Err(prospect.refute(&reason, prospect.answers()))
+            }
         }
     }
 }

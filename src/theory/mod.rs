@@ -10,7 +10,7 @@ mod rust_theory;
 
 pub(crate) use check_lines::{Play, check_theory};
 pub(crate) use compare::{Actual, Comparison, Counterexample};
-pub(crate) use nearby::MOST_LOOKS;
+pub(crate) use nearby::Breadth;
 pub(crate) use prove::{Doubt, MOST_NODES, Proof, Refutation, Status, prove};
 pub(crate) use rule_theory::{CheckCache, RuleClaimant, RuleTheory};
 pub(crate) use rust_theory::RustTheory;
@@ -47,10 +47,11 @@ pub(crate) trait Candidate<R: Referee>: Send {
     /// How its `compared` claims disagree with the rules at this position or just after, if a short
     /// look shows that they do.
     fn contradiction_near(
-        &self,
+        &mut self,
         referee: &R,
         position: &R::Position,
         compared: &[bool],
+        breadth: Breadth,
     ) -> Result<Option<String>>;
 }
 

@@ -12,14 +12,22 @@ use super::Claimant;
 use crate::engine::{Referee, StepOf};
 use crate::game::{Claim, ErrorKind, Goal, Result, Worth};
 
-/// How many of a command's answers get a look, and the effort of each.
-pub(crate) const MOST_LOOKS: u64 = 32;
+/// The effort of one look.
 pub(super) const LOOK_EFFORT: u64 = 50_000;
 const MOST_POSITIONS: usize = 16;
-/// Moves tried in each position.
+/// Moves tried in each position of a wide look, and of a narrow one.
 const MOST_MOVES: usize = 32;
+const FEW_MOVES: usize = 8;
 /// Any effort that is left goes to this many of the start's own moves.
 const MOST_MOVES_AT_START: usize = 512;
+
+/// How far a look goes. Each answer gets a narrow one at least.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Breadth {
+    Wide,
+    /// The question, and the position after the move that keeps its value.
+    Narrow,
+}
 
 /// What a theory says of one position, or what the rules do if the game is over.
 struct Said<M> {
@@ -30,22 +38,49 @@ struct Said<M> {
 
 pub(super) struct Look<'a, R, T> {
     /// Under an allowance of effort.
-    pub referee: R,
-    pub theory: T,
+    referee: R,
+    theory: &'a mut T,
     /// Other claims are never used, so they may be wrong.
-    pub compared: &'a [bool],
-    /// The effort of asking the theory, if it does not count its own.
-    pub toll: u64,
+    compared: &'a [bool],
+    /// The effort of asking the theory about one cell, beyond any that it counts itself.
+    toll: u64,
+    cells_asked: u64,
 }
 
-impl<R: Referee, T: Claimant<R>> Look<'_, R, T> {
+impl<'a, R: Referee, T: Claimant<R>> Look<'a, R, T> {
+    pub fn new(referee: R, theory: &'a mut T, compared: &'a [bool], toll: u64) -> Self {
+        Self { referee, theory, compared, toll, cells_asked: 0 }
+    }
+
     /// How the theory is wrong at or after `start`, if that shows within the allowance.
-    pub fn contradiction(mut self, start: &R::Position) -> Result<Option<String>> {
-        match self.search(start) {
+    pub fn contradiction(&mut self, start: &R::Position, of: Breadth) -> Result<Option<String>> {
+        let found = match of {
+            Breadth::Wide => self.search(start),
+            Breadth::Narrow => self.follow(start),
+        };
+        match found {
             // No answer rests on the positions after the start, so an error there spoils none.
             Err(error) if error.kind() != ErrorKind::Timeout => Ok(None),
             result => result,
         }
+    }
+
+    /// The effort that the look took for each cell that the theory was asked about.
+    pub fn effort_a_cell(&self) -> u64 {
+        let spent = LOOK_EFFORT.saturating_sub(self.referee.budget().effort_left());
+        spent / self.cells_asked.max(1)
+    }
+
+    fn follow(&mut self, start: &R::Position) -> Result<Option<String>> {
+        let mut next = VecDeque::from([start.clone()]);
+        for _ in 0..2 {
+            let Some(position) = next.pop_front() else { break };
+            next.clear();
+            if let Some(fault) = self.fault(&position, FEW_MOVES, &mut next)? {
+                return Ok(Some(format!("at {} {fault}", self.referee.describe(&position))));
+            }
+        }
+        Ok(None)
     }
 
     fn search(&mut self, start: &R::Position) -> Result<Option<String>> {
@@ -64,7 +99,9 @@ impl<R: Referee, T: Claimant<R>> Look<'_, R, T> {
     }
 
     fn claimed(&mut self, position: &R::Position) -> Result<Said<R::Move>> {
-        self.referee.budget().spend(self.toll + self.referee.cells(position) as u64)?;
+        let cells = self.referee.cells(position).max(1) as u64;
+        self.referee.budget().spend(cells.saturating_mul(self.toll + 1))?;
+        self.cells_asked += cells;
         let mut said = Said { value: None, grundy: None, best_move: None };
         if let Some(components) = R::components(position) {
             said.grundy = Some(0);
@@ -103,7 +140,8 @@ impl<R: Referee, T: Claimant<R>> Look<'_, R, T> {
         Ok((worth.transpose()?.map(|worth| Worth::plain(worth.value)), said.grundy))
     }
 
-    /// Compares one position with its first moves, and queues where they lead.
+    /// Compares one position with its first moves, and queues where they lead. A move that keeps the
+    /// value goes first.
     fn fault(
         &mut self,
         position: &R::Position,
@@ -112,18 +150,13 @@ impl<R: Referee, T: Claimant<R>> Look<'_, R, T> {
     ) -> Result<Option<&'static str>> {
         let said = self.claimed(position)?;
         let Some(worth) = said.value.map(Worth::plain) else { return Ok(None) };
-        let mut steps = Vec::new();
-        let end = self.referee.moves(position, &mut |step| {
-            steps.push(step);
-            if steps.len() < most_moves {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
-            }
-        })?;
-        if let Some(end) = end {
+        if let Some(end) = self.referee.ending(position)? {
             return Ok((end != worth.value).then_some("the game is over, with another result"));
         }
+        let (goal, mover) = (Goal::of(self.referee.traits().kind), self.referee.mover(position));
+        // Nothing does better than a win, so a narrow look needs only the move that keeps it.
+        let needs_one_move = most_moves == FEW_MOVES && goal == Goal::Outcome && worth.value == 1;
+        let mut is_kept = false;
         if let Some(label) = &said.best_move {
             let Some(step) = self.referee.play(position, label)?.pop() else {
                 return Ok(Some("the move that it claims is not legal"));
@@ -132,8 +165,20 @@ impl<R: Referee, T: Claimant<R>> Look<'_, R, T> {
                 return Ok(Some("the move that it claims does not keep the value that it claims"));
             }
             parts_of::<R>(&step.child).iter().for_each(|part| queue.push_front(part.clone()));
+            is_kept = true;
         }
-        let (goal, mover) = (Goal::of(self.referee.traits().kind), self.referee.mover(position));
+        if is_kept && needs_one_move {
+            return Ok(None);
+        }
+        let mut steps = Vec::new();
+        self.referee.moves(position, &mut |step| {
+            steps.push(step);
+            if steps.len() < most_moves {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        })?;
         let mut may_be_kept = steps.len() == most_moves;
         for step in steps {
             let (result, grundy) = self.result(&step)?;
@@ -143,7 +188,16 @@ impl<R: Referee, T: Claimant<R>> Look<'_, R, T> {
                 return Ok(Some("a move keeps the Grundy value that it claims"));
             }
             may_be_kept |= result.is_none_or(|result| result == worth);
-            queue.extend(parts_of::<R>(&step.child).iter().cloned());
+            let parts = parts_of::<R>(&step.child).iter().cloned();
+            if is_kept || result != Some(worth) {
+                queue.extend(parts);
+                continue;
+            }
+            parts.for_each(|part| queue.push_front(part));
+            is_kept = true;
+            if needs_one_move {
+                break;
+            }
         }
         Ok((!may_be_kept).then_some("no move keeps the value that it claims"))
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use hashbrown::HashMap;
 
 use super::check_lines::check_first_starts;
-use super::nearby::{LOOK_EFFORT, Look, MOST_LOOKS};
+use super::nearby::{Breadth, LOOK_EFFORT, Look};
 use super::{Candidate, Claimant, Comparison, Play, Verdict, check_theory};
 use crate::compile::ClaimRunner;
 use crate::engine::{Referee, RuleReferee};
@@ -74,8 +74,6 @@ pub(crate) struct Checks {
     as_written: Mutex<HashMap<Subject, Verdict>>,
     /// Checks under a question's own params that did not fit their allowance.
     wasted: AtomicU64,
-    /// Looks around a question.
-    looks: AtomicU64,
 }
 
 pub(crate) struct RuleTheory {
@@ -85,6 +83,8 @@ pub(crate) struct RuleTheory {
     cache: CheckCache,
     /// The allowance for checking under the question's own params.
     pinned_effort: u64,
+    /// What its claims cost for each cell in the latest wide look.
+    toll: u64,
 }
 
 impl RuleTheory {
@@ -96,7 +96,7 @@ impl RuleTheory {
         pinned_effort: u64,
     ) -> Self {
         let claimant = RuleClaimant::new(&referee.variant.setup, theory, referee.budget());
-        Self { claimant, given: given.to_vec(), cache, pinned_effort }
+        Self { claimant, given: given.to_vec(), cache, pinned_effort, toll: 0 }
     }
 
     /// How many of the `check` lines set this param.
@@ -227,17 +227,23 @@ impl Candidate<RuleReferee> for RuleTheory {
     }
 
     fn contradiction_near(
-        &self,
+        &mut self,
         referee: &RuleReferee,
         position: &Position,
         compared: &[bool],
+        breadth: Breadth,
     ) -> Result<Option<String>> {
-        if self.cache.looks.fetch_add(1, Relaxed) >= MOST_LOOKS {
-            return Ok(None);
-        }
         let allowance = referee.budget().with_effort(LOOK_EFFORT).with_steps(LOOK_EFFORT);
-        let theory = RuleClaimant::new(&self.claimant.setup, self.claimant.theory, &allowance);
-        Look { referee: referee.with_budget(allowance), theory, compared, toll: 0 }
-            .contradiction(position)
+        let referee = referee.with_budget(allowance.clone());
+        if breadth == Breadth::Narrow {
+            // The claimant that answers may run natively, where it counts no effort.
+            return Look::new(referee, &mut self.claimant, compared, self.toll)
+                .contradiction(position, breadth);
+        }
+        let mut theory = RuleClaimant::new(&self.claimant.setup, self.claimant.theory, &allowance);
+        let mut look = Look::new(referee, &mut theory, compared, 0);
+        let found = look.contradiction(position, breadth);
+        self.toll = look.effort_a_cell();
+        found
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::nearby::{LOOK_EFFORT, Look};
+use super::nearby::{Breadth, LOOK_EFFORT, Look};
 use super::{Candidate, Claimant, Comparison, Verdict};
 use crate::engine::{Referee, RustReferee};
 use crate::game::{Claim, Claims, Game, Goal, Result, Theory};
@@ -66,12 +66,13 @@ impl<G: Game> Candidate<RustReferee<G>> for RustTheory<G> {
     }
 
     fn contradiction_near(
-        &self,
+        &mut self,
         referee: &RustReferee<G>,
         position: &G::Position,
         compared: &[bool],
+        breadth: Breadth,
     ) -> Result<Option<String>> {
         let referee = referee.with_budget(referee.budget().with_effort(LOOK_EFFORT));
-        Look { referee, theory: self.clone(), compared, toll: TOLL }.contradiction(position)
+        Look::new(referee, self, compared, TOLL).contradiction(position, breadth)
     }
 }

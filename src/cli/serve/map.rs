@@ -6,7 +6,7 @@ use super::explorer::Asked;
 use crate::cli::words;
 use crate::game::Result;
 use crate::picture::{Axis, Chart, Palette, Reading};
-use crate::query::{Question, Session, Settings};
+use crate::query::{Question, Session, Settings, Source};
 
 const MOST_CELLS: usize = 1 << 20;
 
@@ -29,8 +29,11 @@ pub(super) fn map(session: &mut Session, settings: &Settings, asked: &Asked) -> 
         let values = axis.values.iter().map(|value| session.program.shown(value).to_string());
         json!({"name": axis.name, "values": values.collect::<Vec<_>>()})
     };
-    let notes =
-        chart.theories.iter().map(|theory| format!("Some are from {}.", words::source(theory)));
+    let notes = chart
+        .sources
+        .iter()
+        .filter(|source| matches!(source, Source::Theory { .. }))
+        .map(|theory| format!("Some are from {}.", words::source(theory)));
     Ok(json!({
         "across": axis(&chart.across),
         "up": chart.up.as_ref().map(axis),

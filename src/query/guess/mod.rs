@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::{Question, Session, Settings, Sweep, load_source};
 use crate::compile::Variant;
+use crate::engine::{Referee, RuleReferee};
 use crate::game::{Claim, Error, ErrorKind, Kind, Result, SourceFile, Worth};
 use crate::guess::Fit;
 use crate::lang::{Extras, Given, Position, Program, Setup, Value};
@@ -25,6 +26,9 @@ const TOO_LONG: Duration = Duration::from_secs(3);
 const MOST_DOUBLINGS: u32 = 6;
 /// A guess is proved for each choice of params, if there are no more than this.
 const MOST_PROOFS: usize = 16;
+/// A guess that is not proved must have been tested on this many starts that have a move, or on half
+/// as many as it was fitted on. At a finished game it could hardly have failed.
+const FEWEST_IN_PLAY: usize = 16;
 const PROOF_NODES: usize = 1 << 20;
 
 pub(crate) struct Guess {
@@ -96,7 +100,7 @@ impl Session {
         fits.sort_by_key(Fit::size);
 
         let mut trials = self.trials(&fits, &region, target, &rows)?;
-        let mut tested = rows.len();
+        let (mut tested, mut in_play) = (rows.len(), self.in_play(&rows)?);
         for doublings in 1..=MOST_DOUBLINGS {
             let (began, mut more) = (Instant::now(), Vec::new());
             for larger in region.doubled(doublings).iter().filter(|_| !trials.is_empty()) {
@@ -104,6 +108,7 @@ impl Session {
             }
             trials = self.survivors(trials, &more)?;
             tested = tested.max(more.len());
+            in_play = in_play.max(self.in_play(&more)?);
             if more.is_empty()
                 || tested >= ENOUGH_ROWS
                 || doublings > 1 && began.elapsed() > LONG_ENOUGH
@@ -136,6 +141,14 @@ impl Session {
             }
         }
         guesses.sort_by_key(|guess| guess.scope.is_none());
+        let proved = guesses.partition_point(|guess| guess.scope.is_some());
+        if proved < guesses.len() && in_play < FEWEST_IN_PLAY.min(rows.len().div_ceil(2)) {
+            guesses.truncate(proved);
+            (self.options.warn)(format!(
+                "a form fits, but only {in_play} of the starts have a move, which is too few to \
+                 test it; sweep starts where the game is not over"
+            ));
+        }
         Ok(Guessed { guesses, fitted: rows.len(), tested: tested + others.len(), sequence })
     }
 
@@ -161,6 +174,22 @@ impl Session {
             Ok(Row { setup: self.adviser(game).referee.variant.setup.clone(), position, value })
         };
         solved.into_iter().map(row).collect()
+    }
+
+    /// How many of the rows are not finished games, up to [`FEWEST_IN_PLAY`].
+    fn in_play(&self, rows: &[Row]) -> Result<usize> {
+        let mut count = 0;
+        for game in rows.chunk_by(|a, b| Arc::ptr_eq(&a.setup, &b.setup)) {
+            let variant = Variant::new(game[0].setup.clone(), false, false)?;
+            let mut referee = RuleReferee::new(variant, self.budget.clone());
+            for row in game {
+                count += usize::from(referee.ending(&row.position)?.is_none());
+                if count == FEWEST_IN_PLAY {
+                    return Ok(count);
+                }
+            }
+        }
+        Ok(count)
     }
 
     /// Rules may not be meant for a range that the user never asked about, so it may have no rows.
