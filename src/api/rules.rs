@@ -51,7 +51,11 @@ impl Rules {
         let not_text = || Error::new(ErrorKind::File, "the path is not valid Unicode");
         let game = game.as_ref().to_str().ok_or_else(not_text)?;
         Self::new(settings, options, |settings, options, budget| {
-            open_game(Request { game, settings, claim: None, counted: false }, options, budget)
+            open_game(
+                Request { game, settings, claim: None, hints: Default::default() },
+                options,
+                budget,
+            )
         })
     }
 

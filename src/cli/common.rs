@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 
+use super::file_flags::FileFlags;
 use super::output::Output;
 use super::site::SiteFlags;
 use crate::game::{Budget, Error, ErrorKind, Limits, Result};
@@ -36,12 +37,11 @@ pub(super) struct Common {
     /// Say which method and layout were chosen, and why
     #[arg(long, help_heading = "Solving")]
     pub explain: bool,
-    /// The edge list starts with the numbers of nodes and edges, as in a contest
-    #[arg(long, help_heading = "Solving")]
-    counted: bool,
     /// Log progress even without a terminal
     #[arg(long, help_heading = "Solving")]
     verbose: bool,
+    #[command(flatten)]
+    file: FileFlags,
     #[command(flatten)]
     pub caps: Caps,
     #[command(flatten)]
@@ -131,7 +131,7 @@ impl Common {
         budget: Budget,
         output: &Output,
     ) -> Result<Loaded> {
-        let request = Request { game: &self.game, settings, claim, counted: self.counted };
+        let request = Request { game: &self.game, settings, claim, hints: self.file.hints()? };
         let (name, session, settings) = open_game(request, self.options(output), budget)?;
         Ok(Loaded { name, session: ManuallyDrop::new(session), settings })
     }

@@ -2,6 +2,7 @@
 
 mod check;
 mod common;
+mod file_flags;
 mod games;
 mod graph;
 mod guess;

@@ -100,7 +100,8 @@ pub fn graph(bytes: &[u8]) {
     }
     with_file("fuzz.txt", bytes, |path| {
         let game = &path.to_string_lossy();
-        let request = Request { game, settings: &[], claim: None, counted: true };
+        let hints = crate::graph_file::Hints { counted: true, ..Default::default() };
+        let request = Request { game, settings: &[], claim: None, hints };
         let options = options(10);
         open_game(request, options.session(std::sync::Arc::new(drop)), Budget::new(&options.limits))
             .map(drop)

@@ -63,6 +63,22 @@ impl Arrows {
         self.ends.push((from, to));
         Ok(())
     }
+
+    /// Adds the arrow that goes back along this one, with the same weight.
+    pub fn add_reverse(&mut self, arrow: usize, budget: &Budget) -> Result<()> {
+        let (from, to) = self.ends[arrow];
+        self.weights.extend(self.weights.get(arrow).copied());
+        self.add(to, from, budget)
+    }
+
+    /// The resolved graph with each name changed. Nodes that come to share a name become one.
+    pub fn renamed(self, rename: fn(&str) -> &str, budget: &Budget) -> Result<Self> {
+        let mut renamed = Self { ends: self.ends, weights: self.weights, ..Self::default() };
+        let ids = self.names.iter().map(|name| renamed.node(rename(name), budget));
+        let ids = ids.collect::<Result<Vec<_>>>()?;
+        renamed.ends.iter_mut().for_each(|end| *end = (ids[end.0 as usize], ids[end.1 as usize]));
+        Ok(renamed.resolved())
+    }
 }
 
 /// Called before each item is added to a list of `len`.

@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::ops::ControlFlow;
 
-use super::Input;
+use super::comments::Comments;
+use super::{Format, Input};
 use crate::game::Result;
 use crate::text::is_blank;
 
-/// A row with more cells is cut short, and is still too wide for an edge list.
-const MOST_CELLS: usize = 16;
+/// A row with more cells is cut short.
+const MOST_CELLS: usize = 1 << 10;
 /// The layout of a file is judged by this many of its first rows.
 const ROWS_SAMPLED: usize = 200;
 
@@ -23,32 +24,42 @@ type Visit<'a> = &'a mut dyn FnMut(Row) -> Result<ControlFlow<()>>;
 
 pub(super) struct Rows<'a> {
     input: &'a Input<'a>,
+    comments: Comments,
+    /// The input's text from where the rows begin, without its comments.
+    text: Cow<'a, str>,
     /// `None` for any run of spaces.
-    delimiter: Option<char>,
-    /// Where the rows begin.
-    start: usize,
+    delimiter: Option<u8>,
 }
 
 impl<'a> Rows<'a> {
-    /// Takes the delimiter that a spreadsheet's `sep=` line gives, or that splits the most rows.
     pub fn of(input: &'a Input<'a>) -> Result<Self> {
-        if let [b's', b'e', b'p', b'=', delimiter, b'\r' | b'\n', ..] = *input.text.as_bytes() {
-            return Ok(Self { input, delimiter: Some(delimiter.into()), start: 5 });
-        }
-        let mut best = (0, Self { input, delimiter: None, start: 0 });
-        for delimiter in ['\t', ';', ',', '|', '；', '，'].map(Some).into_iter().chain([None]) {
-            if delimiter.is_some_and(|it| !input.text.contains(it)) {
+        Self::with(input, Comments::of(input)?)
+    }
+
+    /// The `csv` crate must be told the delimiter. This takes the one that a spreadsheet's `sep=`
+    /// line gives, or that splits the most rows.
+    pub fn with(input: &'a Input<'a>, comments: Comments) -> Result<Self> {
+        let (start, delimiters) = match input.text.as_bytes() {
+            &[b's', b'e', b'p', b'=', given, b'\r' | b'\n', ..] => (5, vec![Some(given)]),
+            _ if input.hints.format == Some(Format::Tsv) => (0, vec![Some(b'\t')]),
+            _ => (0, vec![Some(b'\t'), Some(b';'), Some(b','), Some(b'|'), None]),
+        };
+        let text = comments.blanked(&input.text[start..]);
+        let (mut rows, mut best) =
+            (Self { input, comments, text, delimiter: delimiters[0] }, (0, None));
+        for delimiter in delimiters {
+            if delimiter == Some(b'\t') && !input.text.contains('\t') {
                 continue;
             }
-            let rows = Self { input, delimiter, start: 0 };
+            rows.delimiter = delimiter;
             let split = rows.sample()?.iter().filter(|(_, cells)| cells.len() > 1).count();
             // Titles and names have spaces in them, so spaces must do much better to win.
             let score = if delimiter.is_some() { 2 * split } else { split };
             if score > best.0 {
-                best = (score, rows);
+                best = (score, delimiter);
             }
         }
-        Ok(best.1)
+        Ok(Self { delimiter: if best.0 > 0 { best.1 } else { rows.delimiter }, ..rows })
     }
 
     /// The first rows, each with the place where it starts.
@@ -62,30 +73,18 @@ impl<'a> Rows<'a> {
     }
 
     pub fn each(&self, visit: Visit) -> Result<()> {
-        let text = &self.input.text[self.start..];
         match self.delimiter {
-            Some(delimiter) if delimiter.is_ascii() && text.contains('"') => {
-                self.each_quoted(delimiter as u8, visit)
-            }
-            _ => self.each_line(visit),
+            Some(delimiter) => self.each_record(delimiter, visit),
+            None => self.each_line(visit),
         }
     }
 
     fn each_line(&self, visit: Visit) -> Result<()> {
-        let (mut byte, mut cells) = (self.start, Vec::new());
-        for line in self.input.text[self.start..].split(['\n', '\r']) {
+        let (mut byte, mut cells) = (self.input.text.len() - self.text.len(), Vec::new());
+        for line in self.text.split(['\n', '\r']) {
             cells.clear();
-            match self.delimiter {
-                Some(delimiter) if !delimiter.is_ascii() => {
-                    cells.extend(line.split([delimiter, ',']).map(unquoted).take(MOST_CELLS));
-                }
-                Some(delimiter) => cells.extend(
-                    (line.split(delimiter).flat_map(|cell| spaced_if_tabbed(cell, delimiter)))
-                        .take(MOST_CELLS),
-                ),
-                None => words(line, &mut cells),
-            }
-            if !is_comment(line) && hand_over(byte, &cells, visit)?.is_break() {
+            words(line, &mut cells);
+            if self.hand_over(byte, &cells, visit)?.is_break() {
                 break;
             }
             byte += line.len() + 1;
@@ -93,22 +92,39 @@ impl<'a> Rows<'a> {
         Ok(())
     }
 
-    fn each_quoted(&self, delimiter: u8, visit: Visit) -> Result<()> {
-        let text = &*without_comments(&self.input.text[self.start..]);
+    fn each_record(&self, delimiter: u8, visit: Visit) -> Result<()> {
         let mut builder = csv::ReaderBuilder::new();
         builder.delimiter(delimiter).has_headers(false).flexible(true);
-        let (mut reader, mut record) = (builder.from_reader(text.as_bytes()), Default::default());
+        let mut reader = builder.from_reader(self.text.as_bytes());
+        let mut record = csv::StringRecord::new();
         loop {
-            let rest = &text[reader.position().byte() as usize..];
+            let rest = &self.text[reader.position().byte() as usize..];
             let byte = self.input.text.len() - rest.trim_start_matches(['\r', '\n']).len();
             if !reader.read_record(&mut record).map_err(|error| self.input.error(byte, error))? {
                 return Ok(());
             }
             // A quote after a space is no quote in CSV, but it is meant as one.
-            let cells: Vec<_> = record.iter().take(MOST_CELLS).map(unquoted).collect();
-            if hand_over(byte, &cells, visit)?.is_break() {
+            let cells = record.iter().map(unquoted).flat_map(|it| spaced_if_tabbed(it, delimiter));
+            if self.hand_over(byte, &cells.take(MOST_CELLS).collect::<Vec<_>>(), visit)?.is_break()
+            {
                 return Ok(());
             }
+        }
+    }
+
+    fn hand_over(&self, byte: usize, cells: &[&str], visit: Visit) -> Result<ControlFlow<()>> {
+        /// A Chinese keyboard types these in place of a comma and a semicolon.
+        const WIDE: [char; 2] = ['，', '；'];
+        let len = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |at| at + 1);
+        match &cells[..len] {
+            [] => Ok(ControlFlow::Continue(())),
+            // A spreadsheet quotes a comment that has a separator in it.
+            [only] if self.comments.include(only) => Ok(ControlFlow::Continue(())),
+            [only] if only.contains(WIDE) => {
+                let cells: Vec<_> = only.split(WIDE).map(unquoted).take(MOST_CELLS).collect();
+                visit(Row { byte, cells: &cells })
+            }
+            cells => visit(Row { byte, cells }),
         }
     }
 }
@@ -117,46 +133,14 @@ pub(super) fn go_on(condition: bool) -> ControlFlow<()> {
     if condition { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
 }
 
-fn hand_over(byte: usize, cells: &[&str], visit: Visit) -> Result<ControlFlow<()>> {
-    let cells = &cells[..cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |at| at + 1)];
-    match cells {
-        [] => Ok(ControlFlow::Continue(())),
-        // A spreadsheet quotes a comment that has a separator in it.
-        [only] if is_comment(only) => Ok(ControlFlow::Continue(())),
-        // A Chinese keyboard types these in place of a comma and a semicolon.
-        [only] if only.contains(['，', '；']) => {
-            let cells: Vec<_> = only.split(['，', '；']).map(unquoted).take(MOST_CELLS).collect();
-            visit(Row { byte, cells: &cells })
-        }
-        _ => visit(Row { byte, cells }),
-    }
-}
-
-fn is_comment(line: &str) -> bool {
-    let mark = ["#", "%", "//"].into_iter().find_map(|mark| line.trim_start().strip_prefix(mark));
-    // `#1` is a name.
-    mark.is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))
-}
-
-/// Line ends take their place, so that a quote in one opens nothing and no other row moves.
-fn without_comments(text: &str) -> Cow<'_, str> {
-    let lines = || text.split_inclusive(['\n', '\r']);
-    if !lines().any(is_comment) {
-        return text.into();
-    }
-    let kept = |line: &str| if is_comment(line) { "\n".repeat(line.len()) } else { line.into() };
-    lines().map(kept).collect::<String>().into()
-}
-
 fn unquoted(cell: &str) -> &str {
     let cell = cell.trim_matches(is_blank);
     cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
 }
 
 /// A file of tabs may have a row of numbers that somebody typed with spaces.
-fn spaced_if_tabbed(cell: &str, delimiter: char) -> impl Iterator<Item = &str> {
-    let cell = cell.trim_matches(is_blank);
-    let splits = delimiter == '\t' && cell.bytes().all(|it| it.is_ascii_digit() || it == b' ');
+fn spaced_if_tabbed(cell: &str, delimiter: u8) -> impl Iterator<Item = &str> {
+    let splits = delimiter == b'\t' && cell.bytes().all(|it| it.is_ascii_digit() || it == b' ');
     let words = cell.split(move |c| splits && c == ' ');
     words.filter(move |word| !word.is_empty() || cell.is_empty())
 }

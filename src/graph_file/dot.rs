@@ -22,8 +22,11 @@ struct Parser<'a> {
     is_directed: bool,
     /// The nodes named so far in each subgraph that is open.
     open: Vec<Vec<u32>>,
-    /// A subgraph's name can be used again, for the same nodes.
-    subgraphs: HashMap<Cow<'a, str>, Vec<u32>>,
+    /// A subgraph's name can be used again within its parent, for the same nodes. Each is kept
+    /// under its parent's id, with its own.
+    subgraphs: HashMap<(usize, Cow<'a, str>), (usize, Vec<u32>)>,
+    /// The id of the innermost open subgraph: the byte where it first opens.
+    scope: usize,
     has_warned: bool,
 }
 
@@ -33,7 +36,7 @@ pub(super) fn read(input: &Input) -> Result<Arrows> {
     let is_directed = tokens.eat("digraph")?;
     let (arrows, open, subgraphs) = Default::default();
     let mut parser =
-        Parser { input, tokens, arrows, is_directed, open, subgraphs, has_warned: false };
+        Parser { input, tokens, arrows, is_directed, open, subgraphs, scope: 0, has_warned: false };
     if !is_directed && !parser.tokens.eat("graph")? {
         return Err(parser.expected("`digraph` or `graph`"));
     }
@@ -155,16 +158,21 @@ impl<'a> Parser<'a> {
             let why = format!("subgraphs are nested more than {DEEPEST} deep");
             return Err(self.input.error(self.tokens.byte, why));
         }
+        let (parent, byte) = (self.scope, self.tokens.byte);
         let name = if self.tokens.eat("subgraph")? { self.name()? } else { None };
+        let key = name.map(|name| (parent, name));
         self.input.budget.poll()?;
-        self.open
-            .push(name.as_ref().and_then(|name| self.subgraphs.remove(name)).unwrap_or_default());
-        if name.is_none() || self.tokens.current == Token::Mark("{") {
+        let known = key.as_ref().and_then(|key| self.subgraphs.remove(key));
+        let (id, members) = known.unwrap_or((byte, Vec::new()));
+        self.open.push(members);
+        if key.is_none() || self.tokens.current == Token::Mark("{") {
+            self.scope = id;
             self.block()?;
+            self.scope = parent;
         }
         let (mut members, mut seen) = (self.open.pop().unwrap_or_default(), HashSet::new());
         members.retain(|&node| seen.insert(node));
-        self.subgraphs.extend(name.map(|name| (name, members.clone())));
+        self.subgraphs.extend(key.map(|key| (key, (id, members.clone()))));
         Ok(members)
     }
 

@@ -1,22 +1,17 @@
 use std::cell::RefCell;
 
 use super::arrows::Arrows;
-use super::{Format, Input, dot, edge_list};
+use super::{Format, Hints, Input};
 use crate::game::Budget;
 
 /// Edges as `a>b` or `a>b:weight`, then lone nodes; and the warnings or the error.
-fn read(format: Format, text: &str) -> (String, String) {
+fn read(format: Format, hints: &Hints, text: &str) -> (String, String) {
     let (budget, warnings) = (Budget::default(), RefCell::new(Vec::new()));
     let warn = |warning| warnings.borrow_mut().push(warning);
-    let input = Input { name: "g", text, budget: &budget, warn: &warn };
-    let read = match format {
-        Format::Dot => dot::read(&input),
-        Format::EdgeList => edge_list::read(&input),
-        Format::Counted => edge_list::read_counted(&input),
-    };
-    let Arrows { names, ends, weights, .. } = match read {
+    let input = Input { name: "g", text, hints, budget: &budget, warn: &warn };
+    let Arrows { names, ends, weights, .. } = match super::read(&input, format) {
         Ok(arrows) => arrows,
-        Err(error) => return ("error".into(), error.message().into()),
+        Err(error) => return ("error".into(), error.to_string()),
     };
     let edges = ends.iter().enumerate().map(|(index, &(from, to))| {
         let weight = weights.get(index).map(|weight| format!(":{weight}")).unwrap_or_default();
@@ -29,8 +24,12 @@ fn read(format: Format, text: &str) -> (String, String) {
 }
 
 fn assert_read(format: Format, cases: &[(&str, &str, &str)]) {
+    assert_read_with(format, &Hints::default(), cases);
+}
+
+fn assert_read_with(format: Format, hints: &Hints, cases: &[(&str, &str, &str)]) {
     for &(text, edges, message) in cases {
-        let (found, said) = read(format, text);
+        let (found, said) = read(format, hints, text);
         assert_eq!(found, edges, "{text:?} gave {said}");
         assert!(
             said.contains(message) && said.is_empty() == message.is_empty(),
@@ -57,7 +56,6 @@ fn edge_lists_as_people_write_them() {
         (",source,target\n0,a,b\n1,b,c\n", "a>b b>c"),
         ("Source,Target,Type,Id,Weight\na,b,Directed,0,4\n", "a>b:4"),
         ("from,to,note\na,b,fine\nfrom,to,note\nb,c,\n", "a>b b>c"),
-        ("source,target\ntarget,x\n", "source>target target>x"),
         ("u v\n1 2\n", "1>2"),
         ("von;nach;Kosten\na;b;3\n", "a>b:3"),
         (",,a,b\n,,b,c\n", "a>b b>c"),
@@ -69,13 +67,13 @@ fn edge_lists_as_people_write_them() {
         ("A,B,Weight\nA,B,3\nB,C,4\n", "A>B:3 B>C:4"),
         ("u,v,w\ns,u,1\nu,v,2\n", "s>u:1 u>v:2"),
     ];
-    assert_read(Format::EdgeList, &cases.map(|(text, edges)| (text, edges, "")));
+    assert_read(Format::Edges, &cases.map(|(text, edges)| (text, edges, "")));
 }
 
 #[test]
 fn doubtful_edge_lists_say_why() {
     assert_read(
-        Format::EdgeList,
+        Format::Edges,
         &[
             ("3 2\n1 2\n2 3\n", "3>2 1>2 2>3", "--counted"),
             ("3 2\n1 2 5\n2 3 6\n", "1>2:5 2>3:6", "--counted"),
@@ -95,12 +93,14 @@ fn doubtful_edge_lists_say_why() {
 
 #[test]
 fn counted_lists() {
-    assert_read(
-        Format::Counted,
+    assert_read_with(
+        Format::Edges,
+        &Hints { counted: true, ..Hints::default() },
         &[
             ("4 2\n1 2\n2 3\n", "1>2 2>3 4", ""),
             ("3 1\n0 1 9\n", "0>1:9 2", ""),
             ("2 0\n", "1 2", ""),
+            ("3 1 2\n1 2 5\n", "1>2:5 3", "give node=2"),
             ("3 2\n1 2\n", "error", "promises 2 edges, and 1 follow"),
             ("3 1\n1 4\n", "error", "g:2:1: `4` is not"),
             ("3 2\n0 1\n2 3\n", "error", "g:3:1: there is a node 0"),
@@ -119,6 +119,9 @@ fn dot_files() {
             ("graph { a -- b }", "a>b b>a", ""),
             ("digraph { {a b} -> subgraph s { c -> d } }", "c>d a>c a>d b>c b>d", ""),
             ("digraph { subgraph s { a } b -> subgraph s { c } }", "b>a b>c", ""),
+            ("digraph{subgraph p{subgraph s{a}} subgraph q{subgraph s{b}->c}}", "b>c a", ""),
+            ("digraph{subgraph p{subgraph s{a}} subgraph p{subgraph s{b}->c}}", "a>c b>c", ""),
+            ("digraph{{subgraph s{a}} subgraph s{b}->c}", "b>c a", ""),
             ("digraph { a, b -> c:p:n [x=1, y=\"]\"; z][w=<<b>1</b>>] }", "a>c b>c", ""),
             ("#x\ndigraph { /* a */ rankdir=LR; node [a=b] -1->2.5 // c\n }", "-1>2.5", ""),
             ("digraph { \"a\\\"\" + \"b\" -> Zürich }", "a\"b>Zürich", ""),
@@ -137,8 +140,79 @@ fn dot_files() {
 fn no_edge_is_lost_or_weighted_without_a_word() {
     let cases = [
         ("1,2,5O\n2,3,4\n3,1,7\n", "error", "g:1:1: the weight `5O`"),
-        ("a,b\nb,c\nhead,tail\nx,y\n", "y>x", "g:1:1: this row is passed over"),
+        ("a,b\nb,c\nhead,tail\nx,y\n", "a>b b>c head>tail x>y", ""),
+        ("a,b\nfrom,to\nx,y\n", "x>y", "g:1:1: this row is passed over"),
         ("from,to,id\na,b,1\n", "a>b:1", "`id` is read as weights"),
     ];
-    assert_read(Format::EdgeList, &cases);
+    assert_read(Format::Edges, &cases);
+}
+
+#[test]
+fn what_other_programs_write() {
+    let cases = [
+        // pandas
+        (",u,v\n0,1,2\n1,2,3\n", "1>2 2>3", ""),
+        (",0,1\n5,a,b\n9,b,c\n", "a>b b>c", ""),
+        (",Unnamed: 0,u,v,weight\n0,0,1,2,7\n", "1>2:7", ""),
+        ("index,u,v\n0,1,2\n1,2,3\n", "1>2 2>3", ""),
+        ("source,target\n1,2.0\n2,3.0\n", "1>2 2>3", ""),
+        ("1.0,2.0\n2.0,3.0\n", "1.0>2.0 2.0>3.0", ""),
+        ("2,2.0\n2.0,2.1\n", "2>2.0 2.0>2.1", "`2` and `2.0` are read as two nodes"),
+        (",a,b\na,0,1\nb,0,0\n", "error", "--columns"),
+        ("id,u,v\n1,5,6\n2,6,7\n", "error", "--columns"),
+        // R
+        ("\"\",\"u\",\"v\"\n\"1\",1,2\n\"2\",2,3\n", "1>2 2>3", ""),
+        ("\"u\" \"v\"\n\"1\" 5 6\n\"2\" 6 7\n", "5>6 6>7", ""),
+        ("\"from\" \"to\" \"cost\"\n\"1\" \"a\" \"b\" 6\n", "a>b:6", ""),
+        ("from to\n1 5 6\n2 6 7\n", "error", "--columns 2,3"),
+        // networkx
+        ("3 2 {}\n2 1 {'colour': 'red', 'k': 1}\n", "3>2 2>1", ""),
+        ("a b {'k': 1, 'weight': 3.0}\nb c {'weight': np.int64(4)}\n", "a>b:3 b>c:4", ""),
+        ("a,b,{'weight': 3}\r\nb,c,{}\r\n", "error", "g:2:1: this edge has no weight"),
+        ("{1} {}\n{2} {}\n", "{1}>{} {2}>{}", "read as an edge"),
+        // Gephi
+        ("Source,Target,Type,Weight\na,b,Undirected,2\nb,c,Directed,3\n", "a>b:2 b>a:2 b>c:3", ""),
+    ];
+    assert_read(Format::Edges, &cases);
+}
+
+#[test]
+fn names_that_look_like_headers_or_comments() {
+    let cases = [
+        ("source,target\nsource,a\na,target\n", "source>a a>target", "read as a header"),
+        ("head,tail\ntail,x\n", "error", "--columns 1,2 if it is an edge"),
+        ("head,tail,3\ntail,x,4\n", "head>tail:3 tail>x:4", ""),
+        ("#go,#rust\n#rust,c\n", "#go>#rust #rust>c", ""),
+        ("a,#b\n#b,a\n", "a>#b #b>a", ""),
+        ("#from,to\na,b\nb,c\n", "a>b b>c", ""),
+        ("1,2\n#2,1\n2,3\n", "1>2 2>3", ""),
+        ("#x,a\na,b\n", "error", "--format csv"),
+    ];
+    assert_read(Format::Edges, &cases);
+    for (format, edges) in [(Format::Edges, "a>b b>c"), (Format::Csv, "#x>a a>b b>c")] {
+        let hints = Hints { format: Some(format), ..Hints::default() };
+        assert_eq!(read(format, &hints, "#x,a\na,b\nb,c\n").0, edges);
+    }
+}
+
+#[test]
+fn flags_settle_what_a_file_leaves_open() {
+    for (columns, text, edges, message) in [
+        ("1,2", "head,tail\ntail,x\n", "head>tail tail>x", ""),
+        ("tail,head", "head,tail\ntail,x\n", "x>tail", ""),
+        ("2,3", "from to\n1 5 6\n2 6 7\n", "5>6 6>7", ""),
+        ("1,2,3", "from to\n1 5 6\n2 6 7\n", "1>5:6 2>6:7", ""),
+        ("1,2", "a,b,0.5\nb,c,x\n", "a>b b>c", ""),
+        ("von,nach,km", "Wege\nKm;Von;Nach\n3;a;b\n", "a>b:3", ""),
+        ("u,w", "u,v\na,b\n", "error", "no header has the columns `u`, `w`"),
+        ("1,3", "a,b\n", "error", "no column 3"),
+        ("2,2", "a,b\n", "error", "twice"),
+    ] {
+        let columns = columns.split(',').map(String::from).collect();
+        let hints = Hints { columns, ..Hints::default() };
+        assert_read_with(Format::Edges, &hints, &[(text, edges, message)]);
+    }
+    let both_ways = Hints { undirected: true, ..Hints::default() };
+    assert_read_with(Format::Edges, &both_ways, &[("1,2,5\n", "1>2:5 2>1:5", "")]);
+    assert_read_with(Format::Dot, &both_ways, &[("digraph { a -> b }", "a>b b>a", "")]);
 }

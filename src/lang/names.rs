@@ -1,6 +1,7 @@
 //! Names for the values of a graph game's one field.
 
 use super::{Move, Position, Value};
+use crate::text::composed;
 
 /// The name of each value, if it is a node.
 #[derive(Debug)]
@@ -10,7 +11,12 @@ impl Names {
     pub fn find(&self, name: &str) -> Option<Value> {
         let is_it = |known: &Option<String>| known.as_deref() == Some(name);
         let own_number = name.parse().ok().filter(|&at: &usize| self.0.get(at).is_some_and(is_it));
-        own_number.or_else(|| self.0.iter().position(is_it)).map(|at| Value::Int(at as i64))
+        let respelt = || {
+            let name = composed(name);
+            self.0.iter().position(|known| known.as_ref().is_some_and(|it| composed(it) == name))
+        };
+        let found = own_number.or_else(|| self.0.iter().position(is_it)).or_else(respelt);
+        found.map(|at| Value::Int(at as i64))
     }
 
     /// A value as people see it.

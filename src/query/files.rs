@@ -3,12 +3,13 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use encoding_rs::{Encoding, UTF_8};
 use hashbrown::HashMap;
 
 use super::{BUNDLED, bundled};
 use crate::game::{Budget, Error, ErrorKind, Result, SourceFile};
 use crate::lang::{Extras, Includes, Program, load};
-use crate::text::{closest, decode};
+use crate::text::{closest, encoding_of};
 
 const LARGEST_SOURCE: u64 = 16 << 20;
 
@@ -18,33 +19,49 @@ pub(crate) fn read_text(path: &Path, budget: &Budget) -> Result<String> {
         Error::new(ErrorKind::Memory, message).help("raise --memory")
     };
     // The text may be decoded into a copy, and what is made of it takes more.
-    Ok(read_and_decode(path, budget.memory_left() / 4)?.ok_or_else(too_large)?.0)
+    let text = Decoded::read(path, budget.memory_left() / 4)?.ok_or_else(too_large)?;
+    // Two names that differ only there would be taken for one.
+    if let Some(at) = text.has_errors.then(|| text.text.find(char::REPLACEMENT_CHARACTER)).flatten()
+    {
+        let (line, encoding) = (text.text[..at].matches('\n').count() + 1, text.encoding.name());
+        let message = format!("{}:{line}: this line is not valid {encoding}", path.display());
+        return Err(Error::new(ErrorKind::File, message).help("save the file again, as UTF-8"));
+    }
+    Ok(text.text)
 }
 
-/// `None` if the file has more bytes than `largest`.
-fn read_and_decode(path: &Path, largest: u64) -> Result<Option<(String, bool)>> {
-    let failure = |why: String| {
-        Error::new(ErrorKind::File, format!("cannot read `{}`: {why}", path.display()))
-    };
-    let mut bytes = Vec::new();
-    let read = std::fs::File::open(path)
-        .and_then(|file| file.take(largest.saturating_add(1)).read_to_end(&mut bytes));
-    if read.map_err(|error| failure(error.to_string()))? as u64 > largest {
-        return Ok(None);
+struct Decoded {
+    text: String,
+    encoding: &'static Encoding,
+    has_errors: bool,
+}
+
+impl Decoded {
+    /// `None` if the file has more bytes than `largest`.
+    fn read(path: &Path, largest: u64) -> Result<Option<Self>> {
+        let failure = |why: String| {
+            Error::new(ErrorKind::File, format!("cannot read `{}`: {why}", path.display()))
+        };
+        let mut bytes = Vec::new();
+        let read = std::fs::File::open(path)
+            .and_then(|file| file.take(largest.saturating_add(1)).read_to_end(&mut bytes));
+        if read.map_err(|error| failure(error.to_string()))? as u64 > largest {
+            return Ok(None);
+        }
+        let (text, encoding, has_errors) = encoding_of(&bytes, true).decode(&bytes);
+        if text.contains('\0') {
+            return Err(failure("it is not text".into()));
+        }
+        Ok(Some(Self { text: text.into_owned(), encoding, has_errors }))
     }
-    let decoded = decode(bytes);
-    if decoded.0.contains('\0') {
-        return Err(failure("it is not text in UTF-8 or UTF-16".into()));
-    }
-    Ok(Some(decoded))
 }
 
 /// Finds rule files, and gives each one name however it is reached.
 #[derive(Default)]
 struct Finder {
     names: HashMap<PathBuf, String>,
-    /// The last file that was not in Unicode.
-    doubtful: Option<String>,
+    /// The last file that was not in Unicode, and the encoding that it seemed to have.
+    doubtful: Option<(String, &'static Encoding)>,
 }
 
 impl Finder {
@@ -58,14 +75,18 @@ impl Finder {
             let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
             let name =
                 self.names.entry(identity).or_insert_with(|| path.display().to_string()).clone();
-            let (text, is_doubtful) = read_and_decode(&path, LARGEST_SOURCE)?.ok_or_else(|| {
-                Error::new(
-                    ErrorKind::File,
-                    format!("cannot read `{name}`: it is larger than {} MB", LARGEST_SOURCE >> 20),
-                )
-            })?;
-            if is_doubtful {
-                self.doubtful = Some(name.clone());
+            let Decoded { text, encoding, .. } =
+                Decoded::read(&path, LARGEST_SOURCE)?.ok_or_else(|| {
+                    Error::new(
+                        ErrorKind::File,
+                        format!(
+                            "cannot read `{name}`: it is larger than {} MB",
+                            LARGEST_SOURCE >> 20
+                        ),
+                    )
+                })?;
+            if encoding.output_encoding() != UTF_8 {
+                self.doubtful = Some((name.clone(), encoding));
             }
             return Ok(SourceFile { name, text });
         }
@@ -115,7 +136,9 @@ pub(super) fn load_game(game: &str, extras: &Extras, warn: &dyn Fn(String)) -> R
         warn(format!("`{game}` is the bundled game; for your own, write `{game}.game`"));
     }
     let program = load(root, &mut finder, extras).map_err(|error| match finder.doubtful {
-        Some(name) => error.note(format!("`{name}` is not in UTF-8, and was read as Windows-1252")),
+        Some((name, encoding)) => {
+            error.note(format!("`{name}` is not in UTF-8, and was read as {}", encoding.name()))
+        }
         None => error,
     })?;
     if program.fields.is_empty() && program.moves.is_empty() && program.judge.is_none() {

@@ -1,6 +1,8 @@
-//! `NAME=@FILE`: the integers of a file, however they are separated.
+//! `NAME=@FILE`: the integers of a file, as JSON or however they are separated.
 
 use std::path::Path;
+
+use serde_json::Value as Json;
 
 use super::files::read_text;
 use crate::game::{Budget, Error, ErrorKind, Result};
@@ -14,12 +16,15 @@ const QUOTES: [char; 3] = ['"', '“', '”'];
 
 /// The integers of a file as a value of this type, or else as a sweep. Says which.
 pub(super) fn read_integers(path: &Path, ty: &Type, budget: &Budget) -> Result<(Value, bool)> {
+    let text = read_text(path, budget)?;
+    if text.trim_start().starts_with('[') {
+        return from_json(path, &text, ty, budget);
+    }
     let row = Type::List(Type::Int.into());
     let is_grid = *ty == Type::List(row.clone().into());
     if !is_grid && *ty != row && *ty != Type::Int {
         return Err(Error::new(ErrorKind::Input, format!("a file of integers cannot give {ty}")));
     }
-    let text = read_text(path, budget)?;
     let (mut values, mut tab_gap) = (Vec::new(), None);
     let mut first_indents = None;
     for (line, number) in text.lines().flat_map(|line| line.split('\r')).zip(1..) {
@@ -70,6 +75,32 @@ pub(super) fn read_integers(path: &Path, ty: &Type, budget: &Budget) -> Result<(
         [only] if *ty == Type::Int => Ok((only.clone(), false)),
         _ => Ok((List::from_values(values).into(), *ty == Type::Int)),
     }
+}
+
+/// A JSON list as a value of this type, or else as a sweep over such values.
+fn from_json(path: &Path, text: &str, ty: &Type, budget: &Budget) -> Result<(Value, bool)> {
+    let mistake = |why: String| Error::new(ErrorKind::Input, format!("{}: {why}", path.display()));
+    // The shortest item has two bytes, and becomes a JSON value and then one of ours.
+    budget.admit(text.len() as u64 * 48)?;
+    let json = serde_json::from_str(text).map_err(|error| mistake(format!("bad JSON: {error}")))?;
+    match (json_value(&json, ty), json_value(&json, &Type::List(ty.clone().into()))) {
+        (Ok(value), _) => Ok((value, false)),
+        (_, Ok(values)) => Ok((values, true)),
+        (Err(why), Err(as_sweep)) => Err(mistake(if *ty == Type::Int { as_sweep } else { why })),
+    }
+}
+
+fn json_value(json: &Json, ty: &Type) -> Result<Value, String> {
+    let value = match (json, ty) {
+        (Json::Array(items), Type::List(ty)) => {
+            let items = items.iter().map(|item| json_value(item, ty)).collect::<Result<_, _>>()?;
+            Some(List::from_values(items).into())
+        }
+        (Json::Number(number), Type::Int) => whole_number(&number.to_string()).map(Value::from),
+        (&Json::Bool(truth), Type::Int) => Some(Value::Int(truth.into())),
+        _ => None,
+    };
+    value.ok_or_else(|| format!("`{}` is not {ty}", shortened(&json.to_string())))
 }
 
 fn words(line: &str) -> impl Iterator<Item = &str> {

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use crate::engine::{Referee, RuleReferee, StepOf};
 use crate::game::{Error, ErrorKind, Kind, Player, Result};
 use crate::lang::{Formula, Move, Position, Type, Value};
-use crate::text::closest;
+use crate::text::{closest, padded_number};
 
 /// How many legal moves an error lists.
 const MOVES_SHOWN: usize = 8;
@@ -135,10 +135,15 @@ fn ambiguous(text: &str, first: &StepOf<RuleReferee>, second: &StepOf<RuleRefere
 /// The moves that a text could mean: one by name, or each that takes it as its only argument.
 fn readings(referee: &RuleReferee, text: &str) -> Result<Vec<Move>> {
     let rules = &referee.variant.program().moves;
-    if referee.variant.program().names.is_some() {
+    if let Some(names) = &referee.variant.program().names {
         let inner = text.strip_prefix("to(").and_then(|rest| rest.strip_suffix(')'));
-        let args = vec![Value::text(inner.unwrap_or(text).into())];
-        return Ok(vec![Move::new("to".into(), args)]);
+        let name = inner.unwrap_or(text);
+        let name = names.find(name).map_or_else(|| Value::text(name.into()), |it| names.text(&it));
+        return Ok(vec![Move::new("to".into(), vec![name])]);
+    } else if padded_number(text) {
+        let spaced: Vec<_> = text.chars().map(String::from).collect();
+        return Err(Error::new(ErrorKind::Input, format!("`{text}` may be one move or several"))
+            .help(format!("put spaces between moves, as in '{}'", spaced.join(" "))));
     }
     let (name, args) = match text.split_once('(').map(|(name, rest)| (name, rest.strip_suffix(')')))
     {

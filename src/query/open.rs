@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::files::{load_game, read_text};
 use super::saved::other_game;
 use super::{Saved, Session, SessionOptions, Settings, octal};
-use crate::game::{Budget, Result, SourceFile};
-use crate::graph_file::{self, Format};
+use crate::game::{Budget, ErrorKind, Result, SourceFile};
+use crate::graph_file::{self, Format, Hints};
 use crate::lang::Extras;
 use crate::table::starts_like_a_table;
 
@@ -17,29 +17,37 @@ pub(crate) struct Request<'a> {
     /// Each is `NAME=VALUE`.
     pub settings: &'a [String],
     pub claim: Option<String>,
-    /// It is an edge list that starts with the numbers of nodes and edges.
-    pub counted: bool,
+    pub hints: Hints,
 }
 
 /// Gives the game's short name too.
 pub(crate) fn open_game(
-    Request { game, settings, claim, counted }: Request,
+    Request { game, settings, claim, hints }: Request,
     mut options: SessionOptions,
     budget: Budget,
 ) -> Result<(String, Session, Settings)> {
     let (extras, path) =
         (Extras { functions: Settings::functions(settings), claim }, Path::new(game));
-    let format = Format::of(path, counted)?;
-    if !(path.extension() == Some("table".as_ref()) || starts_like_a_table(path)) {
+    let format = hints.format_of(path)?;
+    let is_table = path.extension() == Some("table".as_ref()) || starts_like_a_table(path);
+    if !is_table || hints.format.is_some() {
         let code = game.strip_prefix("octal:").filter(|_| !path.exists());
         let program = match format {
             _ if let Some(code) = code => octal::load(code, &extras)?,
-            Some(format) => {
-                let text = read_text(path, &budget)?;
-                let file = SourceFile { name: game.into(), text };
-                graph_file::load(&file, format, &extras, &*options.warn, &budget)?
+            Format::Rules => load_game(game, &extras, &*options.warn).map_err(|error| {
+                let is_unmarked = hints.format.is_none() && !game.ends_with(".game");
+                match is_unmarked && path.is_file() && error.kind() == ErrorKind::Rules {
+                    true => error.note(format!(
+                        "`{game}` was read as rules; if it is a graph, add --format edges, \
+                         --format dot or --counted"
+                    )),
+                    false => error,
+                }
+            })?,
+            _ => {
+                let file = SourceFile { name: game.into(), text: read_text(path, &budget)? };
+                graph_file::load(&file, format, &hints, &extras, &*options.warn, &budget)?
             }
-            None => load_game(game, &extras, &*options.warn)?,
         };
         let name = path
             .file_stem()

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::integer_file::read_integers;
 use crate::game::{Budget, Error, ErrorKind, Result};
 use crate::lang::{Evaluator, Formula, Given, List, Names, Program, Setting, Type, Value};
-use crate::text::closest;
+use crate::text::{closest, padded_number, plain_text};
 
 /// The settings of a command, in the order given.
 pub(crate) struct Settings {
@@ -105,6 +105,7 @@ impl Settings {
             let value = Origin::Fixed(value);
             return Ok(Assignment { name, setting, text: text.into(), is_sweep, value });
         }
+        refuse_grouped_digits(&name, text, &ty)?;
         let formula = Formula::parse(&format!("<{name}=>"), text, &self.names(program))?;
         let is_lone_integer = *formula.ty() == Type::Int && ty == Type::List(Type::Int.into());
         let is_sweep = !is_lone_integer && !formula.fits(&ty);
@@ -242,6 +243,27 @@ impl Walk<'_> {
         self.values.pop();
         Ok(())
     }
+}
+
+/// `1,000,000` would be three numbers, and `board=010` one, though neither is likely to be meant so.
+fn refuse_grouped_digits(name: &str, text: &str, ty: &Type) -> Result<()> {
+    let plain = plain_text(text);
+    let is_group = |rest: &str| {
+        let digits = rest.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
+        digits.len() == 3 && padded_number(digits)
+    };
+    let mut pieces = plain.split(',').zip(plain.split(',').skip(1));
+    let help = if plain.contains('"') {
+        return Ok(());
+    } else if pieces.any(|(a, b)| a.ends_with(|c: char| c.is_ascii_digit()) && is_group(b)) {
+        "write a large number as 1000000, 1_000_000 or 10**6, and a list's items with no leading zeros"
+    } else if matches!(ty, Type::List(_)) && padded_number(plain.trim()) {
+        "put commas between the items of a list"
+    } else {
+        return Ok(());
+    };
+    Err(bad_input(format!("in `{name}={text}`, the digits may be one number or several"))
+        .help(help))
 }
 
 /// A node's name; or else a sweep over several names, or over numbers such as `1..9`. Says which.

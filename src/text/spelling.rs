@@ -1,5 +1,20 @@
 //! Other spellings of spaces, symbols and numbers.
 
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+/// The text in Unicode's composed form, where `ü` has one spelling.
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect() }
+}
+
+/// Whether this is a number with a leading zero, such as `000` or `0002`. That is seldom meant as
+/// one number.
+pub(crate) fn padded_number(text: &str) -> bool {
+    text.len() > 1 && text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 /// Any space, or a character that cannot be seen, such as the Ctrl-Z that ends some old files.
 #[inline]
 pub(crate) fn is_blank(c: char) -> bool {

@@ -1,4 +1,4 @@
-//! Each stated limit from both sides, and Ctrl-C.
+//! Each stated limit from both sides.
 
 use serde_json::json;
 
@@ -95,30 +95,4 @@ fn a_game_that_narrows_is_not_refused_on_an_estimate() {
                   move rest if 21 <= n < 60: x = 0; n += 1\n";
     Folder::with_rules(funnel)
         .expect("solve my.game --all --memory 1G", json!({"positions": (1 << 22) + 38}));
-}
-
-#[test]
-#[cfg(unix)]
-fn ctrl_c_leaves_nothing_half_written() {
-    use std::os::unix::process::ExitStatusExt;
-
-    let game = "solve connect4 width=4 height=5 --no-symmetry --threads 1";
-    for flags in ["--save t.table", "--all --scratch ."] {
-        let folder = Folder::new();
-        folder.text("solve nim --save t.table");
-        let old = std::fs::read(folder.path().join("t.table")).unwrap();
-        let drafts = || {
-            let files = folder.path().read_dir().unwrap().flatten();
-            let mut drafts = files.filter(|it| it.path().extension() == Some("partial".as_ref()));
-            drafts.any(|draft| draft.metadata().is_ok_and(|it| it.len() > 0))
-        };
-        let mut child = folder.command(&format!("{game} {flags}")).spawn().unwrap();
-        while !drafts() {
-            assert!(child.try_wait().unwrap().is_none(), "{flags} ended early");
-        }
-        let interrupt = format!("kill -INT {}", child.id());
-        std::process::Command::new("sh").args(["-c", &interrupt]).status().unwrap();
-        assert_eq!(child.wait().unwrap().signal(), Some(2));
-        assert!(!drafts() && std::fs::read(folder.path().join("t.table")).unwrap() == old);
-    }
 }

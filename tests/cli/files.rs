@@ -128,3 +128,51 @@ fn a_drawing_never_replaces_its_game() {
     folder.write("g.dot", "digraph { a -> b }");
     folder.expect_failure("graph g.dot -o ./g.dot", 2, &["would be lost"]);
 }
+
+#[test]
+fn lists_as_json() {
+    let folder = Folder::with_rules("state grid = [[0]]\nstate n = 0\n");
+    folder.write("grid.json", "[[1, -2.0],\n []]\n");
+    folder.expect("solve my.game grid=@grid.json", json!({"position": {"grid": [[1, -2], []]}}));
+    folder.write("n.json", "[4, 5, 6]");
+    folder.expect("tabulate my.game n=@n.json --count", json!({"count": 3}));
+    for (text, phrase) in [("[1, 2.5]", "`2.5` is not an integer"), ("[1,\n2", "line 2")] {
+        folder.write("n.json", text);
+        folder.expect_failure("tabulate my.game n=@n.json", 2, &["n.json", phrase]);
+    }
+}
+
+#[test]
+fn digits_that_could_be_one_number_or_several() {
+    let folder = Folder::new();
+    for command in ["nim piles=1,000,000", "tictactoe board=000010000", "connect4 --after 0002"] {
+        folder.expect_failure(&format!("solve {command}"), 2, &["000", "or several"]);
+    }
+    folder.expect("solve nim piles=1,100,0", json!({"outcome": "win"}));
+}
+
+#[test]
+fn names_keep_their_letters() {
+    let folder = Folder::new();
+    let gbk = encoding_rs::GBK.encode("from,to\n北京市中心,上海火车站\n").0;
+    folder.write("g.csv", gbk);
+    folder.expect("solve g.csv", json!({"best_move": "to(上海火车站)"}));
+    folder.write("g.csv", "from,to\nBern,Zu\u{308}rich\nZürich,Chur\n");
+    for zurich in ["Zürich", "Zu\u{308}rich"] {
+        for start in [format!("node={zurich}"), format!("--after {zurich}")] {
+            folder.expect(&format!("solve g.csv {start}"), json!({"best_move": "to(Chur)"}));
+        }
+    }
+    folder.write("g.csv", b"\xef\xbb\xbffrom,to\na\xe9,a\xe8\n");
+    folder.expect_failure("solve g.csv", 2, &["g.csv:2", "not valid UTF-8"]);
+}
+
+#[test]
+fn a_flag_says_what_a_file_holds() {
+    let folder = Folder::new();
+    folder.write("g.txt", "0 1\n1 2\n");
+    folder.expect_failure("solve g.txt", 2, &["--format edges"]);
+    folder.expect("solve g.txt --format edges", json!({"outcome": "loss"}));
+    folder.expect("solve g.txt --format edges --undirected", json!({"outcome": "draw"}));
+    folder.expect_failure("solve nim --undirected", 2, &["not a graph file"]);
+}

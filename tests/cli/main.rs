@@ -1,5 +1,6 @@
 //! End-to-end tests of the program, in one binary to save on linking.
 
+mod boards;
 mod caps;
 mod conformance;
 mod discovery;
@@ -8,10 +9,13 @@ mod files;
 mod graphs;
 mod library;
 #[cfg(unix)]
+mod machine;
+#[cfg(unix)]
 mod manual;
 mod pictures;
 mod play;
 mod published;
+mod rules;
 mod scale;
 mod serve;
 mod solve;

@@ -179,3 +179,18 @@ fn trouble_with_a_peer_names_it() {
     folder.expect(&format!("{LARGE} --scratch zero --hosts hosts --rank 0"), wanted);
     assert!(other.wait_with_output().unwrap().status.success());
 }
+
+#[test]
+fn a_stray_connection_is_not_taken_for_a_rank() {
+    let (folder, command) = (Folder::new(), "solve tictactoe --all --json");
+    let names = hosts(&folder, 2);
+    let lead = rank(&folder, command, 0);
+    let connect = || std::net::TcpStream::connect(&names[0]).ok();
+    // Waiting ten seconds for each would use up the minute in which the ranks must meet.
+    let strays: Vec<_> = std::iter::repeat_with(connect).flatten().take(8).collect();
+    assert!(rank(&folder, command, 1).wait().unwrap().success());
+    let answer: serde_json::Value =
+        serde_json::from_slice(&lead.wait_with_output().unwrap().stdout).unwrap();
+    assert_eq!(answer["positions"], 765);
+    drop(strays);
+}

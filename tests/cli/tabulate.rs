@@ -52,3 +52,11 @@ fn a_closed_pipe_ends_it_quietly() {
     let ended = child.wait_with_output().unwrap();
     assert_eq!((ended.status.code(), ended.stderr), (Some(0), vec![]));
 }
+
+#[test]
+fn a_b_file_has_consecutive_indices() {
+    for sweep in ["nim piles=lists(0..1,2)", "takeaway pile=1,2,4", "takeaway pile=3,2,1"] {
+        let ran = Folder::new().run(&format!("tabulate {sweep} --bfile"));
+        assert!(ran.code == Some(2) && ran.stdout.is_empty() && ran.stderr.contains("--bfile"));
+    }
+}

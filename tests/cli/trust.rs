@@ -163,3 +163,32 @@ fn a_line_has_no_move_that_means_two_things() {
         "state n = 5\nmove take(t in 1..min(2, n)): n -= t\nmove take(_t in [1]) if n == 3: n = 1";
     Folder::with_rules(rules).expect_failure("solve my.game --line", 2, &["take(1)"]);
 }
+
+const FOURS: &str = "state pile = 9\nmove take(t in 1..min(3, pile)): pile -= t\n\
+                     judge:\n    while not eof(): print(solve(pile=read()).win)\n\
+                     theory four:\n    check pile in 1..30\n    claim win = pile % 4 != 0";
+
+#[test]
+fn a_theory_found_wrong_after_it_has_answered_is_an_error() {
+    let folder = Folder::with_rules(&format!("{FOURS} or pile > 10**12\n"));
+    for harmless in [1, 40, 300] {
+        let input = "1000000001\n".repeat(harmless) + "2000000000001\n";
+        let ran = folder.run_with_input("judge my.game --json", &input);
+        let is_told = ran.stderr.contains("`four` is wrong") && ran.stdout.contains("refuted");
+        assert!(ran.code == Some(1) && is_told, "{ran:?}");
+    }
+}
+
+#[test]
+fn sums_and_judges_name_their_sources() {
+    let folder = Folder::with_rules(FOURS);
+    let far = "tabulate my.game pile=10**15..10**15+100 --only loss";
+    folder.expect(&format!("{far} --count"), json!({"count": 26, "sources": ["theory"]}));
+    folder.expect("tabulate my.game pile=1..9 --total pile", json!({"sources": ["engine"]}));
+    assert!(folder.run(&format!("{far} --total pile")).stderr.contains("theory `four`"));
+    let judged = folder.run_with_input("judge my.game --json", "4 1000000000");
+    assert!(judged.stdout.contains(r#""sources":["engine","theory"]"#), "{judged:?}");
+    for (input, lines) in [("4", 0), ("4 1000000000 1000000001", 1)] {
+        assert_eq!(folder.run_with_input("judge my.game", input).stderr.lines().count(), lines);
+    }
+}

@@ -2,16 +2,21 @@
 
 use std::io::{self, BufRead};
 
+use encoding_rs::Decoder;
+
 use crate::game::{Error, ErrorKind, Result};
 use crate::lang::Value;
 use crate::lang::ops::{Meter, text};
-use crate::text::{Decoder, counted, is_blank, plain_text, shortened};
+use crate::text::{counted, encoding_of, is_blank, plain_text, shortened};
 
 const CHUNK_BYTES: usize = 1 << 16;
 
 pub struct Input<'a> {
     source: &'a mut dyn BufRead,
-    decoder: Decoder,
+    /// Chosen by the first bytes that are not ASCII.
+    decoder: Option<Decoder>,
+    /// Bytes that have come, and are too few to choose by.
+    pending: Vec<u8>,
     /// UTF-8, of which everything before `at` has been used.
     text: Vec<u8>,
     at: usize,
@@ -27,8 +32,8 @@ fn is_space(byte: u8) -> bool {
 
 impl<'a> Input<'a> {
     pub fn new(source: &'a mut dyn BufRead) -> Self {
-        let (decoder, text) = (Decoder::default(), Vec::new());
-        Self { source, decoder, text, at: 0, is_drained: false, line: 1, words: 0 }
+        let (decoder, pending, text) = Default::default();
+        Self { source, decoder, pending, text, at: 0, is_drained: false, line: 1, words: 0 }
     }
 
     pub fn integer(&mut self, meter: &mut Meter) -> Result<Value> {
@@ -116,13 +121,28 @@ impl<'a> Input<'a> {
         };
         let len = chunk.len();
         self.is_drained = len == 0;
-        let mut fresh = self.decoder.push(chunk, self.is_drained);
+        self.pending.extend_from_slice(chunk);
         self.source.consume(len);
-        if !fresh.is_ascii() {
-            // Samples copied from a web page have spaces of other kinds.
-            fresh = fresh.replace(|c: char| !c.is_ascii() && is_blank(c), " ");
-        }
-        self.text.extend_from_slice(fresh.as_bytes());
+        self.decode_pending();
         Ok(true)
+    }
+
+    fn decode_pending(&mut self) {
+        let (bytes, is_last) = (&mut self.pending, self.is_drained);
+        let is_plain = self.decoder.is_none() && bytes.is_ascii() && !bytes.contains(&0);
+        let enough = if is_plain { 2 } else { 4 };
+        let is_start = self.words == 0 && self.line == 1 && self.text.is_empty();
+        if self.decoder.is_none() && bytes.len() < enough && !is_last && (is_start || !is_plain) {
+            return;
+        } else if is_plain {
+            return self.text.append(bytes);
+        }
+        let decoder = self.decoder.get_or_insert_with(|| encoding_of(bytes, is_last).new_decoder());
+        let room = decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default();
+        let mut fresh = String::with_capacity(room);
+        _ = decoder.decode_to_string(bytes, &mut fresh, is_last);
+        bytes.clear();
+        // Samples copied from a web page have spaces of other kinds.
+        self.text.extend(fresh.replace(|c: char| !c.is_ascii() && is_blank(c), " ").bytes());
     }
 }
