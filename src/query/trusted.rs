@@ -4,6 +4,8 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use hashbrown::HashSet;
+
 use super::Source;
 use super::adviser::Warn;
 use crate::engine::{Referee, StepOf, Values, add_up};
@@ -21,6 +23,9 @@ const FAR: u32 = 1 << 31;
 /// params, and then to one in [`WIDE_LOOK_EVERY`].
 const FIRST_WIDE_LOOKS: u64 = 32;
 const WIDE_LOOK_EVERY: u64 = 256;
+/// So many positions of up to [`SMALL`] cells are remembered as having had their look.
+const MOST_REMEMBERED: usize = 1 << 12;
+const SMALL: usize = 32;
 
 /// What rests on one theory, under every choice of params so far.
 #[derive(Default)]
@@ -49,6 +54,8 @@ pub(super) struct Prospect<R: Referee> {
     last: Option<(R::Position, Made<R::Move>)>,
     record: Arc<Record>,
     has_looked: bool,
+    /// Small positions that have had a look. A judge's small cases come again and again.
+    looked_at: HashSet<R::Position>,
     /// Each claim behind the current answer was compared under the question's own params.
     is_pinned: bool,
 }
@@ -74,6 +81,7 @@ impl<R: Referee> Prospect<R> {
             last: None,
             record,
             has_looked: false,
+            looked_at: HashSet::new(),
             is_pinned: true,
         }
     }
@@ -191,6 +199,12 @@ impl<R: Referee> Prospect<R> {
     /// Fails if the theory disagrees with the rules at the question or just after it.
     fn look_around(&mut self, position: &R::Position) -> Result<()> {
         let Standing::Checked(trust) = &self.standing else { return Ok(()) };
+        if self.looked_at.contains(position) {
+            return Ok(());
+        }
+        if self.looked_at.len() < MOST_REMEMBERED && self.referee.cells(position) <= SMALL {
+            self.looked_at.insert(position.clone());
+        }
         let answers = self.answers();
         let is_wide = !self.has_looked
             || answers < FIRST_WIDE_LOOKS

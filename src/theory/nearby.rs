@@ -150,16 +150,15 @@ impl<'a, R: Referee, T: Claimant<R>> Look<'a, R, T> {
     ) -> Result<Option<&'static str>> {
         let said = self.claimed(position)?;
         let Some(worth) = said.value.map(Worth::plain) else { return Ok(None) };
-        if let Some(end) = self.referee.ending(position)? {
-            return Ok((end != worth.value).then_some("the game is over, with another result"));
-        }
+        let is_over = |end| (end != worth.value).then_some("the game is over, with another result");
         let (goal, mover) = (Goal::of(self.referee.traits().kind), self.referee.mover(position));
         // Nothing does better than a win, so a narrow look needs only the move that keeps it.
         let needs_one_move = most_moves == FEW_MOVES && goal == Goal::Outcome && worth.value == 1;
         let mut is_kept = false;
         if let Some(label) = &said.best_move {
             let Some(step) = self.referee.play(position, label)?.pop() else {
-                return Ok(Some("the move that it claims is not legal"));
+                let end = self.referee.ending(position)?;
+                return Ok(end.map_or(Some("the move that it claims is not legal"), is_over));
             };
             if self.result(&step)?.0.is_some_and(|result| result != worth) {
                 return Ok(Some("the move that it claims does not keep the value that it claims"));
@@ -171,7 +170,7 @@ impl<'a, R: Referee, T: Claimant<R>> Look<'a, R, T> {
             return Ok(None);
         }
         let mut steps = Vec::new();
-        self.referee.moves(position, &mut |step| {
+        let end = self.referee.moves(position, &mut |step| {
             steps.push(step);
             if steps.len() < most_moves {
                 ControlFlow::Continue(())
@@ -179,6 +178,9 @@ impl<'a, R: Referee, T: Claimant<R>> Look<'a, R, T> {
                 ControlFlow::Break(())
             }
         })?;
+        if let Some(end) = end {
+            return Ok(is_over(end));
+        }
         let mut may_be_kept = steps.len() == most_moves;
         for step in steps {
             let (result, grundy) = self.result(&step)?;

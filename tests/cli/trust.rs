@@ -172,7 +172,8 @@ const FOURS: &str = "state pile = 9\nmove take(t in 1..min(3, pile)): pile -= t\
 fn a_theory_found_wrong_after_it_has_answered_is_an_error() {
     let folder = Folder::with_rules(&format!("{FOURS} or pile > 10**12\n"));
     for harmless in [1, 40, 300] {
-        let input = "1000000001\n".repeat(harmless) + "2000000000001\n";
+        let input = (0..harmless).map(|n| format!("1000000{n:03}\n")).collect::<String>()
+            + "2000000000001\n";
         let ran = folder.run_with_input("judge my.game --json", &input);
         let is_told = ran.stderr.contains("`four` is wrong") && ran.stdout.contains("refuted");
         assert!(ran.code == Some(1) && is_told, "{ran:?}");
