@@ -1,8 +1,9 @@
 //! Whole runs of the program, one for each method, and the library on a game written in Rust.
+//! An argument picks the benchmarks whose names hold it.
 
 use std::process::Command;
+use std::time::Instant;
 
-use criterion::{Criterion, criterion_group, criterion_main};
 use mexer::{Game, Moves, Result, Solver};
 
 const RUNS: &[(&str, &str)] = &[
@@ -16,16 +17,19 @@ const RUNS: &[(&str, &str)] = &[
     ("costs", "solve bridge times=1..14 --engine"),
 ];
 
-fn program(criterion: &mut Criterion) {
-    let mut group = criterion.benchmark_group("program");
-    group.sample_size(10);
-    for (name, arguments) in RUNS {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_mexer"));
-        command.args(arguments.split(' '));
-        group.bench_function(*name, |bencher| {
-            bencher.iter(|| assert!(command.output().unwrap().status.success()))
-        });
+const SAMPLES: usize = 11;
+
+fn measure(name: &str, mut work: impl FnMut()) {
+    if std::env::args().skip(1).any(|only| !only.starts_with('-') && !name.contains(&only)) {
+        return;
     }
+    let mut times = [(); SAMPLES].map(|()| {
+        let began = Instant::now();
+        work();
+        began.elapsed()
+    });
+    times.sort();
+    println!("{name:16} median {:>9.2?}, least {:>9.2?}", times[SAMPLES / 2], times[0]);
 }
 
 /// Take a square number of stones.
@@ -39,11 +43,11 @@ impl Game for Squares {
     }
 }
 
-fn library(criterion: &mut Criterion) {
-    criterion.bench_function("library/grundy", |bencher| {
-        bencher.iter(|| Solver::new(Squares).grundy(&10_000).unwrap())
-    });
+fn main() {
+    for (name, arguments) in RUNS {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_mexer"));
+        command.args(arguments.split(' '));
+        measure(name, || assert!(command.output().unwrap().status.success()));
+    }
+    measure("library", || _ = Solver::new(Squares).grundy(&10_000).unwrap());
 }
-
-criterion_group!(benches, program, library);
-criterion_main!(benches);

@@ -12,9 +12,10 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// For a process that is about to end. No draft can begin or finish while the result is held.
+/// Removes each table, stage or picture that is half written, for a process that a signal is about
+/// to end. No file can be begun or finished while the result is held.
 #[must_use]
-pub(crate) fn abandon_all() -> impl Sized {
+pub fn abandon_unfinished_files() -> impl Sized {
     let paths = unfinished();
     paths.iter().for_each(|path| _ = fs::remove_file(path));
     paths

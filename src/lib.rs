@@ -1,7 +1,8 @@
 //! Solves games from a short rule file, at native speed.
 //!
-//! [`Rules`] opens a rule file, a saved table or a graph file, as the `mexer` program does. A game
-//! written in Rust gets the same solvers and tables: implement [`Game`], and ask a [`Solver`].
+//! A [`Session`] opens a rule file, a saved table or a graph file, and answers every question that
+//! the `mexer` program does. [`Rules`] has fewer calls, for one game. A game written in Rust gets the
+//! same solvers and tables: implement [`Game`], and ask a [`Solver`].
 //!
 //! ```
 //! use mexer::{Game, Moves, Outcome, Result, Solver, Value};
@@ -32,11 +33,11 @@
 compile_error!("mexer needs a 64-bit target");
 
 mod api;
-#[doc(hidden)]
-pub mod cli;
+#[cfg(feature = "cluster")]
 mod cluster;
 mod compile;
 mod dense;
+mod discovery;
 mod draft;
 mod engine;
 #[cfg(any(test, fuzzing))]
@@ -46,20 +47,26 @@ mod game;
 mod graph_file;
 mod guess;
 mod lang;
+mod load;
+#[cfg_attr(not(feature = "plot"), expect(dead_code, reason = "plots share its charts and colours"))]
 mod picture;
-mod query;
+mod plan;
 mod solve;
 mod table;
 mod text;
 mod theory;
-mod web;
 
-pub use api::{Answer, Counterexample, Detail, Options, Position, Report, Rules, Solver};
-pub use game::{
-    Claims, Error, ErrorKind, Game, Kind, LastMove, Limits, Moves, Outcome, Player, Result, Theory,
-    Value,
+pub use api::{
+    Answer, Arrow, Counterexample, Detail, Extent, Node, Options, Position, Report, Rules, Session,
+    Solver, questions,
 };
+pub use draft::abandon_unfinished_files;
+pub use game::{
+    Cancel, Claims, Error, ErrorKind, Game, Kind, LastMove, Limits, Moves, Outcome, Place, Player,
+    Progress, Result, Theory, Value, free_memory,
+};
+pub use graph_file::{FileFormat, FileOptions};
 /// The graph library, in the version that [`Solver::graph`] and graph games use.
 pub use petgraph;
-pub use query::{Arrow, Extent, Node, Source};
+pub use plan::Source;
 pub use solve::Method;

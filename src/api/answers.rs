@@ -1,38 +1,14 @@
-//! What the library is asked with, and what it answers.
+//! What [`Rules`](super::Rules) and a [`Solver`](super::Solver) are asked with, and what they answer.
 
-use std::sync::{Arc, Mutex};
+use serde::Serialize;
 
-use crate::engine::Referee;
-use crate::game::{Claim, Limits, Value};
-use crate::query::{Question, SessionOptions, Source, Warn};
-use crate::solve::Method;
+use crate::engine::MoveGenerator;
+use crate::game::{Claim, Result, Value};
+use crate::plan::{Planner, Question, Source};
 use crate::theory::Comparison;
 
-/// How to solve.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// The caps. The time limit is for each call.
-    pub limits: Limits,
-    /// The method.
-    pub method: Method,
-    /// Treat symmetric positions as different ones.
-    pub no_symmetry: bool,
-    /// Swap win and loss at every end, and use no theory. Only for two-player outcome games.
-    pub misere: bool,
-    /// Never answer from a theory.
-    pub engine_only: bool,
-}
-
-impl Options {
-    pub(crate) fn session(&self, warn: Warn) -> SessionOptions {
-        let &Self { method, no_symmetry, misere, engine_only, .. } = self;
-        SessionOptions { misere, symmetric: !no_symmetry, engine_only, theory: None, method, warn }
-    }
-}
-
 /// What a position is worth, and how to play it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Answer<M> {
     /// For the player to move.
@@ -41,11 +17,12 @@ pub struct Answer<M> {
     /// gives the value and no move. A [`Game`](crate::Game)'s move is the position that it leads to.
     pub best_move: Option<M>,
     /// Where the answer came from.
+    #[serde(flatten)]
     pub source: Source,
 }
 
 /// The result of comparing a theory with the engine.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Report<P> {
     /// The theory's name.
@@ -59,7 +36,7 @@ pub struct Report<P> {
 }
 
 /// A position at which a theory is wrong.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Counterexample<P> {
     /// The position.
@@ -72,7 +49,7 @@ pub struct Counterexample<P> {
     pub actual: String,
 }
 
-/// What a table or a graph holds besides each position's value. Only outcome games have these.
+/// What a table, a graph or a picture holds besides each position's value. Only outcome games have these.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Detail {
@@ -96,7 +73,7 @@ impl Detail {
 }
 
 impl<P> Report<P> {
-    pub(super) fn of<R: Referee>(
+    pub(super) fn of<R: MoveGenerator>(
         theory: &str,
         comparison: Comparison<R>,
         position: impl FnOnce(R, R::Position) -> P,
@@ -110,23 +87,33 @@ impl<P> Report<P> {
                 claim => claim.number().unwrap_or_default(),
             },
             actual: found.actual.to_string(),
-            position: position(found.referee, found.position),
+            position: position(found.generator, found.position),
         });
         Self { theory: theory.into(), holds, positions, counterexample }
     }
 }
 
-/// Warnings that wait to be asked for, since the library prints nothing.
-#[derive(Clone, Default)]
-pub(super) struct Warnings(Arc<Mutex<Vec<String>>>);
+pub(super) fn solve<R: MoveGenerator>(
+    planner: &mut Planner<R>,
+    position: &R::Position,
+) -> Result<Answer<R::Move>> {
+    let reply = planner.answer(position, Question::of_move())?;
+    let value = Value::new(planner.generator().traits().kind, reply.worth.value);
+    Ok(Answer { value, best_move: reply.best_move, source: reply.source })
+}
 
-impl Warnings {
-    pub fn sink(&self) -> Warn {
-        let log = self.0.clone();
-        Arc::new(move |warning| _ = log.lock().map(|mut log| log.push(warning)))
-    }
+pub(super) fn value<R: MoveGenerator>(planner: &mut Planner<R>, at: &R::Position) -> Result<Value> {
+    let reply = planner.answer(at, Question::default())?;
+    Ok(Value::new(planner.generator().traits().kind, reply.worth.value))
+}
 
-    pub fn take(&self) -> Vec<String> {
-        self.0.lock().map(|mut warnings| std::mem::take(&mut *warnings)).unwrap_or_default()
-    }
+pub(super) fn distance<R: MoveGenerator>(
+    planner: &mut Planner<R>,
+    at: &R::Position,
+) -> Result<Option<u64>> {
+    Ok(planner.answer(at, Detail::DISTANCE.question())?.distance)
+}
+
+pub(super) fn grundy<R: MoveGenerator>(planner: &mut Planner<R>, at: &R::Position) -> Result<u64> {
+    Ok(planner.answer(at, Detail::GRUNDY.question())?.grundy.map_or(0, i64::unsigned_abs))
 }

@@ -3,10 +3,14 @@
 use std::fmt;
 use std::sync::Arc;
 
+use serde::{Serialize, Serializer};
+
+use super::data::{Datum, Fields};
 use crate::game::Player;
 use crate::lang::{self, Program, Setup};
 
-/// A position in a game of [`Rules`](crate::Rules).
+/// A position in a game from a rule file. It serializes as its [`fields`](Self::fields), or a sum
+/// as the list of its components.
 #[derive(Clone)]
 pub struct Position {
     pub(super) setup: Arc<Setup>,
@@ -39,8 +43,49 @@ impl Position {
         self.program().has_player.then_some(self.inner.player)
     }
 
+    /// Whether it is a sum, of however many components.
+    pub fn is_sum(&self) -> bool {
+        self.inner.parts.is_some()
+    }
+
+    /// Each field, and `player` if that is part of the position. A sum has none.
+    pub fn fields(&self) -> Fields {
+        let program = self.program();
+        let fields = program.fields.iter().zip(&self.inner.fields);
+        let fields = fields.map(|(field, value)| (field.name.clone(), Datum(program.shown(value))));
+        let player = self.player().map(|player| ("player".into(), Datum::integer(player as u8)));
+        Fields(fields.chain(player).collect())
+    }
+
+    /// The params of its game. One that is a function is given as its text.
+    pub fn params(&self) -> Fields {
+        params(&self.setup)
+    }
+
+    /// The least and the greatest value that the rules declare for a field, if they do.
+    pub fn bounds(&self, name: &str) -> Option<(i128, i128)> {
+        self.setup.bounds(self.program().fields.iter().position(|it| it.name == name)?)
+    }
+
+    pub(super) fn new(setup: &Arc<Setup>, inner: lang::Position) -> Self {
+        Self { setup: setup.clone(), inner }
+    }
+
     fn program(&self) -> &Program {
         &self.setup.program
+    }
+}
+
+pub(super) fn params(Setup { program, params, .. }: &Setup) -> Fields {
+    let values = program.params.iter().zip(params);
+    let values = values.map(|(param, value)| (param.name.clone(), Datum(value.clone())));
+    let functions = program.function_params.iter();
+    Fields(values.chain(functions.map(|(name, text)| (name.clone(), Datum::text(text)))).collect())
+}
+
+impl Serialize for Position {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        if self.is_sum() { self.components().serialize(out) } else { self.fields().serialize(out) }
     }
 }
 

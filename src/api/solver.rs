@@ -7,17 +7,18 @@ use petgraph::graph::DiGraph;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::answers::Warnings;
-use super::{Answer, Detail, Options, Report};
-use crate::engine::{Referee, RustReferee};
-use crate::game::{Budget, Game, Result, Theory, Value};
-use crate::query::{Adviser, Arrow, Extent, Node, QUICK_EFFORT};
+use super::options::Warnings;
+use super::states::states;
+use super::{Answer, Arrow, Detail, Extent, Node, Options, Report, answers, serialized};
+use crate::engine::{MoveGenerator, RustMoves};
+use crate::game::{Game, Result, Theory, Value};
+use crate::plan::{Planner, QUICK_EFFORT, Theories};
 use crate::table::Destination;
 use crate::theory::{Candidate, RustTheory};
 
 /// Answers questions about one game. It keeps what it has worked out, so questions share work.
 pub struct Solver<G: Game> {
-    adviser: Adviser<RustReferee<G>>,
+    planner: Planner<RustMoves<G>>,
     warnings: Warnings,
     engine_only: bool,
 }
@@ -33,20 +34,22 @@ impl<G: Game> Solver<G> {
 
     /// A solver with these options.
     pub fn with_options(game: G, options: &Options) -> Self {
-        let (budget, warnings) = (Budget::new(&options.limits), Warnings::default());
+        let (budget, warnings) = (options.budget(), Warnings::default());
         let quick = budget.with_effort(QUICK_EFFORT);
-        let mut referee = RustReferee::new(Arc::new(game), budget);
-        (referee.symmetric, referee.misere) = (!options.no_symmetry, options.misere);
-        let adviser = Adviser::new(referee, options.method, quick, warnings.sink());
-        Self { adviser, warnings, engine_only: options.engine_only || options.misere }
+        let theories = Theories::new(options.method, quick, warnings.sink(options));
+        let mut generator = RustMoves::new(Arc::new(game), budget);
+        (generator.symmetric, generator.misere) = (!options.no_symmetry, options.misere);
+        let planner = Planner::new(generator, options.method, theories);
+        Self { planner, warnings, engine_only: options.engine_only || options.misere }
     }
 
     /// Lets a theory answer what the engine cannot answer quickly. It is checked first; if it
     /// fails, it is not used, and [`warnings`](Self::warnings) says why.
     pub fn add_theory(&mut self, theory: impl Theory<G>) {
         if !self.engine_only {
-            let theory = self.bind(theory);
-            self.adviser.add_theory(Box::new(theory), Arc::default());
+            let (theory, generator) = (self.bind(theory), self.planner.generator());
+            let generator = generator.with_budget(generator.budget().clone());
+            self.planner.theories().add(Box::new(theory), Arc::default(), generator);
         }
     }
 
@@ -55,7 +58,7 @@ impl<G: Game> Solver<G> {
     /// # Errors
     /// If the game reports one, a cap is reached, or a score game has a cycle.
     pub fn solve(&mut self, position: &G::Position) -> Result<Answer<G::Position>> {
-        self.afresh().solve(position)
+        self.call(|planner| answers::solve(planner, position))
     }
 
     /// The value alone, which is one probe if a table holds the position.
@@ -63,7 +66,7 @@ impl<G: Game> Solver<G> {
     /// # Errors
     /// As [`solve`](Self::solve).
     pub fn value(&mut self, position: &G::Position) -> Result<Value> {
-        self.afresh().value(position)
+        self.call(|planner| answers::value(planner, position))
     }
 
     /// The number of moves to the end, the winner hurrying and the loser delaying. `None` for a
@@ -72,7 +75,7 @@ impl<G: Game> Solver<G> {
     /// # Errors
     /// As [`solve`](Self::solve), and if this is not an outcome game.
     pub fn distance(&mut self, position: &G::Position) -> Result<Option<u64>> {
-        self.afresh().distance(position)
+        self.call(|planner| answers::distance(planner, position))
     }
 
     /// The Grundy value. It means something only if both players have the same moves.
@@ -81,7 +84,7 @@ impl<G: Game> Solver<G> {
     /// As [`solve`](Self::solve), and if the game has draws, extra turns, cycles or an end that is
     /// not a loss.
     pub fn grundy(&mut self, position: &G::Position) -> Result<u64> {
-        self.afresh().grundy(position)
+        self.call(|planner| answers::grundy(planner, position))
     }
 
     /// The positions that can be reached, with their values and moves. Node 0 is the start.
@@ -94,7 +97,7 @@ impl<G: Game> Solver<G> {
         detail: Detail,
         extent: Extent,
     ) -> Result<Solved<G::Position>> {
-        self.afresh().states(start, detail.question(), extent)
+        self.call(|planner| states(planner, start, detail.question(), extent))
     }
 
     /// Compares a theory with the engine on everything reachable from the theory's starts.
@@ -102,9 +105,8 @@ impl<G: Game> Solver<G> {
     /// # Errors
     /// If those positions cannot be solved.
     pub fn check(&self, theory: impl Theory<G>) -> Result<Report<G::Position>> {
-        self.adviser.referee.budget().restart_clock();
-        let theory = self.bind(theory);
-        let comparison = theory.check(&self.adviser.referee)?;
+        let (theory, generator) = (self.bind(theory), self.planner.generator());
+        let comparison = generator.budget().call(|| theory.check(generator))?;
         Ok(Report::of(theory.name(), comparison, |_, at| at, |child| format!("{child:?}")))
     }
 
@@ -113,14 +115,12 @@ impl<G: Game> Solver<G> {
         self.warnings.take()
     }
 
-    /// Gives a call the whole of the time limit.
-    fn afresh(&mut self) -> &mut Adviser<RustReferee<G>> {
-        self.adviser.referee.budget().restart_clock();
-        &mut self.adviser
+    fn call<T>(&mut self, work: impl FnOnce(&mut Planner<RustMoves<G>>) -> Result<T>) -> Result<T> {
+        self.planner.generator().budget().clone().call(|| work(&mut self.planner))
     }
 
     fn bind(&self, theory: impl Theory<G>) -> RustTheory<G> {
-        RustTheory { game: self.adviser.referee.game.clone(), theory: Arc::new(theory) }
+        RustTheory { game: self.planner.generator().game.clone(), theory: Arc::new(theory) }
     }
 }
 
@@ -137,7 +137,8 @@ impl<G: Game<Position: Serialize + DeserializeOwned>> Solver<G> {
         detail: Detail,
         path: impl AsRef<Path>,
     ) -> Result<u64> {
-        self.afresh().save_serialized(start, detail.question(), &Destination::new(path.as_ref())?)
+        let destination = Destination::new(path.as_ref())?;
+        self.call(|planner| serialized::save(planner, start, detail.question(), &destination))
     }
 
     /// Answers from this table from now on, wherever it holds the position and the value asked for.
@@ -146,7 +147,7 @@ impl<G: Game<Position: Serialize + DeserializeOwned>> Solver<G> {
     /// If the file is no table or is damaged, it has another [label](Game::label) or other options,
     /// or a sample of its entries does not suit this game. Only [`verify`](Self::verify) looks at them all.
     pub fn open(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        self.afresh().open_serialized(path.as_ref())
+        self.call(|planner| serialized::open(planner, path.as_ref()))
     }
 
     /// Derives each entry of the [open](Self::open) table from its children. Gives their number.
@@ -154,8 +155,7 @@ impl<G: Game<Position: Serialize + DeserializeOwned>> Solver<G> {
     /// # Errors
     /// If no table is open, or it is wrong or damaged.
     pub fn verify(&self) -> Result<u64> {
-        self.adviser.referee.budget().restart_clock();
-        self.adviser.verify_serialized()
+        self.planner.generator().budget().call(|| serialized::verify(&self.planner))
     }
 }
 

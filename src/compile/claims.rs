@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::native::{Native, WORTH_COMPILING, cap_reached};
 use super::runtime::Context;
 use super::translate::Entry;
-use crate::game::{Budget, Result, Signal};
+use crate::game::{Budget, Pace, Result};
 use crate::lang::ir::{ClaimKind, Stmt, StmtKind};
 use crate::lang::{Claimed, Machine, Move, Position, Setup, Value};
 
@@ -33,11 +33,12 @@ impl Clone for ClaimRunner {
 }
 
 impl ClaimRunner {
-    pub fn new(setup: &Arc<Setup>, theory: usize, budget: &Budget) -> Self {
+    pub fn new(setup: &Arc<Setup>, theory: usize, budget: &Budget, pace: Pace) -> Self {
         let source = &setup.program.theories[theory];
         let mut move_names = vec![None; source.claims.len()];
         find_move_names(&source.body.stmts, &mut move_names);
-        let native = if Native::suits(budget) { OnceLock::new() } else { None.into() };
+        let native =
+            if pace == Pace::Full && Native::suits(budget) { OnceLock::new() } else { None.into() };
         Self::sharing(
             Arc::new(Shared { theory, move_names, native, interpreted_steps: 0.into() }),
             setup,
@@ -63,18 +64,16 @@ impl ClaimRunner {
             })?;
             let (before, may_compile) =
                 (self.machine.steps_run(), self.shared.native.get().is_none());
-            self.machine.pause_at(may_compile.then_some(before + WORTH_COMPILING));
-            let claims = self.machine.claims(theory, position);
-            let paused = claims.as_ref().is_err_and(|error| error.is(Signal::WorthCompiling));
+            let limit = may_compile.then_some(WORTH_COMPILING);
+            let claims = self.machine.within(limit, |machine| machine.claims(theory, position))?;
             let steps = self.machine.steps_run() - before;
-            if paused
-                || may_compile
-                    && self.shared.interpreted_steps.fetch_add(steps, Relaxed) >= WORTH_COMPILING
-            {
+            let has_paid =
+                || self.shared.interpreted_steps.fetch_add(steps, Relaxed) >= WORTH_COMPILING;
+            if claims.is_none() || may_compile && has_paid() {
                 self.compile();
             }
-            if !paused {
-                return claims;
+            if let Some(claims) = claims {
+                return Ok(claims);
             }
         }
     }
@@ -89,7 +88,8 @@ impl ClaimRunner {
     pub(super) fn native_claims(&mut self, position: &Position) -> Option<Vec<(usize, Claimed)>> {
         let Self { shared, context, words, machine } = self;
         let native = shared.native.get()?.as_ref()?;
-        context.reset();
+        // SAFETY: no call is running.
+        unsafe { context.reset() };
         context.claims.clear();
         words.clear();
         for field in &position.fields {

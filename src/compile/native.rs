@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::machine::{Function, Module};
 use super::runtime::{Context, Registers};
 use super::translate::{Entry, Pool, translate};
-use crate::game::{Budget, Error, Result, Signal};
+use crate::game::{Budget, Error, Result};
 use crate::lang::ir::Span;
 use crate::lang::{Machine, Setup};
 
@@ -25,7 +25,7 @@ pub(super) struct Native {
 impl Native {
     /// Whether work under this budget may run natively at all.
     pub fn suits(budget: &Budget) -> bool {
-        !budget.counts_effort() && budget.steps() >= FEWEST_STEPS
+        budget.steps() >= FEWEST_STEPS
     }
 
     /// `None` leaves the work to the interpreter.
@@ -77,8 +77,9 @@ pub(super) fn cap_reached(
     let Some(span) = context.runaway.take() else { return Ok(()) };
     let limit = context.budget.steps();
     let lower = limit / 64;
-    match work(&mut Machine::new(setup.clone(), context.budget.with_steps(lower))) {
-        Err(error) if error.is(Signal::Steps) && starts_at(&error, setup, span) => {
+    let mut machine = Machine::new(setup.clone(), context.budget.with_steps(lower));
+    match work(&mut machine) {
+        Err(error) if machine.ran_out_of_steps() && starts_at(&error, setup, span) => {
             let message = error.message().replace(&lower.to_string(), &limit.to_string());
             Err(error.reworded(message))
         }

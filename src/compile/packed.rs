@@ -11,9 +11,7 @@ use super::symmetry::Logging;
 use super::translate::Entry;
 use super::worker::Worker;
 use super::{Guess, Variant};
-use crate::game::{
-    Budget, Codec, Error, ErrorKind, Expander, Key, Player, Result, Signal, Space, Traits,
-};
+use crate::game::{Budget, Codec, Error, ErrorKind, Expander, Key, Player, Result, Space, Traits};
 use crate::lang::Position;
 use crate::solve::WordInterner;
 
@@ -32,7 +30,7 @@ pub(super) struct Shared {
     pub images_seen: AtomicU64,
     compiled: OnceLock<Option<Compiled>>,
     interpreted_steps: AtomicU64,
-    escapee: Mutex<Option<Position>>,
+    out_of_range: Mutex<Option<Position>>,
 }
 
 /// Native entries: the expansion, an image for each symmetry, and any stage.
@@ -58,9 +56,13 @@ impl Packed {
             interner,
             expanded: ExpandedLog::new(),
             images_seen: AtomicU64::new(0),
-            compiled: if Native::suits(budget) { OnceLock::new() } else { None.into() },
+            compiled: if variant.native && Native::suits(budget) {
+                OnceLock::new()
+            } else {
+                None.into()
+            },
             interpreted_steps: AtomicU64::new(0),
-            escapee: Mutex::new(None),
+            out_of_range: Mutex::new(None),
         })))
     }
 
@@ -73,9 +75,9 @@ impl Packed {
         Box::new(Worker::new(self.0.clone()))
     }
 
-    /// After [`Signal::Outgrown`], a position that did not fit.
-    pub fn escapee(&self) -> Option<Position> {
-        self.0.escapee.lock().ok()?.take()
+    /// Takes the latest position that did not fit the layout.
+    pub fn out_of_range(&self) -> Option<Position> {
+        self.0.out_of_range.lock().ok()?.take()
     }
 
     /// Sentences for `--explain`.
@@ -146,11 +148,10 @@ impl Shared {
         if self.layout.pack(position, key) {
             return Ok(());
         }
-        if let Ok(mut escapee) = self.escapee.lock() {
-            *escapee = Some(position.clone());
+        if let Ok(mut out_of_range) = self.out_of_range.lock() {
+            *out_of_range = Some(position.clone());
         }
-        Err(Error::new(ErrorKind::Input, "a position is outside the solved range")
-            .signalling(Signal::Outgrown))
+        Err(Error::new(ErrorKind::Input, "a position is outside the solved range"))
     }
 
     /// The words of the position that a key stands for.

@@ -6,7 +6,9 @@ use super::orbit::Orbit;
 use super::shape::{Interval, Shape};
 use super::worker::Worker;
 use super::{Guess, Packed, Variant};
-use crate::game::{Budget, Children, Codec, Edge, Expanded, Expander, Key, Player, Result, Signal};
+use crate::game::{
+    Budget, Children, Codec, Edge, Expanded, Expander, Key, Player, Result, is_out_of_range,
+};
 use crate::lang::{Position, Type};
 use crate::solve::Solution;
 use crate::table::{Examiner, Feed, Found, Ranges, Speller, join_words, split_words};
@@ -231,7 +233,7 @@ pub(crate) struct Clerk {
 impl Speller<Position> for Clerk {
     fn spell(&mut self, position: &Position, key: &mut [u64]) -> Result<bool> {
         match self.worker.key(position) {
-            Err(error) if error.is(Signal::Outgrown) => Ok(false),
+            Err(error) if is_out_of_range(&error) => Ok(false),
             found => found.map(|found| self.worker.shared.read(found, key)).map(|()| true),
         }
     }
@@ -274,8 +276,7 @@ impl Examiner for Clerk {
             2 => expand(&mut self.worker, own, &mut self.wide, (keys, edges)),
             _ => expand(&mut self.worker, own, &mut self.narrow, (keys, edges)),
         };
-        found
-            .or_else(|error| if error.is(Signal::Outgrown) { Ok(Found::Stray) } else { Err(error) })
+        found.or_else(|error| if is_out_of_range(&error) { Ok(Found::Stray) } else { Err(error) })
     }
 
     fn mover(&mut self, key: &[u64]) -> Player {

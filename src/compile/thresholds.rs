@@ -143,7 +143,8 @@ fn call(
     len: usize,
     offsets: &mut [u32],
 ) -> Option<usize> {
-    context.reset();
+    // SAFETY: no call is running.
+    unsafe { context.reset() };
     (context.registers.children, context.registers.keys) =
         (len, offsets.as_mut_ptr().expose_provenance());
     // SAFETY: there is a word for each field, and room for the offsets. The code keeps every index

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::game::{Error, ErrorKind, Kind, Result, Traits};
+use crate::game::{Error, ErrorKind, Kind, Pace, Result, Traits};
 use crate::lang::Setup;
 use crate::lang::ir::Program;
 
@@ -12,6 +12,8 @@ pub(crate) struct Variant {
     pub misere: bool,
     /// Whether `symmetry` blocks are used.
     pub symmetric: bool,
+    /// Whether the rules may be compiled.
+    pub native: bool,
 }
 
 impl Variant {
@@ -27,7 +29,20 @@ impl Variant {
             let message = format!("--misere swaps the winner and the loser, but {refusal}");
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
-        Ok(Self { symmetric: symmetric && !program.symmetries.is_empty(), setup, misere })
+        Ok(Self {
+            symmetric: symmetric && !program.symmetries.is_empty(),
+            setup,
+            misere,
+            native: true,
+        })
+    }
+
+    /// The same game, to be solved at this pace.
+    pub fn paced(&self, pace: Pace) -> Self {
+        match pace {
+            Pace::Full => self.clone(),
+            Pace::Quick => Self { symmetric: false, native: false, ..self.clone() },
+        }
     }
 
     pub fn program(&self) -> &Program {

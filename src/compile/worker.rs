@@ -9,7 +9,7 @@ use super::packed::{Compiled, Shared};
 use super::runtime::Context;
 use super::translate::Status;
 use crate::game::{
-    Children, Codec, Edge, Error, ErrorKind, Expanded, Expander, Key, Result, Signal, Traits,
+    Children, Codec, Edge, Error, ErrorKind, Expanded, Expander, Key, Result, Traits,
 };
 use crate::lang::{Machine, Played, Position};
 use crate::table::compare_keys;
@@ -45,18 +45,14 @@ impl Runner {
         work: impl FnOnce(&mut Machine) -> Result<T>,
     ) -> Result<Option<T>> {
         let (before, may_compile) = (self.machine.steps_run(), shared.compiled().is_none());
-        self.machine.pause_at(may_compile.then_some(before + WORTH_COMPILING));
-        let result = work(&mut self.machine);
+        let result = self.machine.within(may_compile.then_some(WORTH_COMPILING), work);
         if may_compile {
             shared.count_steps(self.machine.steps_run() - before + shared.layout.words as u64);
         }
-        match result {
-            Err(error) if error.is(Signal::WorthCompiling) => {
-                shared.count_steps(WORTH_COMPILING);
-                Ok(None)
-            }
-            result => result.map(Some),
+        if let Ok(None) = result {
+            shared.count_steps(WORTH_COMPILING);
         }
+        result
     }
 
     /// Runs an entry that reads a key and writes at most one, or else its interpreted twin.
@@ -69,7 +65,8 @@ impl Runner {
     ) -> Result<i64> {
         loop {
             if let Some(Some(compiled)) = shared.compiled() {
-                self.context.reset();
+                // SAFETY: no call is running.
+                unsafe { self.context.reset() };
                 self.context.registers.keys = to.as_mut_ptr().expose_provenance();
                 // SAFETY: both keys have the layout's length.
                 let called =
@@ -197,7 +194,8 @@ impl Worker {
         loop {
             let room = self.room.min(limit);
             out.reserve(traits, room, &shared.budget)?;
-            context.reset();
+            // SAFETY: no call is running.
+            unsafe { context.reset() };
             let registers = &mut context.registers;
             registers.children = room;
             registers.keys = spare(&mut out.keys);
@@ -439,7 +437,8 @@ impl<K: Key> Expander<K> for Worker {
         ];
         let mut count = 0;
         for key in keys {
-            context.reset();
+            // SAFETY: no call is running.
+            unsafe { context.reset() };
             let (registers, words) =
                 (&mut context.registers, [key.widen() as u64, (key.widen() >> 64) as u64]);
             (registers.children, registers.keys) = (*room, columns[0] + count * size_of::<K>());

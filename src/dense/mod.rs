@@ -19,10 +19,10 @@ use crate::lang::{Given, Machine, Position, Program, Setting, Type, Value};
 use crate::solve::Sieve;
 
 /// Why a method does not apply, worded to follow "since".
-type Obstacle = &'static str;
+pub(crate) type Obstacle = &'static str;
 
 /// Smaller boxes are left to the general solvers, which start sooner.
-pub(crate) const SMALLEST_BOX: u128 = 1 << 12;
+const SMALLEST_BOX: u128 = 1 << 12;
 /// Larger ones would take minutes, and a search may need only a little of them.
 const LARGEST_BOX: u128 = 1 << 40;
 const LARGEST_TABLE: u64 = 4 << 30;
@@ -30,6 +30,13 @@ const LARGEST_TABLE: u64 = 4 << 30;
 enum Shape {
     Shifts,
     Capped(Cap),
+}
+
+/// The ways to solve a box.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum BoxMethod {
+    Sieve,
+    Thresholds,
 }
 
 enum Table {
@@ -42,8 +49,9 @@ pub(crate) struct Dense {
     variant: Variant,
     budget: Budget,
     machine: Machine,
-    /// Found when first needed. The error has a sentence for each method.
-    shape: Option<Result<Shape, Vec<String>>>,
+    pub method: BoxMethod,
+    /// Found when first needed.
+    shape: Option<Result<Shape, Obstacle>>,
     table: Option<Table>,
     /// The greatest value of each field in the table.
     tops: Vec<usize>,
@@ -53,25 +61,36 @@ pub(crate) struct Dense {
 }
 
 impl Dense {
-    /// Whether a position is a few integers, and the players are alike.
-    pub fn may_suit(program: &Program) -> bool {
-        let is_small = (1..=8).contains(&program.fields.len())
-            && program.fields.iter().all(|field| field.ty == Type::Int);
-        is_plain(program) && is_small && program.part.is_none()
-    }
-
-    pub fn new(variant: &Variant, budget: &Budget) -> Option<Self> {
+    pub fn new(variant: &Variant, budget: &Budget, method: BoxMethod) -> Result<Self, Obstacle> {
         let program = variant.program();
-        (Self::may_suit(program) && !variant.misere && !budget.counts_effort()).then(|| Self {
+        confirm_plain(variant)?;
+        if program.part.is_some() {
+            return Err("its moves split positions");
+        } else if !(1..=8).contains(&program.fields.len())
+            || program.fields.iter().any(|field| field.ty != Type::Int)
+        {
+            return Err("a position is not a few integers");
+        }
+        Ok(Self {
             machine: Machine::new(variant.setup.clone(), budget.clone()),
             variant: variant.clone(),
             budget: budget.clone(),
+            method,
             shape: None,
             table: None,
             smallest_box: SMALLEST_BOX,
             largest_box: LARGEST_BOX,
             tops: vec![0; program.fields.len()],
         })
+    }
+
+    /// Why a position or a box was left unsolved.
+    pub fn obstacle(&self) -> Obstacle {
+        match self.shape {
+            Some(Err(obstacle)) => obstacle,
+            Some(Ok(_)) => "the box of positions is too large or too small",
+            None => "the game is small",
+        }
     }
 
     /// Whether this position is won, if a table has it or is worth making for it.
@@ -115,10 +134,18 @@ impl Dense {
             return Ok(false);
         }
         let Self { variant, machine, budget, .. } = self;
-        let Ok(shape) = self.shape.get_or_insert_with(|| find_shape(variant.program(), machine))
-        else {
-            return Ok(false);
-        };
+        if self.shape.is_none() {
+            let shape = match self.method {
+                BoxMethod::Sieve => {
+                    shifts::confirm_shape(variant.program(), machine).map(|()| Shape::Shifts)
+                }
+                BoxMethod::Thresholds => caps::find(variant.program(), machine).map(Shape::Capped),
+            };
+            // What a cap cut short must not be remembered as an obstacle.
+            budget.poll()?;
+            self.shape = Some(shape);
+        }
+        let Some(Ok(shape)) = &self.shape else { return Ok(false) };
         let cap = if let Shape::Capped(cap) = shape { Some(cap.field) } else { None };
         let is_allowed =
             |field| variant.setup.bounds(field).is_none_or(|(low, high)| low <= 0 && 0 <= high);
@@ -149,9 +176,7 @@ impl Dense {
             }
             Err(obstacle) => {
                 budget.poll()?;
-                self.shape = Some(Err(vec![format!(
-                    "The whole box could not be solved at once, since {obstacle}."
-                )]));
+                self.shape = Some(Err(obstacle));
                 return Ok(false);
             }
         }
@@ -206,22 +231,9 @@ impl Dense {
                 self.variant.program().fields[cap.field].name,
                 table.cells()
             )],
-            (_, Some(Err(obstacles))) => obstacles.clone(),
-            (_, Some(Ok(_))) => vec!["The rules allow a whole box to be solved at once, but this one is too large or too small.".into()],
-            (_, None) => Vec::new(),
+            _ => Vec::new(),
         }
     }
-}
-
-fn find_shape(program: &Program, machine: &mut Machine) -> Result<Shape, Vec<String>> {
-    shifts::confirm_shape(program, machine).map(|()| Shape::Shifts).or_else(|no_sieve| {
-        caps::find(program, machine).map(Shape::Capped).map_err(|no_cap| {
-            vec![
-                format!("A sieve does not apply, since {no_sieve}."),
-                format!("Thresholds do not apply, since {no_cap}."),
-            ]
-        })
-    })
 }
 
 fn sieve(
@@ -247,10 +259,18 @@ fn coordinates(position: &Position, axes: &[usize]) -> Option<Vec<usize>> {
     axes.iter().map(|&field| position.fields[field].as_i64()?.try_into().ok()).collect()
 }
 
-/// Whether two like players take turns, for a win.
-fn is_plain(program: &Program) -> bool {
-    let is_for_two = !program.has_player && !program.puzzle && program.again.is_none();
-    is_for_two && program.kind == Kind::Outcome
+/// Fails unless two like players take turns, for a win in normal play.
+fn confirm_plain(variant: &Variant) -> Result<(), Obstacle> {
+    let program = variant.program();
+    if program.kind != Kind::Outcome {
+        Err("the game has scores or costs")
+    } else if program.has_player || program.puzzle || program.again.is_some() {
+        Err("the game is not for two like players who take turns")
+    } else if variant.misere {
+        Err("play is misère")
+    } else {
+        Ok(())
+    }
 }
 
 /// Fails unless a move that lowers fields cannot lower the stage, which would be an error.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::Dense;
+use super::{BoxMethod, Dense};
 use crate::compile::Variant;
-use crate::engine::{Referee, RuleReferee, Values};
-use crate::game::{Budget, Goal};
+use crate::engine::{MoveGenerator, RuleMoves, Values};
+use crate::game::{Budget, Goal, Pace};
 use crate::lang::{Given, Position, Setting, Setup, Value, load_text};
 use crate::solve::Method;
 
@@ -21,15 +21,18 @@ fn agrees(rules: &str, tops: &[usize], along: usize) -> bool {
     let program = Arc::new(load_text(rules).unwrap_or_else(|error| panic!("{error}\n{rules}")));
     let variant =
         Variant::new(Setup::new(program.clone(), &[], &budget).unwrap(), false, true).unwrap();
-    let mut dense = Dense::new(&variant, &budget).unwrap();
-    dense.smallest_box = 0;
-    if !dense.solve(tops, along, u128::MAX).unwrap() {
+    let mut solved = [BoxMethod::Sieve, BoxMethod::Thresholds].into_iter().filter_map(|method| {
+        let mut dense = Dense::new(&variant, &budget, method).unwrap();
+        dense.smallest_box = 0;
+        dense.solve(tops, along, u128::MAX).unwrap().then_some(dense)
+    });
+    let Some(mut dense) = solved.next() else {
         return false;
-    }
-    let mut engine = RuleReferee::new(variant, budget).engine(Method::Retrograde);
+    };
+    let mut engine = RuleMoves::new(variant, budget).engine(Method::Retrograde, Pace::Full);
     let mut is_won = |position: &Position| {
-        Values::<RuleReferee>::worth(&mut engine, position, Goal::Outcome)
-            .unwrap_or_else(|error| panic!("{error}\n{rules}"))
+        Values::<RuleMoves>::worth(&mut engine, position, Goal::Outcome)
+            .unwrap_or_else(|error| panic!("{error:?}\n{rules}"))
             .value
             > 0
     };

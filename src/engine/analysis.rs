@@ -4,11 +4,12 @@ use std::ops::ControlFlow;
 
 use hashbrown::HashSet;
 
-use super::{Referee, StepOf, Values};
-use crate::game::{Goal, Kind, Player, Result, Worth};
+use super::{Answered, MoveGenerator, StepOf, Values, decline};
+use crate::game::{Goal, Kind, Player, Worth};
 
 /// A line of best play is cut off here.
 const LONGEST_LINE: usize = 10_000;
+const TOO_MANY_MOVES: &str = "there are too many moves to find the best";
 
 /// A legal move, valued for the player who makes it.
 #[derive(Clone, Debug)]
@@ -22,8 +23,8 @@ pub(crate) struct ValuedMove<M> {
 }
 
 /// Answers questions about moves from one source of values.
-pub(crate) struct Analyst<'a, R: Referee> {
-    pub referee: &'a mut R,
+pub(crate) struct Analyst<'a, R: MoveGenerator> {
+    pub generator: &'a mut R,
     pub values: &'a mut dyn Values<R>,
     /// Any but [`Goal::Grundy`].
     pub goal: Goal,
@@ -40,13 +41,13 @@ struct Standard {
     needs_progress: bool,
 }
 
-struct Judge<'a, R: Referee> {
+struct Rater<'a, R: MoveGenerator> {
     values: &'a mut dyn Values<R>,
     with_grundy: bool,
 }
 
-impl<R: Referee> Judge<'_, R> {
-    fn worth(&mut self, position: &R::Position, goal: Goal) -> Result<Worth> {
+impl<R: MoveGenerator> Rater<'_, R> {
+    fn worth(&mut self, position: &R::Position, goal: Goal) -> Answered<Worth> {
         if goal == Goal::Outcome && self.with_grundy {
             return self.values.worth(position, Goal::Grundy).map(Worth::outcome_of_grundy);
         }
@@ -57,7 +58,7 @@ impl<R: Referee> Judge<'_, R> {
         &mut self,
         step: &StepOf<R>,
         Standard { goal, worth, needs_progress }: Standard,
-    ) -> Result<bool> {
+    ) -> Answered<bool> {
         // No move does better than the position's value, so it is enough to ask if it does as well.
         let (value, gain) = (i128::from(worth.value), i128::from(step.edge.weight));
         let bound = i64::try_from(if step.edge.again { value - gain } else { gain - value + 1 });
@@ -75,22 +76,22 @@ impl<R: Referee> Judge<'_, R> {
     }
 }
 
-impl<R: Referee> Analyst<'_, R> {
-    fn judge(&mut self) -> Judge<'_, R> {
-        Judge { values: self.values, with_grundy: self.with_grundy }
+impl<R: MoveGenerator> Analyst<'_, R> {
+    fn rater(&mut self) -> Rater<'_, R> {
+        Rater { values: self.values, with_grundy: self.with_grundy }
     }
 
-    pub fn worth(&mut self, position: &R::Position) -> Result<Worth> {
+    pub fn worth(&mut self, position: &R::Position) -> Answered<Worth> {
         let goal = self.goal;
-        self.judge().worth(position, goal)
+        self.rater().worth(position, goal)
     }
 
-    pub fn grundy(&mut self, position: &R::Position) -> Result<Option<i64>> {
+    pub fn grundy(&mut self, position: &R::Position) -> Answered<Option<i64>> {
         self.with_grundy.then(|| Ok(self.values.worth(position, Goal::Grundy)?.value)).transpose()
     }
 
     /// `None` if no move is best, as in a lost position.
-    fn standard(&mut self, position: &R::Position) -> Result<Option<Standard>> {
+    fn standard(&mut self, position: &R::Position) -> Answered<Option<Standard>> {
         let (mut goal, mut worth) = (self.goal, self.worth(position)?);
         let is_cyclic = self.values.cyclic();
         if goal == Goal::Outcome && worth.value < 0 {
@@ -100,7 +101,7 @@ impl<R: Referee> Analyst<'_, R> {
             (goal, worth) = (Goal::Distance, self.values.worth(position, Goal::Distance)?);
         }
         let needs_progress =
-            goal == Goal::Cost && is_cyclic && self.referee.mover(position) == Player::First;
+            goal == Goal::Cost && is_cyclic && self.generator.mover(position) == Player::First;
         Ok(Some(Standard { goal, worth, needs_progress }))
     }
 
@@ -108,8 +109,8 @@ impl<R: Referee> Analyst<'_, R> {
     fn minding_cycles<T>(
         &mut self,
         position: &R::Position,
-        work: fn(&mut Self, &R::Position) -> Result<T>,
-    ) -> Result<T> {
+        work: fn(&mut Self, &R::Position) -> Answered<T>,
+    ) -> Answered<T> {
         let was_cyclic = self.values.is_sparing() || self.values.cyclic();
         self.values.set_parent(Some(position).filter(|_| self.goal == Goal::Outcome));
         let done = work(self, position);
@@ -122,32 +123,42 @@ impl<R: Referee> Analyst<'_, R> {
     }
 
     /// The first best move by `prefer`, then move order; or the one that a theory claims.
-    pub fn best_move(&mut self, position: &R::Position) -> Result<Option<StepOf<R>>> {
+    pub fn best_move(&mut self, position: &R::Position) -> Answered<Option<StepOf<R>>> {
         self.minding_cycles(position, Self::first_best)
     }
 
-    fn first_best(&mut self, position: &R::Position) -> Result<Option<StepOf<R>>> {
+    fn first_best(&mut self, position: &R::Position) -> Answered<Option<StepOf<R>>> {
         let Some(standard) = self.standard(position)? else { return Ok(None) };
         if standard.goal != Goal::Distance
             && let Some(step) = self.values.known_move(position)?
         {
             return Ok(Some(step));
         }
-        if self.referee.traits().has_prefer && !self.values.is_sparing() {
-            let mut steps = self.referee.all_moves(position)?;
+        let reach = self.values.reach();
+        if self.generator.traits().has_prefer && !self.values.is_sparing() {
+            let mut steps = Vec::new();
+            match reach {
+                None => steps = self.generator.all_moves(position)?,
+                Some(reach) => {
+                    self.generator.moves_near_ends(position, reach, &mut |step| {
+                        steps.push(step);
+                        ControlFlow::Continue(())
+                    })?;
+                }
+            }
             steps.sort_by_key(|step| std::cmp::Reverse(step.prefer));
             for step in steps {
-                if self.judge().is_best(&step, standard)? {
+                if self.rater().is_best(&step, standard)? {
                     return Ok(Some(step));
                 }
             }
-            return Ok(None);
+            return if reach.is_some() { decline(TOO_MANY_MOVES) } else { Ok(None) };
         }
         // There may be 10^18 moves, so they are not listed first.
-        let (mut judge, mut found) =
-            (Judge { values: &mut *self.values, with_grundy: self.with_grundy }, Ok(None));
-        self.referee.moves(position, &mut |step| {
-            found = judge.is_best(&step, standard).map(|is_best| is_best.then_some(step));
+        let (mut rater, mut found) =
+            (Rater { values: &mut *self.values, with_grundy: self.with_grundy }, Ok(None));
+        self.generator.moves_near_ends(position, reach.unwrap_or(usize::MAX), &mut |step| {
+            found = rater.is_best(&step, standard).map(|is_best| is_best.then_some(step));
             if matches!(found, Ok(None)) {
                 ControlFlow::Continue(())
             } else {
@@ -156,20 +167,22 @@ impl<R: Referee> Analyst<'_, R> {
         })?;
         if let Ok(Some(step)) = &found {
             // Refuses a text that names two different moves.
-            self.referee.play(position, &step.label)?;
+            self.generator.play(position, &step.label)?;
+        } else if reach.is_some() && found.is_ok() {
+            return decline(TOO_MANY_MOVES);
         }
         found
     }
 
-    pub fn valued_moves(&mut self, position: &R::Position) -> Result<Vec<ValuedMove<R::Move>>> {
+    pub fn valued_moves(&mut self, position: &R::Position) -> Answered<Vec<ValuedMove<R::Move>>> {
         self.minding_cycles(position, Self::value_each)
     }
 
-    fn value_each(&mut self, position: &R::Position) -> Result<Vec<ValuedMove<R::Move>>> {
-        let (standard, steps) = (self.standard(position)?, self.referee.all_moves(position)?);
+    fn value_each(&mut self, position: &R::Position) -> Answered<Vec<ValuedMove<R::Move>>> {
+        let (standard, steps) = (self.standard(position)?, self.generator.all_moves(position)?);
         let valued = steps.into_iter().map(|step| {
             let is_best =
-                standard.map_or(Ok(false), |standard| self.judge().is_best(&step, standard))?;
+                standard.map_or(Ok(false), |standard| self.rater().is_best(&step, standard))?;
             let worth = self.goal.through(step.edge, self.worth(&step.child)?)?;
             Ok(ValuedMove {
                 worth,
@@ -184,27 +197,27 @@ impl<R: Referee> Analyst<'_, R> {
 
     /// Best play to the end, or until a position comes round again. Without distances, a player
     /// who has lost makes the first legal move.
-    pub fn line(&mut self, start: &R::Position) -> Result<Vec<R::Move>> {
+    pub fn line(&mut self, start: &R::Position) -> Answered<Vec<R::Move>> {
         let (mut position, mut seen, mut line) = (start.clone(), HashSet::new(), Vec::new());
         while line.len() < LONGEST_LINE && seen.insert(position.clone()) {
             let mut next = self.best_move(&position)?;
-            if next.is_none() && self.referee.traits().kind == Kind::Outcome {
-                self.referee.moves(&position, &mut |step| {
+            if next.is_none() && self.generator.traits().kind == Kind::Outcome {
+                self.generator.moves(&position, &mut |step| {
                     next = Some(step);
                     ControlFlow::Break(())
                 })?;
             }
             let Some(step) = next else { break };
             // Refuses a text that names two different moves.
-            self.referee.play(&position, &step.label)?;
+            self.generator.play(&position, &step.label)?;
             line.push(step.label);
             position = step.child;
         }
         // A pruned search may not have met this cycle, and a win must not go round it.
         let goes_round = line.len() == seen.len() && seen.contains(&position);
         if goes_round && self.goal == Goal::Outcome && self.worth(start)?.value != 0 {
-            let (referee, values) = (&mut *self.referee, &mut *self.values);
-            return Analyst { referee, values, goal: Goal::Distance, with_grundy: false }
+            let (generator, values) = (&mut *self.generator, &mut *self.values);
+            return Analyst { generator, values, goal: Goal::Distance, with_grundy: false }
                 .line(start);
         }
         Ok(line)

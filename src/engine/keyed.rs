@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Referee, Values, add_up};
+use super::{Answered, MoveGenerator, Values, add_up};
 use crate::compile::Packed;
-use crate::game::{Budget, Codec, Error, Goal, Key, Result, Signal, Worth};
+use crate::game::{Budget, Codec, Error, Goal, Key, Result, Worth, is_out_of_range};
 use crate::solve::{Run, Site, Solution, Solver};
 
 /// Chooses keys for a game's positions.
@@ -12,9 +12,9 @@ pub(super) trait Keying<P>: Send {
     /// A solver whose keys can hold these positions.
     fn open(&mut self, starts: &[P]) -> Result<Opened<P>>;
 
-    /// After [`Signal::Outgrown`], arranges for the next keys to hold more.
-    fn widen(&mut self) -> Result<()> {
-        Ok(())
+    /// Arranges for the next keys to hold a position that did not fit. False if there was none.
+    fn widen(&mut self) -> Result<bool> {
+        Ok(false)
     }
 
     /// Fails if the work so far rests on something false about the keys, such as a symmetry.
@@ -33,11 +33,6 @@ pub(super) trait Keying<P>: Send {
     /// The rules over the keys in use, if those are a rule file's packed positions.
     fn packed(&self) -> Option<Packed> {
         None
-    }
-
-    /// What a position is worth, if a method that needs no keys can tell.
-    fn worth_without_keys(&mut self, _position: &P, _goal: Goal) -> Result<Option<Worth>> {
-        Ok(None)
     }
 
     /// Sentences for `--explain`.
@@ -175,18 +170,16 @@ impl<P> Engine<P> {
             };
             let result = result.and_then(|found| self.keying.confirm().map(|()| found));
             let Err(error) = result else { return result };
-            if !error.is(Signal::Outgrown) {
-                self.opened = None;
+            if !self.widen_after(&error)? {
                 return Err(self.keying.annotate(error));
             }
-            self.widen()?;
         }
     }
 
-    /// Starts afresh with wider keys, after [`Signal::Outgrown`].
-    pub fn widen(&mut self) -> Result<()> {
+    /// Starts afresh, with wider keys if the error calls for those. Says whether it does.
+    pub fn widen_after(&mut self, error: &Error) -> Result<bool> {
         self.opened = None;
-        self.keying.widen()
+        Ok(is_out_of_range(error) && self.keying.widen()?)
     }
 
     pub fn move_to(&mut self, site: Arc<Site>) {
@@ -208,10 +201,6 @@ impl<P> Engine<P> {
 
     /// Lets the positions of a sweep share one solve.
     pub fn prepare(&mut self, starts: &[P], goal: Goal) -> Result<()> {
-        let last = starts.last().map(|last| self.keying.worth_without_keys(last, goal));
-        if last.transpose()?.flatten().is_some() {
-            return Ok(());
-        }
         self.attempt(starts, |opened| {
             let keys = opened.keys(starts)?;
             opened.solver.prepare(&keys, goal)
@@ -236,36 +225,29 @@ impl<P> Engine<P> {
     }
 }
 
-impl<R: Referee> Values<R> for Engine<R::Position> {
-    fn worth(&mut self, position: &R::Position, goal: Goal) -> Result<Worth> {
-        match R::components(position) {
-            Some(components) if goal == Goal::Grundy => return add_up::<R>(self, components, goal),
-            Some(components) => return self.worth_of_whole(components, goal),
-            None => {}
-        }
-        if let Some(worth) = self.keying.worth_without_keys(position, goal)? {
-            return Ok(worth);
-        }
-        self.attempt(std::slice::from_ref(position), |opened| {
-            opened.solver.worth(opened.codec.key(position)?, goal)
+impl<R: MoveGenerator> Values<R> for Engine<R::Position> {
+    fn worth(&mut self, position: &R::Position, goal: Goal) -> Answered<Worth> {
+        Ok(match R::components(position) {
+            Some(components) if goal == Goal::Grundy => add_up::<R>(self, components, goal)?,
+            Some(components) => self.worth_of_whole(components, goal)?,
+            None => self.attempt(std::slice::from_ref(position), |opened| {
+                opened.solver.worth(opened.codec.key(position)?, goal)
+            })?,
         })
     }
 
-    fn reaches(&mut self, position: &R::Position, goal: Goal, bound: i64) -> Result<bool> {
+    fn reaches(&mut self, position: &R::Position, goal: Goal, bound: i64) -> Answered<bool> {
         if let Some(components) = R::components(position) {
             return Ok(self.worth_of_whole(components, goal)?.value >= bound);
         }
-        if let Some(worth) = self.keying.worth_without_keys(position, goal)? {
-            return Ok(worth.value >= bound);
-        }
         let parent = self.parent.clone();
-        self.attempt(std::slice::from_ref(position), |Opened { solver, codec, .. }| {
+        Ok(self.attempt(std::slice::from_ref(position), |Opened { solver, codec, .. }| {
             let key = codec.key(position)?;
             solver.set_parent(parent.as_ref().map(|parent| codec.key(parent)).transpose()?);
             let reaches = solver.reaches(key, goal, bound);
             solver.set_parent(None);
             reaches
-        })
+        })?)
     }
 
     fn set_parent(&mut self, parent: Option<&R::Position>) {

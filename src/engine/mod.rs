@@ -12,11 +12,11 @@ use std::ops::ControlFlow;
 
 pub(crate) use analysis::{Analyst, ValuedMove};
 pub(crate) use keyed::{Engine, Solved};
-pub(crate) use rule_file::RuleReferee;
-pub(crate) use rust_game::RustReferee;
+pub(crate) use rule_file::RuleMoves;
+pub(crate) use rust_game::RustMoves;
 pub(crate) use sums::add_up;
 
-use crate::game::{Budget, Edge, Goal, Player, Result, Traits, Worth};
+use crate::game::{Budget, Edge, Error, ErrorKind, Goal, Pace, Player, Result, Traits, Worth};
 use crate::solve::Method;
 
 /// A legal move, and what it leads to.
@@ -28,10 +28,10 @@ pub(crate) struct Step<M, P> {
     pub prefer: i64,
 }
 
-pub(crate) type StepOf<R> = Step<<R as Referee>::Move, <R as Referee>::Position>;
+pub(crate) type StepOf<R> = Step<<R as MoveGenerator>::Move, <R as MoveGenerator>::Position>;
 
 /// Knows a game's rules, and plays real positions by them: never symmetric stand-ins.
-pub(crate) trait Referee: Send + Sized + 'static {
+pub(crate) trait MoveGenerator: Send + Sized + 'static {
     type Position: Clone + Eq + Hash + Debug + Send + Sync + 'static;
     type Move: Clone + Eq + Debug + Send + 'static;
 
@@ -39,11 +39,11 @@ pub(crate) trait Referee: Send + Sized + 'static {
 
     fn budget(&self) -> &Budget;
 
-    /// A referee of the same game, under another budget or for another thread.
+    /// A generator of the same game, under another budget or for another thread.
     fn with_budget(&self, budget: Budget) -> Self;
 
-    /// An engine for this game, under this referee's budget.
-    fn engine(&self, method: Method) -> Engine<Self::Position>;
+    /// An engine for this game, under this generator's budget.
+    fn engine(&self, method: Method, pace: Pace) -> Engine<Self::Position>;
 
     /// What in the rules, if anything, rules out Grundy values before a position is looked at.
     fn why_no_grundy(&self) -> Option<&'static str> {
@@ -58,6 +58,16 @@ pub(crate) trait Referee: Send + Sized + 'static {
         position: &Self::Position,
         each: &mut dyn FnMut(StepOf<Self>) -> ControlFlow<()>,
     ) -> Result<Option<i64>>;
+
+    /// The same, where only arguments within `reach` of an end of their ranges need be tried.
+    fn moves_near_ends(
+        &mut self,
+        position: &Self::Position,
+        _reach: usize,
+        each: &mut dyn FnMut(StepOf<Self>) -> ControlFlow<()>,
+    ) -> Result<Option<i64>> {
+        self.moves(position, each)
+    }
 
     /// Every legal move, once each.
     fn all_moves(&mut self, position: &Self::Position) -> Result<Vec<StepOf<Self>>> {
@@ -119,13 +129,51 @@ pub(crate) trait Referee: Send + Sized + 'static {
     }
 }
 
-/// Something that knows what positions are worth: the engine, a table or a theory. Where the last
-/// two do not, they fail with [`Signal::Silent`](crate::game::Signal::Silent).
-pub(crate) trait Values<R: Referee> {
-    fn worth(&mut self, position: &R::Position, goal: Goal) -> Result<Worth>;
+/// Why there is no answer.
+#[derive(Debug)]
+pub(crate) enum Unanswered {
+    /// Another method may have one. The reason is worded to follow "since".
+    Declined(&'static str),
+    Failed(Error),
+}
+
+pub(crate) type Answered<T> = Result<T, Unanswered>;
+
+pub(crate) fn decline<T>(reason: &'static str) -> Answered<T> {
+    Err(Unanswered::Declined(reason))
+}
+
+impl From<Error> for Unanswered {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl Unanswered {
+    /// For when no other method is left.
+    pub fn into_error(self) -> Error {
+        match self {
+            Self::Declined(reason) => Error::new(ErrorKind::Limit, reason),
+            Self::Failed(error) => error,
+        }
+    }
+}
+
+/// `None` for what was declined.
+pub(crate) fn unless_declined<T>(answered: Answered<T>) -> Result<Option<T>> {
+    match answered {
+        Ok(answer) => Ok(Some(answer)),
+        Err(Unanswered::Declined(_)) => Ok(None),
+        Err(Unanswered::Failed(error)) => Err(error),
+    }
+}
+
+/// Something that knows what some positions are worth: the engine, a table or a theory.
+pub(crate) trait Values<R: MoveGenerator> {
+    fn worth(&mut self, position: &R::Position, goal: Goal) -> Answered<Worth>;
 
     /// Whether the value is at least `bound`, which may be quicker to find than the value.
-    fn reaches(&mut self, position: &R::Position, goal: Goal, bound: i64) -> Result<bool> {
+    fn reaches(&mut self, position: &R::Position, goal: Goal, bound: i64) -> Answered<bool> {
         Ok(self.worth(position, goal)?.value >= bound)
     }
 
@@ -134,7 +182,7 @@ pub(crate) trait Values<R: Referee> {
     fn set_parent(&mut self, _parent: Option<&R::Position>) {}
 
     /// The number of moves to the end. A theory's may be too large for a [`Worth`].
-    fn distance(&mut self, position: &R::Position) -> Result<Option<u64>> {
+    fn distance(&mut self, position: &R::Position) -> Answered<Option<u64>> {
         Ok(self.worth(position, Goal::Distance)?.finite_distance().map(u64::from))
     }
 
@@ -143,13 +191,19 @@ pub(crate) trait Values<R: Referee> {
         false
     }
 
+    /// If the positions just valued have too many moves to list, how far from the ends of its
+    /// arguments' ranges a move of each value is to be found.
+    fn reach(&self) -> Option<usize> {
+        None
+    }
+
     /// Whether play is known to be able to go round.
     fn cyclic(&self) -> bool {
         false
     }
 
     /// A move that keeps the value, if one is known without a search.
-    fn known_move(&mut self, _position: &R::Position) -> Result<Option<StepOf<R>>> {
+    fn known_move(&mut self, _position: &R::Position) -> Answered<Option<StepOf<R>>> {
         Ok(None)
     }
 }

@@ -8,21 +8,20 @@ use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
 use super::keyed::{Keying, Opened};
-use super::{Engine, Referee, Solved, Step, StepOf, sums};
+use super::{Engine, MoveGenerator, Solved, Step, StepOf, sums};
 use crate::compile::{Guess, Packed, Variant};
-use crate::dense::{Dense, Heaps};
-use crate::game::{Budget, Error, ErrorKind, Goal, Player, Result, Traits, Worth};
+use crate::game::{Budget, Error, ErrorKind, Pace, Player, Result, Traits};
 use crate::lang::{Formula, Machine, Move, Played, Position, Type, Value};
 use crate::solve::{Method, Site, Solver};
 use crate::table::Feed;
 
-pub(crate) struct RuleReferee {
+pub(crate) struct RuleMoves {
     pub variant: Variant,
     pub machine: Machine,
     budget: Budget,
 }
 
-impl RuleReferee {
+impl RuleMoves {
     pub fn new(variant: Variant, budget: Budget) -> Self {
         Self { machine: Machine::new(variant.setup.clone(), budget.clone()), variant, budget }
     }
@@ -78,7 +77,7 @@ fn cells(value: &Value) -> usize {
     })
 }
 
-impl Referee for RuleReferee {
+impl MoveGenerator for RuleMoves {
     type Position = Position;
     type Move = Move;
 
@@ -94,22 +93,18 @@ impl Referee for RuleReferee {
         Self::new(self.variant.clone(), budget)
     }
 
-    fn engine(&self, method: Method) -> Engine<Position> {
-        let (mut variant, budget) = (self.variant.clone(), self.budget.clone());
-        // A quick look has no steps to spare for testing symmetries, so it does not rely on them.
-        variant.symmetric &= !budget.counts_effort();
-        let is_sampled = !variant.symmetric;
+    fn engine(&self, method: Method, pace: Pace) -> Engine<Position> {
+        let variant = self.variant.paced(pace);
         Engine::new(Layouts {
             guess: Guess::new(&variant),
-            dense: Dense::new(&variant, &budget).filter(|_| method == Method::Auto),
-            heaps: Heaps::new(&variant, &budget).filter(|_| method == Method::Auto),
+            is_sampled: !variant.symmetric,
             variant,
             method,
-            budget,
+            pace,
+            budget: self.budget.clone(),
             site: Arc::default(),
             packed: None,
-            escapee: None,
-            is_sampled,
+            farthest: None,
         })
     }
 
@@ -136,13 +131,22 @@ impl Referee for RuleReferee {
         position: &Position,
         each: &mut dyn FnMut(StepOf<Self>) -> ControlFlow<()>,
     ) -> Result<Option<i64>> {
+        self.moves_near_ends(position, usize::MAX, each)
+    }
+
+    fn moves_near_ends(
+        &mut self,
+        position: &Position,
+        reach: usize,
+        each: &mut dyn FnMut(StepOf<Self>) -> ControlFlow<()>,
+    ) -> Result<Option<i64>> {
         if let Some(components) = &position.parts {
-            return self.moves_in_sum(components, each);
+            return self.moves_in_sum(components, reach, each);
         }
         let (ruled, mut is_stuck) = (self.machine.ending(position)?, true);
         if ruled.is_none() {
             let names = &self.variant.program().names;
-            self.machine.moves(position, &mut |mut label, played| {
+            self.machine.moves_near_ends(position, reach, &mut |mut label, played| {
                 is_stuck = false;
                 if let Some(names) = names {
                     label = names.label(label, &played.position);
@@ -239,11 +243,10 @@ struct Layouts {
     budget: Budget,
     guess: Guess,
     site: Arc<Site>,
-    dense: Option<Dense>,
-    heaps: Option<Heaps>,
+    pace: Pace,
     packed: Option<Packed>,
     /// The last position that outgrew the layout.
-    escapee: Option<Position>,
+    farthest: Option<Position>,
     /// The symmetries have passed their test on a sample.
     is_sampled: bool,
 }
@@ -265,23 +268,27 @@ impl Keying<Position> for Layouts {
         let codecs = Arc::new(move || packed.codec());
         Ok(match is_wide {
             true => Opened::new(
-                Solver::<u128>::new(space, self.method, budget).at(self.site.clone()),
+                Solver::<u128>::new(space, self.method, budget)
+                    .paced(self.pace)
+                    .at(self.site.clone()),
                 codecs,
             ),
             false => Opened::new(
-                Solver::<u64>::new(space, self.method, budget).at(self.site.clone()),
+                Solver::<u64>::new(space, self.method, budget)
+                    .paced(self.pace)
+                    .at(self.site.clone()),
                 codecs,
             ),
         })
     }
 
-    fn widen(&mut self) -> Result<()> {
-        let own = self.packed.take().and_then(|packed| packed.escapee());
+    fn widen(&mut self) -> Result<bool> {
+        let own = self.packed.take().and_then(|packed| packed.out_of_range());
         // Every rank must come to the same keys, so all go by the first that has a position to show.
         let texts = own.iter().flat_map(|position| &position.fields).map(Value::source);
         let shared =
             self.site.share(if self.site.ranks() > 1 { texts.collect() } else { Vec::new() })?;
-        let escapee = match shared.iter().find(|texts| !texts.is_empty()) {
+        let out_of_range = match shared.iter().find(|texts| !texts.is_empty()) {
             Some(texts) => {
                 let value = |text: &String| {
                     Formula::parse("<peer>", text, &[])?.evaluator(&self.budget).eval(&[])
@@ -290,9 +297,10 @@ impl Keying<Position> for Layouts {
             }
             None => own,
         };
-        escapee.iter().for_each(|escapee| self.guess.widen(&self.variant, escapee, &self.budget));
-        self.escapee = escapee;
-        Ok(())
+        let Some(position) = out_of_range else { return Ok(false) };
+        self.guess.widen(&self.variant, &position, &self.budget);
+        self.farthest = Some(position);
+        Ok(true)
     }
 
     fn confirm(&mut self) -> Result<()> {
@@ -301,32 +309,12 @@ impl Keying<Position> for Layouts {
 
     /// A move that lacks its guard shows as a field that runs away.
     fn annotate(&self, error: Error) -> Error {
-        let is_exhausted = matches!(error.kind(), ErrorKind::Memory | ErrorKind::Timeout);
-        match self.escapee.as_ref().filter(|_| is_exhausted) {
-            Some(far) => {
-                error.note(format!("play had reached {}", self.variant.program().describe(far)))
-            }
-            None => error,
-        }
+        let Some(far) = &self.farthest else { return error };
+        error.during(|| format!("play had reached {}", self.variant.program().describe(far)))
     }
 
     fn move_to(&mut self, site: Arc<Site>) {
         self.site = site;
-    }
-
-    fn worth_without_keys(&mut self, position: &Position, goal: Goal) -> Result<Option<Worth>> {
-        let program = self.variant.program();
-        let by_grundy = goal == Goal::Outcome && (program.part.is_some() || program.is_octal);
-        Ok(match (&mut self.heaps, &mut self.dense) {
-            (Some(heaps), _) if goal == Goal::Grundy => heaps.grundy(position)?.map(Worth::plain),
-            (Some(heaps), _) if by_grundy => {
-                heaps.grundy(position)?.map(|grundy| Worth::plain(grundy).outcome_of_grundy())
-            }
-            (_, Some(dense)) if goal == Goal::Outcome => {
-                dense.is_won(position)?.map(|is_won| Worth::plain(if is_won { 1 } else { -1 }))
-            }
-            _ => None,
-        })
     }
 
     fn packed(&self) -> Option<Packed> {
@@ -334,11 +322,6 @@ impl Keying<Position> for Layouts {
     }
 
     fn explain(&self) -> Vec<String> {
-        self.dense
-            .iter()
-            .flat_map(Dense::explain)
-            .chain(self.heaps.iter().flat_map(Heaps::explain))
-            .chain(self.packed.iter().flat_map(Packed::explain))
-            .collect()
+        self.packed.iter().flat_map(Packed::explain).collect()
     }
 }

@@ -6,17 +6,17 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::keyed::{Keying, Opened};
-use super::{Engine, Referee, Step, StepOf};
+use super::{Engine, MoveGenerator, Step, StepOf};
 use crate::game::{
-    Budget, Children, Codec, Edge, Error, ErrorKind, Expanded, Expander, Game, Kind, Moves, Player,
-    Result, Signal, Space, Traits, Worth,
+    Budget, Children, Codec, Edge, Error, ErrorKind, Expanded, Expander, Game, Kind, Moves, Pace,
+    Player, Result, Space, Traits, Worth,
 };
 use crate::solve::{Interner, Method, Solver};
 
 /// A claimed move is looked for among this many. Past them, the theory's check vouches for it.
 const MOST_SEARCHED: usize = 1 << 20;
 
-pub(crate) struct RustReferee<G: Game> {
+pub(crate) struct RustMoves<G: Game> {
     pub game: Arc<G>,
     /// Whether [`Game::canonical`] is used.
     pub symmetric: bool,
@@ -25,14 +25,20 @@ pub(crate) struct RustReferee<G: Game> {
     moves: Moves<G::Position>,
 }
 
-impl<G: Game> RustReferee<G> {
+impl<G: Game> RustMoves<G> {
     pub fn new(game: Arc<G>, budget: Budget) -> Self {
         Self {
             game,
             symmetric: true,
             misere: false,
             budget,
-            moves: Moves { children: Vec::new(), end: None, is_amount: false, limit: 0 },
+            moves: Moves {
+                children: Vec::new(),
+                end: None,
+                is_amount: false,
+                limit: 0,
+                is_full: false,
+            },
         }
     }
 
@@ -45,9 +51,9 @@ impl<G: Game> RustReferee<G> {
     fn expand(&mut self, position: &G::Position, limit: usize) -> Result<Expanded> {
         let (traits, moves) = (self.traits(), &mut self.moves);
         moves.children.clear();
-        (moves.end, moves.limit) = (None, limit);
+        (moves.end, moves.limit, moves.is_full) = (None, limit, false);
         let stopped = match self.game.expand(position, moves) {
-            Err(error) if !error.is(Signal::Enough) => {
+            Err(error) if !moves.is_full => {
                 return Err(error.note(format!("in the position {position:?}")));
             }
             result => result.is_err() || limit > 0 && moves.children.len() == limit,
@@ -96,7 +102,7 @@ impl<G: Game> RustReferee<G> {
     }
 }
 
-impl<G: Game> Referee for RustReferee<G> {
+impl<G: Game> MoveGenerator for RustMoves<G> {
     type Position = G::Position;
     type Move = G::Position;
 
@@ -118,8 +124,8 @@ impl<G: Game> Referee for RustReferee<G> {
         }
     }
 
-    fn engine(&self, method: Method) -> Engine<G::Position> {
-        Engine::new((self.with_budget(self.budget.clone()), method))
+    fn engine(&self, method: Method, pace: Pace) -> Engine<G::Position> {
+        Engine::new((self.with_budget(self.budget.clone()), method, pace))
     }
 
     fn mover(&self, position: &G::Position) -> Player {
@@ -177,34 +183,34 @@ impl<G: Game> Referee for RustReferee<G> {
 }
 
 struct Interned<G: Game> {
-    referee: RustReferee<G>,
+    generator: RustMoves<G>,
     positions: Arc<Interner<G::Position>>,
 }
 
 impl<G: Game> Clone for Interned<G> {
     fn clone(&self) -> Self {
         Self {
-            referee: self.referee.with_budget(self.referee.budget.clone()),
+            generator: self.generator.with_budget(self.generator.budget.clone()),
             positions: self.positions.clone(),
         }
     }
 }
 
-impl<G: Game> Keying<G::Position> for (RustReferee<G>, Method) {
+impl<G: Game> Keying<G::Position> for (RustMoves<G>, Method, Pace) {
     fn open(&mut self, _: &[G::Position]) -> Result<Opened<G::Position>> {
         let budget = self.0.budget.clone();
         let space = Arc::new(Interned {
-            referee: self.0.with_budget(budget.clone()),
+            generator: self.0.with_budget(budget.clone()),
             positions: Arc::default(),
         });
-        let solver = Solver::<u64>::new(space.clone(), self.1, budget);
+        let solver = Solver::<u64>::new(space.clone(), self.1, budget).paced(self.2);
         Ok(Opened::new(solver, Arc::new(move || Box::new(Interned::clone(&space)))))
     }
 }
 
 impl<G: Game> Space<u64> for Interned<G> {
     fn traits(&self) -> Traits {
-        self.referee.traits()
+        self.generator.traits()
     }
 
     fn expander(&self) -> Box<dyn Expander<u64>> {
@@ -212,26 +218,27 @@ impl<G: Game> Space<u64> for Interned<G> {
     }
 
     fn mover(&self, key: u64) -> Player {
-        self.referee.mover(&self.positions.get(key))
+        self.generator.mover(&self.positions.get(key))
     }
 
     fn describe(&self, key: u64) -> String {
-        self.referee.describe(&self.positions.get(key))
+        self.generator.describe(&self.positions.get(key))
     }
 }
 
 impl<G: Game> Expander<u64> for Interned<G> {
     fn expand(&mut self, key: u64, limit: usize, out: &mut Children<u64>) -> Result<Expanded> {
-        let Self { referee, positions } = self;
-        let (traits, expanded) = (referee.traits(), referee.expand(&positions.get(key), limit)?);
+        let Self { generator, positions } = self;
+        let (traits, expanded) =
+            (generator.traits(), generator.expand(&positions.get(key), limit)?);
         if !matches!(expanded, Expanded::End(_)) {
-            out.reserve(&traits, referee.moves.children.len(), &referee.budget)?;
-            for (child, edge) in referee.moves.children.drain(..) {
+            out.reserve(&traits, generator.moves.children.len(), &generator.budget)?;
+            for (child, edge) in generator.moves.children.drain(..) {
                 out.push(
                     &traits,
                     positions.intern(
-                        &if referee.symmetric { referee.game.canonical(child) } else { child },
-                        &referee.budget,
+                        &if generator.symmetric { generator.game.canonical(child) } else { child },
+                        &generator.budget,
                     )?,
                     edge,
                     0,
@@ -244,8 +251,8 @@ impl<G: Game> Expander<u64> for Interned<G> {
 
 impl<G: Game> Codec<G::Position> for Interned<G> {
     fn key(&mut self, position: &G::Position) -> Result<u128> {
-        let canonical = self.referee.canonical(position.clone());
-        self.positions.intern(&canonical, &self.referee.budget).map(u128::from)
+        let canonical = self.generator.canonical(position.clone());
+        self.positions.intern(&canonical, &self.generator.budget).map(u128::from)
     }
 
     fn position(&self, key: u128) -> G::Position {

@@ -2,16 +2,16 @@
 
 use std::ops::ControlFlow;
 
-use super::{Referee, RuleReferee, Step, StepOf, Values};
+use super::{Answered, MoveGenerator, RuleMoves, Step, StepOf, Values};
 use crate::game::{Goal, Result, Worth};
 use crate::lang::{Move, Position};
 
 /// The outcome or the Grundy value of a sum in normal play, by the Sprague–Grundy theorem.
-pub(crate) fn add_up<R: Referee>(
+pub(crate) fn add_up<R: MoveGenerator>(
     values: &mut (impl Values<R> + ?Sized),
     components: &[R::Position],
     goal: Goal,
-) -> Result<Worth> {
+) -> Answered<Worth> {
     if let [only] = components {
         return values.worth(only, goal);
     }
@@ -33,18 +33,19 @@ pub(super) fn in_sum(
     Step { label, child: Position::sum(parts.concat()), ..step }
 }
 
-impl RuleReferee {
+impl RuleMoves {
     /// A sum is over when each of its components is.
     pub(super) fn moves_in_sum(
         &mut self,
         components: &[Position],
+        reach: usize,
         each: &mut dyn FnMut(StepOf<Self>) -> ControlFlow<()>,
     ) -> Result<Option<i64>> {
         let (mut is_over, mut flow, budget) =
             (true, ControlFlow::Continue(()), self.budget().clone());
         for (index, component) in components.iter().enumerate() {
             let mut polled = Ok(());
-            let ended = self.moves(component, &mut |step| {
+            let ended = self.moves_near_ends(component, reach, &mut |step| {
                 polled = budget.poll();
                 flow = match polled {
                     Ok(()) => each(in_sum(components, index, step)),

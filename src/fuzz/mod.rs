@@ -9,7 +9,7 @@ use std::time::Duration;
 use crate::compile::differential::{Coverage, Generator, compare};
 use crate::game::{Budget, Error, Limits, Result, SourceFile};
 use crate::lang::Extras;
-use crate::query::{Request, Settings, load_source, open_game};
+use crate::load::{Settings, load_source};
 use crate::table::forge::mend_checksums;
 use crate::{Method, Options, Rules};
 
@@ -27,7 +27,7 @@ move take(t in 1..min(n, f(k), 5)) if player or row: n -= t
 /// Caps tight enough that an input which runs long has escaped them.
 fn options(milliseconds: u64) -> Options {
     let timeout = Some(Duration::from_millis(milliseconds));
-    let limits = Limits { memory: Some(200 << 20), timeout, steps: None, threads: Some(1) };
+    let limits = Limits { memory: Some(200 << 20), timeout, threads: Some(1), ..Limits::default() };
     Options { limits, ..Options::default() }
 }
 
@@ -99,12 +99,9 @@ pub fn graph(bytes: &[u8]) {
         with_file(name, bytes, |path| solve_start(&mut Rules::open(path, &[], &options(10))?));
     }
     with_file("fuzz.txt", bytes, |path| {
-        let game = &path.to_string_lossy();
-        let hints = crate::graph_file::Hints { counted: true, ..Default::default() };
-        let request = Request { game, settings: &[], claim: None, hints };
-        let options = options(10);
-        open_game(request, options.session(std::sync::Arc::new(drop)), Budget::new(&options.limits))
-            .map(drop)
+        let mut options = options(10);
+        options.file.counted = true;
+        Rules::open(path, &[], &options).map(drop)
     });
 }
 

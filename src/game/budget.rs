@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::machine::{self, AddressLimit, Footprint};
-use super::{Error, ErrorKind, Result, Signal};
+use super::{Callback, Cancel, Error, ErrorKind, Progress, Result};
 
 /// Caps on a piece of work. The default allows every core, most of the free memory and any time.
 #[derive(Clone, Debug, Default)]
@@ -14,17 +14,31 @@ use super::{Error, ErrorKind, Result, Signal};
 pub struct Limits {
     /// How many bytes the process may grow by.
     pub memory: Option<u64>,
-    /// How long the work may take.
+    /// How long each call may take.
     pub timeout: Option<Duration>,
+    /// Makes the timeout count once for all calls together, from when the game is opened.
+    pub is_timeout_total: bool,
     /// Loop steps allowed in one move, end rule, constant or claim; 10^9 by default.
     pub steps: Option<u64>,
     /// How many threads may work at once.
     pub threads: Option<usize>,
+    /// A clone of this stops a call from another thread.
+    pub cancel: Cancel,
+}
+
+/// How much a solver may prepare before it starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pace {
+    Full,
+    /// For work under a small [allowance](Budget::with_effort). The rules are interpreted, since
+    /// only the interpreter counts effort, and no steps go to testing symmetries.
+    Quick,
 }
 
 const DEFAULT_STEPS: u64 = 1_000_000_000;
 /// Memory is measured at most this often, since that takes a system call.
 const MEASURE_EVERY_MICROS: u64 = 2_000;
+const REPORT_EVERY_MICROS: u64 = 100_000;
 /// Smaller allocations are left to the periodic measurement.
 const LARGE_ALLOCATION: u64 = 1 << 20;
 /// Address space for a thread's stacks, its arena in the allocator and its buffers.
@@ -41,16 +55,20 @@ pub(crate) struct Budget {
     steps: u64,
     threads: usize,
     effort_left: Option<Arc<AtomicU64>>,
-    /// A time cap for optional work, counted from the start.
-    patience: Option<Duration>,
+    /// When optional work is given up, counted from the start.
+    deadline: Option<Duration>,
+    /// For work that may be left behind, when the call that it belongs to began.
+    call: Option<u64>,
 }
 
 #[derive(Debug)]
 struct Shared {
     started: Instant,
-    /// The time cap counts from so long after the start.
-    restarted_at_micros: AtomicU64,
-    timeout: Option<Duration>,
+    /// The running call began so long after the start.
+    call_began_micros: AtomicU64,
+    limits: Limits,
+    on_progress: Option<Callback<Progress>>,
+    reported_at_micros: AtomicU64,
     memory: u64,
     resident_at_start: u64,
     address_limit: Option<AddressLimit>,
@@ -67,14 +85,20 @@ impl Default for Budget {
 
 impl Budget {
     pub fn new(limits: &Limits) -> Self {
+        Self::watched(limits, None)
+    }
+
+    pub fn watched(limits: &Limits, on_progress: Option<Callback<Progress>>) -> Self {
         let address_limit = AddressLimit::current();
         let most_threads =
             address_limit.map_or(usize::MAX, |it| (it.bytes / ADDRESS_SPACE_A_THREAD) as usize);
         Self {
             shared: Arc::new(Shared {
                 started: Instant::now(),
-                restarted_at_micros: AtomicU64::new(0),
-                timeout: limits.timeout,
+                call_began_micros: AtomicU64::new(0),
+                limits: limits.clone(),
+                on_progress,
+                reported_at_micros: AtomicU64::new(0),
                 memory: limits.memory.unwrap_or_else(|| machine::free_memory() / 8 * 7),
                 resident_at_start: machine::footprint().resident,
                 address_limit,
@@ -85,7 +109,8 @@ impl Budget {
             steps: limits.steps.unwrap_or(DEFAULT_STEPS),
             threads: limits.threads.unwrap_or_else(machine::cores).min(most_threads).max(1),
             effort_left: None,
-            patience: None,
+            deadline: None,
+            call: None,
         }
     }
 
@@ -96,8 +121,13 @@ impl Budget {
     }
 
     /// The same caps, for work that is not worth more than this much time from now.
-    pub fn with_patience(&self, patience: Duration) -> Self {
-        Self { patience: Some(self.shared.started.elapsed() + patience), ..self.clone() }
+    pub fn within(&self, time: Duration) -> Self {
+        Self { deadline: Some(self.shared.started.elapsed() + time), ..self.clone() }
+    }
+
+    /// The same caps, for work that must stop once the running call has ended.
+    pub fn for_this_call(&self) -> Self {
+        Self { call: Some(self.shared.call_began_micros.load(Relaxed)), ..self.clone() }
     }
 
     /// The same caps with another limit on loop steps.
@@ -105,11 +135,28 @@ impl Budget {
         Self { steps, ..self.clone() }
     }
 
-    /// Gives the next piece of work the whole of the time cap.
-    pub fn restart_clock(&self) {
+    /// Does one call of the library, which gets the whole of the time cap and uses up a cancellation.
+    pub fn call<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.begin_call();
+        let result = work();
+        match result {
+            Err(_) if self.shared.limits.cancel.is_pending() => {
+                // Work that was left behind must stop, though the cancellation is cleared.
+                self.begin_call();
+                self.shared.limits.cancel.clear();
+                Err(cancelled())
+            }
+            result => result,
+        }
+    }
+
+    fn begin_call(&self) {
         let shared = &*self.shared;
-        shared.restarted_at_micros.store(shared.started.elapsed().as_micros() as u64, Relaxed);
+        let now = shared.started.elapsed().as_micros() as u64;
+        shared.call_began_micros.store(now, Relaxed);
+        shared.reported_at_micros.store(now, Relaxed);
         shared.visited.store(0, Relaxed);
+        self.announce(String::new());
     }
 
     pub fn steps(&self) -> u64 {
@@ -118,10 +165,6 @@ impl Budget {
 
     pub fn threads(&self) -> usize {
         self.threads
-    }
-
-    pub fn counts_effort(&self) -> bool {
-        self.effort_left.is_some()
     }
 
     /// Whether [`spend`](Self::spend) has yet to fail.
@@ -142,8 +185,7 @@ impl Budget {
         if self.has_effort() {
             return Ok(());
         }
-        let error = Error::new(ErrorKind::Limit, "this needs more than a quick look");
-        Err(error.signalling(Signal::EffortSpent))
+        Err(Error::new(ErrorKind::Limit, "this needs more than a quick look"))
     }
 
     /// Counts positions that a solver has looked at, for progress and for error messages.
@@ -156,26 +198,32 @@ impl Budget {
         _ = self.shared.doing.lock().map(|mut latest| *latest = doing);
     }
 
-    pub fn doing(&self) -> String {
-        self.shared.doing.lock().map(|doing| doing.clone()).unwrap_or_default()
-    }
-
-    pub fn visited(&self) -> u64 {
-        self.shared.visited.load(Relaxed)
+    fn progress(&self) -> Progress {
+        let shared = &*self.shared;
+        let began = Duration::from_micros(shared.call_began_micros.load(Relaxed));
+        Progress {
+            elapsed: shared.started.elapsed().saturating_sub(began),
+            positions: shared.visited.load(Relaxed),
+            memory: self.memory_used(),
+            doing: shared.doing.lock().map(|doing| doing.clone()).unwrap_or_default(),
+        }
     }
 
     /// Fails once the time or the memory is used up. Costs about one clock reading.
     pub fn poll(&self) -> Result<()> {
         let shared = &*self.shared;
-        let elapsed = shared.started.elapsed();
-        let spent = || {
-            elapsed.saturating_sub(Duration::from_micros(shared.restarted_at_micros.load(Relaxed)))
-        };
-        if let Some(timeout) = shared.timeout.filter(|&timeout| spent() > timeout) {
+        let (elapsed, began) = (shared.started.elapsed(), shared.call_began_micros.load(Relaxed));
+        if shared.limits.cancel.is_pending() || self.call.is_some_and(|call| call != began) {
+            return Err(cancelled());
+        }
+        let from = if shared.limits.is_timeout_total { 0 } else { began };
+        if let Some(timeout) = shared.limits.timeout
+            && elapsed.saturating_sub(Duration::from_micros(from)) > timeout
+        {
             let message = format!("the time limit of {} s ran out", timeout.as_secs_f64());
             return Err(self.cap(ErrorKind::Timeout, message, "--timeout"));
         }
-        if self.patience.is_some_and(|patience| elapsed > patience) {
+        if self.deadline.is_some_and(|deadline| elapsed > deadline) {
             return Err(Error::new(ErrorKind::Timeout, "the work took too long"));
         }
         let now = elapsed.as_micros() as u64;
@@ -184,6 +232,12 @@ impl Budget {
             let footprint = machine::footprint();
             if self.room(footprint) == 0 {
                 return Err(self.out_of_memory(footprint));
+            }
+            if let Some(report) = &shared.on_progress
+                && now > shared.reported_at_micros.load(Relaxed) + REPORT_EVERY_MICROS
+            {
+                shared.reported_at_micros.store(now, Relaxed);
+                report.0(&self.progress());
             }
         }
         Ok(())
@@ -266,12 +320,20 @@ impl Budget {
     }
 
     fn cap(&self, kind: ErrorKind, message: String, flag: &str) -> Error {
-        let error = Error::new(kind, message).help(format!("raise {flag}, or try a smaller game"));
-        match self.visited() {
-            0 => error,
-            visited => error.note(format!("{visited} positions had been visited")),
+        let mut error = Error::new(kind, message);
+        let Progress { positions, doing, .. } = self.progress();
+        if positions > 0 {
+            error = error.note(format!("{positions} positions had been visited"));
         }
+        if !doing.is_empty() {
+            error = error.note(format!("it was {doing}"));
+        }
+        error.help(format!("raise {flag}, or try a smaller game"))
     }
+}
+
+fn cancelled() -> Error {
+    Error::new(ErrorKind::Cancelled, "the call was cancelled")
 }
 
 /// A size written as `--memory` reads it.
@@ -302,7 +364,7 @@ mod tests {
     #[test]
     fn a_cap_leaves_behind_work_that_never_polls() {
         let (_held, never) = mpsc::channel::<()>();
-        let hurried = Budget::default().with_patience(Duration::ZERO);
+        let hurried = Budget::default().within(Duration::ZERO);
         let waited = hurried.wait_for(1 << 20, move || never.recv());
         assert_eq!(waited.unwrap_err().kind(), ErrorKind::Timeout);
         assert_eq!(Budget::default().wait_for(1 << 20, || 7).unwrap(), 7);

@@ -4,11 +4,14 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde::{Serialize, Serializer};
+
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What sort of thing went wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The rules are wrong, as written or when run.
@@ -27,6 +30,8 @@ pub enum ErrorKind {
     Limit,
     /// A theory was found wrong after it had answered, so those answers may be wrong.
     Refuted,
+    /// The call was [cancelled](super::Cancel).
+    Cancelled,
 }
 
 impl ErrorKind {
@@ -34,29 +39,6 @@ impl ErrorKind {
     pub fn is_cap(self) -> bool {
         matches!(self, Self::Memory | Self::Timeout | Self::Limit)
     }
-}
-
-/// Marks an error that a caller inside the crate catches, to go on another way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Signal {
-    /// A position does not fit the guessed key layout: widen it and start again.
-    Outgrown,
-    /// The allowance of [`Budget::with_effort`](super::Budget::with_effort) is spent.
-    EffortSpent,
-    /// The interpreter has run long enough for compiling to pay.
-    WorthCompiling,
-    /// The loop-step limit was passed.
-    Steps,
-    /// A start position failed a `require`; sweeps pass over it.
-    Refused,
-    /// A method for acyclic games met a cycle.
-    Cycle,
-    /// A theory or a table has no answer here.
-    Silent,
-    /// A game written in Rust has given all the moves that were asked for.
-    Enough,
-    /// A claim can only be compared once the game is solved for this goal too.
-    Needs(super::Goal),
 }
 
 /// A named text that errors can point into.
@@ -84,8 +66,41 @@ impl Location {
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (line, column) = self.line_and_column();
-        write!(f, "{}:{line}:{column}", self.file.name)
+        Place::from(self).fmt(f)
+    }
+}
+
+/// A place in a rule file. It displays and serializes as `file:line:column`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Place {
+    /// The file's name.
+    pub file: String,
+    /// Counted from 1.
+    pub line: usize,
+    /// In characters, counted from 1.
+    pub column: usize,
+    /// What is written there, up to the end of the line.
+    pub text: String,
+}
+
+impl From<&Location> for Place {
+    fn from(location @ Location { file, bytes }: &Location) -> Self {
+        let (line, column) = location.line_and_column();
+        let text = file.text[bytes.clone()].lines().next().unwrap_or_default().into();
+        Self { file: file.name.clone(), line, column, text }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+impl Serialize for Place {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(self)
     }
 }
 
@@ -98,7 +113,6 @@ pub struct Error(Box<Details>);
 #[derive(Clone, Debug)]
 struct Details {
     kind: ErrorKind,
-    signal: Option<Signal>,
     message: String,
     location: Option<Location>,
     notes: Vec<String>,
@@ -112,7 +126,6 @@ impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self(Box::new(Details {
             kind,
-            signal: None,
             message: message.into(),
             location: None,
             notes: Vec::new(),
@@ -148,12 +161,16 @@ impl Error {
         self
     }
 
-    pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
+    /// Adds a line about the circumstances.
+    #[must_use]
+    pub fn note(mut self, note: impl Into<String>) -> Self {
         self.0.notes.push(note.into());
         self
     }
 
-    pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
+    /// Sets the line that says what to do about it.
+    #[must_use]
+    pub fn help(mut self, help: impl Into<String>) -> Self {
         self.0.help = Some(help.into());
         self
     }
@@ -164,25 +181,33 @@ impl Error {
         self
     }
 
-    pub(crate) fn signalling(mut self, signal: Signal) -> Self {
-        self.0.signal = Some(signal);
-        self
-    }
-
-    pub(crate) fn is(&self, signal: Signal) -> bool {
-        self.0.signal == Some(signal)
-    }
-
     /// Its notes, and then its help.
-    pub(crate) fn advice(&self) -> impl Iterator<Item = &String> {
-        self.0.notes.iter().chain(&self.0.help)
+    pub fn advice(&self) -> impl Iterator<Item = &str> {
+        self.0.notes.iter().chain(&self.0.help).map(String::as_str)
+    }
+
+    /// Where in the rules it is, if anywhere.
+    pub fn place(&self) -> Option<Place> {
+        self.location().map(Place::from)
+    }
+
+    /// Whether the time is up or the call is cancelled, so that no other way is worth a try.
+    pub(crate) fn is_interruption(&self) -> bool {
+        matches!(self.kind(), ErrorKind::Timeout | ErrorKind::Cancelled)
+    }
+
+    /// For a cap, adds a note on what was being done.
+    pub(crate) fn during(self, doing: impl FnOnce() -> String) -> Self {
+        let is_cut_short = matches!(self.kind(), ErrorKind::Memory | ErrorKind::Timeout);
+        if is_cut_short { self.note(doing()) } else { self }
     }
 
     pub(crate) fn location(&self) -> Option<&Location> {
         self.0.location.as_ref()
     }
 
-    pub(crate) fn with_others(&self) -> impl Iterator<Item = &Error> {
+    /// This mistake, and then each other that was found in the same pass.
+    pub fn with_others(&self) -> impl Iterator<Item = &Error> {
         std::iter::once(self).chain(&self.0.others)
     }
 
@@ -231,3 +256,10 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// As `{"kind", "message"}`, with the place and the advice in the message.
+impl Serialize for Error {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        serde_json::json!({ "kind": self.kind(), "message": self.to_string() }).serialize(out)
+    }
+}

@@ -29,8 +29,9 @@ fn slurm_cpus(variable: impl Fn(&str) -> Option<String>) -> Option<usize> {
         .find_map(|name| variable(name)?.parse().ok().filter(|&cpus| cpus > 0))
 }
 
-/// What is free on the machine, within the limits of this process's cgroup and those above it.
-pub(super) fn free_memory() -> u64 {
+/// The bytes that are free on the machine, within the limits of this process's cgroup and those
+/// above it.
+pub fn free_memory() -> u64 {
     /// For systems that do not say.
     const FALLBACK: u64 = 4 << 30;
     let Ok(mut system) = System::new() else { return FALLBACK };
@@ -54,7 +55,7 @@ pub(super) fn free_memory() -> u64 {
 
 /// A limit past which the system refuses to map memory, however little of it is resident.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct AddressLimit {
+pub(super) struct AddressLimit {
     pub bytes: u64,
     /// The shell command that sets it.
     pub command: &'static str,

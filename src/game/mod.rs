@@ -3,18 +3,22 @@
 mod budget;
 mod error;
 mod machine;
+pub(crate) mod pool;
+mod progress;
 mod rules;
 mod space;
 mod theory;
 mod worth;
 
 pub use budget::Limits;
-pub(crate) use budget::{Budget, Bytes};
-pub use error::{Error, ErrorKind, Result};
-pub(crate) use error::{Location, Signal, SourceFile};
-pub(crate) use machine::AddressLimit;
+pub(crate) use budget::{Budget, Bytes, Pace};
+pub use error::{Error, ErrorKind, Place, Result};
+pub(crate) use error::{Location, SourceFile};
+pub use machine::free_memory;
+pub(crate) use progress::Callback;
+pub use progress::{Cancel, Progress};
 pub use rules::{Game, LastMove, Moves};
-pub(crate) use space::{Children, Codec, Expanded, Expander, Key, Space, Traits};
+pub(crate) use space::{Children, Codec, Expanded, Expander, Key, Space, Traits, is_out_of_range};
 pub(crate) use theory::Claim;
 pub use theory::{Claims, Theory};
 pub(crate) use worth::{Edge, Goal, Worth};

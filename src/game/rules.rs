@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use super::{Edge, Error, ErrorKind, Kind, Outcome, Player, Result, Signal};
+use super::{Edge, Error, ErrorKind, Kind, Outcome, Player, Result};
 
 /// The rules of a game. Only [`expand`](Self::expand) is required.
 ///
@@ -62,6 +62,8 @@ pub struct Moves<P> {
     /// The end is an amount, and not an outcome.
     pub(crate) is_amount: bool,
     pub(crate) limit: usize,
+    /// A move past the limit was offered, so an error from `expand` only says to stop.
+    pub(crate) is_full: bool,
 }
 
 impl<P> Moves<P> {
@@ -72,7 +74,8 @@ impl<P> Moves<P> {
     pub fn push(&mut self, child: P) -> Result<LastMove<'_>> {
         let count = self.children.len();
         if count >= self.limit {
-            return Err(Error::new(ErrorKind::Limit, String::new()).signalling(Signal::Enough));
+            self.is_full = true;
+            return Err(Error::new(ErrorKind::Limit, "the solver wants no more moves"));
         }
         self.children.push((child, Edge::default()));
         Ok(LastMove(&mut self.children[count].1))

@@ -243,3 +243,9 @@ impl<K: Key> Children<K> {
         Ok(())
     }
 }
+
+/// Whether a [`Space`] or a [`Codec`] failed because a position does not fit its keys. No other
+/// failure of a rule file's is the fault of the input, since `require` applies only to starts.
+pub(crate) fn is_out_of_range(error: &super::Error) -> bool {
+    error.kind() == super::ErrorKind::Input
+}

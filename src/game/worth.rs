@@ -62,6 +62,17 @@ pub enum Kind {
     Cost,
 }
 
+impl Kind {
+    /// `outcome`, `score` or `cost`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Outcome => "outcome",
+            Self::Score => "score",
+            Self::Cost => "cost",
+        }
+    }
+}
+
 /// What a position is worth to the player to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -75,7 +86,8 @@ pub enum Value {
 }
 
 impl Value {
-    pub(crate) fn kind(self) -> Kind {
+    /// The kind of game that has such values.
+    pub fn kind(self) -> Kind {
         match self {
             Self::Outcome(_) => Kind::Outcome,
             Self::Score(_) => Kind::Score,
@@ -98,6 +110,16 @@ impl std::fmt::Display for Value {
             Self::Outcome(outcome) => outcome.fmt(f),
             Self::Score(n) | Self::Cost(Some(n)) => n.fmt(f),
             Self::Cost(None) => f.pad("infinite"),
+        }
+    }
+}
+
+/// As a number, or else as the word that it displays.
+impl serde::Serialize for Value {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Score(n) | Self::Cost(Some(n)) => n.serialize(out),
+            word => out.collect_str(word),
         }
     }
 }

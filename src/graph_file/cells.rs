@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 use super::comments::Comments;
-use super::{Format, Input};
+use super::{FileFormat, Input};
 use crate::game::Result;
 use crate::text::is_blank;
 
@@ -41,7 +41,7 @@ impl<'a> Rows<'a> {
     pub fn with(input: &'a Input<'a>, comments: Comments) -> Result<Self> {
         let (start, delimiters) = match input.text.as_bytes() {
             &[b's', b'e', b'p', b'=', given, b'\r' | b'\n', ..] => (5, vec![Some(given)]),
-            _ if input.hints.format == Some(Format::Tsv) => (0, vec![Some(b'\t')]),
+            _ if input.options.format == Some(FileFormat::Tsv) => (0, vec![Some(b'\t')]),
             _ => (0, vec![Some(b'\t'), Some(b';'), Some(b','), Some(b'|'), None]),
         };
         let text = comments.blanked(&input.text[start..]);

@@ -41,7 +41,7 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn of(input: &Input, rows: &Rows, sample: &Sample) -> Result<Self> {
-        if !input.hints.columns.is_empty() {
+        if !input.options.columns.is_empty() {
             return given_columns(input, rows, sample);
         } else if let Some(layout) = named_columns(input, rows, sample)? {
             return Ok(layout);
@@ -118,7 +118,7 @@ fn has_row_names(input: &Input, header: &[String], rest: &Sample) -> bool {
 
 /// The layout that `--columns` gives.
 fn given_columns(input: &Input, rows: &Rows, sample: &Sample) -> Result<Layout> {
-    let wanted = &input.hints.columns;
+    let wanted = &input.options.columns;
     let numbers = wanted.iter().map(|it| it.parse::<usize>().ok()?.checked_sub(1));
     let (index, columns) = match numbers.collect::<Option<Vec<_>>>() {
         Some(columns) => (header_over(rows, sample, &columns)?, columns),

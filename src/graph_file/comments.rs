@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use hashbrown::HashSet;
 
 use super::cells::{Row, Rows, go_on};
-use super::{Format, Input};
+use super::{FileFormat, Input};
 use crate::game::Result;
 use crate::text::shortened;
 
@@ -38,9 +38,9 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
 impl Comments {
     /// Goes by `--format`, or else by whether the marked rows name nodes that other rows name.
     pub fn of(input: &Input) -> Result<Self> {
-        match input.hints.format {
-            Some(Format::Csv | Format::Tsv) => return Ok(Self::None),
-            None if !input.hints.counted && lines(input.text).any(could_be_name) => {}
+        match input.options.format {
+            Some(FileFormat::Csv | FileFormat::Tsv) => return Ok(Self::None),
+            None if !input.options.counted && lines(input.text).any(could_be_name) => {}
             _ => return Ok(Self::All),
         }
         let (mut names, mut marked) = (HashSet::<String>::new(), Vec::new());

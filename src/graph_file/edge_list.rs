@@ -64,7 +64,7 @@ pub(super) fn read_counted(input: &Input) -> Result<Arrows> {
         );
         input.warning(start, why);
     }
-    let layout = match input.hints.columns.is_empty() {
+    let layout = match input.options.columns.is_empty() {
         true => Layout::plain(0, 0, sample.get(1).map_or(2, |(_, cells)| cells.len().clamp(2, 3))),
         false => Layout::of(input, &rows, &sample[1..])?,
     };

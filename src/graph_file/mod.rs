@@ -21,9 +21,15 @@ use crate::lang::{Extras, Program};
 use crate::text::composed;
 use arrows::Arrows;
 
+/// What a file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Format {
+#[non_exhaustive]
+pub enum FileFormat {
+    /// A rule file.
     Rules,
+    /// A saved table.
+    Table,
+    /// A graph in the DOT language.
     Dot,
     /// An edge list, where a row that starts with `#` is a comment.
     Edges,
@@ -34,34 +40,41 @@ pub(crate) enum Format {
 }
 
 /// What the user says of a file, where its name and its look do not settle how to read it.
-#[derive(Clone, Default)]
-pub(crate) struct Hints {
-    pub format: Option<Format>,
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FileOptions {
+    /// By default the extension says.
+    pub format: Option<FileFormat>,
     /// It is an edge list that starts with the numbers of nodes and edges.
     pub counted: bool,
     /// The columns of an edge's start, end and weight: names, or numbers from 1.
     pub columns: Vec<String>,
+    /// Every edge goes both ways.
     pub undirected: bool,
 }
 
-impl Hints {
-    /// Fails if the hints do not go together.
-    pub fn format_of(&self, path: &Path) -> Result<Format> {
+impl FileOptions {
+    /// Fails if the options do not go together.
+    pub(crate) fn format_of(&self, path: &Path) -> Result<FileFormat> {
+        if !matches!(self.columns.len(), 0 | 2 | 3) {
+            let message = "--columns takes two or three columns: FROM,TO or FROM,TO,WEIGHT";
+            return Err(Error::new(ErrorKind::Input, message));
+        }
         let extension = path.extension().and_then(|it| it.to_str()).map(str::to_ascii_lowercase);
         let list_flag = match self.counted {
             true => Some("--counted"),
             false => (!self.columns.is_empty()).then_some("--columns"),
         };
         let format = self.format.unwrap_or(match extension.as_deref() {
-            Some("dot" | "gv") => Format::Dot,
-            Some("csv" | "tsv" | "edges" | "edgelist") => Format::Edges,
-            Some("game" | "table") => Format::Rules,
-            _ if list_flag.is_some() => Format::Edges,
-            _ => Format::Rules,
+            Some("dot" | "gv") => FileFormat::Dot,
+            Some("csv" | "tsv" | "edges" | "edgelist") => FileFormat::Edges,
+            Some("game" | "table") => FileFormat::Rules,
+            _ if list_flag.is_some() => FileFormat::Edges,
+            _ => FileFormat::Rules,
         });
         let (what, flag) = match (format, list_flag) {
-            (Format::Rules | Format::Dot, Some(flag)) => ("an edge list", flag),
-            (Format::Rules, _) if self.undirected => ("a graph file", "--undirected"),
+            (FileFormat::Rules | FileFormat::Dot, Some(flag)) => ("an edge list", flag),
+            (FileFormat::Rules, _) if self.undirected => ("a graph file", "--undirected"),
             _ => return Ok(format),
         };
         Err(Error::new(ErrorKind::Input, format!("`{}` is not {what}", path.display()))
@@ -73,7 +86,7 @@ impl Hints {
 struct Input<'a> {
     name: &'a str,
     text: &'a str,
-    hints: &'a Hints,
+    options: &'a FileOptions,
     budget: &'a Budget,
     warn: &'a dyn Fn(String),
 }
@@ -99,27 +112,27 @@ impl Input<'_> {
 
 pub(crate) fn load(
     file: &SourceFile,
-    format: Format,
-    hints: &Hints,
+    format: FileFormat,
+    options: &FileOptions,
     extras: &Extras,
     warn: &dyn Fn(String),
     budget: &Budget,
 ) -> Result<Program> {
     let text = composed(&file.text);
-    let arrows = read(&Input { name: &file.name, text: &text, hints, budget, warn }, format)?;
+    let arrows = read(&Input { name: &file.name, text: &text, options, budget, warn }, format)?;
     if arrows.names.is_empty() {
         return Err(Error::new(ErrorKind::File, format!("`{}` has no nodes", file.name)));
     }
     rules::program(arrows, &file.name, extras, budget)
 }
 
-fn read(input: &Input, format: Format) -> Result<Arrows> {
+fn read(input: &Input, format: FileFormat) -> Result<Arrows> {
     let mut arrows = match format {
-        Format::Dot => dot::read(input)?,
-        _ if input.hints.counted => edge_list::read_counted(input)?,
+        FileFormat::Dot => dot::read(input)?,
+        _ if input.options.counted => edge_list::read_counted(input)?,
         _ => edge_list::read(input)?,
     };
-    if input.hints.undirected {
+    if input.options.undirected {
         (0..arrows.ends.len()).try_for_each(|arrow| arrows.add_reverse(arrow, input.budget))?;
     }
     Ok(arrows)

@@ -1,14 +1,14 @@
 use std::cell::RefCell;
 
 use super::arrows::Arrows;
-use super::{Format, Hints, Input};
+use super::{FileFormat, FileOptions, Input};
 use crate::game::Budget;
 
 /// Edges as `a>b` or `a>b:weight`, then lone nodes; and the warnings or the error.
-fn read(format: Format, hints: &Hints, text: &str) -> (String, String) {
+fn read(format: FileFormat, options: &FileOptions, text: &str) -> (String, String) {
     let (budget, warnings) = (Budget::default(), RefCell::new(Vec::new()));
     let warn = |warning| warnings.borrow_mut().push(warning);
-    let input = Input { name: "g", text, hints, budget: &budget, warn: &warn };
+    let input = Input { name: "g", text, options, budget: &budget, warn: &warn };
     let Arrows { names, ends, weights, .. } = match super::read(&input, format) {
         Ok(arrows) => arrows,
         Err(error) => return ("error".into(), error.to_string()),
@@ -23,13 +23,13 @@ fn read(format: Format, hints: &Hints, text: &str) -> (String, String) {
     (all.join(" "), warnings.take().join("\n"))
 }
 
-fn assert_read(format: Format, cases: &[(&str, &str, &str)]) {
-    assert_read_with(format, &Hints::default(), cases);
+fn assert_read(format: FileFormat, cases: &[(&str, &str, &str)]) {
+    assert_read_with(format, &FileOptions::default(), cases);
 }
 
-fn assert_read_with(format: Format, hints: &Hints, cases: &[(&str, &str, &str)]) {
+fn assert_read_with(format: FileFormat, options: &FileOptions, cases: &[(&str, &str, &str)]) {
     for &(text, edges, message) in cases {
-        let (found, said) = read(format, hints, text);
+        let (found, said) = read(format, options, text);
         assert_eq!(found, edges, "{text:?} gave {said}");
         assert!(
             said.contains(message) && said.is_empty() == message.is_empty(),
@@ -67,13 +67,13 @@ fn edge_lists_as_people_write_them() {
         ("A,B,Weight\nA,B,3\nB,C,4\n", "A>B:3 B>C:4"),
         ("u,v,w\ns,u,1\nu,v,2\n", "s>u:1 u>v:2"),
     ];
-    assert_read(Format::Edges, &cases.map(|(text, edges)| (text, edges, "")));
+    assert_read(FileFormat::Edges, &cases.map(|(text, edges)| (text, edges, "")));
 }
 
 #[test]
 fn doubtful_edge_lists_say_why() {
     assert_read(
-        Format::Edges,
+        FileFormat::Edges,
         &[
             ("3 2\n1 2\n2 3\n", "3>2 1>2 2>3", "--counted"),
             ("3 2\n1 2 5\n2 3 6\n", "1>2:5 2>3:6", "--counted"),
@@ -94,8 +94,8 @@ fn doubtful_edge_lists_say_why() {
 #[test]
 fn counted_lists() {
     assert_read_with(
-        Format::Edges,
-        &Hints { counted: true, ..Hints::default() },
+        FileFormat::Edges,
+        &FileOptions { counted: true, ..FileOptions::default() },
         &[
             ("4 2\n1 2\n2 3\n", "1>2 2>3 4", ""),
             ("3 1\n0 1 9\n", "0>1:9 2", ""),
@@ -113,7 +113,7 @@ fn counted_lists() {
 fn dot_files() {
     let deep = format!("digraph {}", "{".repeat(100_000));
     assert_read(
-        Format::Dot,
+        FileFormat::Dot,
         &[
             ("strict DiGraph G { a -> b -> c; d }", "a>b b>c d", ""),
             ("graph { a -- b }", "a>b b>a", ""),
@@ -144,7 +144,7 @@ fn no_edge_is_lost_or_weighted_without_a_word() {
         ("a,b\nfrom,to\nx,y\n", "x>y", "g:1:1: this row is passed over"),
         ("from,to,id\na,b,1\n", "a>b:1", "`id` is read as weights"),
     ];
-    assert_read(Format::Edges, &cases);
+    assert_read(FileFormat::Edges, &cases);
 }
 
 #[test]
@@ -169,11 +169,11 @@ fn what_other_programs_write() {
         ("3 2 {}\n2 1 {'colour': 'red', 'k': 1}\n", "3>2 2>1", ""),
         ("a b {'k': 1, 'weight': 3.0}\nb c {'weight': np.int64(4)}\n", "a>b:3 b>c:4", ""),
         ("a,b,{'weight': 3}\r\nb,c,{}\r\n", "error", "g:2:1: this edge has no weight"),
-        ("{1} {}\n{2} {}\n", "{1}>{} {2}>{}", "read as an edge"),
+        ("{1} {}\n{2} {}\n", "{1}>{} {2}>{}", ""),
         // Gephi
         ("Source,Target,Type,Weight\na,b,Undirected,2\nb,c,Directed,3\n", "a>b:2 b>a:2 b>c:3", ""),
     ];
-    assert_read(Format::Edges, &cases);
+    assert_read(FileFormat::Edges, &cases);
 }
 
 #[test]
@@ -188,10 +188,10 @@ fn names_that_look_like_headers_or_comments() {
         ("1,2\n#2,1\n2,3\n", "1>2 2>3", ""),
         ("#x,a\na,b\n", "error", "--format csv"),
     ];
-    assert_read(Format::Edges, &cases);
-    for (format, edges) in [(Format::Edges, "a>b b>c"), (Format::Csv, "#x>a a>b b>c")] {
-        let hints = Hints { format: Some(format), ..Hints::default() };
-        assert_eq!(read(format, &hints, "#x,a\na,b\nb,c\n").0, edges);
+    assert_read(FileFormat::Edges, &cases);
+    for (format, edges) in [(FileFormat::Edges, "a>b b>c"), (FileFormat::Csv, "#x>a a>b b>c")] {
+        let options = FileOptions { format: Some(format), ..FileOptions::default() };
+        assert_eq!(read(format, &options, "#x,a\na,b\nb,c\n").0, edges);
     }
 }
 
@@ -209,10 +209,10 @@ fn flags_settle_what_a_file_leaves_open() {
         ("2,2", "a,b\n", "error", "twice"),
     ] {
         let columns = columns.split(',').map(String::from).collect();
-        let hints = Hints { columns, ..Hints::default() };
-        assert_read_with(Format::Edges, &hints, &[(text, edges, message)]);
+        let options = FileOptions { columns, ..FileOptions::default() };
+        assert_read_with(FileFormat::Edges, &options, &[(text, edges, message)]);
     }
-    let both_ways = Hints { undirected: true, ..Hints::default() };
-    assert_read_with(Format::Edges, &both_ways, &[("1,2,5\n", "1>2:5 2>1:5", "")]);
-    assert_read_with(Format::Dot, &both_ways, &[("digraph { a -> b }", "a>b b>a", "")]);
+    let both_ways = FileOptions { undirected: true, ..FileOptions::default() };
+    assert_read_with(FileFormat::Edges, &both_ways, &[("1,2,5\n", "1>2:5 2>1:5", "")]);
+    assert_read_with(FileFormat::Dot, &both_ways, &[("digraph { a -> b }", "a>b b>a", "")]);
 }

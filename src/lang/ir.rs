@@ -58,8 +58,6 @@ pub(crate) struct Program {
     pub again: Option<Span>,
     pub prefer: Option<Span>,
     pub part: Option<Span>,
-    /// The rules were made from an octal code, so a proved period may answer for any heap.
-    pub is_octal: bool,
     /// For rules that were made from a graph file.
     pub names: Option<Arc<Names>>,
 }

@@ -5,7 +5,8 @@ use hashbrown::{HashMap, HashSet};
 use super::{Accent, Palette, Reading};
 use crate::game::{self, Error, ErrorKind, Result};
 use crate::lang::Value;
-use crate::query::{Question, Row, Session, Settings, Source, Sweep};
+use crate::load::Settings;
+use crate::plan::{Family, Question, Row, Source, Sweep};
 
 /// Marks a cell that has no start, as when a `require` refuses it.
 const BLANK: u32 = u32::MAX;
@@ -45,12 +46,12 @@ impl Axis {
 impl Chart {
     /// Solves the sweeps, the first across and the second up, unless they fill over `most_cells`.
     pub fn solve(
-        session: &mut Session,
+        family: &mut Family,
         settings: &Settings,
         question: Question,
         most_cells: usize,
     ) -> Result<Self> {
-        let mut axes = axes(session, settings, most_cells)?.into_iter();
+        let mut axes = axes(family, settings, most_cells)?.into_iter();
         let across = axes.next().ok_or_else(|| {
             Error::new(ErrorKind::Input, "there is no sweep to draw")
                 .help("give one, such as pile=1..100, or two for a map")
@@ -58,11 +59,11 @@ impl Chart {
         let (readings, cells, sources) = Default::default();
         let mut chart = Self { across, up: axes.next(), readings, cells, sources };
         let [width, height] = chart.size();
-        session.budget.admit(4 * (width * height) as u64)?;
+        family.budget.admit(4 * (width * height) as u64)?;
         chart.cells = vec![BLANK; width * height];
 
         let places: Vec<_> = settings.sweeps().map(|(place, _)| place).collect();
-        let (kind, mut known, mut x, mut y) = (session.program.kind, HashMap::new(), 0, 0);
+        let (kind, mut known, mut x, mut y) = (family.program.kind, HashMap::new(), 0, 0);
         let mut fill = |Row { values, reply }: Row| {
             let value = game::Value::new(kind, reply.worth.value);
             let reading = Reading::new(value, reply.distance, reply.grundy);
@@ -74,9 +75,8 @@ impl Chart {
             });
             Ok(())
         };
-        let sources =
-            session.sweep(Sweep { settings, question, only: None, each: Some(&mut fill) })?.sources;
-        chart.sources = sources;
+        let swept = Sweep { settings, question, only: None, each: Some(&mut fill) }.run(family)?;
+        chart.sources = swept.sources;
         if chart.readings.is_empty() {
             let message = "there is nothing to draw: the sweep has no start that the rules allow";
             return Err(Error::new(ErrorKind::Input, message));
@@ -107,16 +107,16 @@ impl Chart {
 }
 
 /// Walks the sweeps without solving, so that a refusal is quick.
-fn axes(session: &Session, settings: &Settings, most_cells: usize) -> Result<Vec<Axis>> {
+fn axes(family: &Family, settings: &Settings, most_cells: usize) -> Result<Vec<Axis>> {
     let mut seen: Vec<_> = settings.sweeps().map(|sweep| (sweep, HashSet::new())).collect();
     if seen.len() > 2 {
         let message = format!("a picture has room for two sweeps, and here are {}", seen.len());
         return Err(Error::new(ErrorKind::Input, message).help("give the others one value each"));
     }
-    settings.for_each(&session.program, &session.budget, &mut |_, values| {
+    settings.for_each(&family.program, &family.budget, &mut |_, values| {
         for ((place, _), distinct) in &mut seen {
             if distinct.len() == distinct.capacity() {
-                session.budget.admit(4 * (size_of::<Value>() * distinct.len()) as u64)?;
+                family.budget.admit(4 * (size_of::<Value>() * distinct.len()) as u64)?;
             }
             distinct.insert(values[*place].clone());
         }

@@ -5,7 +5,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::chart::Axis;
-use super::palette::Key;
+use super::palette::LegendEntry;
 use super::{Rgb, printable};
 use crate::text::cut_to;
 
@@ -83,7 +83,7 @@ pub(super) struct Frame {
     pub unit: f64,
     pub across: Ruler,
     pub up: Ruler,
-    pub legend: Vec<Key>,
+    pub legend: Vec<LegendEntry>,
     pub has_grid: bool,
 }
 
@@ -105,7 +105,7 @@ impl Frame {
 
     pub fn size(&self) -> (u32, u32) {
         let (left, top) = self.corner();
-        let key_width = |key: &Key| {
+        let key_width = |key: &LegendEntry| {
             let ends = key.ends.iter().flatten().map(|end| end.len() + 1).sum::<usize>();
             ends.max(key.label.chars().count() + 3).max(13) as i32 * LETTER
         };
@@ -181,7 +181,7 @@ impl Frame {
         let (left, mut y) = self.corner();
         let (x, side) = (left + self.across.length + self.px(28), self.px(16));
         let text = |side| (16, Rgb::INK, side);
-        for Key { label, colours, ends } in &self.legend {
+        for LegendEntry { label, colours, ends } in &self.legend {
             let Some([low, high]) = ends else {
                 canvas.draw(&Rectangle::new([(x, y), (x + side, y + side)], filled(colours[0])))?;
                 self.write(canvas, label, (x + self.px(24), y + side / 2), text(HPos::Left))?;

@@ -2,18 +2,26 @@
 
 mod chart;
 mod diagram;
+#[cfg(feature = "plot")]
 mod frame;
 mod layout;
+#[cfg(feature = "plot")]
 mod map;
 mod palette;
+#[cfg(feature = "plot")]
 mod plot;
+#[cfg(feature = "plot")]
 mod scatter;
 mod svg;
+mod target;
 
 pub(crate) use chart::{Axis, Chart};
 pub(crate) use diagram::{Arrow, Diagram, Node};
-pub(crate) use palette::{Accent, Palette, Reading, Rgb};
+pub use palette::{Accent, LegendEntry, Rgb};
+pub(crate) use palette::{Palette, Reading};
+#[cfg(feature = "plot")]
 pub(crate) use plot::Plot;
+pub(crate) use target::Target;
 
 /// Text that XML, DOT and a font can all hold: it has no control characters but line ends.
 fn printable(text: &str) -> String {

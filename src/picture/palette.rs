@@ -10,8 +10,9 @@ use serde::{Serialize, Serializer};
 
 use crate::game::{Outcome, Value};
 
+/// A colour, by its red, green and blue. It displays and serializes as `#rrggbb`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Rgb(pub [u8; 3]);
+pub struct Rgb(pub [u8; 3]);
 
 impl Rgb {
     pub(super) const PAPER: Self = Self::hex(0xffffff);
@@ -31,7 +32,7 @@ impl Rgb {
     }
 
     /// The colour of text on this one.
-    pub fn ink(self) -> Self {
+    pub(crate) fn ink(self) -> Self {
         if self.luminance() > 0.22 { Self::INK } else { Self::PAPER }
     }
 }
@@ -158,11 +159,12 @@ impl fmt::Display for Reading {
     }
 }
 
-/// Which outcome gets the dark colours. Among positions the losses are the few that matter, and
-/// among moves the wins.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Accent {
+/// Which outcome gets the dark colours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Accent {
+    /// Among positions, they are the few that matter.
     Losses,
+    /// Among moves, they are.
     Wins,
 }
 
@@ -174,11 +176,14 @@ pub(crate) struct Palette {
 }
 
 /// An entry in a legend.
-#[derive(Serialize)]
-pub(crate) struct Key {
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct LegendEntry {
+    /// What it is for.
     pub label: String,
     /// One colour, or a run of them between two ends.
     pub colours: Vec<Rgb>,
+    /// The amounts at those ends.
     pub ends: Option<[String; 2]>,
 }
 
@@ -225,13 +230,13 @@ impl Palette {
         }
     }
 
-    pub fn legend(&self) -> Vec<Key> {
+    pub fn legend(&self) -> Vec<LegendEntry> {
         const STEPS: i128 = 24;
         let key = |(&family, &range): (&Family, &Option<[i128; 2]>)| match range {
             Some([low, high]) if low < high => {
                 let amounts = (0..STEPS).map(|step| low + (high - low + 1) * step / STEPS);
                 let readings = amounts.map(|amount| Reading { family, amount: Some(amount) });
-                Key {
+                LegendEntry {
                     label: match family {
                         Family::Win | Family::Loss => format!("{} in", family.name()),
                         Family::GrundyPositive => "win, Grundy".into(),
@@ -243,7 +248,11 @@ impl Palette {
             }
             _ => {
                 let reading = Reading { family, amount: range.map(|[only, _]| only) };
-                Key { label: reading.to_string(), colours: vec![self.colour(reading)], ends: None }
+                LegendEntry {
+                    label: reading.to_string(),
+                    colours: vec![self.colour(reading)],
+                    ends: None,
+                }
             }
         };
         self.ranges.iter().map(key).collect()

@@ -6,7 +6,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::frame::{Canvas, Drawn, Frame, LETTER, Ruler, filled, middle, round_numbers};
-use super::palette::{Family, Key};
+use super::palette::{Family, LegendEntry};
 use super::{Chart, Rgb};
 
 const WIDTH: i32 = 900;
@@ -75,7 +75,7 @@ impl Scatter {
                 labels.push(((x, y), value.brief()));
             }
         }
-        let legend = dots.keys().map(|family: &Family| Key {
+        let legend = dots.keys().map(|family: &Family| LegendEntry {
             label: family.name().into(),
             colours: vec![family.colour()],
             ends: None,

@@ -1,6 +1,6 @@
 //! The worth of a position from the worths of its children, and why there may be none.
 
-use crate::game::{Edge, Error, ErrorKind, Goal, Key, Player, Result, Signal, Space, Worth};
+use crate::game::{Edge, Error, ErrorKind, Goal, Key, Player, Result, Space, Worth};
 
 /// The worth of a finished game.
 #[inline]
@@ -85,15 +85,13 @@ pub(super) fn combine(
 }
 
 /// The error for a `cycle`, each of whose positions leads to the next and the last to the first.
-/// It carries [`Signal::Cycle`] if retrograde analysis could go on.
 #[cold]
 pub(super) fn cycle_error<K: Key>(space: &dyn Space<K>, goal: Goal, cycle: &[K]) -> Error {
     let error = match goal {
         Goal::Grundy => no_grundy("play can cycle"),
         Goal::Score => Error::new(ErrorKind::Rules, "play can cycle, so there is no final score"),
         _ => Error::new(ErrorKind::Unsupported, "play can cycle, so search cannot solve this game")
-            .help("use `--method retrograde`")
-            .signalling(Signal::Cycle),
+            .help("use `--method retrograde`"),
     };
     error.note(cycle_note(space, cycle))
 }

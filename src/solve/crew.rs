@@ -1,19 +1,17 @@
 //! Expanders that keep to the budget, and the threads that they work on.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
-use std::thread;
+use std::sync::Arc;
 
 use super::staged::Site;
 use super::tuning::Tuning;
-use crate::game::{Budget, Children, Expanded, Expander, Goal, Key, Player, Result, Space, Traits};
+use crate::game::{
+    Budget, Children, Expanded, Expander, Goal, Key, Player, Result, Space, Traits, pool,
+};
 
 /// Work between looks at the clock, counted roughly in children generated.
 const POLL_EVERY: usize = 1 << 11;
 /// How much a limit on children grows when it proves too small.
 pub(super) const LIMIT_GROWTH: usize = 4;
-/// As much as a main thread usually has, since rules run on these threads too.
-const STACK_BYTES: usize = 8 << 20;
 
 /// One thread's view of the game.
 #[repr(align(128))] // Neighbours in a list must not share a cache line.
@@ -189,8 +187,7 @@ impl<K: Key> Crew<K> {
         self.workers.iter_mut().for_each(Worker::report_visits);
     }
 
-    /// Does each task on one of up to `threads` threads, and returns the results in order.
-    /// Tasks start in order and the earliest failure is reported, so timing does not pick the error.
+    /// [`pool::map`] with a worker for each of up to `threads` threads.
     pub fn map<T: Send, R: Send>(
         &mut self,
         threads: usize,
@@ -208,37 +205,8 @@ impl<K: Key> Crew<K> {
         work: impl Fn(&mut Worker<K>, &mut S, T) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let threads = states.len().min(tasks.len());
-        if threads <= 1 {
-            return tasks.map(|task| work(self.lead(), &mut states[0], task)).collect();
-        }
-        let (queue, failed) = (Mutex::new(tasks.enumerate()), AtomicBool::new(false));
-        let next_task = || queue.lock().ok()?.next();
-        let drain = |(worker, state): (&mut Worker<K>, &mut S)| {
-            let mut done = Vec::new();
-            while !failed.load(Relaxed)
-                && let Some((index, task)) = next_task()
-            {
-                let result = work(worker, state, task);
-                failed.fetch_or(result.is_err(), Relaxed);
-                done.push((index, result));
-            }
-            done
-        };
-        let mut done = thread::scope(|scope| {
-            let mut hands = self.hire(threads).iter_mut().zip(states);
-            let own = hands.next();
-            // If the system refuses a thread, the others do its share.
-            let builder = || thread::Builder::new().stack_size(STACK_BYTES);
-            let others: Vec<_> =
-                hands.flat_map(|hand| builder().spawn_scoped(scope, || drain(hand))).collect();
-            let mut done = own.map(drain).unwrap_or_default();
-            for other in others {
-                done.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            }
-            done
-        });
-        done.sort_unstable_by_key(|&(index, _)| index);
-        done.into_iter().map(|(_, result)| result).collect()
+        let mut workers: Vec<_> = self.hire(threads).iter_mut().zip(states).collect();
+        pool::map(&mut workers, tasks, |(worker, state), task| work(worker, state, task))
     }
 
     fn hire(&mut self, count: usize) -> &mut [Worker<K>] {

@@ -6,9 +6,7 @@ use super::crew::{LIMIT_GROWTH, Worker};
 use super::key_map::KeyMap;
 use super::memory;
 use super::tuning::Tuning;
-use crate::game::{
-    Budget, Children, Edge, Error, ErrorKind, Expanded, Goal, Key, Result, Signal, Worth,
-};
+use crate::game::{Budget, Children, Edge, Error, ErrorKind, Expanded, Goal, Key, Result, Worth};
 
 /// The exact worths found so far under one goal, and the means to find more.
 pub(super) struct Memo<K> {
@@ -79,14 +77,14 @@ impl<K: Key> Memo<K> {
         Ok(())
     }
 
-    /// The worth of `start`, or `None` if it takes more than `patience` expansions.
-    /// What was solved on the way is kept, also if a cycle ends the search.
+    /// Searches from `start`, for at most `patience` expansions. What was solved on the way is
+    /// kept, however the search ends.
     pub fn solve(
         &mut self,
         worker: &mut Worker<K>,
         start: K,
         patience: u64,
-    ) -> Result<Option<Worth>> {
+    ) -> Result<Searched<K>> {
         self.waiting.push(&worker.traits, start, Edge::default(), 0);
         // A constant goal in each arm gives each its own tight loop.
         let result = match self.goal {
@@ -94,7 +92,7 @@ impl<K: Key> Memo<K> {
             Goal::Score => self.run(Goal::Score, worker, patience),
             goal => self.run(goal, worker, patience),
         };
-        if result.as_ref().map_or_else(|error| error.is(Signal::Cycle), Option::is_none) {
+        if let Ok(Searched::Unfinished | Searched::Cycle(_)) = result {
             for (count, key) in line(&self.frames, &self.waiting).enumerate() {
                 if count.is_multiple_of(1 << 16) {
                     worker.budget.poll()?;
@@ -114,7 +112,7 @@ impl<K: Key> Memo<K> {
         goal: Goal,
         worker: &mut Worker<K>,
         mut patience: u64,
-    ) -> Result<Option<Worth>> {
+    ) -> Result<Searched<K>> {
         let traits = worker.traits;
         'descend: loop {
             // 1. Take up the position on top of `waiting`.
@@ -122,7 +120,7 @@ impl<K: Key> Memo<K> {
             let mut key = self.waiting.keys[at];
             let code = self.codes.get(key);
             if code == OPEN {
-                return Err(self.cycle_error(worker, key));
+                return self.cycle(worker, key).map(Searched::Cycle);
             }
             let mut solved = self.coder.decode(code);
             let Worth { value, distance } = match goal {
@@ -133,7 +131,9 @@ impl<K: Key> Memo<K> {
             loop {
                 // 2. Hand a solved position to its parent, and carry on with that.
                 if let Some(worth) = solved.take() {
-                    let Some(parent) = self.frames.pop() else { return Ok(Some(worth)) };
+                    let Some(parent) = self.frames.pop() else {
+                        return Ok(Searched::Solved(worth));
+                    };
                     let edge = self.waiting.edge(at, &traits);
                     frame = parent;
                     at -= frame.waiting as usize;
@@ -152,7 +152,7 @@ impl<K: Key> Memo<K> {
                     solved = Some(self.finish(goal, frame));
                 } else if patience == 0 {
                     *self.codes.entry(key, &worker.budget)? = UNSOLVED;
-                    return Ok(None);
+                    return Ok(Searched::Unfinished);
                 } else {
                     patience -= 1;
                     solved = self.expand(goal, worker, &mut frame, key)?;
@@ -256,13 +256,18 @@ impl<K: Key> Memo<K> {
     }
 
     #[cold]
-    fn cycle_error(&self, worker: &Worker<K>, repeated: K) -> Error {
-        if let Err(error) = memory::admit::<K>(self.frames.len(), &worker.budget) {
-            return error;
-        }
-        let cycle = line(&self.frames, &self.waiting).skip_while(|&key| key != repeated);
-        backup::cycle_error(&*worker.space, self.goal, &cycle.collect::<Vec<_>>())
+    fn cycle(&self, worker: &Worker<K>, repeated: K) -> Result<Vec<K>> {
+        memory::admit::<K>(self.frames.len(), &worker.budget)?;
+        Ok(line(&self.frames, &self.waiting).skip_while(|&key| key != repeated).collect())
     }
+}
+
+/// How a search ended.
+pub(super) enum Searched<K> {
+    Solved(Worth),
+    Unfinished,
+    /// Each of these positions leads to the next, and the last to the first.
+    Cycle(Vec<K>),
 }
 
 /// The positions of the frames, from the start on.

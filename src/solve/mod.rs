@@ -1,4 +1,4 @@
-//! The solvers, and the planner that picks one. `docs/solvers.md` describes them.
+//! The solvers over keys. `docs/solvers.md` describes them.
 
 mod alpha_beta;
 mod backup;

@@ -1,4 +1,4 @@
-//! The planner's decisions, as `--explain` words them.
+//! The general solver's decisions, as `--explain` words them.
 
 use super::alpha_beta::Retreat;
 use super::staged::Obstacle;
@@ -37,7 +37,9 @@ impl Note {
             Self::Retreated(Retreat::Repetitive) => {
                 "Alpha-beta search kept returning to the same positions, so it was given up."
             }
-            Self::Cyclic => "Play can cycle, which rules out search.",
+            Self::Cyclic | Self::Retreated(Retreat::Cycle) => {
+                "Play can cycle, which rules out search."
+            }
             Self::Retrograde => {
                 "Retrograde analysis listed the reachable positions and worked back from the ends."
             }

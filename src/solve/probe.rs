@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::crew::Worker;
 use super::key_map::{ABSENT, KeyMap};
 use super::memory::hash;
-use crate::game::{Children, Error, ErrorKind, Expanded, Key, Result, Signal};
+use crate::game::{Children, Error, ErrorKind, Expanded, Key, Result};
 
 /// Children looked at in one position, until everything else has been seen.
 const LIMIT: usize = 64;
@@ -169,6 +169,5 @@ impl<K: Key> Probe<K> {
 
 /// Whether this is a fault in one position, which the search will report if it goes there.
 fn is_local(error: &Error) -> bool {
-    let signals = [Signal::Outgrown, Signal::EffortSpent, Signal::WorthCompiling];
-    error.kind() == ErrorKind::Rules && !signals.into_iter().any(|signal| error.is(signal))
+    error.kind() == ErrorKind::Rules
 }

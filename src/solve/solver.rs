@@ -1,10 +1,12 @@
-//! The planner: picks a method for each question, and keeps what the methods have found.
+//! The general solver: search, stages and retrograde analysis, which hand a game on to each other
+//! as its shape shows, and share what they have found.
 
 use std::sync::Arc;
 
-use super::alpha_beta::AlphaBeta;
+use super::alpha_beta::{AlphaBeta, Retreat};
 use super::crew::{Crew, Worker};
 use super::knowledge::Knowledge;
+use super::memo::Searched;
 use super::note::Note;
 use super::probe::Probe;
 use super::retrograde::{self, Analysis};
@@ -12,7 +14,7 @@ use super::staged::{self, Site, Stages};
 use super::sums::Sums;
 use super::tuning::Tuning;
 use super::{Method, Solution, backup, bundles};
-use crate::game::{Budget, Error, ErrorKind, Goal, Key, Result, Signal, Space, Worth};
+use crate::game::{Budget, Error, ErrorKind, Goal, Key, Pace, Result, Space, Worth};
 
 /// Answers questions about one game. Calls share their work. Drop it after an error.
 pub(crate) struct Solver<K: Key> {
@@ -23,11 +25,23 @@ pub(crate) struct Solver<K: Key> {
     sums: Sums<K>,
     /// Present once an outcome or a score has proved too much for a short memoized search.
     alpha_beta: Option<Box<AlphaBeta<K>>>,
-    /// The decisions so far, which later ones follow.
+    tried: Tried,
+    /// For `--explain` alone.
     notes: Vec<Note>,
     cyclic: bool,
     /// A position that leads to the ones being asked about.
     pub parent: Option<K>,
+}
+
+/// What is not worth trying again in this game.
+#[derive(Default)]
+struct Tried {
+    alpha_beta: bool,
+    stages: bool,
+    /// They did not suit it.
+    bundles: bool,
+    /// Some retrograde analysis has been done, which bundles could make no use of.
+    retrograde: bool,
 }
 
 impl<K: Key> Solver<K> {
@@ -41,7 +55,7 @@ impl<K: Key> Solver<K> {
         budget: Budget,
         tuning: Tuning,
     ) -> Self {
-        let probe = Probe::new(tuning.probe_children / if budget.counts_effort() { 32 } else { 1 });
+        let probe = Probe::new(tuning.probe_children);
         Self {
             crew: Crew::new(space, budget, tuning),
             method,
@@ -49,13 +63,22 @@ impl<K: Key> Solver<K> {
             probe,
             sums: Sums::default(),
             alpha_beta: None,
+            tried: Tried::default(),
             notes: Vec::new(),
             cyclic: false,
             parent: None,
         }
     }
 
-    /// Has its stages kept there.
+    pub fn paced(mut self, pace: Pace) -> Self {
+        if pace == Pace::Quick {
+            self.crew.tuning.probe_children /= 32;
+            self.probe = Probe::new(self.crew.tuning.probe_children);
+        }
+        self
+    }
+
+    /// Keeps finished stages in `site`, not in memory.
     pub fn at(mut self, site: Arc<Site>) -> Self {
         self.crew.site = site;
         self
@@ -89,7 +112,8 @@ impl<K: Key> Solver<K> {
             self.crew.report_visits();
         } else if starts.len() >= self.crew.tuning.sweep_from {
             self.note(Note::Sweep);
-            self.alpha_beta = None;
+            // One memo serves all the starts, where each would take a search of its own.
+            (self.alpha_beta, self.tried.alpha_beta, self.tried.stages) = (None, true, true);
         }
         Ok(())
     }
@@ -109,7 +133,8 @@ impl<K: Key> Solver<K> {
             } else if let Some(bundled) = self.solve_in_bundles(starts, goal)? {
                 bundled
             } else {
-                let analysis = retrograde::solve(&mut self.crew, starts, goal, &|_, _| Ok(None))?;
+                let analysis = retrograde::solve(&mut self.crew, starts, goal, &|_, _| Ok(None))
+                    .map_err(in_analysis)?;
                 self.note_analysis(&analysis);
                 Arc::new(analysis)
             };
@@ -151,10 +176,8 @@ impl<K: Key> Solver<K> {
                 self.search(key, goal, bound)
             };
             self.crew.report_visits();
-            match found {
-                Ok(Some(worth)) => return Ok(worth),
-                Ok(None) => {}
-                Err(error) => self.survive_cycle(error)?,
+            if let Some(worth) = found? {
+                return Ok(worth);
             }
         }
     }
@@ -169,15 +192,19 @@ impl<K: Key> Solver<K> {
             && !self.needs_retrograde(goal)
             && let Some(cycle) = self.probe.find_cycle(self.crew.lead(), start)?
         {
-            self.survive_cycle(backup::cycle_error(&*self.crew.space, goal, &cycle))?;
+            self.survive_cycle(goal, &cycle)?;
         }
         Ok(())
     }
 
-    /// Turns to retrograde analysis if `error` is a cycle and the method allows it.
-    fn survive_cycle(&mut self, error: Error) -> Result<()> {
-        if !error.is(Signal::Cycle) || self.method == Method::Search {
-            return Err(error);
+    fn is_cycle_fatal(&self, goal: Goal) -> bool {
+        matches!(goal, Goal::Grundy | Goal::Score) || self.method == Method::Search
+    }
+
+    /// Turns to retrograde analysis, if the goal and the method allow it.
+    fn survive_cycle(&mut self, goal: Goal, cycle: &[K]) -> Result<()> {
+        if self.is_cycle_fatal(goal) {
+            return Err(backup::cycle_error(&*self.crew.space, goal, cycle));
         }
         self.note(Note::Cyclic);
         (self.cyclic, self.alpha_beta) = (true, None);
@@ -189,60 +216,70 @@ impl<K: Key> Solver<K> {
         let prunes = matches!(goal, Goal::Outcome | Goal::Score);
         if prunes && let Some(alpha_beta) = &mut self.alpha_beta {
             let found = match bound {
-                Some(bound) => alpha_beta.bound(&mut self.crew, key, bound)?,
-                None => alpha_beta.value(&mut self.crew, key)?,
+                Some(bound) => alpha_beta.bound(&mut self.crew, key, bound),
+                None => alpha_beta.value(&mut self.crew, key),
             };
+            let found =
+                found.map_err(|error| error.during(|| "it was in alpha-beta search".into()))?;
             if let Err(retreat) = found {
                 self.note(Note::Retreated(retreat));
-                self.alpha_beta = None;
+                self.cyclic |= retreat == Retreat::Cycle;
+                (self.alpha_beta, self.tried.alpha_beta) = (None, true);
             }
             return Ok(found.ok().map(Worth::plain));
         }
 
-        let has_successor = (prunes || self.method == Method::Auto && self.crew.site.ranks() == 1)
-            && !self.notes.iter().any(|note| match note {
-                Note::Sweep => true,
-                Note::Retreated(_) => prunes,
-                Note::ByDepth | Note::Unstaged(_) => !prunes,
-                _ => false,
-            });
+        let has_successor = match prunes {
+            true => !self.tried.alpha_beta,
+            false => {
+                !self.tried.stages && self.method == Method::Auto && self.crew.site.ranks() == 1
+            }
+        };
         let patience = if has_successor { self.crew.tuning.patience } else { u64::MAX };
         let memo = self.knowledge.memo(goal, &self.crew.tuning);
         (memo.parent, memo.has_met_parent) = (self.parent, false);
-        let found = memo.solve(self.crew.lead(), key, patience)?;
-        if memo.has_met_parent {
+        let searched = memo.solve(self.crew.lead(), key, patience);
+        let has_met_parent = memo.has_met_parent;
+        if has_met_parent {
             self.note(Note::Cyclic);
             self.cyclic = true;
-            return Ok(found);
         }
-        if found.is_some() {
-            self.note(Note::Memoized);
-        } else if prunes {
-            self.note(Note::AlphaBeta);
-            self.alpha_beta = Some(Box::new(AlphaBeta::new(&self.crew, goal)?));
-        } else {
-            // Nearly every position is needed, and stages do that on all cores in less memory.
-            let attempt = staged::solve_by_depth(&mut self.crew, &[key], goal)?;
-            if let Some(stages) = self.note_attempt(attempt, Note::ByDepth) {
-                self.knowledge.keep(Arc::new(stages));
+        match searched.map_err(|error| error.during(|| "it was in memoized search".into()))? {
+            Searched::Solved(worth) => {
+                self.note(Note::Memoized);
+                return Ok(Some(worth));
+            }
+            Searched::Cycle(cycle) => self.survive_cycle(goal, &cycle)?,
+            Searched::Unfinished if has_met_parent => {}
+            Searched::Unfinished if prunes => {
+                self.note(Note::AlphaBeta);
+                let alpha_beta = AlphaBeta::new(&self.crew, goal, self.is_cycle_fatal(goal))?;
+                self.alpha_beta = Some(Box::new(alpha_beta));
+            }
+            Searched::Unfinished => {
+                // Nearly every position is needed, and stages do that on all cores in less memory.
+                let attempt = staged::solve_by_depth(&mut self.crew, &[key], goal)?;
+                if let Some(stages) = self.note_attempt(attempt, Note::ByDepth) {
+                    self.knowledge.keep(Arc::new(stages));
+                }
             }
         }
-        Ok(found)
+        Ok(None)
     }
 
     /// Retrograde analysis of whatever is reachable and not yet known.
     fn analyse(&mut self, starts: &[K], goal: Goal) -> Result<()> {
         // Distances come free, and best moves need them wherever play cycles.
         let goal = if goal == Goal::Outcome { Goal::Distance } else { goal };
-        // Bundles make no use of what is known, so they serve only the first question.
-        let is_first =
-            !self.notes.contains(&Note::Bundled) && !self.notes.contains(&Note::Retrograde);
-        if is_first && let Some(bundled) = self.solve_in_bundles(starts, goal)? {
+        if !self.tried.retrograde
+            && let Some(bundled) = self.solve_in_bundles(starts, goal)?
+        {
             self.knowledge.keep(bundled);
             return Ok(());
         }
         let known = |_: &mut Worker<K>, key| Ok(self.knowledge.get(key, goal));
-        let analysis = retrograde::solve(&mut self.crew, starts, goal, &known)?;
+        let analysis =
+            retrograde::solve(&mut self.crew, starts, goal, &known).map_err(in_analysis)?;
         self.note_analysis(&analysis);
         self.knowledge.absorb(analysis, &self.crew.tuning, &self.crew.budget)
     }
@@ -272,7 +309,7 @@ impl<K: Key> Solver<K> {
         let suits = self.method == Method::Auto
             && matches!(goal, Goal::Outcome | Goal::Distance)
             && self.crew.traits.endless_winner.is_none()
-            && !self.notes.contains(&Note::Unbundled);
+            && !self.tried.bundles;
         // Any cycle met earlier may lie out of these starts' reach.
         let mut probe = Probe::new(self.crew.tuning.probe_children);
         let Some(&start) = starts.last().filter(|_| suits) else { return Ok(None) };
@@ -280,12 +317,15 @@ impl<K: Key> Solver<K> {
             return Ok(None);
         }
         let bundled = bundles::solve(&mut self.crew, starts, goal)?;
+        self.tried.retrograde |= bundled.is_some();
+        self.tried.bundles = bundled.is_none();
         self.note(if bundled.is_some() { Note::Bundled } else { Note::Unbundled });
         Ok(bundled.map(|bundled| Arc::new(bundled) as _))
     }
 
     fn note_analysis(&mut self, analysis: &Analysis<K>) {
         self.cyclic |= analysis.cyclic();
+        self.tried.retrograde = true;
         self.note(Note::Retrograde);
         if analysis.swept {
             self.note(Note::ShortOfMemory);
@@ -293,6 +333,8 @@ impl<K: Key> Solver<K> {
     }
 
     fn note_attempt(&mut self, attempt: staged::Attempt<K>, success: Note) -> Option<Stages<K>> {
+        self.tried.stages = true;
+        self.crew.budget.announce(String::new());
         self.note(attempt.as_ref().map_or_else(|&obstacle| Note::Unstaged(obstacle), |_| success));
         attempt.ok()
     }
@@ -301,4 +343,8 @@ impl<K: Key> Solver<K> {
 fn unshared(why: &str) -> Error {
     Error::new(ErrorKind::Unsupported, format!("this game cannot be shared among hosts: {why}"))
         .help("leave out --hosts")
+}
+
+fn in_analysis(error: Error) -> Error {
+    error.during(|| "it was in retrograde analysis, which holds every reachable position".into())
 }

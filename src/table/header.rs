@@ -65,8 +65,8 @@ pub(crate) struct SavedRules {
     pub second_player_starts: bool,
     pub misere: bool,
     pub symmetric: bool,
-    /// The rules were made from an octal code.
-    pub is_octal: bool,
+    /// Format 1 has this byte, which may be either value.
+    pub unused: bool,
     /// For each field, what its slots in a key can hold.
     pub ranges: Vec<Ranges>,
     pub graph: Option<SavedGraph>,

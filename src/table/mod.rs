@@ -12,7 +12,6 @@ mod read;
 mod rows;
 #[cfg(test)]
 mod tests;
-mod threads;
 mod verify;
 mod weave;
 mod write;

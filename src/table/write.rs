@@ -245,6 +245,6 @@ fn encode_all(blocks: &[&[u64]], words: usize, threads: usize) -> io::Result<Vec
         share.iter().map(|rows| encoder.encode(rows, words)).collect()
     };
     let shares = blocks.chunks(blocks.len().div_ceil(threads).max(LEAST_SHARE));
-    let encoded = super::threads::each(shares.collect(), encode);
-    Ok(encoded.into_iter().collect::<io::Result<Vec<_>>>()?.concat())
+    let encoded = crate::game::pool::map(&mut vec![(); threads], shares, |(), share| encode(share));
+    Ok(encoded?.concat())
 }

@@ -6,8 +6,8 @@ use hashbrown::{HashMap, HashSet};
 
 use super::{Comparison, RuleClaimant};
 use crate::compile::Variant;
-use crate::engine::{Referee, RuleReferee};
-use crate::game::{Budget, Goal, Result, Signal};
+use crate::engine::{MoveGenerator, RuleMoves};
+use crate::game::{Budget, Goal, Pace, Result};
 use crate::lang::ir::ClaimKind;
 use crate::lang::{Given, Machine, Position, Program, Setting, Setup, Thunk, Value};
 use crate::solve::Method;
@@ -21,6 +21,7 @@ pub(crate) struct Play<'a> {
     pub misere: bool,
     pub symmetric: bool,
     pub method: Method,
+    pub pace: Pace,
     pub budget: &'a Budget,
 }
 
@@ -33,7 +34,7 @@ pub(crate) fn check_theory(
     rows: Rows,
     in_use: &Given,
     play: Play,
-) -> Result<Comparison<RuleReferee>> {
+) -> Result<Comparison<RuleMoves>> {
     let mut games = Games::new(program, theory, in_use, play, usize::MAX);
     rows(&mut |row| games.add_lines(row))?;
     games.compare()
@@ -46,7 +47,7 @@ pub(super) fn check_first_starts(
     row: &Given,
     starts: usize,
     play: Play,
-) -> Result<Comparison<RuleReferee>> {
+) -> Result<Comparison<RuleMoves>> {
     let in_use = Given::default();
     let mut games = Games::new(program, theory, &in_use, play, starts);
     games.add_lines(row)?;
@@ -55,7 +56,7 @@ pub(super) fn check_first_starts(
 
 /// The starts to check under one choice of params.
 struct Game {
-    referee: RuleReferee,
+    generator: RuleMoves,
     starts: Vec<Position>,
     seen: HashSet<Position>,
 }
@@ -71,14 +72,6 @@ struct Games<'a> {
     places: HashMap<Vec<(usize, Value)>, usize>,
 }
 
-/// Passes over what a `require` refuses.
-fn unless_refused<T>(result: Result<T>) -> Result<Option<T>> {
-    match result {
-        Err(error) if error.is(Signal::Refused) => Ok(None),
-        result => result.map(Some),
-    }
-}
-
 impl<'a> Games<'a> {
     fn new(
         program: &'a Arc<Program>,
@@ -91,18 +84,30 @@ impl<'a> Games<'a> {
         Self { program, theory, starts_left, play, in_use, list, places }
     }
 
-    fn compare(self) -> Result<Comparison<RuleReferee>> {
+    fn compare(self) -> Result<Comparison<RuleMoves>> {
         let claims = &self.program.theories[self.theory].claims;
         let needs = [(ClaimKind::Distance, Goal::Distance), (ClaimKind::Grundy, Goal::Grundy)];
         let is_claimed = |wanted| claims.iter().any(|&(kind, _)| kind == wanted);
         let extras: Vec<_> =
             needs.into_iter().filter(|&(kind, _)| is_claimed(kind)).map(|(_, goal)| goal).collect();
         let mut all = Comparison::new(claims.len());
-        for Game { referee, starts, .. } in
+        for Game { generator, starts, .. } in
             self.list.into_iter().flatten().filter(|game| !game.starts.is_empty())
         {
-            let claimant = RuleClaimant::new(&referee.variant.setup, self.theory, referee.budget());
-            all.merge(Comparison::of(&referee, &claimant, &starts, &extras, self.play.method)?);
+            let claimant = RuleClaimant::new(
+                &generator.variant.setup,
+                self.theory,
+                generator.budget(),
+                self.play.pace,
+            );
+            all.merge(Comparison::of(
+                &generator,
+                &claimant,
+                &starts,
+                &extras,
+                self.play.method,
+                self.play.pace,
+            )?);
         }
         Ok(all)
     }
@@ -142,18 +147,15 @@ impl<'a> Games<'a> {
         let place = match self.places.get(&given.params) {
             Some(&place) => place,
             None => {
-                let setup = unless_refused(Setup::new(
-                    self.program.clone(),
-                    &given.params,
-                    self.play.budget,
-                ))?;
+                let setup =
+                    Setup::if_allowed(self.program.clone(), &given.params, self.play.budget)?;
                 let variant = setup
                     .map(|setup| Variant::new(setup, self.play.misere, self.play.symmetric))
                     .transpose()?;
-                let referee =
-                    variant.map(|variant| RuleReferee::new(variant, self.play.budget.clone()));
-                self.list.push(referee.map(|referee| Game {
-                    referee,
+                let generator =
+                    variant.map(|variant| RuleMoves::new(variant, self.play.budget.clone()));
+                self.list.push(generator.map(|generator| Game {
+                    generator,
                     starts: Vec::new(),
                     seen: HashSet::new(),
                 }));
@@ -162,7 +164,7 @@ impl<'a> Games<'a> {
         };
         if let Some(game) = &mut self.list[place]
             && let Some(start) =
-                unless_refused(game.referee.machine.start(&given.fields, given.player()))?
+                game.generator.machine.start_if_allowed(&given.fields, given.player())?
             && game.seen.insert(start.clone())
         {
             game.starts.push(start);

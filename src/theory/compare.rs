@@ -1,11 +1,9 @@
 //! Compares a theory's claims with the engine's values, on every position reachable from some starts.
 
-use std::sync::Mutex;
-
 use super::progress::can_go_round;
 use super::{Claimant, Trust, Verdict};
-use crate::engine::{Analyst, Referee, Solved};
-use crate::game::{Claim, Codec, Error, ErrorKind, Goal, Kind, Result, Signal, Value, Worth};
+use crate::engine::{Analyst, MoveGenerator, Solved, Unanswered};
+use crate::game::{Claim, Codec, Error, ErrorKind, Goal, Kind, Pace, Result, Value, Worth, pool};
 use crate::solve::Method;
 
 /// Positions that a thread takes at a time.
@@ -39,7 +37,7 @@ impl std::fmt::Display for Actual {
     }
 }
 
-pub(crate) struct Counterexample<R: Referee> {
+pub(crate) struct Counterexample<R: MoveGenerator> {
     pub position: R::Position,
     pub number: usize,
     pub claim: Claim<R::Move>,
@@ -47,11 +45,11 @@ pub(crate) struct Counterexample<R: Referee> {
     /// Best play from the position.
     pub line: Vec<R::Move>,
     /// Of the game that it was found in.
-    pub referee: R,
+    pub generator: R,
 }
 
 /// The result of comparing a theory, over one game or several.
-pub(crate) struct Comparison<R: Referee> {
+pub(crate) struct Comparison<R: MoveGenerator> {
     /// Those at which something was claimed.
     pub positions: u64,
     /// Whether each claim was made at least once.
@@ -65,7 +63,7 @@ pub(crate) struct Comparison<R: Referee> {
     pub counterexample: Option<Counterexample<R>>,
 }
 
-impl<R: Referee> Comparison<R> {
+impl<R: MoveGenerator> Comparison<R> {
     pub fn new(claims: usize) -> Self {
         Self {
             positions: 0,
@@ -95,14 +93,14 @@ impl<R: Referee> Comparison<R> {
     fn would_keep(&self, position: &R::Position) -> bool {
         self.counterexample
             .as_ref()
-            .is_none_or(|kept| kept.referee.compare_sizes(position, &kept.position).is_lt())
+            .is_none_or(|kept| kept.generator.compare_sizes(position, &kept.position).is_lt())
     }
 
     pub fn verdict(&self, is_pinned: bool) -> Verdict {
         match &self.counterexample {
             Some(found) => {
                 let (claim, position) =
-                    (found.claim.name(), found.referee.describe(&found.position));
+                    (found.claim.name(), found.generator.describe(&found.position));
                 Verdict::Failed(format!("its `{claim}` claim is wrong at {position}"))
             }
             None if self.positions == 0 => {
@@ -120,110 +118,108 @@ impl<R: Referee> Comparison<R> {
 
     /// `extras` are the goals that claims are expected to need: Grundy values, distances.
     pub fn of(
-        referee: &R,
+        generator: &R,
         theory: &impl Claimant<R>,
         starts: &[R::Position],
         extras: &[Goal],
         method: Method,
+        pace: Pace,
     ) -> Result<Self> {
-        let kind = referee.traits().kind;
+        let kind = generator.traits().kind;
         let mut goals = if extras.is_empty() { vec![Goal::of(kind)] } else { extras.to_vec() };
-        let mut engine = referee.engine(method);
+        let mut engine = generator.engine(method, pace);
         let mut comparison = loop {
             let solved = engine.solve_all(starts, &goals)?;
-            match Self::over(referee, theory, &solved) {
-                Err(error) if error.is(Signal::Outgrown) => engine.widen()?,
-                Err(error) if kind == Kind::Outcome && error.is(Signal::Needs(Goal::Grundy)) => {
-                    goals.push(Goal::Grundy)
+            match Self::over(generator, theory, &solved) {
+                Ok(comparison) => break comparison,
+                Err(Halt::Needs(goal)) if kind == Kind::Outcome => goals.push(goal),
+                Err(Halt::Needs(_)) => {
+                    let message = "only an outcome game has distances and Grundy values";
+                    return Err(Error::new(ErrorKind::Unsupported, message));
                 }
-                Err(error) if kind == Kind::Outcome && error.is(Signal::Needs(Goal::Distance)) => {
-                    goals.push(Goal::Distance)
-                }
-                result => break result?,
+                Err(Halt::Failed(error)) if engine.widen_after(&error)? => {}
+                Err(Halt::Failed(error)) => return Err(error),
             }
         };
-        if let Some(found) =
-            comparison.counterexample.as_mut().filter(|_| !referee.budget().counts_effort())
-        {
+        if let (Some(found), Pace::Full) = (&mut comparison.counterexample, pace) {
             // The distance of a sum takes far more work than its outcome.
-            let has_parts = referee.traits().has_parts;
+            let has_parts = generator.traits().has_parts;
             let goal =
                 if kind == Kind::Outcome && !has_parts { Goal::Distance } else { Goal::of(kind) };
             let mut analyst = Analyst {
-                referee: &mut found.referee,
+                generator: &mut found.generator,
                 values: &mut engine,
                 goal,
                 with_grundy: false,
             };
-            found.line = analyst.line(&found.position)?;
+            found.line = analyst.line(&found.position).map_err(Unanswered::into_error)?;
         }
         Ok(comparison)
     }
 
-    fn over(referee: &R, theory: &impl Claimant<R>, solved: &Solved<R::Position>) -> Result<Self> {
-        let (budget, solution) = (referee.budget(), &solved.solutions[0]);
-        let queue = Mutex::new(solution.runs(budget)?.into_iter().flatten().enumerate());
+    fn over(
+        generator: &R,
+        theory: &impl Claimant<R>,
+        solved: &Solved<R::Position>,
+    ) -> Result<Self, Halt> {
+        let (budget, solution) = (generator.budget(), &solved.solutions[0]);
         let threads = if solution.positions() < FEWEST_FOR_THREADS { 1 } else { budget.threads() };
-        let work = |referee: R, mut theory: _| {
-            let mut comparer = Comparer {
-                comparison: Self::new(Claimant::claim_count(&theory)),
-                referee,
-                solved,
-                codec: solved.codec(),
-            };
-            loop {
-                let batch: Vec<_> = queue
-                    .lock()
-                    .map(|mut queue| queue.by_ref().take(BATCH).collect())
-                    .unwrap_or_default();
-                if batch.is_empty() {
-                    return Ok(comparer.comparison);
-                }
-                for (order, (key, worth)) in batch {
-                    budget
-                        .poll()
-                        .and_then(|()| comparer.visit(&mut theory, key, worth))
-                        .map_err(|error| (order, error))?;
-                }
-            }
+        let comparer = || Comparer {
+            comparison: Self::new(theory.claim_count()),
+            generator: generator.with_budget(budget.clone()),
+            solved,
+            codec: solved.codec(),
         };
-        let tools = || (referee.with_budget(budget.clone()), theory.clone());
-        let results: Vec<Result<Self, (usize, Error)>> = std::thread::scope(|scope| {
-            let others: Vec<_> =
-                (1..threads).map(|_| tools()).map(|(r, t)| scope.spawn(|| work(r, t))).collect();
-            let (own_referee, own_theory) = tools();
-            let own = work(own_referee, own_theory);
-            let joined = others
-                .into_iter()
-                .map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            joined.chain([own]).collect()
-        });
-        // The earliest error, so that timing does not choose it.
-        if let Some((_, error)) =
-            results.iter().filter_map(|result| result.as_ref().err()).min_by_key(|(order, _)| order)
-        {
-            return Err(error.clone());
-        }
+        let mut workers: Vec<_> = (0..threads).map(|_| (comparer(), theory.clone())).collect();
+        let mut entries = solution.runs(budget)?.into_iter().flatten();
+        let batches = std::iter::repeat_with(|| Vec::from_iter(entries.by_ref().take(BATCH)));
+        let batches = batches.take_while(|batch| !batch.is_empty());
+        pool::map(&mut workers, batches, |(comparer, theory), batch| {
+            for (key, worth) in batch {
+                budget.poll()?;
+                comparer.visit(theory, key, worth)?;
+            }
+            Ok::<_, Halt>(())
+        })?;
         let mut all = Self { cyclic: solution.cyclic(), ..Self::new(theory.claim_count()) };
-        results.into_iter().flatten().for_each(|comparison| all.merge(comparison));
+        for (comparer, _) in workers {
+            all.merge(comparer.comparison);
+        }
         if all.cyclic && all.claims_moves && all.holds() {
-            let (mut referee, mut theory) = tools();
-            all.goes_round = can_go_round(&mut referee, &mut theory, solved)?;
+            all.goes_round = can_go_round(&mut comparer().generator, &mut theory.clone(), solved)?;
         }
         Ok(all)
     }
 }
 
+/// Why a comparison stopped.
+enum Halt {
+    /// The game must be solved for this goal too. A Rust theory's claims are not known up front.
+    Needs(Goal),
+    Failed(Error),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
 /// One thread's share of a comparison.
-struct Comparer<'a, R: Referee> {
+struct Comparer<'a, R: MoveGenerator> {
     comparison: Comparison<R>,
-    referee: R,
+    generator: R,
     solved: &'a Solved<R::Position>,
     codec: Box<dyn Codec<R::Position>>,
 }
 
-impl<R: Referee> Comparer<'_, R> {
-    fn visit(&mut self, theory: &mut impl Claimant<R>, key: u128, worth: Worth) -> Result<()> {
+impl<R: MoveGenerator> Comparer<'_, R> {
+    fn visit(
+        &mut self,
+        theory: &mut impl Claimant<R>,
+        key: u128,
+        worth: Worth,
+    ) -> Result<(), Halt> {
         let images = self.codec.images(key)?;
         // A position that is its own only image has nothing to differ from.
         if images.len() > 1 {
@@ -238,15 +234,17 @@ impl<R: Referee> Comparer<'_, R> {
                 if let Some(actual) = self.contradiction(&claim, &position, key, worth)?
                     && self.comparison.would_keep(&position)
                 {
-                    let (position, referee) =
-                        (position.clone(), self.referee.with_budget(self.referee.budget().clone()));
+                    let (position, generator) = (
+                        position.clone(),
+                        self.generator.with_budget(self.generator.budget().clone()),
+                    );
                     self.comparison.counterexample = Some(Counterexample {
                         position,
                         number,
                         claim,
                         actual,
                         line: Vec::new(),
-                        referee,
+                        generator,
                     });
                 }
             }
@@ -264,13 +262,13 @@ impl<R: Referee> Comparer<'_, R> {
     }
 
     /// The same for a position, which may be a sum.
-    fn value_at(&mut self, position: &R::Position) -> Result<Option<Worth>> {
+    fn value_at(&mut self, position: &R::Position) -> Result<Option<Worth>, Halt> {
         let solutions = &self.solved.solutions;
         let Some(components) = R::components(position) else {
             return Ok(solutions[0].get(self.codec.key(position)?).map(|worth| self.value(worth)));
         };
         let solution = solutions.iter().find(|solution| solution.goal() == Goal::Grundy);
-        let (solution, mut sum) = (solution.ok_or_else(|| needs(Goal::Grundy))?, 0);
+        let (solution, mut sum) = (solution.ok_or(Halt::Needs(Goal::Grundy))?, 0);
         for component in components {
             let Some(grundy) = solution.get(self.codec.key(component)?) else { return Ok(None) };
             sum ^= grundy.value;
@@ -284,8 +282,8 @@ impl<R: Referee> Comparer<'_, R> {
         position: &R::Position,
         key: u128,
         worth: Worth,
-    ) -> Result<Option<Actual>> {
-        let (kind, value) = (self.referee.traits().kind, self.value(worth).value);
+    ) -> Result<Option<Actual>, Halt> {
+        let (kind, value) = (self.generator.traits().kind, self.value(worth).value);
         let under =
             |goal| self.solved.solutions.iter().find(|s| s.goal() == goal).and_then(|s| s.get(key));
         let (is_right, actual) = match *claim {
@@ -302,12 +300,12 @@ impl<R: Referee> Comparer<'_, R> {
                 Actual::Value(Value::new(kind, value)),
             ),
             Claim::Grundy(claimed) => {
-                let grundy = under(Goal::Grundy).ok_or_else(|| needs(Goal::Grundy))?.value;
+                let grundy = under(Goal::Grundy).ok_or(Halt::Needs(Goal::Grundy))?.value;
                 (claimed == grundy.into(), Actual::Grundy(grundy))
             }
             Claim::Distance(claimed) => {
                 let distance =
-                    under(Goal::Distance).ok_or_else(|| needs(Goal::Distance))?.finite_distance();
+                    under(Goal::Distance).ok_or(Halt::Needs(Goal::Distance))?.finite_distance();
                 (
                     claimed == distance.map_or(Worth::INFINITE.into(), i128::from),
                     Actual::Distance(distance),
@@ -315,7 +313,7 @@ impl<R: Referee> Comparer<'_, R> {
             }
             Claim::Move(ref label) => {
                 let mut actual = Actual::IllegalMove;
-                for step in self.referee.play(position, label)? {
+                for step in self.generator.play(position, label)? {
                     let Some(child) = self.value_at(&step.child)? else { continue };
                     let result = Goal::of(kind).through(step.edge, child)?.value;
                     if result == value {
@@ -328,10 +326,4 @@ impl<R: Referee> Comparer<'_, R> {
         };
         Ok((!is_right).then_some(actual))
     }
-}
-
-/// Asks the caller to solve for one more goal. Only a Rust theory's claims are not known up front.
-fn needs(goal: Goal) -> Error {
-    Error::new(ErrorKind::Unsupported, "only an outcome game has distances and Grundy values")
-        .signalling(Signal::Needs(goal))
 }

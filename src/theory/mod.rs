@@ -11,15 +11,15 @@ mod rust_theory;
 pub(crate) use check_lines::{Play, check_theory};
 pub(crate) use compare::{Actual, Comparison, Counterexample};
 pub(crate) use nearby::Breadth;
-pub(crate) use prove::{Doubt, MOST_NODES, Proof, Refutation, Status, prove};
+pub(crate) use prove::{Doubt, MOST_NODES, Proof, Status, prove};
 pub(crate) use rule_theory::{CheckCache, RuleClaimant, RuleTheory};
 pub(crate) use rust_theory::RustTheory;
 
-use crate::engine::Referee;
+use crate::engine::MoveGenerator;
 use crate::game::{Claim, Goal, Location, Result};
 
 /// A theory of one game, ready to make claims. Clones are for other threads.
-pub(crate) trait Claimant<R: Referee>: Clone + Send {
+pub(crate) trait Claimant<R: MoveGenerator>: Clone + Send {
     /// The claims made about a position, each with its number. A theory is trusted claim by claim.
     fn claims(&mut self, position: &R::Position) -> Result<Vec<(usize, Claim<R::Move>)>>;
 
@@ -28,7 +28,7 @@ pub(crate) trait Claimant<R: Referee>: Clone + Send {
 }
 
 /// A theory that could answer in place of the engine.
-pub(crate) trait Candidate<R: Referee>: Send {
+pub(crate) trait Candidate<R: MoveGenerator>: Send {
     fn name(&self) -> &str;
 
     /// False if it certainly makes no claim that gives this goal.
@@ -42,13 +42,13 @@ pub(crate) trait Candidate<R: Referee>: Send {
     }
 
     /// Compares it with the engine.
-    fn vet(&mut self, referee: &R) -> Result<Verdict>;
+    fn vet(&mut self, generator: &R) -> Result<Verdict>;
 
     /// How its `compared` claims disagree with the rules at this position or just after, if a short
     /// look shows that they do.
     fn contradiction_near(
         &mut self,
-        referee: &R,
+        generator: &R,
         position: &R::Position,
         compared: &[bool],
         breadth: Breadth,

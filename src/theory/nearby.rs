@@ -9,8 +9,8 @@ use std::ops::ControlFlow;
 use hashbrown::HashSet;
 
 use super::Claimant;
-use crate::engine::{Referee, StepOf};
-use crate::game::{Claim, ErrorKind, Goal, Result, Worth};
+use crate::engine::{MoveGenerator, StepOf};
+use crate::game::{Claim, Goal, Result, Worth};
 
 /// The effort of one look.
 pub(super) const LOOK_EFFORT: u64 = 50_000;
@@ -38,7 +38,7 @@ struct Said<M> {
 
 pub(super) struct Look<'a, R, T> {
     /// Under an allowance of effort.
-    referee: R,
+    generator: R,
     theory: &'a mut T,
     /// Other claims are never used, so they may be wrong.
     compared: &'a [bool],
@@ -47,9 +47,9 @@ pub(super) struct Look<'a, R, T> {
     cells_asked: u64,
 }
 
-impl<'a, R: Referee, T: Claimant<R>> Look<'a, R, T> {
-    pub fn new(referee: R, theory: &'a mut T, compared: &'a [bool], toll: u64) -> Self {
-        Self { referee, theory, compared, toll, cells_asked: 0 }
+impl<'a, R: MoveGenerator, T: Claimant<R>> Look<'a, R, T> {
+    pub fn new(generator: R, theory: &'a mut T, compared: &'a [bool], toll: u64) -> Self {
+        Self { generator, theory, compared, toll, cells_asked: 0 }
     }
 
     /// How the theory is wrong at or after `start`, if that shows within the allowance.
@@ -60,14 +60,14 @@ impl<'a, R: Referee, T: Claimant<R>> Look<'a, R, T> {
         };
         match found {
             // No answer rests on the positions after the start, so an error there spoils none.
-            Err(error) if error.kind() != ErrorKind::Timeout => Ok(None),
+            Err(error) if !error.is_interruption() => Ok(None),
             result => result,
         }
     }
 
     /// The effort that the look took for each cell that the theory was asked about.
     pub fn effort_a_cell(&self) -> u64 {
-        let spent = LOOK_EFFORT.saturating_sub(self.referee.budget().effort_left());
+        let spent = LOOK_EFFORT.saturating_sub(self.generator.budget().effort_left());
         spent / self.cells_asked.max(1)
     }
 
@@ -77,7 +77,7 @@ impl<'a, R: Referee, T: Claimant<R>> Look<'a, R, T> {
             let Some(position) = next.pop_front() else { break };
             next.clear();
             if let Some(fault) = self.fault(&position, FEW_MOVES, &mut next)? {
-                return Ok(Some(format!("at {} {fault}", self.referee.describe(&position))));
+                return Ok(Some(format!("at {} {fault}", self.generator.describe(&position))));
             }
         }
         Ok(None)
@@ -91,16 +91,16 @@ impl<'a, R: Referee, T: Claimant<R>> Look<'a, R, T> {
             if seen.insert(position.clone())
                 && let Some(fault) = self.fault(&position, MOST_MOVES, &mut queue)?
             {
-                return Ok(Some(format!("at {} {fault}", self.referee.describe(&position))));
+                return Ok(Some(format!("at {} {fault}", self.generator.describe(&position))));
             }
         }
         let fault = self.fault(start, MOST_MOVES_AT_START, &mut queue)?;
-        Ok(fault.map(|fault| format!("at {} {fault}", self.referee.describe(start))))
+        Ok(fault.map(|fault| format!("at {} {fault}", self.generator.describe(start))))
     }
 
     fn claimed(&mut self, position: &R::Position) -> Result<Said<R::Move>> {
-        let cells = self.referee.cells(position).max(1) as u64;
-        self.referee.budget().spend(cells.saturating_mul(self.toll + 1))?;
+        let cells = self.generator.cells(position).max(1) as u64;
+        self.generator.budget().spend(cells.saturating_mul(self.toll + 1))?;
         self.cells_asked += cells;
         let mut said = Said { value: None, grundy: None, best_move: None };
         if let Some(components) = R::components(position) {
@@ -132,10 +132,10 @@ impl<'a, R: Referee, T: Claimant<R>> Look<'a, R, T> {
     /// The value of a move to the player who makes it, and the Grundy value that it leads to.
     fn result(&mut self, step: &StepOf<R>) -> Result<(Option<Worth>, Option<i64>)> {
         let mut said = self.claimed(&step.child)?;
-        if let Some(end) = self.referee.ending(&step.child)? {
+        if let Some(end) = self.generator.ending(&step.child)? {
             (said.value, said.grundy) = (Some(end), Some(0));
         }
-        let goal = Goal::of(self.referee.traits().kind);
+        let goal = Goal::of(self.generator.traits().kind);
         let worth = said.value.map(|value| goal.through(step.edge, Worth::plain(value)));
         Ok((worth.transpose()?.map(|worth| Worth::plain(worth.value)), said.grundy))
     }
@@ -151,13 +151,14 @@ impl<'a, R: Referee, T: Claimant<R>> Look<'a, R, T> {
         let said = self.claimed(position)?;
         let Some(worth) = said.value.map(Worth::plain) else { return Ok(None) };
         let is_over = |end| (end != worth.value).then_some("the game is over, with another result");
-        let (goal, mover) = (Goal::of(self.referee.traits().kind), self.referee.mover(position));
+        let (goal, mover) =
+            (Goal::of(self.generator.traits().kind), self.generator.mover(position));
         // Nothing does better than a win, so a narrow look needs only the move that keeps it.
         let needs_one_move = most_moves == FEW_MOVES && goal == Goal::Outcome && worth.value == 1;
         let mut is_kept = false;
         if let Some(label) = &said.best_move {
-            let Some(step) = self.referee.play(position, label)?.pop() else {
-                let end = self.referee.ending(position)?;
+            let Some(step) = self.generator.play(position, label)?.pop() else {
+                let end = self.generator.ending(position)?;
                 return Ok(end.map_or(Some("the move that it claims is not legal"), is_over));
             };
             if self.result(&step)?.0.is_some_and(|result| result != worth) {
@@ -170,7 +171,7 @@ impl<'a, R: Referee, T: Claimant<R>> Look<'a, R, T> {
             return Ok(None);
         }
         let mut steps = Vec::new();
-        let end = self.referee.moves(position, &mut |step| {
+        let end = self.generator.moves(position, &mut |step| {
             steps.push(step);
             if steps.len() < most_moves {
                 ControlFlow::Continue(())
@@ -205,6 +206,6 @@ impl<'a, R: Referee, T: Claimant<R>> Look<'a, R, T> {
     }
 }
 
-fn parts_of<R: Referee>(position: &R::Position) -> &[R::Position] {
+fn parts_of<R: MoveGenerator>(position: &R::Position) -> &[R::Position] {
     R::components(position).unwrap_or(std::slice::from_ref(position))
 }

@@ -7,23 +7,23 @@ use petgraph::algo::toposort;
 use petgraph::graphmap::DiGraphMap;
 
 use super::Claimant;
-use crate::engine::{Referee, Solved};
+use crate::engine::{MoveGenerator, Solved};
 use crate::game::{Claim, Kind, Player, Result, Worth};
 
 /// Whether the player who must end the game can be led round a cycle by following the theory.
-pub(super) fn can_go_round<R: Referee>(
-    referee: &mut R,
+pub(super) fn can_go_round<R: MoveGenerator>(
+    generator: &mut R,
     theory: &mut impl Claimant<R>,
     solved: &Solved<R::Position>,
 ) -> Result<bool> {
-    let (traits, mut codec) = (referee.traits(), solved.codec());
+    let (traits, mut codec) = (generator.traits(), solved.codec());
     let mut plays = DiGraphMap::<u128, ()>::new();
     for (key, Worth { value, .. }) in
-        solved.solutions[0].runs(referee.budget())?.into_iter().flatten()
+        solved.solutions[0].runs(generator.budget())?.into_iter().flatten()
     {
-        referee.budget().poll()?;
+        generator.budget().poll()?;
         for position in codec.images(key)? {
-            let mover = referee.mover(&position);
+            let mover = generator.mover(&position);
             let winner = if value > 0 { mover } else { mover.other() };
             let must_end = match traits.kind {
                 Kind::Cost if value != Worth::INFINITE => Player::First,
@@ -37,10 +37,11 @@ pub(super) fn can_go_round<R: Referee>(
                     if let Claim::Move(label) = claim { Some(label) } else { None }
                 });
                 for label in moves.take(1) {
-                    children.extend(referee.play(&position, &label)?.pop().map(|step| step.child));
+                    children
+                        .extend(generator.play(&position, &label)?.pop().map(|step| step.child));
                 }
             } else {
-                referee.moves(&position, &mut |step| {
+                generator.moves(&position, &mut |step| {
                     children.push(step.child);
                     ControlFlow::Continue(())
                 })?;

@@ -9,8 +9,8 @@ use super::check_lines::check_first_starts;
 use super::nearby::{Breadth, LOOK_EFFORT, Look};
 use super::{Candidate, Claimant, Comparison, Play, Verdict, check_theory};
 use crate::compile::ClaimRunner;
-use crate::engine::{Referee, RuleReferee};
-use crate::game::{Budget, Claim, ErrorKind, Goal, Location, Result, Signal};
+use crate::engine::{MoveGenerator, RuleMoves};
+use crate::game::{Budget, Claim, ErrorKind, Goal, Location, Pace, Result};
 use crate::lang::ir::{ClaimKind, Theory};
 use crate::lang::{Claimed, Given, Move, Position, Setting, Setup, Value};
 use crate::solve::Method;
@@ -23,8 +23,8 @@ pub(crate) struct RuleClaimant {
 }
 
 impl RuleClaimant {
-    pub fn new(setup: &Arc<Setup>, theory: usize, budget: &Budget) -> Self {
-        Self { setup: setup.clone(), theory, runner: ClaimRunner::new(setup, theory, budget) }
+    pub fn new(setup: &Arc<Setup>, theory: usize, budget: &Budget, pace: Pace) -> Self {
+        Self { setup: setup.clone(), theory, runner: ClaimRunner::new(setup, theory, budget, pace) }
     }
 
     fn source(&self) -> &Theory {
@@ -32,7 +32,7 @@ impl RuleClaimant {
     }
 }
 
-impl Claimant<RuleReferee> for RuleClaimant {
+impl Claimant<RuleMoves> for RuleClaimant {
     fn claims(&mut self, position: &Position) -> Result<Vec<(usize, Claim<Move>)>> {
         let claims = self.runner.claims(position)?.into_iter().map(|(number, claimed)| {
             let value = match claimed {
@@ -89,13 +89,14 @@ pub(crate) struct RuleTheory {
 
 impl RuleTheory {
     pub fn new(
-        referee: &RuleReferee,
+        generator: &RuleMoves,
         theory: usize,
         given: &[(usize, Value)],
         cache: CheckCache,
         pinned_effort: u64,
     ) -> Self {
-        let claimant = RuleClaimant::new(&referee.variant.setup, theory, referee.budget());
+        let claimant =
+            RuleClaimant::new(&generator.variant.setup, theory, generator.budget(), Pace::Full);
         Self { claimant, given: given.to_vec(), cache, pinned_effort, toll: 0 }
     }
 
@@ -107,7 +108,7 @@ impl RuleTheory {
             .count()
     }
 
-    fn check_as_written(&self, referee: &RuleReferee) -> Result<Verdict> {
+    fn check_as_written(&self, generator: &RuleMoves) -> Result<Verdict> {
         let RuleClaimant { setup, theory, .. } = &self.claimant;
         let lines = self.claimant.source().checks.len().max(1);
         let left_to_user =
@@ -117,7 +118,8 @@ impl RuleTheory {
         if let Some(verdict) = verdicts().and_then(|verdicts| verdicts.get(&key).cloned()) {
             return Ok(verdict);
         }
-        let (in_use, play) = (Given::of_params(key.1.clone()), play(referee, referee.budget()));
+        let (in_use, play) =
+            (Given::of_params(key.1.clone()), play(generator, generator.budget(), Pace::Full));
         let mut one_row = |each: &mut dyn FnMut(&Given) -> Result<()>| each(&Given::default());
         let verdict =
             check_theory(&setup.program, *theory, &mut one_row, &in_use, play)?.verdict(false);
@@ -130,17 +132,20 @@ impl RuleTheory {
     /// Checks the first `starts` under the question's own params. `None` if they do not fit.
     fn check_pinned(
         &self,
-        referee: &RuleReferee,
+        generator: &RuleMoves,
         starts: usize,
         allowance: &Budget,
-    ) -> Result<Option<Comparison<RuleReferee>>> {
+    ) -> Result<Option<Comparison<RuleMoves>>> {
         let RuleClaimant { setup, theory, .. } = &self.claimant;
         let pinned = Given::of_params(setup.params.iter().cloned().enumerate().collect());
-        match check_first_starts(&setup.program, *theory, &pinned, starts, play(referee, allowance))
-        {
-            Err(error) if error.is(Signal::EffortSpent) || error.kind() == ErrorKind::Memory => {
-                Ok(None)
-            }
+        match check_first_starts(
+            &setup.program,
+            *theory,
+            &pinned,
+            starts,
+            play(generator, allowance, Pace::Quick),
+        ) {
+            Err(error) if !allowance.has_effort() || error.kind() == ErrorKind::Memory => Ok(None),
             result => result.map(Some),
         }
     }
@@ -148,20 +153,20 @@ impl RuleTheory {
     /// The whole check under the question's own params, or else a part of it that refutes.
     fn check_within_allowance(
         &self,
-        referee: &RuleReferee,
-    ) -> Result<Option<Comparison<RuleReferee>>> {
+        generator: &RuleMoves,
+    ) -> Result<Option<Comparison<RuleMoves>>> {
         let is_late = self.cache.wasted.load(Relaxed) >= MOST_WASTED_CHECKS;
         let effort = self.pinned_effort / if is_late { LATE_SHARE } else { 1 };
         let whole =
-            self.check_pinned(referee, usize::MAX, &referee.budget().with_effort(effort))?;
+            self.check_pinned(generator, usize::MAX, &generator.budget().with_effort(effort))?;
         if whole.is_some() {
             return Ok(whole);
         }
         self.cache.wasted.fetch_add(1, Relaxed);
         // Params that a theory does not suit usually show it at the first starts, which are small.
-        let allowance = referee.budget().with_effort(effort / 2);
+        let allowance = generator.budget().with_effort(effort / 2);
         for starts in [4, 16, 64, 256, 1024] {
-            match self.check_pinned(referee, starts, &allowance)? {
+            match self.check_pinned(generator, starts, &allowance)? {
                 Some(part) if part.counterexample.is_none() => {}
                 part => return Ok(part),
             }
@@ -170,11 +175,17 @@ impl RuleTheory {
     }
 }
 
-fn play<'a>(referee: &RuleReferee, budget: &'a Budget) -> Play<'a> {
-    Play { misere: false, symmetric: referee.variant.symmetric, method: Method::Auto, budget }
+fn play<'a>(generator: &RuleMoves, budget: &'a Budget, pace: Pace) -> Play<'a> {
+    Play {
+        misere: false,
+        symmetric: generator.variant.symmetric,
+        method: Method::Auto,
+        pace,
+        budget,
+    }
 }
 
-impl Candidate<RuleReferee> for RuleTheory {
+impl Candidate<RuleMoves> for RuleTheory {
     fn name(&self) -> &str {
         &self.claimant.source().name
     }
@@ -204,8 +215,8 @@ impl Candidate<RuleReferee> for RuleTheory {
         Some(self.claimant.setup.program.sources.locate(self.claimant.source().claims[claim].1))
     }
 
-    fn vet(&mut self, referee: &RuleReferee) -> Result<Verdict> {
-        let mut trust = match self.check_as_written(referee)? {
+    fn vet(&mut self, generator: &RuleMoves) -> Result<Verdict> {
+        let mut trust = match self.check_as_written(generator)? {
             Verdict::Passed(trust) => trust,
             failed => return Ok(failed),
         };
@@ -214,7 +225,7 @@ impl Candidate<RuleReferee> for RuleTheory {
             trust.pinned.clone_from(&trust.compared);
             return Ok(Verdict::Passed(trust));
         }
-        if let Some(comparison) = self.check_within_allowance(referee)? {
+        if let Some(comparison) = self.check_within_allowance(generator)? {
             match comparison.verdict(true) {
                 Verdict::Passed(pinned) => trust.add_pinned(pinned),
                 Verdict::Failed(reason) if comparison.counterexample.is_some() => {
@@ -228,20 +239,21 @@ impl Candidate<RuleReferee> for RuleTheory {
 
     fn contradiction_near(
         &mut self,
-        referee: &RuleReferee,
+        generator: &RuleMoves,
         position: &Position,
         compared: &[bool],
         breadth: Breadth,
     ) -> Result<Option<String>> {
-        let allowance = referee.budget().with_effort(LOOK_EFFORT).with_steps(LOOK_EFFORT);
-        let referee = referee.with_budget(allowance.clone());
+        let allowance = generator.budget().with_effort(LOOK_EFFORT).with_steps(LOOK_EFFORT);
+        let generator = generator.with_budget(allowance.clone());
         if breadth == Breadth::Narrow {
             // The claimant that answers may run natively, where it counts no effort.
-            return Look::new(referee, &mut self.claimant, compared, self.toll)
+            return Look::new(generator, &mut self.claimant, compared, self.toll)
                 .contradiction(position, breadth);
         }
-        let mut theory = RuleClaimant::new(&self.claimant.setup, self.claimant.theory, &allowance);
-        let mut look = Look::new(referee, &mut theory, compared, 0);
+        let mut theory =
+            RuleClaimant::new(&self.claimant.setup, self.claimant.theory, &allowance, Pace::Quick);
+        let mut look = Look::new(generator, &mut theory, compared, 0);
         let found = look.contradiction(position, breadth);
         self.toll = look.effort_a_cell();
         found

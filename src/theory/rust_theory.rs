@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::nearby::{Breadth, LOOK_EFFORT, Look};
 use super::{Candidate, Claimant, Comparison, Verdict};
-use crate::engine::{Referee, RustReferee};
-use crate::game::{Claim, Claims, Game, Goal, Result, Theory};
+use crate::engine::{MoveGenerator, RustMoves};
+use crate::game::{Claim, Claims, Game, Goal, Pace, Result, Theory};
 use crate::solve::Method;
 
 /// A Rust theory's claims are numbered by their kind.
@@ -26,15 +26,22 @@ impl<G: Game> Clone for RustTheory<G> {
 }
 
 impl<G: Game> RustTheory<G> {
-    pub fn check(&self, referee: &RustReferee<G>) -> Result<Comparison<RustReferee<G>>> {
+    pub fn check(&self, generator: &RustMoves<G>) -> Result<Comparison<RustMoves<G>>> {
         // A theory must hold for real positions, and not just for their stand-ins.
-        let mut referee = referee.with_budget(referee.budget().clone());
-        referee.symmetric = false;
-        Comparison::of(&referee, self, &self.theory.starts(&self.game), &[], Method::Auto)
+        let mut generator = generator.with_budget(generator.budget().clone());
+        generator.symmetric = false;
+        Comparison::of(
+            &generator,
+            self,
+            &self.theory.starts(&self.game),
+            &[],
+            Method::Auto,
+            Pace::Full,
+        )
     }
 }
 
-impl<G: Game> Claimant<RustReferee<G>> for RustTheory<G> {
+impl<G: Game> Claimant<RustMoves<G>> for RustTheory<G> {
     fn claims(&mut self, position: &G::Position) -> Result<Vec<(usize, Claim<G::Position>)>> {
         let mut claims = Claims(Vec::new());
         self.theory.claim(&self.game, position, &mut claims)?;
@@ -48,7 +55,7 @@ impl<G: Game> Claimant<RustReferee<G>> for RustTheory<G> {
     }
 }
 
-impl<G: Game> Candidate<RustReferee<G>> for RustTheory<G> {
+impl<G: Game> Candidate<RustMoves<G>> for RustTheory<G> {
     fn name(&self) -> &str {
         self.theory.name()
     }
@@ -61,18 +68,18 @@ impl<G: Game> Candidate<RustReferee<G>> for RustTheory<G> {
         Claimant::claims(self, position)
     }
 
-    fn vet(&mut self, referee: &RustReferee<G>) -> Result<Verdict> {
-        Ok(self.check(referee)?.verdict(true))
+    fn vet(&mut self, generator: &RustMoves<G>) -> Result<Verdict> {
+        Ok(self.check(generator)?.verdict(true))
     }
 
     fn contradiction_near(
         &mut self,
-        referee: &RustReferee<G>,
+        generator: &RustMoves<G>,
         position: &G::Position,
         compared: &[bool],
         breadth: Breadth,
     ) -> Result<Option<String>> {
-        let referee = referee.with_budget(referee.budget().with_effort(LOOK_EFFORT));
-        Look::new(referee, self, compared, TOLL).contradiction(position, breadth)
+        let generator = generator.with_budget(generator.budget().with_effort(LOOK_EFFORT));
+        Look::new(generator, self, compared, TOLL).contradiction(position, breadth)
     }
 }

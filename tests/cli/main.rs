@@ -1,5 +1,6 @@
 //! End-to-end tests of the program, in one binary to save on linking.
 
+mod batch;
 mod boards;
 mod caps;
 mod conformance;
@@ -12,12 +13,14 @@ mod library;
 mod machine;
 #[cfg(unix)]
 mod manual;
+mod periods;
 mod pictures;
 mod play;
 mod published;
 mod rules;
 mod scale;
 mod serve;
+mod session;
 mod solve;
 mod sums;
 mod support;

@@ -113,7 +113,7 @@ pub(crate) fn compare(
     }
 
     for theory in 0..setup.program.theories.len() {
-        let mut runner = ClaimRunner::new(&setup, theory, budget);
+        let mut runner = ClaimRunner::new(&setup, theory, budget, crate::game::Pace::Full);
         runner.compile();
         for position in &positions {
             let wanted = machine.claims(theory, position);

@@ -22,7 +22,7 @@ pub(crate) struct Header {
     pub shared: AtomicU64,
 }
 
-/// A list in some arena. An item is an integer or another handle.
+/// A list in some arena, for reading. An item is an integer or another handle.
 #[repr(transparent)]
 #[derive(Clone, Copy)]
 pub(crate) struct Handle(std::ptr::NonNull<Header>);
@@ -49,12 +49,6 @@ impl Handle {
         unsafe { std::slice::from_raw_parts(self.header().items, self.header().len) }
     }
 
-    /// Only for a list that is new, or that the caller owns.
-    pub fn items_mut(&mut self) -> &mut [i64] {
-        // SAFETY: as `items`; an owned list has no other reader.
-        unsafe { std::slice::from_raw_parts_mut(self.header().items, self.header().len) }
-    }
-
     pub fn share(self) {
         if self.header().shared.load(Relaxed) == 0 {
             self.header().shared.store(1, Relaxed);
@@ -62,7 +56,10 @@ impl Handle {
     }
 
     /// The value of a word that is a list `depth` deep, or for 0 an integer.
-    pub(super) fn export(word: i64, depth: usize) -> Value {
+    ///
+    /// # Safety
+    /// A word that the depth makes a list is as [`from_word`](Self::from_word) needs, and not [`Owned`].
+    pub(super) unsafe fn export(word: i64, depth: usize) -> Value {
         if depth == 0 {
             return Value::Int(word);
         }
@@ -71,9 +68,32 @@ impl Handle {
         Value::List(match depth {
             1 => List::from_ints(list.items().to_vec()),
             _ => List::from_values(
-                list.items().iter().map(|&x| Self::export(x, depth - 1)).collect(),
+                // SAFETY: the items of such a list are lists, one level less deep.
+                list.items().iter().map(|&x| unsafe { Self::export(x, depth - 1) }).collect(),
             ),
         })
+    }
+}
+
+/// The only reference to a list, and so the only way to change one. Safe code gets it for a new
+/// list, and native code passes it for a list that is not shared.
+#[repr(transparent)]
+pub(crate) struct Owned(Handle);
+
+impl Owned {
+    pub fn word(&self) -> i64 {
+        self.0.word()
+    }
+
+    pub fn items(&mut self) -> &mut [i64] {
+        let Header { items, len, .. } = *self.0.header();
+        // SAFETY: as `Handle::items`, and there is no other reference while this one lasts.
+        unsafe { std::slice::from_raw_parts_mut(items, len) }
+    }
+
+    /// Gives up the right to change it.
+    pub fn finish(self) -> Handle {
+        self.0
     }
 }
 
@@ -85,8 +105,10 @@ pub(crate) struct Arena {
 }
 
 impl Arena {
+    /// # Safety
+    /// No [`Handle`] or [`Owned`] from this arena is used again, since its words are given out anew.
     #[inline]
-    pub fn reset(&mut self) {
+    pub unsafe fn reset(&mut self) {
         self.used = 0;
         if self.chunks.len() > 1 {
             self.chunks.drain(..self.chunks.len() - 1);
@@ -116,23 +138,23 @@ impl Arena {
 
     /// A list of zeros.
     #[inline]
-    pub fn list(&mut self, len: usize, budget: &Budget) -> Option<Handle> {
+    pub fn list(&mut self, len: usize, budget: &Budget) -> Option<Owned> {
         let start = self.allocate(len.checked_add(HEADER_WORDS)?, budget)?;
         // SAFETY: the header and `len` items were just allocated at `start`.
         unsafe {
             let items = start.add(HEADER_WORDS);
             items.write_bytes(0, len);
             start.cast::<Header>().write(Header { len, items, capacity: len, shared: 0.into() });
-            Some(Handle::from_word(start as i64))
+            Some(Owned(Handle::from_word(start as i64)))
         }
     }
 
     /// Changes the length of an owned list. The caller writes any new items.
     #[inline]
-    pub fn resize(&mut self, list: Handle, len: usize, budget: &Budget) -> Option<()> {
+    pub fn resize(&mut self, list: &mut Owned, len: usize, budget: &Budget) -> Option<()> {
         // SAFETY: an owned list has no other reader, and new room comes from this arena.
         unsafe {
-            let header = &mut *list.0.as_ptr();
+            let header = &mut *list.0.0.as_ptr();
             if len > header.capacity {
                 let capacity = len.max(2 * header.capacity).max(8);
                 let items = self.allocate(capacity, budget)?;
@@ -150,12 +172,13 @@ impl Arena {
         let Some(source) = value.as_list() else { return value.as_i64() };
         let mut list = self.list(source.len(), budget)?;
         if let Some(ints) = source.as_ints() {
-            list.items_mut().copy_from_slice(ints);
+            list.items().copy_from_slice(ints);
         } else {
-            for (slot, item) in list.items_mut().iter_mut().zip(source.iter()) {
+            for (slot, item) in list.items().iter_mut().zip(source.iter()) {
                 *slot = self.import(&item, shared, budget)?;
             }
         }
+        let list = list.finish();
         if shared {
             list.share();
         }

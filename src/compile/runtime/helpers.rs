@@ -3,7 +3,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Context, FUEL, Handle};
+use super::{Context, FUEL, Handle, Owned};
 use crate::compile::layout::{FieldLayout, Slot, item_slots};
 use crate::compile::shape::Shape;
 use crate::lang::ir::{Builtin, Span};
@@ -31,13 +31,14 @@ impl CallSite {
         args.items()
             .iter()
             .zip(&self.depths)
-            .map(|(&word, &depth)| Handle::export(word, depth))
+            // SAFETY: the translator gave each word its depth.
+            .map(|(&word, &depth)| unsafe { Handle::export(word, depth) })
             .collect()
     }
 }
 
 impl Context {
-    fn list(&mut self, len: usize) -> Option<Handle> {
+    fn list(&mut self, len: usize) -> Option<Owned> {
         let list = self.arena.list(len, &self.budget)?;
         self.registers.fuel -= len as i64;
         Some(list)
@@ -89,7 +90,7 @@ pub(crate) extern "C" fn has_stack(_: &mut Context) -> i64 {
 }
 
 pub(crate) extern "C" fn new_list(context: &mut Context, len: usize) -> Option<Handle> {
-    context.list(len)
+    context.list(len).map(Owned::finish)
 }
 
 pub(crate) extern "C" fn progression(
@@ -99,10 +100,10 @@ pub(crate) extern "C" fn progression(
     len: usize,
 ) -> Option<Handle> {
     let mut list = context.list(len)?;
-    for (index, item) in list.items_mut().iter_mut().enumerate() {
+    for (index, item) in list.items().iter_mut().enumerate() {
         *item = start.wrapping_add(step.wrapping_mul(index as i64));
     }
-    Some(list)
+    Some(list.finish())
 }
 
 pub(crate) extern "C" fn copy(
@@ -122,12 +123,10 @@ pub(crate) extern "C" fn repeat(
     let mut list = context.list(source.items().len().checked_mul(times)?)?;
     match source.items() {
         [] => {}
-        [only] => list.items_mut().fill(*only),
-        items => {
-            list.items_mut().chunks_mut(items.len()).for_each(|run| run.copy_from_slice(items))
-        }
+        [only] => list.items().fill(*only),
+        items => list.items().chunks_mut(items.len()).for_each(|run| run.copy_from_slice(items)),
     }
-    share_items(list, depth)
+    share_items(list.finish(), depth)
 }
 
 pub(crate) extern "C" fn concatenate(
@@ -137,10 +136,10 @@ pub(crate) extern "C" fn concatenate(
     depth: usize,
 ) -> Option<Handle> {
     let mut list = context.list(a.items().len() + b.items().len())?;
-    let (front, back) = list.items_mut().split_at_mut(a.items().len());
+    let (front, back) = list.items().split_at_mut(a.items().len());
     front.copy_from_slice(a.items());
     back.copy_from_slice(b.items());
-    share_items(list, depth)
+    share_items(list.finish(), depth)
 }
 
 pub(crate) extern "C" fn slice(
@@ -152,27 +151,23 @@ pub(crate) extern "C" fn slice(
     depth: usize,
 ) -> Option<Handle> {
     let mut list = context.list(len)?;
-    for (index, item) in list.items_mut().iter_mut().enumerate() {
+    for (index, item) in list.items().iter_mut().enumerate() {
         *item = source.items()[(start + step * index as i64) as usize];
     }
-    share_items(list, depth)
+    share_items(list.finish(), depth)
 }
 
-pub(crate) extern "C" fn push(
-    context: &mut Context,
-    mut list: Handle,
-    item: i64,
-) -> Option<Handle> {
+pub(crate) extern "C" fn push(context: &mut Context, mut list: Owned, item: i64) -> Option<Handle> {
     let len = list.items().len();
-    context.arena.resize(list, len + 1, &context.budget)?;
-    list.items_mut()[len] = item;
-    Some(list)
+    context.arena.resize(&mut list, len + 1, &context.budget)?;
+    list.items()[len] = item;
+    Some(list.finish())
 }
 
 /// Replaces `start..stop` of an owned list with the items of another.
 pub(crate) extern "C" fn splice(
     context: &mut Context,
-    mut list: Handle,
+    mut list: Owned,
     start: usize,
     stop: usize,
     mut source: Handle,
@@ -184,21 +179,21 @@ pub(crate) extern "C" fn splice(
     let (old, added) = (list.items().len(), source.items().len());
     let new = old - (stop - start) + added;
     context.registers.fuel -= (added + (old - stop) / 16) as i64;
-    context.arena.resize(list, old.max(new), &context.budget)?;
-    list.items_mut().copy_within(stop..old, start + added);
-    list.items_mut()[start..start + added].copy_from_slice(source.items());
-    context.arena.resize(list, new, &context.budget)?;
-    share_items(source, depth).and(Some(list))
+    context.arena.resize(&mut list, old.max(new), &context.budget)?;
+    list.items().copy_within(stop..old, start + added);
+    list.items()[start..start + added].copy_from_slice(source.items());
+    context.arena.resize(&mut list, new, &context.budget)?;
+    share_items(source, depth).and(Some(list.finish()))
 }
 
 /// Sorts an owned list, and drops repeats if `unique` is not 0.
 pub(crate) extern "C" fn sort(
     context: &mut Context,
-    mut list: Handle,
+    mut list: Owned,
     unique: i64,
     depth: usize,
 ) -> Option<Handle> {
-    let items = list.items_mut();
+    let items = list.items();
     context.registers.fuel -= items.len() as i64;
     match depth {
         1 => items.sort_unstable(),
@@ -212,9 +207,9 @@ pub(crate) extern "C" fn sort(
                 kept += 1;
             }
         }
-        context.arena.resize(list, kept, &context.budget)?;
+        context.arena.resize(&mut list, kept, &context.budget)?;
     }
-    Some(list)
+    Some(list.finish())
 }
 
 /// -1, 0 or 1.
@@ -226,7 +221,7 @@ pub(crate) extern "C" fn compare(context: &mut Context, a: Handle, b: Handle, de
 pub(crate) extern "C" fn mex(context: &mut Context, list: Handle) -> i64 {
     let found = context.list(list.items().len() + 1).and_then(|mut seen| {
         for &item in list.items() {
-            if let Some(flag) = seen.items_mut().get_mut(item as usize) {
+            if let Some(flag) = seen.items().get_mut(item as usize) {
                 *flag = 1;
             }
         }
@@ -284,7 +279,8 @@ pub(crate) extern "C" fn remember(
     let growth = if cache.len() == cache.capacity() { 2 * cache.allocation_size() } else { 0 };
     let admitted = context.budget.admit(growth as u64).ok().map(|()| {
         let key = (std::ptr::from_ref(site).addr(), site.values(args));
-        cache.insert(key, Handle::export(result, site.result_depth));
+        // SAFETY: the translator gave the result its depth.
+        cache.insert(key, unsafe { Handle::export(result, site.result_depth) });
         0
     });
     context.or_fail(admitted)
@@ -303,9 +299,10 @@ pub(crate) extern "C" fn unpack(
             Shape::Int(range) => slots[0].read(key, *range).try_into().ok(),
             Shape::List(length, item) => {
                 let mut list = context.list(slots[0].read(key, *length) as usize)?;
-                for (word, slots) in list.items_mut().iter_mut().zip(item_slots(item, slots)) {
+                for (word, slots) in list.items().iter_mut().zip(item_slots(item, slots)) {
                     *word = read(context, item, slots, key)?;
                 }
+                let list = list.finish();
                 list.share();
                 Some(list.word())
             }

@@ -2,14 +2,16 @@
 //!
 //! This is the boundary with generated code, and its `unsafe`, in private functions too, rests on
 //! one promise from the translator: a word passed as a list is a live [`Handle`] of the depth that
-//! goes with it.
+//! goes with it, and one passed as [`Owned`] is not shared.
 
 mod arena;
+mod call;
 pub(crate) mod helpers;
 
 use hashbrown::HashMap;
 
-pub(crate) use arena::{Arena, Handle, Header};
+pub(crate) use arena::{Arena, Handle, Header, Owned};
+pub(crate) use call::{Call, Word};
 
 use crate::game::{Budget, Error};
 use crate::lang::Value;
@@ -70,9 +72,13 @@ impl Context {
     }
 
     /// Forgets the last call's lists and failures.
+    ///
+    /// # Safety
+    /// As [`Arena::reset`]. That holds between calls, since only helpers are given handles.
     #[inline]
-    pub fn reset(&mut self) {
-        self.arena.reset();
+    pub unsafe fn reset(&mut self) {
+        // SAFETY: the caller's promise.
+        unsafe { self.arena.reset() };
         (self.registers.failed, self.registers.spent, self.spent_in_call) = (0, 0, 0);
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Translator;
 use super::symbol::{Packing, Sym, word_range};
 use crate::compile::machine::{Arith, Count, Flow, Op, Reg, Stop};
+use crate::compile::runtime::Call;
 use crate::compile::runtime::helpers::{self, CallSite, Purpose};
 use crate::compile::shape::{Interval, Shape};
 use crate::lang::ir::{Builtin, Expr, Reduce, Span};
@@ -49,18 +50,17 @@ impl Translator<'_, '_> {
             (Builtin::BitLength, &[Sym::Int(n)]) => self.code.bit_length(n)?,
             (Builtin::Gcd, &[Sym::Int(a), Sym::Int(b)]) => {
                 let args = [self.code.narrow(a)?, self.code.narrow(b)?];
-                self.fallible_helper(helpers::gcd as _, &args, Interval::NATURAL)?
+                self.fallible_helper(Call::of2(helpers::gcd, args), Interval::NATURAL)?
             }
             (Builtin::Isqrt, &[Sym::Int(n)]) => {
                 let n = self.code.narrow(n)?;
                 let roots = Interval::new(0, self.code.range(n).high.max(0).isqrt());
-                self.fallible_helper(helpers::isqrt as _, &[n], roots)?
+                self.fallible_helper(Call::of1(helpers::isqrt, [n]), roots)?
             }
             (Builtin::Mex, [list]) => {
                 let list = self.heap(list)?;
                 self.fallible_helper(
-                    helpers::mex as _,
-                    &[list.address],
+                    Call::of1(helpers::mex, [list.address]),
                     Interval::new(0, list.len.high),
                 )?
             }
@@ -71,7 +71,7 @@ impl Translator<'_, '_> {
     /// Hands values of any type to the run time.
     pub(super) fn apply(&mut self, purpose: Purpose, args: &[Sym], result: &Shape) -> Flow<Sym> {
         let call = self.site(purpose, args, result)?;
-        let word = self.fallible_helper(helpers::apply as _, &call, word_range(result))?;
+        let word = self.fallible_helper(Call::of2(helpers::apply, call), word_range(result))?;
         Sym::from_word(word, result, false)
     }
 

@@ -6,6 +6,7 @@ use super::symbol::Sym;
 use super::walk::Changes;
 use super::{Translator, Unit};
 use crate::compile::machine::{Callee, Exit, Flow, Op, Stop};
+use crate::compile::runtime::Call;
 use crate::compile::runtime::Registers;
 use crate::compile::runtime::helpers::{self, Purpose};
 use crate::compile::shape::{Interval, Shape};
@@ -83,7 +84,7 @@ impl Translator<'_, '_> {
         let mut args = args.collect::<Flow<Vec<_>>>()?;
         self.slots = args.split_off(function.args.len());
 
-        let has_stack = self.helper(helpers::has_stack as _, &[], Interval::BOOL);
+        let has_stack = self.helper(Call::of0(helpers::has_stack, []), Interval::BOOL);
         self.code.guard(has_stack)?;
         self.burn_fuel(Span::default())?;
         let cached = function
@@ -91,7 +92,7 @@ impl Translator<'_, '_> {
             .then(|| self.site(Purpose::Cache, &args, &Shape::any(&function.returns)));
         let cached = cached.transpose()?;
         if let Some(call) = cached {
-            let is_known = self.fallible_helper(helpers::apply as _, &call, Interval::BOOL)?;
+            let is_known = self.fallible_helper(Call::of2(helpers::apply, call), Interval::BOOL)?;
             self.when(is_known, |t| {
                 let known = t.code.load(t.context, offset_of!(Registers, value), Interval::WORD);
                 t.code.end(Exit::Return(known));
@@ -101,7 +102,10 @@ impl Translator<'_, '_> {
         let result = self.inline(function, args)?;
         let result = self.word(&result)?;
         if let Some([site, args]) = cached {
-            self.fallible_helper(helpers::remember as _, &[site, args, result], Interval::WORD)?;
+            self.fallible_helper(
+                Call::of3(helpers::remember, [site, args, result]),
+                Interval::WORD,
+            )?;
         }
         self.code.end(Exit::Return(result));
         Ok(())

@@ -6,6 +6,7 @@ use super::merge::Form;
 use super::symbol::Sym;
 use super::{Frame, Label, Path, Translator};
 use crate::compile::machine::{Arith, BlockId, Exit, Flow, Reg, Stop};
+use crate::compile::runtime::Call;
 use crate::compile::runtime::{Registers, helpers};
 use crate::compile::shape::Interval;
 use crate::lang::ir::Span;
@@ -243,7 +244,7 @@ impl Translator<'_, '_> {
         self.fuel_burns += 1;
         self.seldom(is_empty, |t| {
             let place = [t.code.int(span.start), t.code.int(span.end)];
-            let carry_on = t.helper(helpers::refuel as _, &place, Interval::BOOL);
+            let carry_on = t.helper(Call::of2(helpers::refuel, place), Interval::BOOL);
             t.code.guard(carry_on)
         })
     }

@@ -4,6 +4,7 @@ use super::Translator;
 use super::symbol::Sym;
 use super::walk::{ANY_CHANGE, element};
 use crate::compile::machine::{Arith, Flow, Reg, Stop};
+use crate::compile::runtime::Call;
 use crate::compile::runtime::helpers;
 use crate::compile::shape::Interval;
 use crate::lang::ir::{BinaryOp, CompareOp, Expr, ExprKind, Type, UnaryOp};
@@ -232,7 +233,7 @@ impl Translator<'_, '_> {
     fn compare_in_memory(&mut self, a: &Sym, b: &Sym) -> Flow<Reg> {
         let (a, b) = (self.heap(a)?, self.heap(b)?);
         let args = [a.address, b.address, self.count(a.depth().max(b.depth()))];
-        Ok(self.helper(helpers::compare as _, &args, Interval::new(-1, 1)))
+        Ok(self.helper(Call::of3(helpers::compare, args), Interval::new(-1, 1)))
     }
 
     fn unary(&mut self, op: UnaryOp, operand: &Expr) -> Flow<Reg> {
@@ -286,7 +287,7 @@ impl Translator<'_, '_> {
                 let range =
                     if self.code.range(base).low >= 0 { Interval::NATURAL } else { Interval::WORD };
                 let args = [self.code.narrow(base)?, self.code.narrow(exponent)?];
-                self.fallible_helper(helpers::power as _, &args, range)
+                self.fallible_helper(Call::of2(helpers::power, args), range)
             }
         }
     }

@@ -7,6 +7,7 @@ use super::places::MOST_CHOICES;
 use super::symbol::{HeapList, MOST_ITEMS, Packing, Sym, word_range};
 use crate::compile::machine::{Arith, Flow, Reg, Stop};
 use crate::compile::runtime::helpers;
+use crate::compile::runtime::{Call, Handle};
 use crate::compile::shape::{Interval, Shape};
 use crate::lang::ir::{SliceBounds, Span};
 
@@ -121,14 +122,13 @@ impl Translator<'_, '_> {
     /// Calls a helper that takes the depth last, and gives a list.
     fn new_heap(
         &mut self,
-        helper: *const (),
-        args: &[Reg],
+        call: impl FnOnce(Reg) -> Call<Option<Handle>>,
         len: Interval,
         item: Shape,
     ) -> Flow<Sym> {
-        let args = [args, &[self.count(1 + item.depth())]].concat();
+        let depth = self.count(1 + item.depth());
         Ok(Sym::Heap(HeapList {
-            address: self.list_helper(helper, &args)?,
+            address: self.list_helper(call(depth))?,
             len,
             item,
             frozen: false,
@@ -142,7 +142,11 @@ impl Translator<'_, '_> {
         }
         let (a, b) = (self.heap(a)?, self.heap(b)?);
         let len = lengths(a.len.low + b.len.low, a.len.high + b.len.high);
-        self.new_heap(helpers::concatenate as _, &[a.address, b.address], len, a.item.hull(&b.item))
+        self.new_heap(
+            |depth| Call::of3(helpers::concatenate, [a.address, b.address, depth]),
+            len,
+            a.item.hull(&b.item),
+        )
     }
 
     pub(super) fn repeated(&mut self, list: &Sym, times: Reg) -> Flow<Sym> {
@@ -158,7 +162,11 @@ impl Translator<'_, '_> {
         }
         let (list, range) = (self.heap(list)?, self.code.range(times));
         let len = lengths(list.len.low * range.low, list.len.high * range.high);
-        self.new_heap(helpers::repeat as _, &[list.address, times], len, list.item)
+        self.new_heap(
+            |depth| Call::of3(helpers::repeat, [list.address, times, depth]),
+            len,
+            list.item,
+        )
     }
 
     /// Takes over both the list and the item.
@@ -172,7 +180,7 @@ impl Translator<'_, '_> {
             return Ok(Sym::Items(items));
         }
         let (word, mut list) = (self.word(item)?, self.own(&list)?);
-        self.list_helper(helpers::push as _, &[list.address, word])?;
+        self.list_helper(Call::of2(helpers::push, [list.address, word]))?;
         list.len = lengths(list.len.low + 1, list.len.high + 1);
         list.item = list.item.hull(&self.shape(item)?);
         Ok(Sym::Heap(list))
@@ -213,8 +221,7 @@ impl Translator<'_, '_> {
             list.len.high - removed.low + new.len.high,
         );
         self.new_heap(
-            helpers::splice as _,
-            &[list.address, start, stop, new.address],
+            |depth| Call::of5(helpers::splice, [list.address, start, stop, new.address, depth]),
             len,
             list.item.hull(&new.item),
         )
@@ -285,8 +292,9 @@ impl Translator<'_, '_> {
             return Ok(Sym::list(items.collect::<Flow<_>>()?));
         }
         let list = self.heap(list)?;
-        let (range, args) = (self.code.range(len), [list.address, first, self.code.int(step), len]);
-        self.new_heap(helpers::slice as _, &args, lengths(range.low, range.high), list.item)
+        let (range, step) = (self.code.range(len), self.code.int(step));
+        let slice = |depth| Call::of5(helpers::slice, [list.address, first, step, len, depth]);
+        self.new_heap(slice, lengths(range.low, range.high), list.item)
     }
 
     /// Takes over `list`.
@@ -342,10 +350,11 @@ impl Translator<'_, '_> {
         }
         let source = self.heap(list)?;
         let args = [source.address, self.count(source.depth())];
-        let args = [self.list_helper(helpers::copy as _, &args)?, self.code.int(unique)];
+        let (copy, flag) =
+            (self.list_helper(Call::of2(helpers::copy, args))?, self.code.int(unique));
         let len =
             lengths(if unique { source.len.low.min(1) } else { source.len.low }, source.len.high);
-        self.new_heap(helpers::sort as _, &args, len, source.item)
+        self.new_heap(|depth| Call::of3(helpers::sort, [copy, flag, depth]), len, source.item)
     }
 }
 

@@ -33,6 +33,7 @@ use super::layout::Layout;
 use super::machine::{BlockId, Callee, Flow, Function, Op, Reg, Stop};
 use super::runtime::helpers::CallSite;
 use super::runtime::{Arena, Registers};
+use super::runtime::{Call, Handle, Word};
 use super::shape::{Interval, Shape};
 use crate::game::Budget;
 use crate::lang::ir::{Program, Variable};
@@ -229,14 +230,14 @@ impl Translator<'_, '_> {
     }
 
     /// Calls a helper with the context and these words.
-    fn helper(&mut self, address: *const (), args: &[Reg], result: Interval) -> Reg {
-        let args = [&[self.context], args].concat();
-        self.code.pin(Op::Call(Callee::Helper(address.expose_provenance()), args), result)
+    fn helper<R: Word>(&mut self, call: Call<R>, result: Interval) -> Reg {
+        let (address, args) = call.with_context(self.context);
+        self.code.pin(Op::Call(Callee::Helper(address), args), result)
     }
 
     /// Calls a helper that may set `failed`.
-    fn fallible_helper(&mut self, address: *const (), args: &[Reg], result: Interval) -> Flow<Reg> {
-        let word = self.helper(address, args, Interval::WORD);
+    fn fallible_helper(&mut self, call: Call<i64>, result: Interval) -> Flow<Reg> {
+        let word = self.helper(call, Interval::WORD);
         self.check_failed()?;
         self.code.assume(word, result)
     }
@@ -248,8 +249,8 @@ impl Translator<'_, '_> {
     }
 
     /// Calls a helper that gives a list, or 0 if it cannot.
-    fn list_helper(&mut self, address: *const (), args: &[Reg]) -> Flow<Reg> {
-        let list = self.helper(address, args, Interval::WORD);
+    fn list_helper(&mut self, call: Call<Option<Handle>>) -> Flow<Reg> {
+        let list = self.helper(call, Interval::WORD);
         let made = self.code.truth(list);
         self.code.guard(made)?;
         Ok(list)

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::Translator;
 use super::symbol::{HeapList, Packing, Sym};
 use crate::compile::machine::{Arith, Flow, Reg, Stop};
+use crate::compile::runtime::Call;
 use crate::compile::runtime::{Header, helpers};
 use crate::compile::shape::{Interval, Shape};
 use crate::lang::ir::{Expr, Mutation, Place, Target, Variable};
@@ -169,13 +170,13 @@ impl Translator<'_, '_> {
         let mut list = self.heap(sym)?;
         let args = [list.address, self.count(list.depth())];
         if list.frozen {
-            list.address = self.list_helper(helpers::copy as _, &args)?;
+            list.address = self.list_helper(Call::of2(helpers::copy, args))?;
         } else if let Sym::Heap(_) = sym {
             let owned = self.code.var(Interval::WORD);
             self.code.set(owned, list.address);
             let shared = self.code.load(list.address, offset_of!(Header, shared), Interval::BOOL);
             self.seldom(shared, |t| {
-                let copy = t.list_helper(helpers::copy as _, &args)?;
+                let copy = t.list_helper(Call::of2(helpers::copy, args))?;
                 t.code.set(owned, copy);
                 Ok(())
             })?;

@@ -4,6 +4,7 @@ use super::Translator;
 use super::symbol::{MOST_ITEMS, Sym};
 use crate::compile::layout::{FieldLayout, Layout, Slot, item_slots};
 use crate::compile::machine::{Cell, Flow, Reg, Stop};
+use crate::compile::runtime::Call;
 use crate::compile::runtime::helpers;
 use crate::compile::shape::{Interval, Shape};
 
@@ -29,7 +30,11 @@ impl Translator<'_, '_> {
                 self.read_cells(&field.shape, &field.slots, &words)?
             } else {
                 let args = [self.address_of(field), key, self.count(layout.words)];
-                Sym::from_word(self.list_helper(helpers::unpack as _, &args)?, &field.shape, false)?
+                Sym::from_word(
+                    self.list_helper(Call::of3(helpers::unpack, args))?,
+                    &field.shape,
+                    false,
+                )?
             };
             self.slots.push(value);
         }
@@ -95,7 +100,7 @@ impl Translator<'_, '_> {
         words.iter().enumerate().for_each(|(at, &word)| self.code.store(key, 8 * at, word));
         for (field, list) in in_arena {
             let args = [self.address_of(field), list, key, self.count(layout.words)];
-            let fits = self.helper(helpers::pack as _, &args, Interval::BOOL);
+            let fits = self.helper(Call::of4(helpers::pack, args), Interval::BOOL);
             self.code.guard(fits)?;
         }
         Ok(words)

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::Translator;
 use crate::compile::machine::{Arith, Cell, Flow, Reg, Stop, WIDEST};
+use crate::compile::runtime::Call;
 use crate::compile::runtime::{Header, helpers};
 use crate::compile::shape::{Interval, Shape, bit_length};
 use crate::lang::{List, Value};
@@ -222,7 +223,7 @@ impl Translator<'_, '_> {
             },
             Sym::Range { start, step, len, items } if items.within(Interval::WORD) => {
                 let args = [self.code.narrow(*start)?, self.code.int(*step), *len];
-                self.list_helper(helpers::progression as _, &args)?
+                self.list_helper(Call::of3(helpers::progression, args))?
             }
             Sym::Items(items) => {
                 let words = items.iter().map(|item| self.word(item)).collect::<Flow<Vec<_>>>()?;
@@ -237,7 +238,7 @@ impl Translator<'_, '_> {
     /// A new list of these words.
     pub(super) fn word_list(&mut self, words: &[Reg]) -> Flow<Reg> {
         let len = self.count(words.len());
-        let list = self.list_helper(helpers::new_list as _, &[len])?;
+        let list = self.list_helper(Call::of1(helpers::new_list, [len]))?;
         for (index, &word) in words.iter().enumerate() {
             self.code.store(list, size_of::<Header>() + 8 * index, word);
         }

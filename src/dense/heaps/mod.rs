@@ -12,7 +12,7 @@ use super::tracer::Tracer;
 use super::trend::Trend;
 use crate::compile::Variant;
 use crate::game::{Budget, Error, ErrorKind, Result};
-use crate::lang::{Machine, Position, Program, Type, Value};
+use crate::lang::{Machine, Position, Type, Value};
 use crate::solve::{HeapValues, Period};
 
 /// Smaller heaps are left to the general solver, which starts sooner.
@@ -21,7 +21,7 @@ const SMALLEST_HEAP: u128 = 256;
 const LARGEST_UNSPLIT: u128 = 1 << 26;
 const LARGEST_HEAP: u128 = 1 << 31;
 /// How far a period is looked for, when a heap is larger than that.
-const LONGEST_WAIT: usize = 1 << 25;
+const LONGEST_WAIT: u128 = 1 << 25;
 /// The moves that the interpreter may make, in heaps that are too small to be regular.
 const MOST_INTERPRETED: usize = 1 << 23;
 
@@ -36,54 +36,85 @@ pub(crate) struct Heaps {
 }
 
 impl Heaps {
-    /// Whether a position is one integer, and the game may have Grundy values.
-    pub fn may_suit(program: &Program) -> bool {
-        super::is_plain(program) && matches!(&program.fields[..], [only] if only.ty == Type::Int)
+    pub fn new(variant: &Variant, budget: &Budget) -> Result<Self, Obstacle> {
+        super::confirm_plain(variant)?;
+        if !matches!(&variant.program().fields[..], [only] if only.ty == Type::Int) {
+            return Err("a position is not one integer");
+        }
+        let (variant, budget) = (variant.clone(), budget.clone());
+        Ok(Self { variant, budget, values: None, period: None, next_look: 64 })
     }
 
-    pub fn new(variant: &Variant, budget: &Budget) -> Option<Self> {
-        let suits = Self::may_suit(variant.program()) && !variant.misere && !budget.counts_effort();
-        let (variant, budget) = (variant.clone(), budget.clone());
-        suits.then_some(Self { variant, budget, values: None, period: None, next_look: 64 })
+    /// Why a heap was left unsolved.
+    pub fn obstacle(&self) -> Obstacle {
+        match self.values {
+            Some(Err(obstacle)) => obstacle,
+            Some(Ok(_)) => "the heap is too large, and no period is proved",
+            None => "the heap is small",
+        }
+    }
+
+    /// The period, if one has been proved.
+    pub fn period(&self) -> Option<Period> {
+        self.period
     }
 
     /// `None` if the general solver is the one to ask.
-    pub fn grundy(&mut self, position: &Position) -> Result<Option<i64>> {
-        let heap = position.fields[0].as_i128().and_then(|heap| u128::try_from(heap).ok());
-        let Some(mut heap) = heap.filter(|&it| it >= SMALLEST_HEAP || self.values.is_some()) else {
+    pub fn grundy(&mut self, heap: u128) -> Result<Option<u16>> {
+        if heap < SMALLEST_HEAP && self.values.is_none() {
             return Ok(None);
-        };
-        if self.variant.program().is_octal {
-            let up_to = if heap > LARGEST_HEAP { LONGEST_WAIT } else { heap as usize };
-            match self.proved_period(up_to)? {
-                Some(period) => heap = period.reduce(heap) as u128,
-                None if heap > LARGEST_HEAP => {
-                    let message = format!("this heap is too large, and no period shows by {up_to}");
-                    return Err(Error::new(ErrorKind::Limit, message));
-                }
-                None => {}
-            }
         }
-        Ok(self.up_to(heap)?.map(|values| values[heap as usize].into()))
+        let heap = self.period_for(heap)?.map_or(heap, |period| period.reduce(heap) as u128);
+        Ok(self.up_to(heap)?.map(|values| values[heap as usize]))
+    }
+
+    /// Looks for a proof of a period for as long as a question about this heap is worth.
+    pub fn period_for(&mut self, heap: u128) -> Result<Option<Period>> {
+        let Some(known) = self.known()? else { return Ok(None) };
+        let (splits, is_far) = (!known.moves.splits.is_empty(), heap > largest_heap(known));
+        let up_to = if is_far { (heap / 64).min(LONGEST_WAIT) } else { heap };
+        let period = self.proved_period(up_to as usize)?;
+        if period.is_none() && is_far && splits {
+            // The general solver would need every smaller heap too.
+            let message = format!("a heap of {heap} is too large, and no period is proved");
+            return Err(Error::new(ErrorKind::Limit, message)
+                .help("`mexer period` looks for one that is only seen, which a theory can use"));
+        }
+        Ok(period)
+    }
+
+    fn known(&mut self) -> Result<Option<&mut HeapValues>> {
+        if self.values.is_none() {
+            let begun = begin(&self.variant, &self.budget);
+            // What a cap cut short must not be remembered as an obstacle.
+            self.budget.poll()?;
+            self.values = Some(begun);
+        }
+        Ok(self.values.as_mut().and_then(|values| values.as_mut().ok()))
     }
 
     /// The values from 0 to `heap`, if this method can give them.
     pub fn up_to(&mut self, heap: u128) -> Result<Option<&[u16]>> {
-        let Self { variant, budget, values, .. } = self;
-        let found = values.get_or_insert_with(|| begin(variant, budget));
-        let Ok(known) = found else { return budget.poll().map(|()| None) };
-        if heap > if known.moves.splits.is_empty() { LARGEST_UNSPLIT } else { LARGEST_HEAP } {
+        if self.known()?.is_none_or(|known| heap > largest_heap(known)) {
             return Ok(None);
-        } else if !known.extend_to(heap as usize + 1, budget)? {
-            *found = Err("a Grundy value is too large");
         }
-        Ok(found.as_ref().ok().map(|known| &known.values()[..=heap as usize]))
+        if let Some(Ok(known)) = &mut self.values
+            && !known.extend_to(heap as usize + 1, &self.budget)?
+        {
+            self.values = Some(Err("a Grundy value is too large"));
+        }
+        Ok(self.known()?.map(|known| &known.values()[..=heap as usize]))
     }
 
     /// Finds values up to `heap`, but stops soon after they prove a period.
     pub fn proved_period(&mut self, heap: usize) -> Result<Option<Period>> {
-        while self.period.is_none() && self.next_look <= heap {
-            self.period = self.period_by(self.next_look)?.filter(|found| found.proof.is_some());
+        let is_provable = self.known()?.is_some_and(|known| Period::is_provable(&known.moves));
+        while is_provable && self.period.is_none() && self.next_look <= heap {
+            let found = self.period_by(self.next_look).map_err(|error| {
+                error
+                    .during(|| format!("it was seeking a period in heaps up to {}", self.next_look))
+            })?;
+            self.period = found.filter(|found| found.proof.is_some());
             self.next_look += self.next_look / 8;
         }
         Ok(self.period)
@@ -108,23 +139,26 @@ impl Heaps {
 
     /// Sentences for `--explain`.
     pub fn explain(&self) -> Vec<String> {
-        let method = self.values.iter().map(|found| match found {
-            Ok(known) if known.moves.splits.is_empty() => format!(
+        let method = self.values.iter().flatten().map(|known| match known.moves.splits.is_empty() {
+            true => format!(
                 "A heap has a fixed list of moves, so the Grundy values of {} heaps were found in order.",
                 known.values().len()
             ),
-            Ok(known) => format!(
+            false => format!(
                 "Moves take a fixed number and split the rest, so {} heaps were solved by sparse space, with {} rare.",
                 known.values().len(),
                 known.rare_heaps()
             ),
-            Err(obstacle) => format!("Sparse space does not apply, since {obstacle}."),
         });
         let period = self.period.map(|Period { period, preperiod, .. }| {
             format!("The values are proved to have period {period} from {preperiod} on.")
         });
         method.chain(period).collect()
     }
+}
+
+fn largest_heap(known: &HeapValues) -> u128 {
+    if known.moves.splits.is_empty() { LARGEST_UNSPLIT } else { LARGEST_HEAP }
 }
 
 /// The shape of the moves, and by the interpreter the values of heaps that are too small for it.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Heaps;
 use crate::compile::Variant;
-use crate::engine::{Referee, RuleReferee, Values};
-use crate::game::{Budget, Goal};
+use crate::engine::{MoveGenerator, RuleMoves, Values};
+use crate::game::{Budget, Goal, Pace};
 use crate::lang::{Position, Setup, Value, load_text};
 use crate::solve::Method;
 
@@ -57,10 +57,10 @@ fn the_shape_found_is_that_of_the_rules() {
         let mut heaps = Heaps::new(&variant, &budget).unwrap();
         let Some(values) = heaps.up_to(120).unwrap() else { continue };
         shaped += 1;
-        let mut engine = RuleReferee::new(variant, budget.clone()).engine(Method::Search);
+        let mut engine = RuleMoves::new(variant, budget.clone()).engine(Method::Search, Pace::Full);
         for (heap, &value) in (0..).zip(values) {
             let position = Position::new(vec![Value::Int(heap)], Default::default());
-            let plain = Values::<RuleReferee>::worth(&mut engine, &position, Goal::Grundy).unwrap();
+            let plain = Values::<RuleMoves>::worth(&mut engine, &position, Goal::Grundy).unwrap();
             assert_eq!(plain.value, i64::from(value), "at {heap} in\n{text}");
         }
     }

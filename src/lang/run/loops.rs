@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{BOXED, Flow, Run};
-use crate::game::{Error, Result, Signal};
+use crate::game::{Error, Result};
 use crate::lang::ir::{Builtin, Clause, Expr, ExprKind, Fold, Lane, Span, Stmt, Target};
 use crate::lang::ops::reduction::Reduction;
 use crate::lang::ops::{builtins, misfit, sequence};
@@ -21,6 +21,17 @@ pub enum Cursor {
     /// With an offset in bytes.
     Text(Arc<Text>, usize),
     Char(Option<char>),
+}
+
+impl Cursor {
+    /// Passes over all but the last `count` items of a range or a list.
+    pub(super) fn skip_to_last(&mut self, count: usize) {
+        match self {
+            Self::Ascending { next, last } => *next = last.saturating_sub(count as i64).max(*next),
+            Self::List(list, at) => *at = list.len().saturating_sub(count).max(*at),
+            Self::Text(..) | Self::Char(_) => {}
+        }
+    }
 }
 
 impl Run<'_> {
@@ -158,7 +169,7 @@ impl Run<'_> {
     #[cold]
     pub(super) fn blame_loop(&self, error: Error, span: Span, began: u64) -> Error {
         let used = self.meter.tally.steps.saturating_sub(began);
-        if error.is(Signal::Steps) && used > self.meter.budget.steps() / 2 {
+        if self.meter.is_out_of_steps() && used > self.meter.budget.steps() / 2 {
             return self.program.sources.place(error, span);
         }
         self.fail(error, span)

@@ -10,6 +10,7 @@ use super::console::{Contest, Silence};
 use super::{Oracle, Run, Setup, Workspace};
 use crate::game::{Budget, Error, ErrorKind, Player, Result};
 use crate::lang::ir::Thunk;
+use crate::lang::value::Stopped;
 use crate::lang::{Claimed, Move, Played, Position, Value};
 
 /// Runs one game's rules, on one thread. It stays usable after an error.
@@ -33,9 +34,21 @@ impl Machine {
         self.workspace.tally.steps
     }
 
-    /// Past this many steps, calls fail with `Signal::WorthCompiling` whenever they poll.
-    pub fn pause_at(&mut self, steps: Option<u64>) {
-        self.workspace.tally.pause_at = steps;
+    /// Does some work, or gives `None` soon after it has taken so many steps.
+    pub fn within<T>(
+        &mut self,
+        steps: Option<u64>,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.workspace.tally.pause_at = steps.map(|steps| self.steps_run() + steps);
+        let result = work(self);
+        self.workspace.tally.pause_at = None;
+        self.workspace.unless(Stopped::Paused, result)
+    }
+
+    /// Whether the latest call failed by passing the limit on loop steps.
+    pub fn ran_out_of_steps(&self) -> bool {
+        self.workspace.tally.stopped == Some(Stopped::OutOfSteps)
     }
 
     /// The start position, with the `given` fields in place of their defaults. Without a `player`,
@@ -50,6 +63,16 @@ impl Machine {
         self.at(&origin, |run| run.start(given, player.is_some()))
     }
 
+    /// The same, but `None` if a `require` refuses it.
+    pub fn start_if_allowed(
+        &mut self,
+        given: &[(usize, Value)],
+        player: impl Into<Option<Player>>,
+    ) -> Result<Option<Position>> {
+        let start = self.start(given, player);
+        self.workspace.unless(Stopped::Refused, start)
+    }
+
     /// What the first end rule that holds gives the mover: -1, 0 or 1, a score, or 0 for `end`.
     pub fn ending(&mut self, position: &Position) -> Result<Option<i64>> {
         self.at(position, |run| run.ending())
@@ -61,7 +84,18 @@ impl Machine {
         position: &Position,
         visit: &mut dyn FnMut(Move, Played) -> ControlFlow<()>,
     ) -> Result<()> {
+        self.moves_near_ends(position, usize::MAX, visit)
+    }
+
+    /// Those of the moves whose arguments lie within `reach` of an end of their ranges.
+    pub fn moves_near_ends(
+        &mut self,
+        position: &Position,
+        reach: usize,
+        visit: &mut dyn FnMut(Move, Played) -> ControlFlow<()>,
+    ) -> Result<()> {
         self.at(position, |run| {
+            run.reach = reach;
             let rules = &run.program.moves;
             let mut named: Option<(usize, Arc<str>)> = None;
             run.each_move(&mut |rule, args, played| {

@@ -21,8 +21,9 @@ use hashbrown::HashMap;
 
 use super::ir::{Expr, ExprKind, Program, Span, Thunk, Variable};
 use super::ops::{Meter, Tally};
+use super::value::Stopped;
 use super::{Claimed, Position, Value};
-use crate::game::{Budget, Error, Player, Result, Signal};
+use crate::game::{Budget, Error, Player, Result};
 use console::Console;
 pub(crate) use console::Oracle;
 pub(crate) use machine::Machine;
@@ -70,6 +71,8 @@ struct Run<'a> {
     stuck: Option<bool>,
     /// Where the running move's frame starts, which an error in a call does not disturb.
     rule_base: usize,
+    /// How far from its ends a range of arguments is tried.
+    reach: usize,
     effects: Effects,
     claims: Vec<(usize, Claimed)>,
     console: &'a mut dyn Console,
@@ -91,6 +94,14 @@ enum Flow {
 }
 
 impl Workspace {
+    /// `None` if the latest call failed for this reason.
+    fn unless<T>(&self, reason: Stopped, result: Result<T>) -> Result<Option<T>> {
+        match result {
+            Err(_) if self.tally.stopped == Some(reason) => Ok(None),
+            result => result.map(Some),
+        }
+    }
+
     #[inline]
     fn run<T>(
         &mut self,
@@ -115,6 +126,7 @@ impl Workspace {
             player: origin.player,
             stuck: None,
             rule_base: 0,
+            reach: usize::MAX,
             effects: Effects::default(),
             claims: Vec::new(),
             console,
@@ -172,7 +184,7 @@ impl Run<'_> {
     #[cold]
     #[inline(never)]
     fn fail(&self, error: Error, span: Span) -> Error {
-        if error.is(Signal::Steps) {
+        if self.meter.is_out_of_steps() {
             self.stalled_at.set(self.stalled_at.get().or(Some(span)));
             return error;
         }

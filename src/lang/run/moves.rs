@@ -88,7 +88,12 @@ impl Run<'_> {
         let is_last = slot + 1 == rule.args.len();
         // They wait for the first value, since a guard is not tested where a range is empty.
         let mut untested = if is_last { rule.hoisted() } else { 0 };
+        let mut tried = 0;
         while let Some(packed) = self.advance(&mut cursor) {
+            tried += 1;
+            if tried == self.reach {
+                cursor.skip_to_last(self.reach);
+            }
             let value = self.unpack(packed);
             if value.as_list().is_some() {
                 self.meter.admit_text(&value).map_err(|error| self.fail(error, range.span))?;

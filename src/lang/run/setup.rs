@@ -6,8 +6,9 @@ use super::console::Silence;
 use super::fields::SIGNED_64;
 use super::stmt::as_message;
 use super::{Run, Workspace};
-use crate::game::{Budget, Error, ErrorKind, Player, Result, Signal};
+use crate::game::{Budget, Error, ErrorKind, Player, Result};
 use crate::lang::ir::{Program, Require, Span, StartPlayer, Thunk};
+use crate::lang::value::Stopped;
 use crate::lang::{Position, Value};
 use crate::text::shortened;
 
@@ -16,6 +17,8 @@ pub(crate) struct Setup {
     pub program: Arc<Program>,
     pub params: Vec<Value>,
     /// Each is computed when first needed. Threads that race for one get the same value.
+    /// The params that were set, and so did not take their defaults.
+    pub given: Vec<(usize, Value)>,
     pub(super) consts: Vec<OnceLock<Value>>,
     bounds: Vec<Option<(i128, i128)>>,
 }
@@ -33,8 +36,28 @@ impl Setup {
         given: &[(usize, Value)],
         budget: &Budget,
     ) -> Result<Arc<Self>> {
-        let mut setup = Self::blank(program.clone());
-        let (mut workspace, nowhere) = (Workspace::default(), Position::default());
+        Self::build(program, given, budget, &mut Workspace::default())
+    }
+
+    /// The same, but `None` if a `require` refuses the params.
+    pub fn if_allowed(
+        program: Arc<Program>,
+        given: &[(usize, Value)],
+        budget: &Budget,
+    ) -> Result<Option<Arc<Self>>> {
+        let mut workspace = Workspace::default();
+        let built = Self::build(program, given, budget, &mut workspace);
+        workspace.unless(Stopped::Refused, built)
+    }
+
+    fn build(
+        program: Arc<Program>,
+        given: &[(usize, Value)],
+        budget: &Budget,
+        workspace: &mut Workspace,
+    ) -> Result<Arc<Self>> {
+        let (mut setup, nowhere) = (Self::blank(program.clone()), Position::default());
+        setup.given = given.to_vec();
         let mut requires = program.requires.iter().filter(|r| r.fields_read.is_none()).peekable();
         loop {
             let known = setup.params.len();
@@ -80,7 +103,7 @@ impl Setup {
     /// With no param set yet.
     pub(in crate::lang) fn blank(program: Arc<Program>) -> Self {
         let consts = program.consts.iter().map(|_| OnceLock::new()).collect();
-        Self { program, params: Vec::new(), consts, bounds: Vec::new() }
+        Self { program, params: Vec::new(), given: Vec::new(), consts, bounds: Vec::new() }
     }
 
     /// The declared bounds. They lie within `i64`, or within `u64`.
@@ -118,7 +141,8 @@ impl Run<'_> {
     }
 
     /// The error for a refused start. It quotes so many of the leading params and fields.
-    fn refusal(&self, message: String, span: Span, params: usize, fields: usize) -> Error {
+    fn refusal(&mut self, message: String, span: Span, params: usize, fields: usize) -> Error {
+        self.meter.tally.stopped = Some(Stopped::Refused);
         let param_names = self.program.params.iter().map(|param| &param.name);
         let params = param_names.zip(&self.vars.setup.params[..params]);
         let field_names = self.program.fields.iter().map(|field| &field.name);
@@ -126,9 +150,7 @@ impl Run<'_> {
         let read: Vec<_> =
             params.chain(fields).map(|(name, v)| format!("{name}={}", v.brief())).collect();
         let error = Error::new(ErrorKind::Input, message).at(self.program.sources.locate(span));
-        let error =
-            if read.is_empty() { error } else { error.note(format!("with {}", read.join(" "))) };
-        error.signalling(Signal::Refused)
+        if read.is_empty() { error } else { error.note(format!("with {}", read.join(" "))) }
     }
 
     fn start_player(&mut self, start: &StartPlayer) -> Result<Player> {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::*;
-use crate::game::{Limits, Signal};
+use crate::game::Limits;
 
 fn failure(source: &str, budget: &Budget) -> Error {
     exercise(source, budget).expect_err(&source[..source.len().min(80)])
@@ -105,7 +105,7 @@ fn all_work_counts_as_steps() {
         shared("show: print(A80)"),
     ] {
         let error = failure(&source, &BUDGET.with_steps(100_000));
-        assert!(error.is(Signal::Steps) && error.location().is_some(), "{error}");
+        assert!(error.message().contains("100000 steps") && error.location().is_some(), "{error}");
         assert_eq!(error.kind(), ErrorKind::Limit);
     }
 }
@@ -177,9 +177,7 @@ fn changes_in_place_take_linear_time() {
 #[test]
 fn a_paused_machine_goes_on() {
     let (mut machine, start) = game("state n = 0\nlose if sum(x for x in 1..100_000)");
-    machine.pause_at(Some(1000));
-    assert!(machine.ending(&start).unwrap_err().is(Signal::WorthCompiling));
-    machine.pause_at(None);
+    assert_eq!(machine.within(Some(1000), |machine| machine.ending(&start)).unwrap(), None);
     assert_eq!(machine.ending(&start).unwrap(), Some(-1));
 }
 
@@ -188,6 +186,6 @@ fn steps_are_paid_for_as_effort() {
     let budget = BUDGET.with_effort(250);
     let rules = program("lose if sum(x for x in 1..100)").unwrap();
     let (mut machine, start) = started(rules, &budget).unwrap();
-    let results = [(); 3].map(|()| machine.ending(&start).map_err(|e| e.is(Signal::EffortSpent)));
+    let results = [(); 3].map(|()| machine.ending(&start).map_err(|_| !budget.has_effort()));
     assert_eq!(results, [Ok(Some(-1)), Ok(Some(-1)), Err(true)]);
 }

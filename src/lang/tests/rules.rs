@@ -1,7 +1,7 @@
 //! What moves, end rules and the other declarations do.
 
 use super::*;
-use crate::game::{Kind, Signal};
+use crate::game::Kind;
 
 /// Each move from the start, with all that it leads to.
 fn moves(source: &str) -> Vec<String> {
@@ -117,11 +117,10 @@ fn settings_flow_into_later_defaults() {
         Setup::new(Arc::new(program(source).unwrap()), &[(0, Value::Int(5))], &BUDGET).unwrap();
     assert_eq!(setup.bounds(0), Some((0, 6)));
     let mut machine = Machine::new(setup, BUDGET.clone());
-    let mut start = |x| machine.start(&[(0, Value::Int(x))], Player::First);
-    assert_eq!(start(2).unwrap().fields, [2, 8].map(Value::Int));
-    assert!(start(7).unwrap_err().is(Signal::Refused));
-    let outside = start(8).unwrap_err();
-    assert!(outside.kind() == ErrorKind::Input && !outside.is(Signal::Refused));
+    let mut start = |x| machine.start_if_allowed(&[(0, Value::Int(x))], Player::First);
+    assert_eq!(start(2).unwrap().unwrap().fields, [2, 8].map(Value::Int));
+    assert_eq!(start(7).unwrap(), None);
+    assert_eq!(start(8).unwrap_err().kind(), ErrorKind::Input);
 }
 
 #[test]

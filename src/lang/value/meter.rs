@@ -1,15 +1,26 @@
 //! Counting steps, and asking the budget before memory is taken.
 
 use super::{Items, Value};
-use crate::game::{Budget, Error, ErrorKind, Result, Signal};
+use crate::game::{Budget, Error, ErrorKind, Result};
 
 const STEPS_BETWEEN_POLLS: u64 = 1 << 14;
+
+/// Why a call into the interpreter failed, where that is no fault in the rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::lang) enum Stopped {
+    OutOfSteps,
+    Paused,
+    /// A `require` refused the params or the start.
+    Refused,
+}
 
 /// The counts that outlast one call into the interpreter.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::lang) struct Tally {
     pub steps: u64,
     pub pause_at: Option<u64>,
+    /// Of the latest call.
+    pub stopped: Option<Stopped>,
     polled_at: u64,
     /// How many of the steps the budget's effort has paid for.
     paid: u64,
@@ -27,7 +38,8 @@ pub(in crate::lang) struct Meter<'a> {
 impl<'a> Meter<'a> {
     #[inline]
     pub fn new(budget: &'a Budget, tally: Tally) -> Self {
-        let mut meter = Self { budget, tally, deadline: 0, stop: 0 };
+        let mut meter =
+            Self { budget, tally: Tally { stopped: None, ..tally }, deadline: 0, stop: 0 };
         meter.restart();
         meter
     }
@@ -67,20 +79,24 @@ impl<'a> Meter<'a> {
         if self.tally.steps > self.deadline {
             // Work that was refused was not done.
             self.tally.steps = self.deadline;
+            self.tally.stopped = Some(Stopped::OutOfSteps);
             let message = format!("this did not finish within {} steps", self.budget.steps());
             return Err(Error::new(ErrorKind::Limit, message)
-                .help("if it is slow and not endless, raise --steps")
-                .signalling(Signal::Steps));
+                .help("if it is slow and not endless, raise --steps"));
         }
         self.tally.polled_at = self.tally.steps;
         self.aim();
         self.budget.poll()?;
         self.pay()?;
         if self.tally.pause_at.is_some_and(|pause| self.tally.steps > pause) {
-            return Err(Error::new(ErrorKind::Limit, "the interpreter was paused")
-                .signalling(Signal::WorthCompiling));
+            self.tally.stopped = Some(Stopped::Paused);
+            return Err(Error::new(ErrorKind::Limit, "the interpreter was paused"));
         }
         Ok(())
+    }
+
+    pub fn is_out_of_steps(&self) -> bool {
+        self.tally.stopped == Some(Stopped::OutOfSteps)
     }
 
     /// Passes the steps run since the last payment to the budget's effort.

@@ -14,7 +14,7 @@ use num_traits::ToPrimitive;
 use super::ir::{Setting, Type};
 pub(crate) use list::List;
 pub(super) use list::{Items, Progression};
-pub(super) use meter::{Meter, Tally};
+pub(super) use meter::{Meter, Stopped, Tally};
 pub(crate) use text::{Char, Text};
 
 /// Equality, order and hash go by content, whatever the representation.

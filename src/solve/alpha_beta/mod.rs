@@ -18,7 +18,7 @@ const BYTES_A_THREAD: u64 = 2 << 20;
 
 const TABLE_GROWTH: usize = 4;
 
-/// Why a game is better left to memoized search.
+/// Why a game is better left to another method.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Retreat {
     TooDeep,
@@ -26,6 +26,7 @@ pub(super) enum Retreat {
     LargeScores,
     /// The same positions keep being searched with different targets.
     Repetitive,
+    Cycle,
 }
 
 pub(super) type Attempt<T> = Result<Result<T, Retreat>>;
@@ -40,8 +41,9 @@ pub(super) struct AlphaBeta<K> {
 
 impl<K: Key> AlphaBeta<K> {
     /// `goal` is an outcome or a score.
-    pub fn new(crew: &Crew<K>, goal: Goal) -> Result<Self> {
-        let shared = Shared::new(goal, Table::new(crew.tuning.first_table_bytes, &crew.budget)?);
+    pub fn new(crew: &Crew<K>, goal: Goal, is_cycle_fatal: bool) -> Result<Self> {
+        let table = Table::new(crew.tuning.first_table_bytes, &crew.budget)?;
+        let shared = Shared::new(goal, is_cycle_fatal, table);
         let grow_at = shared.table.comfortable_load();
         Ok(Self { shared, searchers: vec![Searcher::new(crew)], first_root: None, grow_at })
     }
@@ -114,7 +116,9 @@ impl<K: Key> AlphaBeta<K> {
                     Err(Stop::Failed(error)) => Err(error),
                 }
             })?;
-            if let Some(result) = results.into_iter().flatten().min_by_key(Result::is_err) {
+            if results.contains(&Some(Err(Retreat::Cycle))) {
+                return Ok(Err(Retreat::Cycle));
+            } else if let Some(result) = results.into_iter().flatten().min_by_key(Result::is_err) {
                 return Ok(result);
             }
         }

@@ -145,6 +145,9 @@ impl<K: Key> Searcher<K> {
         if self.on_line[mark] > 0
             && let Some(at) = self.line.iter().position(|&(earlier, _)| earlier == key)
         {
+            if !shared.is_cycle_fatal {
+                return Err(Stop::Retreat(Retreat::Cycle));
+            }
             let cycle: Vec<_> = self.line[at..].iter().map(|&(key, _)| key).collect();
             return Err(backup::cycle_error(&*worker.space, shared.goal, &cycle).into());
         }

@@ -9,6 +9,8 @@ const CLAIMS: usize = 1 << 12;
 
 pub(super) struct Shared<K> {
     pub goal: Goal,
+    /// No other method can take over if play cycles.
+    pub is_cycle_fatal: bool,
     pub table: Table<K>,
     pub stop: AtomicBool,
     /// Positions put in the table, and returns to those that were there.
@@ -21,9 +23,9 @@ pub(super) struct Shared<K> {
 }
 
 impl<K: Key> Shared<K> {
-    pub fn new(goal: Goal, table: Table<K>) -> Self {
+    pub fn new(goal: Goal, is_cycle_fatal: bool, table: Table<K>) -> Self {
         let (stop, added, repeats) = Default::default();
-        Self { goal, table, stop, added, repeats, pause_at: 0, claims: Vec::new() }
+        Self { goal, is_cycle_fatal, table, stop, added, repeats, pause_at: 0, claims: Vec::new() }
     }
 
     pub fn expect_threads(&mut self) {

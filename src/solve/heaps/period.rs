@@ -19,6 +19,9 @@ fn matching_tails<T: PartialEq>(values: &[T], budget: &Budget) -> Result<Vec<u32
     let (len, back) = (values.len(), |index: usize| &values[values.len() - 1 - index]);
     let (mut tails, mut left, mut right) = (vec![0u32; len], 0, 0usize);
     for shift in 1..len {
+        if shift.is_multiple_of(1 << 20) {
+            budget.poll()?;
+        }
         let mut tail = right.saturating_sub(shift).min(tails[shift - left] as usize);
         while shift + tail < len && back(tail) == back(shift + tail) {
             tail += 1;
@@ -48,6 +51,11 @@ impl Period {
         let proved = reach.and_then(|_| (1..len).map(at).find(|found| found.proof.is_some()));
         let is_seen = |&period: &usize| 2 * tails[period] as usize >= len.max(16);
         Ok(proved.or_else(|| (1..len).find(is_seen).map(at)))
+    }
+
+    /// Whether the theorem applies to these moves.
+    pub fn is_provable(moves: &HeapMoves) -> bool {
+        Reach::of(moves).is_some()
     }
 
     /// A period of the differences between successive values.

@@ -5,12 +5,9 @@
 //! part can give a common value, and a rare value is usually given by one of the first few splits.
 //! The mask affects only speed.
 
-use std::sync::Mutex;
-use std::thread;
-
 use super::rows::{BLOCK, Bitmaps, Row, Taps, any_pair, transpose};
 use super::{HeapMoves, Split};
-use crate::game::{Budget, Result};
+use crate::game::{Budget, Result, pool};
 
 /// Rare values are sought for a whole block among this many parts of each split.
 const MOST_SAMPLED: usize = 4096;
@@ -162,14 +159,11 @@ impl HeapValues {
         let threads =
             (self.settled * self.rare_taps.len() / READS_A_THREAD).clamp(1, budget.threads());
         let share = self.settled.div_ceil(threads);
-        let shares = Mutex::new(rows[..self.settled].chunks_mut(share).enumerate());
-        let next = || shares.lock().ok()?.next();
-        let drain = || std::iter::from_fn(next).for_each(|(index, rows)| fill(index * share, rows));
-        thread::scope(|scope| {
-            // If the system refuses a thread, the others do its share.
-            (1..threads).for_each(|_| _ = thread::Builder::new().spawn_scoped(scope, drain));
-            drain();
-        });
+        let shares = rows[..self.settled].chunks_mut(share).enumerate();
+        pool::map(&mut vec![(); threads], shares, |(), (index, rows)| {
+            fill(index * share, rows);
+            Ok(())
+        })?;
         self.given.resize(rows.len() / 64, [0; 512]);
         for (given, rows) in self.given.iter_mut().zip(rows.chunks_exact(64)) {
             for (word, heaps) in given.as_chunks_mut().0.iter_mut().enumerate() {

@@ -8,7 +8,7 @@ use bincode::config::standard;
 use bincode::{Decode, Encode};
 
 use super::scratch::{Scratch, Shelf};
-use crate::game::{Error, ErrorKind, Result, Signal};
+use crate::game::{Error, ErrorKind, Result, is_out_of_range};
 
 /// The processes of a cluster, which all make the same series of exchanges.
 pub(crate) trait Peers: Send + Sync {
@@ -127,8 +127,7 @@ impl Site {
             }
         }
         if is_outgrown {
-            return Err(Error::new(ErrorKind::Limit, "a position outgrew its key")
-                .signalling(Signal::Outgrown));
+            return Err(Error::new(ErrorKind::Input, "a position outgrew its key"));
         }
         self.has_abandoned.store(false, Relaxed);
         Ok(items)
@@ -139,14 +138,14 @@ impl Site {
         if let Some(peers) =
             self.peers.as_ref().filter(|_| !self.has_abandoned.swap(false, Relaxed))
         {
-            let message = match error.is(Signal::Outgrown) {
+            let message = match is_out_of_range(&error) {
                 true => Message::<()>::Outgrown,
                 false => Message::Failed(error.kind().is_cap(), error.to_string()),
             };
             let answers = peers.exchange(vec![encode(message); self.ranks()]).unwrap_or_default();
             // Wider keys are of no use if another rank has given up.
             let mut failures = answers.iter().filter_map(|bytes| match decode(bytes) {
-                Ok(Message::<()>::Failed(_, what)) if error.is(Signal::Outgrown) => Some(what),
+                Ok(Message::<()>::Failed(_, what)) if is_out_of_range(&error) => Some(what),
                 _ => None,
             });
             if let Some(what) = failures.next() {

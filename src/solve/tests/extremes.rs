@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::{METHODS, budget};
 use crate::game::{
     Budget, Children, Edge, Error, ErrorKind, Expanded, Expander, Goal, Kind, Limits, Player,
-    Result, Signal, Space, Traits, Worth,
+    Result, Space, Traits, Worth,
 };
 use crate::solve::alpha_beta::Retreat;
 use crate::solve::note::Note;
@@ -210,19 +210,19 @@ fn the_fault_reported_does_not_depend_on_threads() {
 }
 
 #[test]
-fn the_look_for_cycles_passes_on_signals_but_not_faults() {
+fn the_look_for_cycles_passes_on_a_position_out_of_range_but_not_faults() {
     // From 3, the first move wins after two more, and the second leads to the trouble at 9.
     let play = |key, index| (if index == 0 { key - 1 } else { 9 }, 0);
     fn moves(key: u64, trouble: Error) -> Result<u64> {
         [0, 1, 1, 2].get(key as usize).copied().ok_or(trouble)
     }
     let fault = |key| moves(key, Error::new(ErrorKind::Rules, "fault"));
-    let signal = |key| moves(key, Error::new(ErrorKind::Rules, "").signalling(Signal::Outgrown));
+    let misfit = |key| moves(key, Error::new(ErrorKind::Input, "out of range"));
     let worth = |moves| {
         Formula::new(Kind::Outcome, moves, play).solver(Method::Auto).worth(3, Goal::Outcome)
     };
     assert_eq!(worth(fault).unwrap(), Worth::plain(1));
-    assert!(worth(signal).unwrap_err().is(Signal::Outgrown));
+    assert_eq!(worth(misfit).unwrap_err().kind(), ErrorKind::Input);
 }
 
 #[test]

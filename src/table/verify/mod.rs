@@ -7,11 +7,10 @@ mod grounds;
 
 use std::fmt::Display;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use self::grounds::Trends;
-use super::{Entry, Examiner, Found, Reader, Table, threads};
-use crate::game::{Budget, Edge, Error, ErrorKind, Goal, Kind, Result, Traits, Value, Worth};
+use super::{Entry, Examiner, Found, Reader, Table};
+use crate::game::{Budget, Edge, Error, ErrorKind, Goal, Kind, Result, Traits, Value, Worth, pool};
 
 /// More decoded blocks than this do not help one thread.
 const MOST_KEPT: u64 = 1 << 30;
@@ -28,28 +27,14 @@ pub(crate) fn verify(
     let (positions, step) = (table.header.positions, table.header.block_len() as u64);
     let threads = budget.threads().min(table.blocks());
     let room = MOST_KEPT.min(budget.memory_left() / 2 / threads as u64);
-    let next = AtomicU64::new(0);
-    // Blocks are started in order and each is finished, so timing does not pick the error.
-    let shares = threads::each(vec![(); threads], |()| {
-        let mut audit = Audit::new(table, traits, examiner(), room, budget);
-        while let start = next.fetch_add(step, Relaxed)
-            && start < positions
-        {
-            let checked = (start..positions.min(start + step)).try_for_each(|at| audit.check(at));
-            budget.count_visited(step.min(positions - start));
-            if let Err(error) = checked {
-                next.store(positions, Relaxed);
-                return Err((start, error));
-            }
-        }
-        Ok((audit.ends, audit.trends))
-    });
-    if let Some((_, error)) = shares.iter().filter_map(|it| it.as_ref().err()).min_by_key(|it| it.0)
-    {
-        return Err(error.clone());
-    }
-    let (ends, trends) = (shares.into_iter().flatten())
-        .fold((0, Trends::ALL), |all, share| (all.0 + share.0, all.1.common(share.1)));
+    let mut audits: Vec<_> =
+        (0..threads.max(1)).map(|_| Audit::new(table, traits, examiner(), room, budget)).collect();
+    pool::map(&mut audits, (0..positions).step_by(step as usize), |audit, start| {
+        budget.count_visited(step.min(positions - start));
+        (start..positions.min(start + step)).try_for_each(|at| audit.check(at))
+    })?;
+    let ends: u64 = audits.iter().map(|audit| audit.ends).sum();
+    let trends = audits.into_iter().fold(Trends::ALL, |all, audit| all.common(audit.trends));
     if ends != table.header.ends {
         let stated = table.header.ends;
         return Err(wrong(table, format_args!("it has {ends} finished games, and says {stated}")));

@@ -8,7 +8,7 @@ use super::scope::{Outline, Scope};
 use super::variables::Variables;
 use super::{Doubt, Refutation, Status};
 use crate::compile::Variant;
-use crate::engine::RuleReferee;
+use crate::engine::RuleMoves;
 use crate::game::{Budget, Claim, Result};
 use crate::lang::{Move, Position, Span};
 use crate::theory::{Actual, Claimant, Counterexample, RuleClaimant};
@@ -105,15 +105,16 @@ impl Argument<'_, '_> {
                 return Ok(Doubt { position: Some(position), ..doubt }.into());
             }
             let (setup, budget) = (&model.variant.setup, self.budget);
-            let claims = RuleClaimant::new(setup, self.theory, budget).claims(&position)?;
+            let claims = RuleClaimant::new(setup, self.theory, budget, crate::game::Pace::Full)
+                .claims(&position)?;
             for (made, fails) in &failures {
                 if at.meets(fails)?
                     && let Some(actual) = self.induction.implied(made, &at)?
                     && let Some(claim) = wrong_claim(&claims, made.number, &actual)
                 {
-                    let referee = RuleReferee::new(model.variant.clone(), budget.clone());
+                    let generator = RuleMoves::new(model.variant.clone(), budget.clone());
                     let (number, line) = (made.number, Vec::new());
-                    let found = Counterexample { position, number, claim, actual, line, referee };
+                    let found = Counterexample { position, number, claim, actual, line, generator };
                     return Ok(Status::Refuted(Box::new(Refutation { found, is_pinned })));
                 }
             }

@@ -16,7 +16,7 @@ mod variables;
 
 use super::Counterexample;
 use crate::compile::Variant;
-use crate::engine::RuleReferee;
+use crate::engine::RuleMoves;
 use crate::game::{Budget, ErrorKind, Location, Result};
 use crate::lang::Position;
 use scope::Outline;
@@ -42,7 +42,7 @@ pub(crate) enum Status {
 }
 
 pub(crate) struct Refutation {
-    pub found: Counterexample<RuleReferee>,
+    pub found: Counterexample<RuleMoves>,
     /// The theory is right about everything that can follow this position, and so really wrong
     /// here. Otherwise it is wrong here or further on.
     pub is_pinned: bool,
@@ -76,7 +76,7 @@ pub(crate) fn prove(
     budget: &Budget,
 ) -> Result<Proof> {
     // One operation on diagrams can take minutes, and cannot be interrupted.
-    let owned = (variant.clone(), shape.clone(), budget.clone());
+    let owned = (variant.clone(), shape.clone(), budget.for_this_call());
     let argue = move || {
         let (variant, shape, budget) = &owned;
         budget.admit_untouched(LIBRARY_STACKS_BYTES)?;

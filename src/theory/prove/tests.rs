@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::{Status, prove};
 use crate::compile::Variant;
-use crate::engine::{Referee, RuleReferee, Values};
+use crate::engine::{MoveGenerator, RuleMoves, Values};
 use crate::game::{Budget, Goal};
 use crate::lang::{Given, Position, Setup, Value, load_text};
 use crate::solve::Method;
@@ -93,11 +93,10 @@ fn proofs_agree_with_exhaustive_checks() {
     let at = |a, b| Position::new(vec![Value::Int(a), Value::Int(b)], Default::default());
     for round in 0..120 {
         let rules = game(&mut random);
-        let mut engine =
-            RuleReferee::new(variant(&rules, &budget), budget.clone()).engine(Method::Auto);
-        let mut worth = |a, b| {
-            Values::<RuleReferee>::worth(&mut engine, &at(a, b), Goal::Outcome).unwrap().value
-        };
+        let mut engine = RuleMoves::new(variant(&rules, &budget), budget.clone())
+            .engine(Method::Auto, crate::game::Pace::Full);
+        let mut worth =
+            |a, b| Values::<RuleMoves>::worth(&mut engine, &at(a, b), Goal::Outcome).unwrap().value;
         let mut table: Vec<Vec<_>> =
             (0..=TOP).map(|a| (0..=TOP).map(|b| worth(a, b)).collect()).collect();
         if round % 2 == 0 {
@@ -108,7 +107,13 @@ fn proofs_agree_with_exhaustive_checks() {
             "{rules}theory t:\n    check a in 0..{TOP}, b in 0..{TOP}\n    claim outcome = {table:?}[a][b]\n"
         );
         let (variant, none) = (variant(&text, &budget), Given::default());
-        let play = Play { misere: false, symmetric: true, method: Method::Auto, budget: &budget };
+        let play = Play {
+            misere: false,
+            symmetric: true,
+            method: Method::Auto,
+            pace: crate::game::Pace::Full,
+            budget: &budget,
+        };
         let checked =
             check_theory(&variant.setup.program, 0, &mut |each| each(&none), &none, play).unwrap();
         match prove(&variant, 0, &at(0, 0), 1 << 17, &budget).unwrap().status {

@@ -1,0 +1,145 @@
+//! Runs a `judge` block, and answers its `solve(…)` calls.
+
+use std::io::{BufRead, Write};
+
+use serde::Serialize;
+
+use super::Session;
+use super::data::source_names;
+use crate::engine::MoveGenerator;
+use crate::game::{Error, ErrorKind, Kind, Result, Worth};
+use crate::lang::{Attribute, Given, List, Machine, Oracle, Setting, Setup, Value};
+use crate::plan::{Best, Family, Question, Source};
+
+/// What a judge did.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Judged {
+    /// What it printed, unless that went to a writer.
+    pub output: String,
+    /// Each source that some answer came from.
+    #[serde(serialize_with = "source_names")]
+    pub sources: Vec<Source>,
+}
+
+struct Answers<'a> {
+    family: &'a mut Family,
+    /// The session's own settings, which each call may override.
+    base: &'a Given,
+    given: Given,
+    sources: Vec<Source>,
+    games_seen: usize,
+}
+
+impl Session {
+    /// Runs the rules' `judge:` block. What it prints goes to `output`, or else into the result.
+    ///
+    /// # Errors
+    /// If there is no such block, or the input is not what it reads.
+    pub fn judge(
+        &mut self,
+        input: &mut dyn BufRead,
+        output: Option<&mut dyn Write>,
+    ) -> Result<Judged> {
+        self.call(|own| {
+            let (base, family) = (&own.given()?, &mut own.family);
+            if family.program.judge.is_none() {
+                return Err(Error::new(ErrorKind::Input, "this game has no `judge:` block")
+                    .help("add one that reads the input, calls solve(…) and prints the answer"));
+            }
+            let setup = Setup::new(family.program.clone(), &base.params, &family.budget)?;
+            let mut machine = Machine::new(setup, family.budget.clone());
+            let mut answers =
+                Answers { family, base, given: base.clone(), sources: Vec::new(), games_seen: 0 };
+            let mut printed = Vec::new();
+            match output {
+                Some(output) => machine.judge(input, output, &mut answers)?,
+                None => machine.judge(input, &mut printed, &mut answers)?,
+            }
+            Ok(Judged {
+                output: String::from_utf8_lossy(&printed).into(),
+                sources: answers.sources,
+            })
+        })
+    }
+}
+
+impl Oracle for Answers<'_> {
+    fn attribute(
+        &mut self,
+        settings: &[(Setting, Value)],
+        sum: bool,
+        attribute: Attribute,
+    ) -> Result<Value> {
+        let family = &mut *self.family;
+        let kind = match attribute {
+            Attribute::Score => Kind::Score,
+            Attribute::Cost => Kind::Cost,
+            Attribute::Move => family.program.kind,
+            _ => Kind::Outcome,
+        };
+        if kind != family.program.kind {
+            let (noun, help) = match family.program.kind {
+                Kind::Outcome => ("an outcome", "read `.win` or `.outcome`"),
+                Kind::Score => ("a score", "read `.score`"),
+                Kind::Cost => ("a cost", "read `.cost`"),
+            };
+            let message = format!("{noun} game has no such value");
+            return Err(Error::new(ErrorKind::Rules, message).help(help));
+        }
+        if std::mem::replace(&mut self.games_seen, family.game_count()) < family.game_count() {
+            family.make_room();
+        }
+        self.given.reset_to(self.base);
+        for (setting, value) in &settings[usize::from(sum)..] {
+            self.given.set(&family.program, *setting, value.clone())?;
+        }
+        let (game, start) = match settings.first().filter(|_| sum) {
+            Some((field, values)) => {
+                let program = family.program.clone();
+                let starts = values.as_list().into_iter().flat_map(List::iter).map(|value| {
+                    let mut start = self.given.clone();
+                    start.set(&program, *field, value).map(|_| start)
+                });
+                family.start_sum(&self.given, starts)?
+            }
+            None => family.start(&self.given)?,
+        };
+        let best = if attribute == Attribute::Move { Best::Required } else { Best::NotWanted };
+        let question = Question {
+            distance: attribute == Attribute::Distance,
+            grundy: attribute == Attribute::Grundy,
+            best,
+            ..Question::default()
+        };
+        let planner = family.planner(game);
+        let reply = planner.answer(&start, question)?;
+        reply.source.add_to(&mut self.sources);
+        Ok(Value::Int(match attribute {
+            Attribute::Win => (reply.worth.value > 0).into(),
+            Attribute::Outcome | Attribute::Score | Attribute::Cost => reply.worth.value,
+            Attribute::Distance => {
+                reply.distance.map_or(Worth::INFINITE, |distance| distance as i64)
+            }
+            Attribute::Grundy => reply.grundy.unwrap_or(0),
+            Attribute::Move => {
+                return reply
+                    .best_move
+                    .map(|best| {
+                        let component = best.component.map(|index| Value::Int(index as i64));
+                        List::from_values(component.into_iter().chain(best.args).collect()).into()
+                    })
+                    .ok_or_else(|| {
+                        let error = Error::new(
+                            ErrorKind::Rules,
+                            "there is no best move: the position is lost, or the game is over",
+                        );
+                        error.note(format!(
+                            "in the position {}",
+                            planner.generator().describe(&start)
+                        ))
+                    });
+            }
+        }))
+    }
+}

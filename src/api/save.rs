@@ -1,0 +1,113 @@
+//! Solves every reachable position, and writes a rule file's game as a table.
+
+use std::slice;
+
+use super::census::Census;
+use crate::compile::TableKeys;
+use crate::engine::{MoveGenerator, RuleMoves, Solved};
+use crate::game::{Error, ErrorKind, Goal, Player, Result};
+use crate::lang::{Position, Setting, Setup, Value};
+use crate::load::pieces;
+use crate::plan::{Planner, Question};
+use crate::table::{self, Destination, Piece, Plan, SavedGame, SavedGraph, SavedRules};
+
+pub(super) fn solve_all(
+    planner: &mut Planner<RuleMoves>,
+    start: &Position,
+    question: Question,
+) -> Result<Solved<Position>> {
+    planner.allow(question)?;
+    let goals = question.goals(planner.generator().traits().kind);
+    planner.engine().solve_all(start.components(), goals)
+}
+
+/// Solves everything reachable from `start`, for all that its table may need.
+pub(super) fn solve_for_table<R: MoveGenerator>(
+    planner: &mut Planner<R>,
+    start: &R::Position,
+    question: Question,
+) -> Result<Solved<R::Position>> {
+    // The components of a sum may be added in any way later, which takes their Grundy values.
+    let question =
+        Question { grundy: question.grundy || R::components(start).is_some(), ..question };
+    planner.allow(question)?;
+    let traits = planner.generator().traits();
+    if traits.has_parts && (traits.misere || question.distance) {
+        let message = "a table of components holds their Grundy values, which give neither \
+                       distances nor misère outcomes";
+        return Err(Error::new(ErrorKind::Unsupported, message));
+    }
+    let goals = match question.goals(traits.kind) {
+        _ if traits.has_parts => &[Goal::Grundy],
+        // Whether play cycles is not known yet, and if it does the table needs distances.
+        [Goal::Outcome] => &[Goal::Distance],
+        goals => goals,
+    };
+    planner.engine().solve_all(R::components(start).unwrap_or(slice::from_ref(start)), goals)
+}
+
+/// Writes the table of the game called `name`.
+pub(super) fn save(
+    planner: &mut Planner<RuleMoves>,
+    whole: &Position,
+    question: Question,
+    name: &str,
+    destination: &Destination,
+) -> Result<Census> {
+    let nothing = || Error::new(ErrorKind::Input, "no component is left to save");
+    let start = whole.components().first().ok_or_else(nothing)?;
+    let solved = solve_for_table(planner, whole, question)?;
+    let unkeyed = || Error::new(ErrorKind::Unsupported, "this game cannot be saved as a table");
+    let packed = planner.engine().packed().ok_or_else(unkeyed)?;
+    let generator = planner.generator_mut();
+    generator.refuse_ambiguous_moves(&solved)?;
+    let keys = TableKeys::fitting(&packed, start, &*solved.solutions[0])?;
+    let (variant, program) = (keys.variant(), keys.variant().program());
+    let params = &variant.setup.params;
+    let rules = SavedRules {
+        name: name.into(),
+        text: program.flattened(),
+        functions: program.function_settings.clone(),
+        params: unless_derived(params, |index, others| {
+            !program.has_plain_default(Setting::Param(index))
+                && Setup::new(variant.setup.program.clone(), others, generator.budget())
+                    .is_ok_and(|it| it.params == *params)
+        }),
+        fields: unless_derived(&start.fields, |index, others| {
+            !program.has_plain_default(Setting::Field(index))
+                && generator.machine.start(others, start.player).is_ok_and(|it| it == *start)
+        }),
+        second_player_starts: start.player == Player::Second,
+        misere: variant.misere,
+        symmetric: variant.symmetric,
+        unused: false,
+        ranges: keys.ranges(),
+        graph: program.names.as_ref().map(|names| SavedGraph {
+            names: names.0.clone(),
+            consts: program.plain_consts().map(pieces::split).collect(),
+        }),
+    };
+    let plan = Plan {
+        words: keys.words(),
+        spell: &mut keys.respeller(&packed),
+        keeps_order: keys.keeps_order_of(&packed),
+        weave: keys.weave(),
+        game: SavedGame::Rules(rules),
+    };
+    table::write(destination, &solved.solutions, question.distance, plan, generator.budget())?;
+    Census::of(&solved, start, generator, question)
+}
+
+/// Leaves out a value that the rules would derive from the others as it is, so that it goes on
+/// following those when a question or a theory's check sets them.
+fn unless_derived(
+    values: &[Value],
+    mut is_derived: impl FnMut(usize, &[(usize, Value)]) -> bool,
+) -> Vec<Option<Vec<Piece>>> {
+    let all: Vec<_> = values.iter().cloned().enumerate().collect();
+    let kept = all.iter().map(|(index, value)| {
+        let others = [&all[..*index], &all[index + 1..]].concat();
+        (!is_derived(*index, &others)).then(|| pieces::split(value))
+    });
+    kept.collect()
+}

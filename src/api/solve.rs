@@ -1,0 +1,235 @@
+//! Solving one position, or all that can be reached from it.
+
+use std::ops::Not;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::census::Census;
+use super::data::{Fields, Valuation};
+use super::play::State;
+use super::save::{save, solve_all, solve_for_table};
+use super::{Session, site};
+use crate::engine::{MoveGenerator, RuleMoves};
+use crate::game::{Error, ErrorKind, Goal, Kind, Result};
+use crate::lang::{Move, Position};
+use crate::plan::{Best, Listing, Planner, Question, Reply, Source, win_at_once};
+use crate::table::Destination;
+
+/// What [`Session::solve`] is to find, besides the value and a best move.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Solve {
+    /// The number of moves to the end.
+    pub distance: bool,
+    /// The Grundy value.
+    pub grundy: bool,
+    /// Every legal move, with its value.
+    pub moves: bool,
+    /// Of those, only what [`Session::moves`] lists. If that is not all, just one is marked as best.
+    pub most_moves: Option<usize>,
+    /// A line of best play.
+    pub line: bool,
+    /// Solve every reachable position, and count them.
+    pub all: bool,
+    /// The same, and write them to this file as a table.
+    pub save: Option<PathBuf>,
+    /// Keep stages in this folder, so that they need not fit in memory and a rerun carries on.
+    pub scratch: Option<PathBuf>,
+    /// Share the work among the processes in this file, one `host:port` a line. It implies `all`.
+    /// The first calls [`Session::solve`], and the others [`Session::assist`].
+    pub hosts: Option<PathBuf>,
+}
+
+/// What a position is worth, and how to play it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Solution {
+    /// The game's name.
+    pub game: String,
+    /// Its params.
+    pub params: Fields,
+    /// Win and loss are swapped at every end.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub misere: bool,
+    /// What was solved.
+    #[serde(flatten)]
+    pub state: State,
+    /// What it is worth.
+    #[serde(flatten)]
+    pub valuation: Valuation,
+    /// The first move that keeps the value; none in a lost or finished position.
+    pub best_move: Option<String>,
+    /// There may be a best move, but the theory that answered claims none.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub best_move_unknown: bool,
+    /// The first move that ends the game in a win, if a quick look finds one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wins_at_once: Option<String>,
+    /// In move order, if they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moves: Option<Vec<MoveValue>>,
+    /// Those of them that are best.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub best_moves: Option<Vec<String>>,
+    /// Best play, if it was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<Vec<String>>,
+    /// Where the answer came from.
+    #[serde(flatten)]
+    pub source: Source,
+    /// If every reachable position was solved.
+    #[serde(flatten)]
+    pub census: Option<Census>,
+    /// With a scratch folder, whether it had stages from an earlier run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resumed: Option<bool>,
+}
+
+/// A legal move, and what it is worth.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct MoveValue {
+    /// The move.
+    #[serde(rename = "move")]
+    pub text: String,
+    /// For the player who makes it. The Grundy value is of what it leaves.
+    #[serde(flatten)]
+    pub valuation: Valuation,
+    /// It keeps the value, and the distance if that was asked for.
+    #[serde(skip)]
+    pub is_best: bool,
+}
+
+impl Solve {
+    fn question(&self) -> Question {
+        let &Self { distance, grundy, moves, line, .. } = self;
+        Question { distance, grundy, best: Best::IfKnown, moves, line }
+    }
+}
+
+impl Session {
+    /// Finds the value of a position, and a best move.
+    ///
+    /// # Errors
+    /// If the game has no such value as is asked for, or a file cannot be written.
+    pub fn solve(&mut self, state: &State, solve: &Solve) -> Result<Solution> {
+        let destination = solve.save.as_deref().map(Destination::new).transpose()?;
+        let (name, start, question) = (self.name.clone(), &state.position.inner, solve.question());
+        self.on_site(state, solve, 0, |planner, site| {
+            let census = site.finish_together(match &destination {
+                Some(destination) => save(planner, start, question, &name, destination).map(Some),
+                None if solve.all || solve.hosts.is_some() => solve_all(planner, start, question)
+                    .and_then(|solved| Census::of(&solved, start, planner.generator(), question))
+                    .map(Some),
+                None => Ok(None),
+            })?;
+            let (reply, moves) = answer(planner, start, solve, census.is_some())?;
+            let is_win = state.kind() == Kind::Outcome && reply.worth.value > 0;
+            let winner = if is_win { win_at_once(planner.generator(), start)? } else { None };
+            let best = |moves: &Vec<MoveValue>| {
+                moves.iter().filter(|it| it.is_best).map(|it| it.text.clone()).collect()
+            };
+            Ok(Solution {
+                game: name,
+                params: state.position.params(),
+                misere: planner.generator().variant.misere,
+                state: state.clone(),
+                valuation: Valuation::of_reply(state.kind(), question, &reply),
+                best_move: reply.best_move.as_ref().map(Move::to_string),
+                best_move_unknown: reply.move_unknown,
+                wins_at_once: winner.as_ref().map(Move::to_string),
+                best_moves: moves.as_ref().map(best),
+                moves,
+                line: reply.line.map(|line| line.iter().map(Move::to_string).collect()),
+                source: reply.source,
+                census,
+                resumed: site.has_resumed(),
+            })
+        })
+    }
+
+    /// Does the share of a [`solve`](Self::solve) that falls to one of its [`hosts`](Solve::hosts).
+    /// `rank` is that one's line in the file, from 0. Every host must ask the same question.
+    ///
+    /// # Errors
+    /// If any of the hosts fails or cannot be reached.
+    pub fn assist(&mut self, state: &State, solve: &Solve, rank: usize) -> Result<()> {
+        if rank == 0 || solve.hosts.is_none() {
+            return Err(Error::new(ErrorKind::Input, "only a host after the first can assist"));
+        }
+        let (start, question) = (&state.position.inner, solve.question());
+        self.on_site(state, solve, rank, |planner, site| {
+            let solved = match solve.save {
+                Some(_) => solve_for_table(planner, start, question),
+                None => solve_all(planner, start, question),
+            };
+            site.finish_together(solved.map(drop))
+        })
+    }
+
+    fn on_site<T>(
+        &mut self,
+        State { position, .. }: &State,
+        solve: &Solve,
+        rank: usize,
+        work: impl FnOnce(&mut Planner<RuleMoves>, &site::Venue) -> Result<T>,
+    ) -> Result<T> {
+        self.ask(position, |planner| {
+            let venue = site::Venue::open(planner, &position.inner, solve, rank)?;
+            let result = work(planner, &venue).inspect(|_| venue.clear());
+            // An engine that works on disk or among hosts serves one solve.
+            if solve.scratch.is_some() || solve.hosts.is_some() {
+                planner.replace_engine();
+            }
+            result
+        })
+    }
+}
+
+fn answer(
+    planner: &mut Planner<RuleMoves>,
+    start: &Position,
+    solve: &Solve,
+    is_all_solved: bool,
+) -> Result<(Reply<Move>, Option<Vec<MoveValue>>)> {
+    let kind = planner.generator().traits().kind;
+    let ask = |planner: &mut Planner<_>, position: &_, question| match is_all_solved {
+        true => planner.answer_by_engine(position, question),
+        false => planner.answer(position, question),
+    };
+    let question = solve.question();
+    let most = solve.most_moves.filter(|_| solve.moves);
+    let listing = most.map(|most| Listing::of(planner.generator(), start, most)).transpose()?;
+    let Some(Listing { steps, .. }) = listing.filter(|listing| listing.has_more) else {
+        let mut reply = ask(planner, start, question)?;
+        let moves = reply.moves.take().map(|moves| {
+            let values = moves.into_iter().map(|it| MoveValue {
+                text: it.label.to_string(),
+                valuation: Valuation::of_worth(kind, question, it.worth, it.grundy),
+                is_best: it.is_best,
+            });
+            values.collect()
+        });
+        return Ok((reply, moves));
+    };
+
+    let mut reply = ask(planner, start, Question { moves: false, ..question })?;
+    let goal = if solve.distance { Goal::Distance } else { Goal::of(kind) };
+    let values = Question { distance: solve.distance, grundy: solve.grundy, ..Question::default() };
+    let mut moves = Vec::new();
+    for step in steps {
+        let child = ask(planner, &step.child, values)?;
+        // An answer is only as sure as its weakest source.
+        if matches!(child.source, Source::Theory { .. }) && reply.source.name() != "theory" {
+            reply.source = child.source;
+        }
+        let worth = goal.through(step.edge, child.worth)?;
+        moves.push(MoveValue {
+            text: step.label.to_string(),
+            valuation: Valuation::of_worth(kind, question, worth, child.grundy),
+            is_best: reply.best_move.as_ref() == Some(&step.label),
+        });
+    }
+    Ok((reply, Some(moves)))
+}

@@ -1,0 +1,176 @@
+//! Solving every start of a sweep.
+
+use num_bigint::BigInt;
+use serde::Serialize;
+
+use super::Session;
+use super::data::{Datum, Fields, Valuation, source_names};
+use crate::game::{Error, ErrorKind, Kind, Outcome, Result};
+use crate::lang::{Formula, Program, Setting, Type, Value};
+use crate::load::Settings;
+use crate::plan::{self, Best, Family, Question, Source, Sweep, Swept};
+
+/// What [`Session::tabulate`] is to find for each start, besides its value.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Tabulate {
+    /// The number of moves to the end.
+    pub distance: bool,
+    /// The Grundy value.
+    pub grundy: bool,
+    /// A best move.
+    pub best: bool,
+    /// Keep only the rows with this outcome.
+    pub only: Option<Outcome>,
+}
+
+/// One start of a sweep, solved.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Row {
+    /// The value of each swept setting.
+    pub at: Fields,
+    /// What the start is worth.
+    #[serde(flatten)]
+    pub valuation: Valuation,
+    /// If it was asked for, the best move, of which a lost position has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub best_move: Option<Option<String>>,
+    /// Where the answer came from.
+    #[serde(flatten)]
+    pub source: Source,
+}
+
+/// How many rows a sweep has.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Count {
+    /// The number.
+    pub count: u128,
+    /// Each source that gave an answer, whether or not its row was kept.
+    #[serde(serialize_with = "source_names")]
+    pub sources: Vec<Source>,
+}
+
+/// The sum of an expression over a sweep's rows.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Total {
+    /// The sum.
+    pub total: Datum,
+    /// Each source that gave an answer, whether or not its row was kept.
+    #[serde(serialize_with = "source_names")]
+    pub sources: Vec<Source>,
+}
+
+impl Tabulate {
+    fn question(self) -> Question {
+        let best = if self.best { Best::IfKnown } else { Best::NotWanted };
+        Question { distance: self.distance, grundy: self.grundy, best, ..Question::default() }
+    }
+
+    fn run(
+        self,
+        family: &mut Family,
+        settings: &Settings,
+        each: Option<&mut dyn FnMut(plan::Row) -> Result<()>>,
+    ) -> Result<Swept> {
+        if self.only.is_some() && family.program.kind != Kind::Outcome {
+            let message = "--only picks outcomes, and this game has scores or costs";
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
+        let each = each.map(|each| each as _);
+        Sweep { settings, question: self.question(), only: self.only, each }.run(family)
+    }
+}
+
+impl Session {
+    /// Solves each start that the settings sweep and no `require` refuses, the last sweep varying
+    /// fastest, and hands over its row. A graph's nodes are swept, unless the settings choose some.
+    ///
+    /// # Errors
+    /// If the game has no such value as is asked for, or `each` fails.
+    pub fn tabulate(
+        &mut self,
+        tabulate: &Tabulate,
+        mut each: impl FnMut(&Row) -> Result<()>,
+    ) -> Result<Count> {
+        self.with_nodes(|family, settings| {
+            let (program, question) = (family.program.clone(), tabulate.question());
+            let mut row = Row {
+                at: Fields::default(),
+                valuation: crate::Value::Score(0).into(),
+                best_move: None,
+                source: Source::Engine,
+            };
+            let mut hand_over = |plan::Row { values, reply }: plan::Row| {
+                set_swept(&mut row.at, &program, settings, values);
+                row.valuation = Valuation::of_reply(program.kind, question, &reply);
+                row.best_move = tabulate.best.then(|| reply.best_move.map(|it| it.to_string()));
+                row.source = reply.source;
+                each(&row)
+            };
+            let Swept { rows, sources } = tabulate.run(family, settings, Some(&mut hand_over))?;
+            Ok(Count { count: rows, sources })
+        })
+    }
+
+    /// Counts the rows of [`tabulate`](Self::tabulate), which may not need a look at each.
+    pub fn count(&mut self, tabulate: &Tabulate) -> Result<Count> {
+        let swept = self.with_nodes(|family, settings| tabulate.run(family, settings, None))?;
+        Ok(Count { count: swept.rows, sources: swept.sources })
+    }
+
+    /// Adds up an expression in the settings, such as `x + y`, over the rows of
+    /// [`tabulate`](Self::tabulate).
+    pub fn total(&mut self, tabulate: &Tabulate, expression: &str) -> Result<Total> {
+        self.with_nodes(|family, settings| {
+            let formula =
+                Formula::parse("<--total>", expression, &settings.names(&family.program))?;
+            if *formula.ty() != Type::Int {
+                let message =
+                    format!("--total adds up integers, and its expression is {}", formula.ty());
+                return Err(Error::new(ErrorKind::Input, message));
+            }
+            let mut evaluator = formula.evaluator(&family.budget);
+            let (mut small, mut large) = (0i128, BigInt::ZERO);
+            let mut add = |row: plan::Row| {
+                match evaluator.eval(row.values)? {
+                    Value::Big(term) => large += &*term,
+                    term => small += term.as_i128().unwrap_or(0),
+                }
+                Ok(())
+            };
+            let sources = tabulate.run(family, settings, Some(&mut add))?.sources;
+            Ok(Total { total: Datum::integer(large + small), sources })
+        })
+    }
+
+    /// Does a call with the settings, and any sweep over a graph's nodes.
+    fn with_nodes<T>(
+        &mut self,
+        work: impl FnOnce(&mut Family, &Settings) -> Result<T>,
+    ) -> Result<T> {
+        self.call(|Self { family, settings, .. }| {
+            let given = settings.list.len();
+            settings.list.extend(settings.sweep_of_nodes(&family.program));
+            let result = work(family, settings);
+            settings.list.truncate(given);
+            result
+        })
+    }
+}
+
+/// Puts the swept ones of a row's values in `at`, which keeps its names from row to row.
+pub(super) fn set_swept(at: &mut Fields, program: &Program, settings: &Settings, values: &[Value]) {
+    for (index, (place, sweep)) in settings.sweeps().enumerate() {
+        let value = Datum(match sweep.setting {
+            Setting::Field(_) => program.shown(&values[place]),
+            _ => values[place].clone(),
+        });
+        match at.0.get_mut(index) {
+            Some((_, known)) => *known = value,
+            None => at.0.push((sweep.name.clone(), value)),
+        }
+    }
+}

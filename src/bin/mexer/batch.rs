@@ -1,0 +1,127 @@
+//! `mexer solve --batch`: a line of answer for each line of settings.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use clap::{CommandFactory, FromArgMatches, Parser};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use mexer::questions::Solution;
+use mexer::{Error, ErrorKind, Result, Session, Source};
+
+use crate::Verdict;
+use crate::output::Output;
+use crate::solve::{Arguments, Wanted};
+use crate::start::Start;
+use crate::words::{joined, setting_name};
+
+const LONGEST_LINE: u64 = 16 << 20;
+
+#[derive(Parser)]
+#[command(no_binary_name = true, disable_help_flag = true)]
+struct Line {
+    settings: Vec<String>,
+    #[command(flatten)]
+    start: Start,
+    #[command(flatten)]
+    wanted: Wanted,
+}
+
+pub(super) fn run(
+    path: &Path,
+    arguments: &Arguments,
+    session: &mut Session,
+    output: &mut Output,
+) -> Result<Verdict> {
+    let unreadable =
+        |why| Error::new(ErrorKind::File, format!("cannot read `{}`: {why}", path.display()));
+    let file: Box<dyn Read> = match path.to_str() {
+        Some("-") => Box::new(io::stdin()),
+        _ => Box::new(File::open(path).map_err(unreadable)?),
+    };
+    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+    let (mut input, mut syntax, mut worst) = (BufReader::new(text), Line::command(), None);
+    for number in 1u64.. {
+        let mut line = Vec::new();
+        let len =
+            input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).map_err(unreadable)?;
+        let answer = if len == 0 {
+            break;
+        } else if len as u64 == LONGEST_LINE && !line.ends_with(b"\n") {
+            input.skip_until(b'\n').map_err(unreadable)?;
+            Err(Error::new(ErrorKind::Input, "the line is too long")
+                .help("write a list as NAME=@FILE"))
+        } else {
+            match parse(&mut syntax, String::from_utf8_lossy(&line).trim()).transpose() {
+                Some(line) => line.and_then(|line| solve(line, arguments, session)),
+                None => continue,
+            }
+        };
+        match answer {
+            Ok(solution) if output.json => output.object(&solution)?,
+            Ok(solution) => output.line(row(&solution))?,
+            Err(error) => {
+                let error = error.note(format!("in line {number} of the batch"));
+                if output.json {
+                    output.object(&serde_json::json!({ "error": error }))?;
+                } else {
+                    output
+                        .line(format_args!("error\t{}", joined(error.to_string().lines(), "; ")))?;
+                }
+                // Answers that may be wrong outweigh bad input, and that outweighs a cap.
+                worst = worst.into_iter().chain([Verdict::of_error(&error)]).min();
+            }
+        }
+        output.finish()?;
+    }
+    Ok(worst.unwrap_or(Verdict::Answered))
+}
+
+/// `None` for a blank line or a comment.
+fn parse(syntax: &mut clap::Command, line: &str) -> Result<Option<Line>> {
+    let unclosed = || Error::new(ErrorKind::Input, "a quotation is not closed");
+    let words = shlex::split(line).ok_or_else(unclosed)?;
+    if words.is_empty() {
+        return Ok(None);
+    }
+    let parsed = syntax.try_get_matches_from_mut(words).and_then(|it| Line::from_arg_matches(&it));
+    parsed.map(Some).map_err(|error| {
+        let text = error.to_string();
+        let cause = text.lines().next().unwrap_or_default().trim_start_matches("error: ");
+        Error::new(ErrorKind::Input, cause).help(
+            "a line holds settings, and perhaps --after, --plus, --sum, --distance, --grundy, \
+             --moves or --line",
+        )
+    })
+}
+
+fn solve(line: Line, arguments: &Arguments, session: &mut Session) -> Result<Solution> {
+    let is_replaced =
+        |own: &&String| line.settings.iter().any(|it| setting_name(it) == setting_name(own));
+    // The line's settings go where the first that they replace was, since later ones may read it.
+    let own = &arguments.common.settings;
+    let (before, after) = own.split_at(own.iter().take_while(|it| !is_replaced(it)).count());
+    let settings =
+        before.iter().chain(&line.settings).chain(after.iter().filter(|it| !is_replaced(it)));
+    session.set(&settings.map(String::as_str).collect::<Vec<_>>())?;
+    let state = arguments.start.then(line.start).reach(session)?;
+    session.solve(&state, &line.wanted.added_to(arguments.wanted.added_to(Default::default())))
+}
+
+/// The value, and then `name=value` for each other thing that is known, with tabs between.
+fn row(solution: &Solution) -> String {
+    let Solution { valuation, best_move, best_moves, line, source, .. } = solution;
+    let distance = valuation.distance.map(|it| it.map_or("none".into(), |it| it.to_string()));
+    let cells = [
+        ("best_move", best_move.clone()),
+        ("distance", distance),
+        ("grundy", valuation.grundy.map(|grundy| grundy.to_string())),
+        ("best_moves", best_moves.as_ref().map(|moves| moves.join(" "))),
+        ("line", line.as_ref().map(|moves| moves.join(" "))),
+        ("source", (*source != Source::Engine).then(|| source.name().into())),
+    ];
+    let cells = cells.into_iter().filter_map(|(name, text)| Some(format!("{name}={}", text?)));
+    // A node's name may hold a tab or a line end.
+    let cells = cells.map(|cell| cell.replace(['\t', '\r', '\n'], " "));
+    joined([valuation.value.to_string()].into_iter().chain(cells), "\t")
+}

@@ -1,0 +1,103 @@
+//! `mexer tabulate`.
+
+use clap::{Args, ValueEnum};
+use mexer::questions::Tabulate;
+use mexer::{Error, ErrorKind, Outcome, Result};
+
+use crate::common::Common;
+use crate::output::Output;
+use crate::rows::{Format, RowWriter};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// Also give the number of moves to the end
+    #[arg(long)]
+    distance: bool,
+    /// Also give the Grundy value
+    #[arg(long)]
+    grundy: bool,
+    /// Also give the best move
+    #[arg(long)]
+    best: bool,
+    /// Keep only the rows with this outcome
+    #[arg(long, value_enum, value_name = "OUTCOME")]
+    only: Option<OutcomeName>,
+    /// Print only the number of rows
+    #[arg(long, group = "form")]
+    count: bool,
+    /// Print only the sum over the rows of an expression, such as 'x+y'
+    #[arg(long, group = "form", value_name = "EXPRESSION", allow_hyphen_values = true)]
+    total: Option<String>,
+    /// Print CSV
+    #[arg(long, group = "form", conflicts_with = "json")]
+    csv: bool,
+    /// Print the `n value` lines of an OEIS b-file
+    #[arg(long, group = "form", conflicts_with = "json")]
+    bfile: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum OutcomeName {
+    Win,
+    Draw,
+    Loss,
+}
+
+pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
+    let mut wanted = Tabulate::default();
+    (wanted.distance, wanted.grundy, wanted.best) =
+        (arguments.distance, arguments.grundy, arguments.best);
+    wanted.only = arguments.only.map(|only| match only {
+        OutcomeName::Win => Outcome::Win,
+        OutcomeName::Draw => Outcome::Draw,
+        OutcomeName::Loss => Outcome::Loss,
+    });
+    arguments.common.run(output, |session, output| {
+        let sources = if let Some(expression) = &arguments.total {
+            let total = session.total(&wanted, expression)?;
+            if output.json {
+                output.object(&total)?
+            } else {
+                output.line(&total.total)?
+            }
+            total.sources
+        } else if arguments.count {
+            let count = session.count(&wanted)?;
+            if output.json {
+                output.object(&count)?
+            } else {
+                output.line(count.count)?
+            }
+            count.sources
+        } else {
+            let about = session.about();
+            let format = arguments.format(about.sweeps.len(), output.json)?;
+            let mut writer = RowWriter::new(format, about, wanted, output);
+            let count = session.tabulate(&wanted, |row| writer.write(row))?;
+            writer.finish()?;
+            count.sources
+        };
+        output.finish()?;
+        output.credit_theories("rows", &sources);
+        Ok(())
+    })
+}
+
+impl Arguments {
+    fn format(&self, sweeps: usize, json: bool) -> Result<Format> {
+        let &Self { best, distance, grundy, only, .. } = self;
+        Ok(match sweeps {
+            _ if json => Format::Json,
+            _ if self.csv => Format::Csv,
+            1 if self.bfile => Format::BFile,
+            _ if self.bfile => {
+                return Err(Error::new(ErrorKind::Input, "--bfile needs exactly one sweep"));
+            }
+            1 if only.is_some() && !(best || distance || grundy) => Format::List,
+            2 if only.is_none() && !best && !(distance && grundy) => Format::Grid,
+            _ => Format::Table,
+        })
+    }
+}

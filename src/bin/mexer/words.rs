@@ -1,0 +1,21 @@
+//! The pieces of text that commands share.
+
+use indicatif::HumanCount;
+
+pub(super) fn joined(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// `1 move`, `1,024 moves`.
+pub(super) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
+}
+
+pub(super) fn borrowed(texts: &[String]) -> Vec<&str> {
+    texts.iter().map(String::as_str).collect()
+}
+
+/// What a `NAME=VALUE` argument sets; of a function, just its name.
+pub(super) fn setting_name(setting: &str) -> &str {
+    setting.split(['=', '(']).next().unwrap_or_default().trim()
+}

@@ -1,0 +1,59 @@
+//! A fit as a theory that can be pasted into the rules.
+
+use super::region::Region;
+use super::{Guess, Target};
+use crate::guess::Fit;
+use crate::lang::Program;
+
+pub(super) fn guess(program: &Program, fit: &Fit, region: &Region, target: Target) -> Guess {
+    let claim = match target {
+        Target::Win => "win",
+        Target::Outcome => "outcome",
+        Target::Grundy => "grundy",
+        Target::Score => "score",
+        Target::Cost => "cost",
+    };
+    let rules = program.flattened();
+    let claim = with_names(&format!("{claim} = {}", fit.expression), &rules);
+    let name = unused(&fit.kind.replace(' ', "_"), &|name| {
+        program.theories.iter().any(|it| it.name == name)
+    });
+    let helpers = if fit.helpers.is_empty() {
+        String::new()
+    } else {
+        with_names(&fit.helpers, &rules) + "\n"
+    };
+    let (check, guard) = (region.check_line(), region.guard());
+    let theory = format!(
+        "{helpers}theory {name}:\n    check {check}\n    if {guard}:\n        claim {claim}\n"
+    );
+    // No guard can compare functions.
+    let functions = program.function_settings.iter().map(|it| format!(", with {it}"));
+    let summary = fit.summary.clone().unwrap_or(claim)
+        + &functions.collect::<String>().replace(['\r', '\n'], " ");
+    Guess { kind: fit.kind, summary, theory, proved: false, scope: None }
+}
+
+/// Replaces each `¤name¤` by a name that the rules do not declare.
+fn with_names(text: &str, rules: &str) -> String {
+    let words: Vec<_> = rules
+        .split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|it| !it.is_empty())
+        .collect();
+    let is_declared = |name: &str| {
+        let declares = |word| matches!(word, "param" | "const" | "state" | "def");
+        words.windows(2).any(|pair| declares(pair[0]) && pair[1] == name)
+    };
+    let piece = |(index, piece): (usize, &str)| {
+        if index % 2 == 1 { unused(piece, &is_declared) } else { piece.into() }
+    };
+    text.split('¤').enumerate().map(piece).collect()
+}
+
+fn unused(name: &str, is_taken: &dyn Fn(&str) -> bool) -> String {
+    let mut name = name.to_owned();
+    while is_taken(&name) {
+        name.push('_');
+    }
+    name
+}

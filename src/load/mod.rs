@@ -1,0 +1,21 @@
+//! From what a user writes to games, settings and moves.
+
+mod bundled;
+mod components;
+mod files;
+mod integer_file;
+mod moves;
+mod octal;
+mod open;
+pub(crate) mod pieces;
+mod saved;
+mod settings;
+
+pub(crate) use bundled::BUNDLED;
+use bundled::bundled;
+pub(crate) use components::{allow_sums, components};
+pub(crate) use files::{bundled_source, load_bundled, load_source, read_text};
+pub(crate) use moves::Underway;
+pub(crate) use open::{Opened, open};
+pub(crate) use saved::Saved;
+pub(crate) use settings::{Origin, Settings};

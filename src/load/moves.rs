@@ -1,0 +1,178 @@
+//! Moves as a user types them, played from a start.
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+
+use crate::engine::{MoveGenerator, RuleMoves, StepOf};
+use crate::game::{Error, ErrorKind, Kind, Player, Result};
+use crate::lang::{Formula, Move, Position, Type, Value};
+use crate::text::{closest, padded_number};
+
+/// How many legal moves an error lists.
+const MOVES_SHOWN: usize = 8;
+
+/// A game under way.
+#[derive(Clone)]
+pub(crate) struct Underway {
+    pub position: Position,
+    pub to_move: Player,
+    /// The cost so far, or the lead of the player to move.
+    pub banked: i128,
+}
+
+/// Splits at separators that are outside all brackets.
+pub(super) fn split_outside(
+    text: &str,
+    is_separator: impl Fn(char) -> bool,
+) -> impl Iterator<Item = &str> {
+    let mut depth = 0i64;
+    let parts = text.split(move |c| {
+        depth += i64::from("([".contains(c)) - i64::from(")]".contains(c));
+        depth == 0 && is_separator(c)
+    });
+    parts.map(str::trim).filter(|part| !part.is_empty())
+}
+
+impl Underway {
+    /// Plays moves such as `take(3) take(1)`, or `3 1`; in a sum, `0:take(3)`.
+    pub fn play_all(&mut self, generator: &mut RuleMoves, moves: &str) -> Result<()> {
+        for (index, text) in
+            split_outside(moves, |c| c.is_whitespace() || c == ',' || c == ';').enumerate()
+        {
+            let step = self
+                .find(generator, text)
+                .map_err(|error| error.note(format!("it is move {} of those given", index + 1)))?;
+            self.advance(generator.traits().kind, step);
+        }
+        Ok(())
+    }
+
+    pub fn advance(&mut self, kind: Kind, step: StepOf<RuleMoves>) {
+        self.banked += i128::from(step.edge.weight);
+        if !step.edge.again {
+            self.to_move = self.to_move.other();
+            self.banked *= if kind == Kind::Score { -1 } else { 1 };
+        }
+        self.position = step.child;
+    }
+
+    /// The one move on a line, which may lack its brackets or its name: `take 0 3`, or `0, 3`.
+    pub fn find_loosely(&self, generator: &mut RuleMoves, line: &str) -> Result<StepOf<RuleMoves>> {
+        let error = match self.find(generator, line) {
+            Err(error) if error.kind() == ErrorKind::Input => error,
+            found => return found,
+        };
+        let prefix = line.split_once(':').filter(|(at, _)| at.trim().parse::<usize>().is_ok());
+        let (prefix, rest) =
+            prefix.map_or((String::new(), line), |(at, rest)| (format!("{}:", at.trim()), rest));
+        let words: Vec<_> = split_outside(rest, |c| c.is_whitespace() || c == ',').collect();
+        let rules = &generator.variant.program().moves;
+        let is_named = rules.iter().any(|rule| words.first() == Some(&rule.name.as_str()));
+        if words.first().is_some_and(|word| word.starts_with(char::is_alphabetic)) && !is_named {
+            return Err(error);
+        }
+        let args = &words[usize::from(is_named)..];
+        let rules = rules
+            .iter()
+            .filter(|rule| (!is_named || rule.name == words[0]) && rule.args.len() == args.len());
+        let texts: BTreeSet<_> =
+            rules.map(|rule| format!("{prefix}{}({})", rule.name, args.join(", "))).collect();
+        let mut found: Vec<_> = texts.iter().map(|text| self.find(generator, text)).collect();
+        if found.len() > 1 {
+            found.retain(Result::is_ok);
+        }
+        match &found[..] {
+            [Ok(first), Ok(second), ..] => Err(ambiguous(line, first, second)),
+            _ => found.pop().unwrap_or(Err(error)),
+        }
+    }
+
+    pub fn find(&self, generator: &mut RuleMoves, text: &str) -> Result<StepOf<RuleMoves>> {
+        let mut legal = Vec::new();
+        let prefixed = text.split_once(':').and_then(|(at, rest)| Some((at.parse().ok()?, rest)));
+        let (component, bare) = prefixed.map_or((None, text), |(at, rest)| (Some(at), rest));
+        for label in readings(generator, bare)? {
+            legal.extend(generator.play(&self.position, &Move { component, ..label })?);
+        }
+        if let [first, second, ..] = &legal[..] {
+            return Err(ambiguous(text, first, second));
+        }
+        legal.pop().map_or_else(|| Err(self.illegal(generator, text)?), Ok)
+    }
+
+    fn illegal(&self, generator: &mut RuleMoves, text: &str) -> Result<Error> {
+        let mut legal = Vec::new();
+        generator.moves(&self.position, &mut |step| {
+            legal.push(if legal.len() < MOVES_SHOWN {
+                step.label.to_string()
+            } else {
+                "…".into()
+            });
+            if legal.len() > MOVES_SHOWN {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        })?;
+        let error = Error::new(ErrorKind::Input, format!("`{text}` is not a legal move"));
+        let error = error.note(format!("in the position {}", generator.describe(&self.position)));
+        Ok(error.help(if legal.is_empty() {
+            "the game is over".into()
+        } else {
+            format!("the legal moves are {}", legal.join(" "))
+        }))
+    }
+}
+
+fn ambiguous(text: &str, first: &StepOf<RuleMoves>, second: &StepOf<RuleMoves>) -> Error {
+    Error::new(ErrorKind::Input, format!("`{text}` could be {} or {}", first.label, second.label))
+}
+
+/// The moves that a text could mean: one by name, or each that takes it as its only argument.
+fn readings(generator: &RuleMoves, text: &str) -> Result<Vec<Move>> {
+    let rules = &generator.variant.program().moves;
+    if let Some(names) = &generator.variant.program().names {
+        let inner = text.strip_prefix("to(").and_then(|rest| rest.strip_suffix(')'));
+        let name = inner.unwrap_or(text);
+        let name = names.find(name).map_or_else(|| Value::text(name.into()), |it| names.text(&it));
+        return Ok(vec![Move::new("to".into(), vec![name])]);
+    } else if padded_number(text) {
+        let spaced: Vec<_> = text.chars().map(String::from).collect();
+        return Err(Error::new(ErrorKind::Input, format!("`{text}` may be one move or several"))
+            .help(format!("put spaces between moves, as in '{}'", spaced.join(" "))));
+    }
+    let (name, args) = match text.split_once('(').map(|(name, rest)| (name, rest.strip_suffix(')')))
+    {
+        _ if !text.starts_with(|c: char| c.is_alphabetic() || c == '_') => (None, vec![text]),
+        Some((name, Some(args))) => (Some(name), split_outside(args, |c| c == ',').collect()),
+        _ => (Some(text), Vec::new()),
+    };
+    if let Some(name) = name.filter(|name| rules.iter().all(|rule| rule.name != *name)) {
+        let error = Error::new(ErrorKind::Input, format!("`{text}` is not a move of this game"));
+        let near = closest(name, rules.iter().map(|rule| rule.name.as_str()));
+        return Err(near
+            .into_iter()
+            .fold(error, |error, near| error.help(format!("did you mean `{near}`?"))));
+    }
+    let formulas =
+        args.iter().map(|arg| Formula::parse("<--after>", arg, &[])).collect::<Result<Vec<_>>>()?;
+    let args = formulas
+        .iter()
+        .map(|formula| formula.evaluator(generator.budget()).eval(&[]))
+        .collect::<Result<Vec<_>>>()?;
+    let mut readings = Vec::<Move>::new();
+    for rule in rules
+        .iter()
+        .filter(|rule| name.is_none_or(|name| rule.name == name) && rule.args.len() == args.len())
+    {
+        let fits = rule
+            .args
+            .iter()
+            .zip(&formulas)
+            .all(|((_, range), arg)| matches!(&range.ty, Type::List(item) if arg.fits(item)));
+        if fits && readings.iter().all(|reading| *reading.name != rule.name) {
+            readings.push(Move::new(rule.name.as_str().into(), args.clone()));
+        }
+    }
+    Ok(readings)
+}

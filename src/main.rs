@@ -1,5 +1,0 @@
-//! The `mexer` program.
-
-fn main() -> std::process::ExitCode {
-    mexer::cli::main()
-}

@@ -1,0 +1,172 @@
+//! Answers for a sum, a component at a time.
+
+use std::ops::ControlFlow;
+
+use hashbrown::HashSet;
+
+use super::{Planner, Question, Reply, Source, reply};
+use crate::engine::{Answered, MoveGenerator, StepOf, Unanswered, Values, add_up};
+use crate::game::{ErrorKind, Goal, Result, Worth};
+
+/// The moves looked at for one best move, in components that a theory values. They may have 10^18.
+const MOST_TRIED: usize = 100_000;
+/// The same for each component that need not have a winning move.
+const MOST_TRIED_ON_SPEC: usize = 64;
+
+pub(super) fn answer<R: MoveGenerator>(
+    planner: &mut Planner<R>,
+    sum: &R::Position,
+    question: Question,
+) -> Result<Reply<R::Move>> {
+    let traits = planner.generator().traits();
+    if traits.misere || question.distance {
+        return planner.answer_by_engine(sum, question);
+    }
+    let mut generator = planner.generator().with_budget(planner.generator().budget().clone());
+    // A lone component may have a theory that knows its outcome and no more.
+    let needs_grundy = R::components(sum).is_some_and(|components| components.len() != 1);
+    let grundy =
+        question.grundy || traits.has_parts && (needs_grundy || !planner.has_theory_for(question));
+    let mut values = ByComponent { planner, sources: Vec::new() };
+    match reply(&mut generator, &mut values, sum, Question { grundy, ..question }) {
+        Ok(reply) => Ok(Reply { source: values.source(), ..reply }),
+        // A component in which play can cycle has no Grundy value, but the sum has an outcome.
+        Err(Unanswered::Failed(error)) if error.kind() == ErrorKind::Unsupported && !grundy => {
+            planner.answer_by_engine(sum, question)
+        }
+        Err(unanswered) => Err(unanswered.into_error()),
+    }
+}
+
+/// Values each component from whichever source suits it.
+struct ByComponent<'a, R: MoveGenerator> {
+    planner: &'a mut Planner<R>,
+    sources: Vec<Source>,
+}
+
+impl<R: MoveGenerator> ByComponent<'_, R> {
+    /// An answer is only as sure as its weakest source.
+    fn source(&self) -> Source {
+        let theory = self.sources.iter().find(|source| matches!(source, Source::Theory { .. }));
+        let only = self.sources.first().filter(|_| self.sources.len() == 1);
+        theory.or(only).cloned().unwrap_or(Source::Engine)
+    }
+
+    fn ask(&mut self, component: &R::Position, question: Question) -> Result<Reply<R::Move>> {
+        let reply = self.planner.answer(component, question)?;
+        reply.source.add_to(&mut self.sources);
+        Ok(reply)
+    }
+
+    /// The first move, by `prefer` and then move order, that gives a component this Grundy value.
+    fn move_to(
+        &mut self,
+        generator: &mut R,
+        component: &R::Position,
+        target: i64,
+        reach: usize,
+        tries_left: &mut usize,
+    ) -> Answered<Option<StepOf<R>>> {
+        let (mut found, mut failure) = (None::<StepOf<R>>, Ok(()));
+        let has_prefer = generator.traits().has_prefer;
+        generator.moves_near_ends(component, reach, &mut |step| {
+            *tries_left = tries_left.saturating_sub(1);
+            if found.as_ref().is_none_or(|found| step.prefer > found.prefer) {
+                match self.worth(&step.child, Goal::Grundy) {
+                    Ok(worth) if worth.value == target => found = Some(step),
+                    Ok(_) => {}
+                    Err(error) => failure = Err(error),
+                }
+            }
+            let goes_on = failure.is_ok() && *tries_left > 0 && (has_prefer || found.is_none());
+            if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        failure.map(|()| found)
+    }
+
+    /// The same where a theory gave the component's value, and any such move will do.
+    fn move_by_theory(
+        &mut self,
+        generator: &mut R,
+        component: &R::Position,
+        (grundy, target): (i64, i64),
+        tries_left: &mut usize,
+    ) -> Answered<Option<StepOf<R>>> {
+        // Only a lower value is sure to be within reach.
+        if target > grundy {
+            return self
+                .move_to(generator, component, target, usize::MAX, &mut { MOST_TRIED_ON_SPEC });
+        }
+        if let Some(step) = self.move_to(generator, component, target, usize::MAX, tries_left)? {
+            return Ok(Some(step));
+        }
+        let claimed = match target {
+            0 => self.ask(component, Question::of_move())?.best_move,
+            _ => None,
+        };
+        // As in Nim, the move may be named by what it takes or by what it leaves.
+        for label in claimed.into_iter().chain(generator.moves_by(&[grundy - target, target])) {
+            for step in generator.play(component, &label)? {
+                if self.worth(&step.child, Goal::Grundy)?.value == target {
+                    return Ok(Some(step));
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl<R: MoveGenerator> Values<R> for ByComponent<'_, R> {
+    fn worth(&mut self, position: &R::Position, goal: Goal) -> Answered<Worth> {
+        if let Some(components) = R::components(position) {
+            self.planner.generator().budget().poll()?;
+            return add_up(self, components, goal);
+        }
+        let grundy = goal == Goal::Grundy;
+        let reply = self.ask(position, Question { grundy, ..Question::default() })?;
+        Ok(reply.grundy.filter(|_| grundy).map_or(reply.worth, Worth::plain))
+    }
+
+    /// Works in one component at a time, since each move of a long sum is long to write out.
+    fn known_move(&mut self, sum: &R::Position) -> Answered<Option<StepOf<R>>> {
+        let Some(components) = R::components(sum) else { return Ok(None) };
+        let mut generator =
+            self.planner.generator().with_budget(self.planner.generator().budget().clone());
+        let unknown = || Unanswered::Declined("this sum's value is known, but no winning move");
+        if let [only] = components {
+            let label = self.ask(only, Question::of_move())?.best_move.ok_or_else(unknown)?;
+            return Ok(generator
+                .play(only, &label)?
+                .pop()
+                .map(|step| R::in_sum(components, 0, step)));
+        }
+        let total = self.worth(sum, Goal::Grundy)?.value;
+        let (mut best, mut seen, mut tries_left) =
+            (None::<(usize, StepOf<R>)>, HashSet::new(), MOST_TRIED);
+        for (index, component) in components.iter().enumerate().filter(|(_, c)| seen.insert(*c)) {
+            let reply = self.ask(component, Question { grundy: true, ..Question::default() })?;
+            let grundy = reply.grundy.unwrap_or(0);
+            let (target, reach) = (grundy ^ total, reply.reach.unwrap_or(usize::MAX));
+            let step = match reply.source {
+                Source::Theory { .. } => self.move_by_theory(
+                    &mut generator,
+                    component,
+                    (grundy, target),
+                    &mut tries_left,
+                )?,
+                _ => self.move_to(&mut generator, component, target, reach, &mut { usize::MAX })?,
+            };
+            let is_better =
+                |step: &StepOf<R>| best.as_ref().is_none_or(|(_, best)| step.prefer > best.prefer);
+            if let Some(step) = step.filter(is_better) {
+                // Refuses a text that names two different moves.
+                generator.play(component, &step.label)?;
+                best = Some((index, step));
+            }
+            if best.is_some() && !generator.traits().has_prefer {
+                break;
+            }
+        }
+        best.map(|(index, step)| Some(R::in_sum(components, index, step))).ok_or_else(unknown)
+    }
+}

@@ -1,0 +1,150 @@
+//! Theories as a method. One answers only what a quick look with the general solver cannot.
+
+use std::sync::Arc;
+
+use super::trusted::{Prospect, Record, Trusted};
+use super::{Best, Question, Reply, SolvingMethod, Tools, reply};
+use crate::engine::{Answered, Engine, MoveGenerator, Unanswered, decline};
+use crate::game::{Budget, ErrorKind, Goal, Pace, Result};
+use crate::solve::Method;
+use crate::theory::Candidate;
+
+/// The steps that the engine may take before a theory is asked, in all; and that checking a theory
+/// under the question's own params may take.
+pub(crate) const QUICK_EFFORT: u64 = 600_000;
+
+pub(crate) type Warn = Arc<dyn Fn(String) + Send + Sync>;
+
+pub(crate) struct Theories<R: MoveGenerator> {
+    prospects: Vec<Prospect<R>>,
+    method: Method,
+    /// The allowance for quick looks, which the games of one family share.
+    quick_budget: Budget,
+    quick_engine: Option<Engine<R::Position>>,
+    has_answered: bool,
+    warn: Warn,
+}
+
+/// Whether work under an allowance was merely too much for it.
+fn is_too_much<T>(answered: &Answered<T>) -> bool {
+    let Err(Unanswered::Failed(error)) = answered else { return false };
+    matches!(error.kind(), ErrorKind::Limit | ErrorKind::Memory)
+}
+
+impl<R: MoveGenerator> Theories<R> {
+    pub fn new(method: Method, quick_budget: Budget, warn: Warn) -> Self {
+        let prospects = Vec::new();
+        Self { prospects, method, quick_budget, quick_engine: None, has_answered: false, warn }
+    }
+
+    pub fn add(&mut self, theory: Box<dyn Candidate<R>>, record: Arc<Record>, generator: R) {
+        self.prospects.push(Prospect::new(theory, record, generator, self.warn.clone()));
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.prospects.is_empty()
+    }
+
+    pub(super) fn may_answer(&self, goals: &[Goal]) -> bool {
+        self.prospects.iter().any(|theory| theory.may_answer(goals))
+    }
+
+    fn quick_look(
+        &mut self,
+        generator: &mut R,
+        position: &R::Position,
+        question: Question,
+    ) -> Answered<Option<Reply<R::Move>>> {
+        let budget = &self.quick_budget;
+        if budget.has_effort() && budget.spend(generator.cells(position) as u64).is_ok() {
+            let engine = self.quick_engine.get_or_insert_with(|| {
+                generator.with_budget(budget.clone()).engine(self.method, Pace::Quick)
+            });
+            let answered = reply(generator, engine, position, question);
+            if !is_too_much(&answered) {
+                return answered.map(Some);
+            }
+        }
+        self.quick_engine = None;
+        Ok(None)
+    }
+}
+
+impl<R: MoveGenerator> SolvingMethod<R> for Theories<R> {
+    fn name(&self) -> &'static str {
+        "The theories"
+    }
+
+    fn answer(
+        &mut self,
+        Tools { generator, .. }: &mut Tools<R>,
+        position: &R::Position,
+        asked: Question,
+    ) -> Answered<Reply<R::Move>> {
+        let (kind, fuller) = (generator.traits().kind, asked.with_unasked(generator.traits()));
+        let mut answered = decline("none that can be trusted claims such values");
+        if !self.may_answer(asked.goals(kind)) {
+            return answered;
+        } else if let Some(reply) = self.quick_look(generator, position, fuller)? {
+            return Ok(reply);
+        }
+        let question = if self.may_answer(fuller.goals(kind)) { fuller } else { asked };
+        let goals = question.goals(kind);
+        for theory in self.prospects.iter_mut().filter(|theory| theory.may_answer(goals)) {
+            answered = answer_by(theory, generator, position, question);
+            if !matches!(answered, Err(Unanswered::Declined(_))) {
+                self.has_answered = true;
+                break;
+            }
+        }
+        answered
+    }
+
+    fn take_starts(
+        &mut self,
+        tools: &mut Tools<R>,
+        starts: &mut Vec<R::Position>,
+        question: Question,
+    ) -> Result<()> {
+        if self.may_answer(question.goals(tools.generator.traits().kind)) {
+            starts.clear();
+        }
+        Ok(())
+    }
+
+    fn explain(&self) -> Vec<String> {
+        let sentence = if self.has_answered {
+            "The engine could not answer within its small allowance, so a checked theory did."
+        } else if self.quick_engine.is_some() {
+            "The engine answered within its small allowance, so no theory was needed."
+        } else {
+            return Vec::new();
+        };
+        vec![sentence.into()]
+    }
+}
+
+fn answer_by<R: MoveGenerator>(
+    theory: &mut Prospect<R>,
+    generator: &mut R,
+    position: &R::Position,
+    question: Question,
+) -> Answered<Reply<R::Move>> {
+    /// A theory's value is not lost for want of a move, where listing moves takes more than this.
+    const MOST_STEPS: u64 = 20_000_000;
+    let mut values = Trusted::about(theory, position, question.goals(generator.traits().kind))?;
+    let mut answered;
+    if question.best == Best::IfKnown && !question.moves && !question.line {
+        let budget = generator.budget().with_steps(generator.budget().steps().min(MOST_STEPS));
+        answered = reply(&mut generator.with_budget(budget), &mut values, position, question);
+        if is_too_much(&answered) {
+            let bare = Question { best: Best::NotWanted, ..question };
+            let value = reply(generator, &mut values, position, bare)?;
+            answered = Ok(Reply { move_unknown: true, ..value });
+        }
+    } else {
+        answered = reply(generator, &mut values, position, question);
+    }
+    let reply = answered?;
+    Ok(Reply { source: values.into_source()?, ..reply })
+}
