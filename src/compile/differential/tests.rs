@@ -30,6 +30,16 @@ fn a_join_reads_no_list_that_may_be_unassigned() {
 }
 
 #[test]
+fn a_guard_leaves_no_variable_of_a_comprehension_half_bound() {
+    let rules = "state row = [1, 2, 3]\n\
+                 move drop(i in 0..len(row) - 1) if all(p[0] < 3 for p in combinations(row, 2)):\n    \
+                 row.pop(i)\n";
+    let mut coverage = Coverage::default();
+    compare(rules, 12, &mut coverage);
+    assert!(coverage.native > 0);
+}
+
+#[test]
 fn real_games_never_need_the_interpreter() {
     for folder in ["games", "tests/games"] {
         for file in std::fs::read_dir(format!("{}/{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap() {

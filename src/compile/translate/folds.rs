@@ -18,12 +18,19 @@ impl Translator<'_, '_> {
         if let Some(result) = self.fold_without_branches(fold)? {
             return Ok(result);
         }
-        self.reduce(fold.reduce, default, &mut |t, take| {
+        let result = self.reduce(fold.reduce, default, &mut |t, take| {
             t.clauses(fold, &fold.clauses, span, &mut |t| {
                 let item = t.owned(&fold.item)?;
                 take(t, item)
             })
-        })
+        })?;
+        // After an early exit they are bound on some paths only, and a null address on the rest.
+        for clause in &fold.clauses {
+            if let Clause::For(lanes) = clause {
+                self.unbind(lanes);
+            }
+        }
+        Ok(result)
     }
 
     fn clauses(
