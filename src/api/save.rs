@@ -18,7 +18,7 @@ pub(super) fn solve_all(
 ) -> Result<Solved<Position>> {
     planner.allow(question)?;
     let goals = question.goals(planner.generator().traits().kind);
-    planner.engine().solve_all(start.components(), goals)
+    planner.solve_all(start.components(), goals)
 }
 
 /// Solves everything reachable from `start`, for all that its table may need.
@@ -43,7 +43,7 @@ pub(super) fn solve_for_table<R: MoveGenerator>(
         [Goal::Outcome] => &[Goal::Distance],
         goals => goals,
     };
-    planner.engine().solve_all(R::components(start).unwrap_or(slice::from_ref(start)), goals)
+    planner.solve_all(R::components(start).unwrap_or(slice::from_ref(start)), goals)
 }
 
 /// Writes the table of the game called `name`.

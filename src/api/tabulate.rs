@@ -73,7 +73,7 @@ impl Tabulate {
         self,
         family: &mut Family,
         settings: &Settings,
-        each: Option<&mut dyn FnMut(plan::Row) -> Result<()>>,
+        each: Option<plan::RowSink>,
     ) -> Result<Swept> {
         if self.only.is_some() && family.program.kind != Kind::Outcome {
             let message = "--only picks outcomes, and this game has scores or costs";

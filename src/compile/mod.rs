@@ -14,6 +14,7 @@ mod reached;
 mod runtime;
 mod shape;
 mod symmetry;
+pub(crate) mod table;
 mod table_keys;
 mod thresholds;
 mod translate;

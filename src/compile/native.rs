@@ -30,6 +30,7 @@ impl Native {
 
     /// `None` leaves the work to the interpreter.
     pub fn compile(setup: &Arc<Setup>, entries: &[Entry], budget: &Budget) -> Option<Self> {
+        let budget = &budget.outside_trials();
         let translation = translate(setup, entries, budget)?;
         let module = emit_within(translation.functions, budget)?;
         Some(Self { module, _pool: translation.pool, permutations: translation.permutations })

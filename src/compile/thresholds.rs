@@ -9,7 +9,7 @@ use super::translate::{Entry, NO_WIN, ThresholdPlan};
 use crate::game::{Budget, Result};
 use crate::lang::ir::Span;
 use crate::lang::{Given, Position, Setting, Setup};
-use crate::solve::table;
+use crate::solve::{table, while_paging_in};
 
 /// Stands for a cap that allows every move.
 const NO_CAP: i128 = 1 << 48;
@@ -27,7 +27,7 @@ pub(crate) struct Thresholds {
     setup: Arc<Setup>,
     plan: ThresholdPlan,
     /// For each value of the other fields and each rule, the place in its range of the first move
-    /// that wins. Native code has its address.
+    /// that wins. The context has its address, in `weights`.
     table: Vec<u32>,
     /// Filling, and a look at one position.
     native: Native,
@@ -54,35 +54,36 @@ impl Thresholds {
             return Ok(Ok(None));
         }
         let mut table = table(words, 0, budget)?;
-        let address = table.as_mut_ptr().expose_provenance();
-        let plan =
-            ThresholdPlan { cap: cap.field, exhausting: cap.exhausting.clone(), ranges, address };
+        let (address, mut context) =
+            (table.as_mut_ptr().expose_provenance(), Context::new(budget.clone()));
+        context.registers.weights = address;
+        let plan = ThresholdPlan { cap: cap.field, exhausting: cap.exhausting.clone(), ranges };
         let entries = [Entry::Fill(&plan), Entry::Losses(&plan, &vec![true; tops.len()], None)];
         let Some(native) = Native::compile(setup, &entries, budget) else {
             return Ok(Err("the rules are too large to compile"));
         };
-        let mut solved = Self {
-            setup: setup.clone(),
-            plan,
-            table,
-            native,
-            lines: None,
-            context: Context::new(budget.clone()),
-        };
+        let mut solved = Self { setup: setup.clone(), plan, table, native, lines: None, context };
+        let is_filled =
+            while_paging_in(address..address + 4 * words, budget, || solved.fill(tops, &piles))?;
+        Ok(match is_filled {
+            true => Ok(Some(solved)),
+            false => Err("a move fails, or does not lead to an earlier position in the box"),
+        })
+    }
 
+    fn fill(&mut self, tops: &[usize], piles: &[usize]) -> Result<bool> {
         let (mut fields, last) = (vec![0; tops.len()], piles[piles.len() - 1]);
         loop {
             let len = BATCH.min(tops[last] + 1 - fields[last] as usize);
-            budget.poll()?;
-            budget.count_visited(len as u64);
-            if call(&solved.native, 0, &mut solved.context, &fields, len, &mut []).is_none() {
-                solved.context.error.take().map_or(Ok(()), Err)?;
-                return Ok(Err("a move fails, or does not lead to an earlier position in the box"));
+            self.context.budget.poll()?;
+            self.context.budget.count_visited(len as u64);
+            if call(&self.native, 0, &mut self.context, &fields, len, &mut []).is_none() {
+                return self.context.error.take().map_or(Ok(false), Err);
             }
             fields[last] += len as i64 - 1;
             let Some(&next) = piles.iter().rfind(|&&field| fields[field] < tops[field] as i64)
             else {
-                return Ok(Ok(Some(solved)));
+                return Ok(true);
             };
             fields[next] += 1;
             fields[next + 1..].fill(0);
@@ -105,6 +106,7 @@ impl Thresholds {
             (0..self.plan.ranges.len()).map(|index| given.has(Setting::Field(index))).collect();
         // Cached results go by addresses in the code that is about to be replaced.
         self.context = Context::new(self.context.budget.clone());
+        self.context.registers.weights = self.table.as_mut_ptr().expose_provenance();
         self.lines = Native::compile(
             &self.setup,
             &[Entry::Losses(&self.plan, &is_given, Some(field))],

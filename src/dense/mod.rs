@@ -4,12 +4,14 @@
 mod caps;
 mod heaps;
 mod shifts;
+mod table;
 #[cfg(test)]
 mod tests;
 mod tracer;
 mod trend;
 
 pub(crate) use heaps::Heaps;
+pub(crate) use table::{Reachable, Tables};
 use tracer::Tracer;
 use trend::Trend;
 
@@ -189,21 +191,7 @@ impl Dense {
         match &mut self.table {
             Some(Table::Thresholds(table)) => table.prepare_lines(given, field),
             Some(Table::Sieve(_, axes)) if axes.last() == Some(&field) => {
-                let mut trends = vec![Trend::Fixed; program.fields.len()];
-                trends[field] = Trend::Unknown;
-                let defaults = program
-                    .fields
-                    .iter()
-                    .enumerate()
-                    .filter(|&(index, _)| !given.has(Setting::Field(index)));
-                let mut thunks = defaults
-                    .map(|(_, field)| &field.start)
-                    .chain(program.requires.iter().map(|require| &require.condition));
-                thunks.all(|thunk| {
-                    Tracer::new(program, &mut self.machine, trends.clone())
-                        .thunk(thunk)
-                        .is_some_and(|trend| trend.is_fixed())
-                })
+                starts_lie_on_a_line(program, &mut self.machine, given, field)
             }
             _ => false,
         }
@@ -234,6 +222,22 @@ impl Dense {
             _ => Vec::new(),
         }
     }
+}
+
+/// Whether, as one field counts up, neither a field that is not given nor a `require` follows it.
+pub(crate) fn starts_lie_on_a_line(
+    program: &Program,
+    machine: &mut Machine,
+    given: &Given,
+    field: usize,
+) -> bool {
+    let mut trends = vec![Trend::Fixed; program.fields.len()];
+    trends[field] = Trend::Unknown;
+    let defaults = program.fields.iter().enumerate().filter(|it| !given.has(Setting::Field(it.0)));
+    let requires = program.requires.iter().map(|require| &require.condition);
+    defaults.map(|(_, field)| &field.start).chain(requires).all(|thunk| {
+        Tracer::new(program, machine, trends.clone()).thunk(thunk).is_some_and(|it| it.is_fixed())
+    })
 }
 
 fn sieve(

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Answered, MoveGenerator, Values, add_up};
 use crate::compile::Packed;
 use crate::game::{Budget, Codec, Error, Goal, Key, Result, Worth, is_out_of_range};
-use crate::solve::{Run, Site, Solution, Solver};
+use crate::solve::{Listed, Run, Site, Solution, Solver};
 
 /// Chooses keys for a game's positions.
 pub(super) trait Keying<P>: Send {
@@ -47,11 +47,17 @@ pub(super) struct Opened<P> {
     solver: Box<dyn AnySolver>,
     codec: Box<dyn Codec<P>>,
     codecs: Codecs<P>,
+    /// Solutions that were found elsewhere.
+    adopted: Vec<Arc<dyn Solution<u128>>>,
 }
 
 impl<P> Opened<P> {
     pub fn new<K: Key>(solver: Solver<K>, codecs: Codecs<P>) -> Self {
-        Self { solver: Box::new(solver), codec: codecs(), codecs }
+        Self { solver: Box::new(solver), codec: codecs(), codecs, adopted: Vec::new() }
+    }
+
+    fn adopted_worth(&self, key: u128, goal: Goal) -> Option<Worth> {
+        self.adopted.iter().find_map(|solution| solution.get(key)?.under(solution.goal(), goal))
     }
 
     fn keys(&mut self, positions: &[P]) -> Result<Vec<u128>> {
@@ -148,11 +154,21 @@ pub(crate) struct Engine<P> {
     keying: Box<dyn Keying<P>>,
     opened: Option<Opened<P>>,
     parent: Option<P>,
+    /// It has solved a whole game, or works on disk, so it must not be stopped and replaced.
+    pub is_committed: bool,
+    /// For `--explain`, how a solution that it was handed was found.
+    pub(super) adopted_from: Vec<String>,
 }
 
 impl<P> Engine<P> {
     pub(super) fn new(keying: impl Keying<P> + 'static) -> Self {
-        Self { keying: Box::new(keying), opened: None, parent: None }
+        Self {
+            keying: Box::new(keying),
+            opened: None,
+            parent: None,
+            is_committed: false,
+            adopted_from: Vec::new(),
+        }
     }
 
     /// Does some work, again with wider keys as often as a position outgrows them.
@@ -183,7 +199,7 @@ impl<P> Engine<P> {
     }
 
     pub fn move_to(&mut self, site: Arc<Site>) {
-        self.opened = None;
+        (self.opened, self.is_committed) = (None, true);
         self.keying.move_to(site);
     }
 
@@ -208,6 +224,7 @@ impl<P> Engine<P> {
     }
 
     pub fn solve_all(&mut self, starts: &[P], goals: &[Goal]) -> Result<Solved<P>> {
+        self.is_committed = true;
         self.attempt(starts, |opened| {
             let keys = opened.keys(starts)?;
             let solutions = goals.iter().map(|&goal| opened.solver.solve_all(&keys, goal));
@@ -218,10 +235,36 @@ impl<P> Engine<P> {
         })
     }
 
+    /// Gives keys to a solution with no cycles that was found elsewhere: so many positions, and ends.
+    pub(super) fn adopt(
+        &mut self,
+        starts: &[P],
+        goals: &[Goal],
+        (len, ends): (usize, u64),
+        entry: &dyn Fn(usize, Goal) -> Option<(P, Worth)>,
+        budget: &Budget,
+    ) -> Result<Solved<P>> {
+        self.is_committed = true;
+        self.attempt(starts, |opened| {
+            let mut solutions = Vec::<Arc<dyn Solution<u128>>>::new();
+            for &goal in goals {
+                budget.admit((len * size_of::<(u128, Worth)>()) as u64)?;
+                let mut entries = Vec::with_capacity(len);
+                for (position, worth) in (0..len).filter_map(|number| entry(number, goal)) {
+                    budget.poll()?;
+                    entries.push((opened.codec.key(&position)?, worth));
+                }
+                solutions.push(Arc::new(Listed::new(goal, entries, ends)));
+            }
+            opened.adopted.clone_from(&solutions);
+            Ok(Solved { solutions, codecs: opened.codecs.clone() })
+        })
+    }
+
     /// Sentences for `--explain`; none if the engine has not run.
     pub fn explain(&self) -> Vec<String> {
         let solver = self.opened.iter().flat_map(|opened| opened.solver.explain());
-        self.keying.explain().into_iter().chain(solver).collect()
+        self.keying.explain().into_iter().chain(solver).chain(self.adopted_from.clone()).collect()
     }
 }
 
@@ -231,7 +274,8 @@ impl<R: MoveGenerator> Values<R> for Engine<R::Position> {
             Some(components) if goal == Goal::Grundy => add_up::<R>(self, components, goal)?,
             Some(components) => self.worth_of_whole(components, goal)?,
             None => self.attempt(std::slice::from_ref(position), |opened| {
-                opened.solver.worth(opened.codec.key(position)?, goal)
+                let key = opened.codec.key(position)?;
+                opened.adopted_worth(key, goal).map_or_else(|| opened.solver.worth(key, goal), Ok)
             })?,
         })
     }
@@ -239,6 +283,8 @@ impl<R: MoveGenerator> Values<R> for Engine<R::Position> {
     fn reaches(&mut self, position: &R::Position, goal: Goal, bound: i64) -> Answered<bool> {
         if let Some(components) = R::components(position) {
             return Ok(self.worth_of_whole(components, goal)?.value >= bound);
+        } else if self.opened.as_ref().is_some_and(|opened| !opened.adopted.is_empty()) {
+            return Ok(Values::<R>::worth(self, position, goal)?.value >= bound);
         }
         let parent = self.parent.clone();
         Ok(self.attempt(std::slice::from_ref(position), |Opened { solver, codec, .. }| {

@@ -5,6 +5,7 @@ mod keyed;
 mod rule_file;
 mod rust_game;
 mod sums;
+mod trial;
 
 use std::fmt::Debug;
 use std::hash::Hash;
@@ -15,8 +16,10 @@ pub(crate) use keyed::{Engine, Solved};
 pub(crate) use rule_file::RuleMoves;
 pub(crate) use rust_game::RustMoves;
 pub(crate) use sums::add_up;
+pub(crate) use trial::Trial;
 
-use crate::game::{Budget, Edge, Error, ErrorKind, Goal, Pace, Player, Result, Traits, Worth};
+pub(crate) use crate::game::{Answered, Unanswered, decline, unless_declined};
+use crate::game::{Budget, Edge, Goal, Pace, Player, Result, Traits, Worth};
 use crate::solve::Method;
 
 /// A legal move, and what it leads to.
@@ -44,6 +47,18 @@ pub(crate) trait MoveGenerator: Send + Sized + 'static {
 
     /// An engine for this game, under this generator's budget.
     fn engine(&self, method: Method, pace: Pace) -> Engine<Self::Position>;
+
+    /// Solves every position that can be reached, with an engine that was made for this `method` and
+    /// `pace`. Its keys are used even if another method does the work.
+    fn solve_all(
+        &mut self,
+        engine: &mut Engine<Self::Position>,
+        starts: &[Self::Position],
+        goals: &[Goal],
+        _: (Method, Pace),
+    ) -> Result<Solved<Self::Position>> {
+        engine.solve_all(starts, goals)
+    }
 
     /// What in the rules, if anything, rules out Grundy values before a position is looked at.
     fn why_no_grundy(&self) -> Option<&'static str> {
@@ -126,45 +141,6 @@ pub(crate) trait MoveGenerator: Send + Sized + 'static {
     /// The value of a finished game; `None` if there are moves.
     fn ending(&mut self, position: &Self::Position) -> Result<Option<i64>> {
         self.moves(position, &mut |_| ControlFlow::Break(()))
-    }
-}
-
-/// Why there is no answer.
-#[derive(Debug)]
-pub(crate) enum Unanswered {
-    /// Another method may have one. The reason is worded to follow "since".
-    Declined(&'static str),
-    Failed(Error),
-}
-
-pub(crate) type Answered<T> = Result<T, Unanswered>;
-
-pub(crate) fn decline<T>(reason: &'static str) -> Answered<T> {
-    Err(Unanswered::Declined(reason))
-}
-
-impl From<Error> for Unanswered {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
-
-impl Unanswered {
-    /// For when no other method is left.
-    pub fn into_error(self) -> Error {
-        match self {
-            Self::Declined(reason) => Error::new(ErrorKind::Limit, reason),
-            Self::Failed(error) => error,
-        }
-    }
-}
-
-/// `None` for what was declined.
-pub(crate) fn unless_declined<T>(answered: Answered<T>) -> Result<Option<T>> {
-    match answered {
-        Ok(answer) => Ok(Some(answer)),
-        Err(Unanswered::Declined(_)) => Ok(None),
-        Err(Unanswered::Failed(error)) => Err(error),
     }
 }
 

@@ -10,7 +10,7 @@ use hashbrown::hash_map::Entry;
 use super::keyed::{Keying, Opened};
 use super::{Engine, MoveGenerator, Solved, Step, StepOf, sums};
 use crate::compile::{Guess, Packed, Variant};
-use crate::game::{Budget, Error, ErrorKind, Pace, Player, Result, Traits};
+use crate::game::{Budget, Error, ErrorKind, Goal, Pace, Player, Result, Traits, Unanswered};
 use crate::lang::{Formula, Machine, Move, Played, Position, Type, Value};
 use crate::solve::{Method, Site, Solver};
 use crate::table::Feed;
@@ -106,6 +106,23 @@ impl MoveGenerator for RuleMoves {
             packed: None,
             farthest: None,
         })
+    }
+
+    fn solve_all(
+        &mut self,
+        engine: &mut Engine<Position>,
+        starts: &[Position],
+        goals: &[Goal],
+        how: (Method, Pace),
+    ) -> Result<Solved<Position>> {
+        if how == (Method::Auto, Pace::Full) {
+            match super::trial::solve_all(self, engine, starts, goals) {
+                Err(Unanswered::Declined(_)) => {}
+                Err(Unanswered::Failed(error)) if error.kind() == ErrorKind::Memory => {}
+                answered => return answered.map_err(Unanswered::into_error),
+            }
+        }
+        engine.solve_all(starts, goals)
     }
 
     fn why_no_grundy(&self) -> Option<&'static str> {

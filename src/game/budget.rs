@@ -59,6 +59,7 @@ pub(crate) struct Budget {
     deadline: Option<Duration>,
     /// For work that may be left behind, when the call that it belongs to began.
     call: Option<u64>,
+    heeds_trials: bool,
 }
 
 #[derive(Debug)]
@@ -66,6 +67,8 @@ struct Shared {
     started: Instant,
     /// The running call began so long after the start.
     call_began_micros: AtomicU64,
+    /// While work is on trial, when that ends.
+    trial_ends_micros: AtomicU64,
     limits: Limits,
     on_progress: Option<Callback<Progress>>,
     reported_at_micros: AtomicU64,
@@ -96,6 +99,7 @@ impl Budget {
             shared: Arc::new(Shared {
                 started: Instant::now(),
                 call_began_micros: AtomicU64::new(0),
+                trial_ends_micros: AtomicU64::new(u64::MAX),
                 limits: limits.clone(),
                 on_progress,
                 reported_at_micros: AtomicU64::new(0),
@@ -111,6 +115,7 @@ impl Budget {
             effort_left: None,
             deadline: None,
             call: None,
+            heeds_trials: true,
         }
     }
 
@@ -123,6 +128,20 @@ impl Budget {
     /// The same caps, for work that is not worth more than this much time from now.
     pub fn within(&self, time: Duration) -> Self {
         Self { deadline: Some(self.shared.started.elapsed() + time), ..self.clone() }
+    }
+
+    /// Runs work that holds clones of this budget, and stops it with a timeout after so long.
+    pub fn on_trial<T>(&self, time: Duration, work: impl FnOnce() -> T) -> T {
+        let end = self.shared.started.elapsed().saturating_add(time).as_micros() as u64;
+        self.shared.trial_ends_micros.store(end, Relaxed);
+        let result = work();
+        self.shared.trial_ends_micros.store(u64::MAX, Relaxed);
+        result
+    }
+
+    /// The same caps, for work that would not be done again if a trial cut it short.
+    pub fn outside_trials(&self) -> Self {
+        Self { heeds_trials: false, ..self.clone() }
     }
 
     /// The same caps, for work that must stop once the running call has ended.
@@ -223,10 +242,12 @@ impl Budget {
             let message = format!("the time limit of {} s ran out", timeout.as_secs_f64());
             return Err(self.cap(ErrorKind::Timeout, message, "--timeout"));
         }
-        if self.deadline.is_some_and(|deadline| elapsed > deadline) {
+        let now = elapsed.as_micros() as u64;
+        if self.deadline.is_some_and(|deadline| elapsed > deadline)
+            || self.heeds_trials && now > shared.trial_ends_micros.load(Relaxed)
+        {
             return Err(Error::new(ErrorKind::Timeout, "the work took too long"));
         }
-        let now = elapsed.as_micros() as u64;
         if now > shared.measured_at_micros.load(Relaxed) + MEASURE_EVERY_MICROS {
             shared.measured_at_micros.store(now, Relaxed);
             let footprint = machine::footprint();

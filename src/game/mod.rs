@@ -1,5 +1,6 @@
 //! The vocabulary that every other module shares.
 
+mod answered;
 mod budget;
 mod error;
 mod machine;
@@ -10,6 +11,7 @@ mod space;
 mod theory;
 mod worth;
 
+pub(crate) use answered::{Answered, Unanswered, decline, unless_declined};
 pub use budget::Limits;
 pub(crate) use budget::{Budget, Bytes, Pace};
 pub use error::{Error, ErrorKind, Place, Result};

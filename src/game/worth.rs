@@ -161,6 +161,15 @@ impl Worth {
         Self::plain(if self.value == 0 { -1 } else { 1 })
     }
 
+    /// A worth under the goal `held`, as one under `wanted`, if it tells that.
+    pub fn under(self, held: Goal, wanted: Goal) -> Option<Self> {
+        match (held, wanted) {
+            (Goal::Grundy, Goal::Outcome) => Some(self.outcome_of_grundy()),
+            (Goal::Distance, Goal::Outcome) => Some(Self::plain(self.value)),
+            _ => (held == wanted).then_some(self),
+        }
+    }
+
     pub fn finite_distance(self) -> Option<u32> {
         (self.distance != Self::NO_DISTANCE).then_some(self.distance)
     }

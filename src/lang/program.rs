@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::ir::{ExprKind, Program, Setting, Type};
+use super::ir::{EndRule, ExprKind, Program, Setting, Type};
 use super::{Position, Value};
 use crate::game::{Error, ErrorKind, Result};
 use crate::text::{offer, shortened};
@@ -40,6 +40,13 @@ impl Program {
         let names: Vec<_> = all.map(|setting| self.setting_name(setting)).collect();
         let message = format!("this game has no param or field named `{}`", shortened(name));
         Err(offer(error(message), name, "settings", &names))
+    }
+
+    /// The end rules that are tested before the moves, and those after. `stuck` needs the moves, so
+    /// the second start at its first mention.
+    pub fn ends_around_moves(&self) -> (&[EndRule], &[EndRule]) {
+        let ends = &self.ends;
+        ends.split_at(ends.iter().position(|end| end.reads_stuck).unwrap_or(ends.len()))
     }
 
     pub fn setting_name(&self, setting: Setting) -> &str {

@@ -14,7 +14,9 @@ mod settings;
 pub(crate) use bundled::BUNDLED;
 use bundled::bundled;
 pub(crate) use components::{allow_sums, components};
-pub(crate) use files::{bundled_source, load_bundled, load_source, read_text};
+#[cfg(feature = "cluster")]
+pub(crate) use files::read_text;
+pub(crate) use files::{bundled_source, load_bundled, load_source};
 pub(crate) use moves::Underway;
 pub(crate) use open::{Opened, open};
 pub(crate) use saved::Saved;

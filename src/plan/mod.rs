@@ -2,6 +2,7 @@
 
 mod advice;
 mod boxes;
+mod dense_table;
 mod family;
 mod heaps;
 mod method;
@@ -20,13 +21,13 @@ pub(crate) use period::PeriodSearch;
 pub use question::Source;
 pub(crate) use question::{Best, Question, Reply, reply};
 pub(crate) use saved_table::Lookup;
-pub(crate) use sweep::{Row, Sweep, Swept};
+pub(crate) use sweep::{Row, RowSink, Sweep, Swept};
 pub(crate) use theories::{QUICK_EFFORT, Theories, Warn};
 
 use crate::compile::Variant;
 use crate::dense::{BoxMethod, Obstacle};
-use crate::engine::{Answered, Engine, MoveGenerator, RuleMoves, Unanswered};
-use crate::game::{Budget, Error, ErrorKind, Kind, Pace, Result};
+use crate::engine::{Answered, Engine, MoveGenerator, RuleMoves, Solved, Unanswered};
+use crate::game::{Budget, Error, ErrorKind, Goal, Kind, Pace, Result};
 use crate::solve::Method;
 
 /// A method for one game, or its name and why the rules do not suit it.
@@ -38,6 +39,7 @@ fn shaped_methods(variant: &Variant, budget: &Budget) -> Vec<Offer<RuleMoves>> {
         heaps::offer(variant, budget),
         boxes::offer(variant, budget, BoxMethod::Sieve),
         boxes::offer(variant, budget, BoxMethod::Thresholds),
+        dense_table::offer(variant, budget),
     ]
 }
 
@@ -102,9 +104,17 @@ impl<R: MoveGenerator> Planner<R> {
         &mut self.tools.generator
     }
 
-    /// The general solver, for work on every position.
     pub fn engine(&mut self) -> &mut Engine<R::Position> {
         &mut self.tools.engine
+    }
+
+    pub fn solve_all(
+        &mut self,
+        starts: &[R::Position],
+        goals: &[Goal],
+    ) -> Result<Solved<R::Position>> {
+        let Tools { generator, engine } = &mut self.tools;
+        generator.solve_all(engine, starts, goals, (self.method, Pace::Full))
     }
 
     pub fn replace_engine(&mut self) {

@@ -23,7 +23,7 @@ pub(crate) struct Row<'a> {
     pub reply: Reply<Move>,
 }
 
-type RowSink<'a> = &'a mut dyn FnMut(Row) -> Result<()>;
+pub(crate) type RowSink<'a> = &'a mut dyn FnMut(Row) -> Result<()>;
 
 /// What is wanted of a sweep.
 pub(crate) struct Sweep<'a> {

@@ -1,6 +1,20 @@
 //! Allocation within the memory cap, hashing, and hints to the hardware.
 
-use crate::game::{Budget, Key, Result};
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::game::{Budget, Key, Result, pool};
+
+const HUGE_PAGE: usize = 2 << 20;
+
+#[cfg(target_os = "linux")]
+unsafe extern "C" {
+    fn madvise(
+        address: *mut std::ffi::c_void,
+        len: usize,
+        advice: std::ffi::c_int,
+    ) -> std::ffi::c_int;
+}
 
 /// `len` copies of `value`, for a table that is read at random.
 pub(crate) fn table<T: Clone>(len: usize, value: T, budget: &Budget) -> Result<Vec<T>> {
@@ -77,12 +91,7 @@ pub(super) fn prefetch<T>(items: &[T], index: usize) {
 /// With small pages, nearly every read of a large table misses the address cache.
 #[cfg(target_os = "linux")]
 fn prefer_huge_pages<T>(table: &Vec<T>) {
-    use std::ffi::{c_int, c_void};
-    unsafe extern "C" {
-        fn madvise(address: *mut c_void, len: usize, advice: c_int) -> c_int;
-    }
-    const MADV_HUGEPAGE: c_int = 14;
-    const HUGE_PAGE: usize = 2 << 20;
+    const MADV_HUGEPAGE: std::ffi::c_int = 14;
 
     let start = table.as_ptr().cast::<u8>();
     let skipped = start.addr().next_multiple_of(HUGE_PAGE) - start.addr();
@@ -95,6 +104,41 @@ fn prefer_huge_pages<T>(table: &Vec<T>) {
 
 #[cfg(not(target_os = "linux"))]
 fn prefer_huge_pages<T>(_table: &[T]) {}
+
+/// Runs work that writes a new table from its start, while another thread has the system clear its pages.
+pub(crate) fn while_paging_in<T: Send>(
+    addresses: Range<usize>,
+    budget: &Budget,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> Result<T> {
+    if budget.threads() == 1 || addresses.len() < 8 * HUGE_PAGE {
+        return work();
+    }
+    let is_done = AtomicBool::new(false);
+    let results = pool::map(&mut [(); 2], [Some(work), None].into_iter(), |(), work| match work {
+        Some(work) => {
+            let result = work();
+            is_done.store(true, Relaxed);
+            result.map(Some)
+        }
+        None => {
+            let pages = addresses.start.div_ceil(HUGE_PAGE)..addresses.end / HUGE_PAGE;
+            pages.take_while(|_| !is_done.load(Relaxed)).for_each(|page| page_in(page * HUGE_PAGE));
+            Ok(None)
+        }
+    });
+    Ok(results?.swap_remove(0).expect("the first task is the work"))
+}
+
+#[cfg(target_os = "linux")]
+fn page_in(address: usize) {
+    const MADV_POPULATE_WRITE: std::ffi::c_int = 23;
+    // SAFETY: this advice changes no contents, and fails for a range that is not mapped.
+    unsafe { madvise(std::ptr::without_provenance_mut(address), HUGE_PAGE, MADV_POPULATE_WRITE) };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn page_in(_address: usize) {}
 
 /// Hands freed memory back to the system, where the allocator would keep it resident and so
 /// counted against the cap.

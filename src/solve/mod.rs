@@ -26,9 +26,9 @@ mod tuning;
 
 pub(crate) use heaps::{HeapMoves, HeapValues, Part, Period, Split};
 pub(crate) use intern::{Interner, WordInterner};
-pub(crate) use memory::table;
+pub(crate) use memory::{table, while_paging_in};
 pub(crate) use sieve::Sieve;
-pub(crate) use solution::{Run, Solution};
+pub(crate) use solution::{Listed, Run, Solution};
 pub(crate) use solver::Solver;
 pub(crate) use staged::{Peers, Scratch, Site};
 

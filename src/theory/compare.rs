@@ -129,7 +129,12 @@ impl<R: MoveGenerator> Comparison<R> {
         let mut goals = if extras.is_empty() { vec![Goal::of(kind)] } else { extras.to_vec() };
         let mut engine = generator.engine(method, pace);
         let mut comparison = loop {
-            let solved = engine.solve_all(starts, &goals)?;
+            let solved = generator.with_budget(generator.budget().clone()).solve_all(
+                &mut engine,
+                starts,
+                &goals,
+                (method, pace),
+            )?;
             match Self::over(generator, theory, &solved) {
                 Ok(comparison) => break comparison,
                 Err(Halt::Needs(goal)) if kind == Kind::Outcome => goals.push(goal),

@@ -4,6 +4,7 @@ mod batch;
 mod boards;
 mod caps;
 mod conformance;
+mod dense;
 mod discovery;
 mod errors;
 mod files;

@@ -93,6 +93,7 @@ impl Contest<'_> {
 
     /// The result for the person, unless they leave first.
     fn play(&mut self) -> Result<Option<Value>> {
+        #[expect(clippy::mutable_key_type, reason = "a position hashes only its fields")]
         let mut seen_this_turn = HashSet::new();
         loop {
             self.show()?;

@@ -27,7 +27,10 @@ impl Function {
         match self.known(condition) {
             Some(0) => return Err(Stop::Dead),
             Some(_) => {}
-            None => _ = self.pin(Op::Guard(condition), Interval::WORD),
+            None => {
+                self.pin(Op::Guard(condition), Interval::WORD);
+                self.learn(self.current, condition, true);
+            }
         }
         Ok(())
     }
@@ -149,6 +152,8 @@ impl Function {
         let (x, y) = (self.range(a), self.range(b));
         if a == b || x.high <= y.low || y.high <= x.low {
             return if x.high <= y.low { a } else { b };
+        } else if let Some([lower, _]) = self.in_order(a, b) {
+            return lower;
         }
         self.pure(Op::Binary(Arith::Min, a, b), Interval::new(x.low.min(y.low), x.high.min(y.high)))
     }
@@ -157,8 +162,15 @@ impl Function {
         let (x, y) = (self.range(a), self.range(b));
         if a == b || x.high <= y.low || y.high <= x.low {
             return if x.high <= y.low { b } else { a };
+        } else if let Some([_, higher]) = self.in_order(a, b) {
+            return higher;
         }
         self.pure(Op::Binary(Arith::Max, a, b), Interval::new(x.low.max(y.low), x.high.max(y.high)))
+    }
+
+    /// The lower and then the higher, if the facts tell.
+    fn in_order(&mut self, a: Reg, b: Reg) -> Option<[Reg; 2]> {
+        [[a, b], [b, a]].into_iter().find(|&[low, high]| self.is_below(low, 0, high))
     }
 
     /// `&`, `|` or `^`.

@@ -281,9 +281,13 @@ impl<'a> Emitter<'a> {
                 let address = self.number(address, I64);
                 self.b.ins().load(I64, MemFlagsData::trusted(), address, offset)
             }
-            Op::LoadHalf(address, offset) => {
-                let address = self.number(address, I64);
-                self.b.ins().uload32(MemFlagsData::trusted(), address, offset)
+            Op::LoadNarrow(address, offset, bytes) => {
+                let (address, flags) = (self.number(address, I64), MemFlagsData::trusted());
+                match bytes {
+                    1 => self.b.ins().uload8(I64, flags, address, offset),
+                    2 => self.b.ins().uload16(I64, flags, address, offset),
+                    _ => self.b.ins().uload32(flags, address, offset),
+                }
             }
             Op::Store { address, offset, value, bytes } => {
                 let (address, value) = (

@@ -72,6 +72,10 @@ impl Function {
         let (x, y) = (self.range(a), self.range(b));
         if x.high < y.low || x.low >= y.high || a == b {
             return self.int(x.high < y.low);
+        } else if self.is_below(a, 1, b) {
+            return self.int(1);
+        } else if self.is_below(b, 0, a) {
+            return self.int(0);
         }
         if let Some(bound) = x.single() {
             let next = self.int(bound + 1);

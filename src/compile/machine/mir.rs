@@ -7,6 +7,7 @@
 
 use hashbrown::HashMap;
 
+use super::relations::{Fact, Facts};
 use crate::compile::shape::Interval;
 
 /// The result of an operation.
@@ -80,8 +81,8 @@ pub(crate) enum Op {
     /// Its operand, known from here on to lie in a smaller interval.
     Assume(Reg),
     Load(Reg, i32),
-    /// Reads 32 bits, unsigned.
-    LoadHalf(Reg, i32),
+    /// Reads so many bytes, fewer than 8, as an unsigned number.
+    LoadNarrow(Reg, i32, u8),
     /// Bails if the result overflows 64 bits.
     Checked(Arith, Reg, Reg),
     /// Rounds towards zero. The divisor was guarded.
@@ -105,7 +106,7 @@ impl Op {
         match *self {
             Self::Const(_) | Self::Arg(_) | Self::Get(_) => vec![],
             Self::Not(a) | Self::Count(_, a) | Self::Assume(a) | Self::Load(a, _) => vec![a],
-            Self::Set(_, a) | Self::Guard(a) | Self::LoadHalf(a, _) => vec![a],
+            Self::Set(_, a) | Self::Guard(a) | Self::LoadNarrow(a, ..) => vec![a],
             Self::Bits { word, .. } | Self::Matches { word, .. } => vec![word],
             Self::Binary(_, a, b) | Self::Checked(_, a, b) | Self::Divide(a, b) => vec![a, b],
             Self::Equal(a, b) | Self::Less(a, b) => vec![a, b],
@@ -113,6 +114,12 @@ impl Op {
             Self::Select(condition, a, b) => vec![condition, a, b],
             Self::Call(_, ref args) => args.clone(),
         }
+    }
+
+    pub fn is_pure(&self) -> bool {
+        use Op::*;
+        matches!(self, Const(_) | Arg(_) | Binary(..) | Equal(..) | Less(..) | Not(_))
+            || matches!(self, Select(..) | Count(..) | Bits { .. } | Matches { .. })
     }
 
     pub fn has_effect(&self) -> bool {
@@ -147,6 +154,8 @@ pub(crate) struct Block {
     pub exit: Exit,
     /// Seldom run, so laid out apart.
     pub cold: bool,
+    /// What is known at its end, as far as it is written.
+    pub facts: Facts,
 }
 
 /// A function that takes words, the first of them the run-time context, and returns one.
@@ -159,6 +168,9 @@ pub(crate) struct Function {
     pub current: BlockId,
     /// Whether results past 64 bits take 128, as 64-square bitboards need, or bail on overflow.
     pub prefers_wide: bool,
+    /// How many more comparisons may be settled from facts. That is slow, and pays in tight loops.
+    pub proofs_left: usize,
+    pub(super) facts: Vec<Fact>,
     pub(super) ops: Vec<(Op, Interval)>,
     pub(super) vars: Vec<Interval>,
     shared: HashMap<(Op, Interval), Reg>,
@@ -166,8 +178,9 @@ pub(crate) struct Function {
 
 impl Function {
     pub fn new(args: usize, prefers_wide: bool) -> Self {
-        let (ops, vars, shared) = Default::default();
-        Self { args, blocks: vec![Block::default()], current: 0, prefers_wide, ops, vars, shared }
+        let (proofs_left, facts, ops, vars, shared) = Default::default();
+        let blocks = vec![Block::default()];
+        Self { args, blocks, current: 0, prefers_wide, proofs_left, facts, ops, vars, shared }
     }
 
     /// How much has been written so far, abandoned attempts included.

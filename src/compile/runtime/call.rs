@@ -18,6 +18,7 @@ impl Word for Handle {}
 impl Word for Option<Handle> {}
 impl Word for Owned {}
 impl<T> Word for &T {}
+impl<T> Word for &mut T {}
 impl<T> Word for *const T {}
 impl<T> Word for *mut T {}
 

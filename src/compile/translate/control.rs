@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use super::merge::Form;
 use super::symbol::Sym;
 use super::{Frame, Label, Path, Translator};
-use crate::compile::machine::{Arith, BlockId, Exit, Flow, Reg, Stop};
+use crate::compile::machine::{Arith, BlockId, Exit, Facts, Flow, Op, Reg, Stop};
 use crate::compile::runtime::Call;
 use crate::compile::runtime::{Registers, helpers};
 use crate::compile::shape::Interval;
@@ -15,11 +15,14 @@ use crate::lang::ir::Span;
 const CHEAP_SIDES: usize = 48;
 /// A loop is not unrolled if, going by its first round, that would write more than this.
 const MOST_UNROLLED: usize = 40_000;
+const ROUNDS_AT_ONCE: i128 = 4;
+const LARGEST_ROUND: usize = 200;
 
 /// A point that translation can go back to.
 pub(super) struct Checkpoint {
     block: BlockId,
     pinned: usize,
+    facts: Facts,
     slots: Vec<Sym>,
     paths: Vec<usize>,
     frame: Frame,
@@ -31,6 +34,7 @@ impl Translator<'_, '_> {
         Checkpoint {
             block: self.code.current,
             pinned: self.code.blocks[self.code.current].pinned.len(),
+            facts: self.code.blocks[self.code.current].facts,
             slots: self.slots.clone(),
             paths: self.labels.iter().map(|label| label.paths.len()).collect(),
             frame: self.frame,
@@ -40,6 +44,7 @@ impl Translator<'_, '_> {
     pub(super) fn go_back(&mut self, to: &Checkpoint) {
         self.code.current = to.block;
         self.code.blocks[to.block].pinned.truncate(to.pinned);
+        self.code.blocks[to.block].facts = to.facts;
         self.code.end(Exit::Bail);
         (self.slots, self.frame) = (to.slots.clone(), to.frame);
         self.labels.iter_mut().zip(&to.paths).for_each(|(label, &len)| label.paths.truncate(len));
@@ -108,7 +113,11 @@ impl Translator<'_, '_> {
             return if known != 0 { yes(self) } else { no(self) };
         }
         let (origin, frame, size) = (self.path(), self.frame, self.code.size());
-        let starts = [self.code.new_block(), self.code.new_block()];
+        let starts = [true, false].map(|truth| {
+            let block = self.code.block_after([origin.block]);
+            self.code.learn(block, condition, truth);
+            block
+        });
         self.code.end(Exit::Branch(condition, starts[0], starts[1]));
         let mut paths = Vec::new();
         self.code.current = starts[0];
@@ -146,6 +155,13 @@ impl Translator<'_, '_> {
         }
     }
 
+    /// Whether nothing that could fail or that reads memory was written since, and no jump.
+    pub(super) fn is_straight_since(&self, since: &Checkpoint) -> bool {
+        let written = &self.code.blocks[since.block].pinned[since.pinned..];
+        self.code.current == since.block
+            && written.iter().all(|&reg| matches!(self.code.op(reg), Op::Get(_) | Op::Assume(_)))
+    }
+
     /// Runs `round` for ever; it leaves by a label. It is translated again until the forms of the
     /// variables at its start also cover those at its end.
     pub(super) fn repeat(
@@ -156,7 +172,8 @@ impl Translator<'_, '_> {
         let start = self.checkpoint();
         let mut forms: Vec<_> = self.slots.iter().cloned().map(Form::Same).collect();
         for attempt in 0.. {
-            let (entry, head, mut vars) = (self.path(), self.code.new_block(), Vec::new());
+            let (entry, head, mut vars) =
+                (self.path(), self.code.block_after([self.code.current]), Vec::new());
             self.code.current = head;
             self.slots =
                 forms.iter().map(|form| self.receive(form, &mut vars)).collect::<Flow<_>>()?;
@@ -226,6 +243,42 @@ impl Translator<'_, '_> {
         })
     }
 
+    /// Like [`count_to`](Self::count_to) with no steps counted, for a long loop with a short round.
+    /// Several rounds share each test of the counter, and the arithmetic on it.
+    pub(super) fn count_unrolled(
+        &mut self,
+        len: Reg,
+        round: &mut dyn FnMut(&mut Self, Reg) -> Flow,
+    ) -> Flow {
+        let (start, size, most) = (self.checkpoint(), self.code.size(), self.code.range(len).high);
+        self.count_to(len, None, round)?;
+        let is_unrolled = self.code.known(len).is_some_and(|len| len <= self.unroll_limit as i128);
+        if is_unrolled || most < 4 * ROUNDS_AT_ONCE || self.code.size() - size > LARGEST_ROUND {
+            return Ok(());
+        }
+        self.go_back(&start);
+        let (counter, zero) = (self.code.var(Interval::new(0, most)), self.code.int(0));
+        self.code.set(counter, zero);
+        for rounds in [ROUNDS_AT_ONCE, 1] {
+            self.labelled(|t, finished| {
+                t.repeat(None, &mut |t| {
+                    let (first, end) = (t.code.get(counter), t.code.add_int(len, 1 - rounds)?);
+                    let goes_on = t.code.less(first, end);
+                    t.leave_unless(goes_on, finished)?;
+                    let first = t.code.assume(first, Interval::new(0, most - rounds))?;
+                    for offset in 0..rounds {
+                        let index = t.code.add_int(first, offset)?;
+                        t.nested(|t| round(t, index))?;
+                    }
+                    let next = t.code.add_int(first, rounds)?;
+                    t.code.set(counter, next);
+                    Ok(())
+                })
+            })?;
+        }
+        Ok(())
+    }
+
     /// Counts steps that were taken uncounted. The next that is counted looks at the budget if need be.
     pub(super) fn charge(&mut self, steps: Reg) {
         let offset = offset_of!(Registers, fuel);
@@ -255,7 +308,7 @@ impl Translator<'_, '_> {
         condition: Reg,
         detour: impl FnOnce(&mut Self) -> Flow,
     ) -> Flow {
-        let (aside, onward) = (self.code.new_block(), self.code.new_block());
+        let [aside, onward] = [(); 2].map(|()| self.code.block_after([self.code.current]));
         self.code.blocks[aside].cold = true;
         self.code.end(Exit::Branch(condition, aside, onward));
         self.code.current = aside;

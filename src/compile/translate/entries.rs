@@ -9,8 +9,9 @@ use crate::compile::layout::Layout;
 use crate::compile::machine::{Arith, Exit, Flow, Op, Reg, Stop, Var};
 use crate::compile::runtime::Registers;
 use crate::compile::shape::{Interval, Shape};
+use crate::compile::table::TablePlan;
 use crate::game::Kind;
-use crate::lang::ir::{Body, EndResult, EndRule, MoveRule, Thunk, Variable};
+use crate::lang::ir::{Body, EndResult, EndRule, Thunk};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Entry<'a> {
@@ -26,6 +27,8 @@ pub(crate) enum Entry<'a> {
     Fill(&'a ThresholdPlan),
     /// From the fields as words, the losses in a run of starts: see `list_losses`.
     Losses(&'a ThresholdPlan, &'a [bool], Option<usize>),
+    /// From a [`Run`](crate::compile::table::Run), those cells of a dense table.
+    Table(&'a TablePlan),
 }
 
 /// What [`Entry::Expand`] found.
@@ -103,6 +106,7 @@ impl Translator<'_, '_> {
             Entry::Losses(plan, is_given, field) => {
                 self.list_losses(plan, is_given, field, input)?
             }
+            Entry::Table(plan) => self.fill_run(plan, input).map(|()| self.code.int(0))?,
             Entry::Claims(theory) => {
                 let shapes = self.program.fields.iter().map(|field| Shape::any(&field.ty));
                 for (at, shape) in shapes.chain([Shape::Int(Interval::WORD)]).enumerate() {
@@ -132,7 +136,7 @@ impl Translator<'_, '_> {
         self.with_locals(thunk.locals, |t| t.value(&thunk.expr))
     }
 
-    fn stage(&mut self) -> Flow<Option<Reg>> {
+    pub(super) fn stage(&mut self) -> Flow<Option<Reg>> {
         let (Some(stage), None) = (&self.program.stage, self.program.part) else { return Ok(None) };
         let stage = self.thunk(stage)?.int()?;
         self.code.narrow(stage).map(Some)
@@ -144,10 +148,7 @@ impl Translator<'_, '_> {
     }
 
     fn expand(&mut self, layout: &Layout) -> Flow {
-        let ends = &self.program.ends;
-        // `stuck` needs the moves, so the rules from its first mention on come after them.
-        let (early, late) =
-            ends.split_at(ends.iter().position(|end| end.reads_stuck).unwrap_or(ends.len()));
+        let (early, late) = self.program.ends_around_moves();
         early.iter().try_for_each(|end| self.end_rule(end))?;
 
         let most = Interval::LENGTH;
@@ -169,8 +170,9 @@ impl Translator<'_, '_> {
         self.discarding_changes(|t, full| {
             let expansion = Expansion { layout, count, room, columns, stage, full };
             t.program.moves.iter().try_for_each(|rule| {
-                t.discarding_changes(|t, _| {
-                    t.with_locals(rule.body.locals, |t| t.choose_args(rule, &expansion, &[]))
+                t.play_rule(rule, &|t| match t.program.part {
+                    Some(_) => t.close_sum(layout, rule.has_part, full),
+                    None => t.add_child(&expansion),
                 })
             })
         })?;
@@ -199,19 +201,6 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
-    /// Works out something that many moves follow. If that puts a list in the arena, each of
-    /// those moves must copy it before changing it.
-    fn for_every_move<T>(&mut self, work: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
-        let before = self.slots.clone();
-        let result = work(self)?;
-        for (old, new) in before.iter().zip(self.slots.clone()) {
-            if *old != new {
-                self.share(&new);
-            }
-        }
-        Ok(result)
-    }
-
     fn end_rule(&mut self, end: &EndRule) -> Flow {
         self.discarding_changes(|t, _| {
             let holds = t.thunk(&end.condition)?;
@@ -225,7 +214,7 @@ impl Translator<'_, '_> {
         })
     }
 
-    fn end_value(&mut self, result: &EndResult) -> Flow<Reg> {
+    pub(super) fn end_value(&mut self, result: &EndResult) -> Flow<Reg> {
         let (win, loss) = (self.code.int(1), self.code.int(-1));
         Ok(match result {
             EndResult::Win => win,
@@ -244,86 +233,9 @@ impl Translator<'_, '_> {
         })
     }
 
-    /// Plays the rule with every choice of the arguments that are left. `exits` has the label that
-    /// leaves the loop over each argument already chosen.
-    fn choose_args(&mut self, rule: &MoveRule, expansion: &Expansion, exits: &[usize]) -> Flow {
-        let chosen = exits.len();
-        let Some((_, range)) = rule.args.get(chosen) else {
-            return self.play(rule, expansion, exits);
-        };
-        let mut choices = self.for_every_move(|t| t.owned(range))?;
-        if self.short_len(&choices).is_none_or(|len| len > self.unroll_limit) {
-            self.prepare_for_indexing(&mut choices)?;
-        }
-        let len = self.len(&choices)?;
-        self.discarding_changes(|t, exit| {
-            let exits = [exits, &[exit]].concat();
-            if exits.len() == rule.args.len() && rule.hoisted() > 0 {
-                // A guard is not tested where a range is empty.
-                let zero = t.code.int(0);
-                let is_empty = t.code.equal(len, zero);
-                t.leave_if(is_empty, exit)?;
-                for (condition, needed) in rule.conditions().take(rule.hoisted()) {
-                    let holds = t.for_every_move(|t| t.condition(condition))?;
-                    t.leave_unless(holds, exits[needed])?;
-                }
-            }
-            t.count_to(len, range.span, &mut |t, index| {
-                t.discarding_changes(|t, _| {
-                    let arg = t.item(&choices, index)?;
-                    t.share(&arg);
-                    t.write(Variable::Local(chosen), &[], arg)?;
-                    t.choose_args(rule, expansion, &exits)
-                })
-            })
-        })
-    }
-
-    fn play(&mut self, rule: &MoveRule, expansion: &Expansion, exits: &[usize]) -> Flow {
-        let (block, at, burns) =
-            (self.code.current, self.code.blocks[self.code.current].pinned.len(), self.fuel_burns);
-        let played = self.discarding_changes(|t, skipped| {
-            for (condition, needed) in rule.conditions().skip(rule.hoisted()) {
-                let holds = t.condition(condition)?;
-                t.leave_unless(holds, exits.get(needed).copied().unwrap_or(skipped))?;
-            }
-            (t.frame.on_skip, t.frame.effects) = (skipped, t.slots.len());
-            let zero = Sym::Int(t.code.int(0));
-            t.slots.extend([zero.clone(), Sym::Int(t.code.int(t.program.puzzle)), zero]);
-            t.labelled(|t, returned| {
-                t.frame.on_return = returned;
-                t.run(&rule.body.stmts)
-            })?;
-            match t.program.part {
-                Some(_) => t.close_sum(expansion.layout, rule.has_part, expansion.full),
-                None => t.add_child(expansion),
-            }
-        });
-        if self.fuel_burns > burns {
-            // Each move has the whole step limit. Only now is it known that this one counts steps.
-            let (resume, zero) =
-                (std::mem::replace(&mut self.code.current, block), self.code.int(0));
-            self.code.store(self.context, offset_of!(Registers, spent), zero);
-            self.code.blocks[block].pinned[at..].rotate_right(1);
-            self.code.current = resume;
-        }
-        played
-    }
-
     fn add_child(&mut self, expansion: &Expansion) -> Flow {
-        let (program, effects, player) = (self.program, self.frame.effects, self.player_slot());
-        let (weight, again, prefer) =
-            (self.int_slot(effects)?, self.int_slot(effects + 1)?, self.int_slot(effects + 2)?);
-        self.sort_fields()?;
-        let passes = self.code.not(again);
-        self.slots[player] = match program.has_player {
-            true => Sym::Int(self.code.bitwise(Arith::Xor, self.int_slot(player)?, passes)),
-            false => self.slots[player].clone(),
-        };
-        if let Some((before, after)) = expansion.stage.zip(self.stage()?) {
-            let keeps_order = self.code.at_most(before, after);
-            self.code.guard(keeps_order)?;
-        }
+        let program = self.program;
+        let [weight, again, prefer] = self.complete_move(expansion.stage)?;
         let count = self.code.get(expansion.count);
         let place = |t: &mut Self, column: usize, bytes: usize| {
             t.entry_at(expansion.columns[column], count, bytes)

@@ -254,7 +254,8 @@ impl Translator<'_, '_> {
                 *form = self.cover(form, value, false)?;
             }
         }
-        let (target, mut vars) = (self.code.new_block(), Vec::new());
+        let (target, mut vars) =
+            (self.code.block_after(paths.iter().map(|path| path.block)), Vec::new());
         self.code.current = target;
         self.slots = forms.iter().map(|form| self.receive(form, &mut vars)).collect::<Flow<_>>()?;
         paths.iter().try_for_each(|path| self.arrive(path, &forms, &vars, target))?;

@@ -6,21 +6,26 @@
 
 mod builtins;
 mod calls;
+mod cells;
 mod control;
 mod entries;
 mod expressions;
 mod folds;
 mod lists;
 mod merge;
+mod moves;
 mod parts;
 mod places;
 mod positions;
+mod rays;
 mod statements;
 mod symbol;
+mod table;
 mod thresholds;
 mod walk;
 
 use std::mem::offset_of;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
@@ -45,6 +50,8 @@ const UNROLL_LIMITS: [usize; 4] = [256, 16, 4, 0];
 const MOST_WRITTEN: usize = 250_000;
 /// Operations kept; Cranelift takes some ten microseconds for each.
 const MOST_KEPT: usize = 25_000;
+/// Comparisons to try to settle from facts, in a function that holds a solver's loop.
+const PROOFS: usize = 1_500;
 /// Steps allowed for working out one constant expression.
 const FOLDING_STEPS: u64 = 10_000_000;
 
@@ -141,6 +148,7 @@ impl<'a> Unit<'a> {
                 effort: 0,
                 depth: 0,
                 fuel_burns: 0,
+                filling: None,
             };
             if write(&mut translator) == Err(Stop::TooBig) {
                 return None;
@@ -181,6 +189,8 @@ struct Frame {
     /// A move's weight, followed by `again` and `prefer`.
     effects: usize,
     outlet: Option<parts::Outlet>,
+    /// The address of a table of thresholds.
+    table: Option<Reg>,
 }
 
 struct Translator<'a, 'u> {
@@ -198,6 +208,8 @@ struct Translator<'a, 'u> {
     depth: usize,
     /// How many places count loop steps so far.
     fuel_burns: usize,
+    /// The cell of a dense table that the moves are folded into.
+    filling: Option<Rc<table::Filling>>,
 }
 
 impl Translator<'_, '_> {

@@ -19,6 +19,9 @@ pub(super) struct Outlet {
 
 impl Translator<'_, '_> {
     pub(super) fn emit_part(&mut self, replaced: &[(usize, Expr)]) -> Flow {
+        if let Some(filling) = self.filling.clone() {
+            return self.add_part(&filling, replaced);
+        }
         let (outlet, layout) = self.frame.outlet.zip(self.unit.expanded).ok_or(Stop::Dead)?;
         let values = self.operands(replaced.iter().map(|(_, value)| value))?;
         let (count, emitted) = (self.code.get(outlet.count), self.int_slot(self.frame.effects)?);

@@ -2,8 +2,8 @@
 
 use std::mem::offset_of;
 
-use super::Translator;
 use super::symbol::Sym;
+use super::{PROOFS, Translator};
 use crate::compile::machine::{Arith, Flow, Op, Reg, Stop};
 use crate::compile::runtime::Registers;
 use crate::compile::shape::Interval;
@@ -19,8 +19,6 @@ pub(crate) struct ThresholdPlan {
     pub exhausting: Vec<Span>,
     /// The values that each field may have. The greatest cap allows every move.
     pub ranges: Vec<Interval>,
-    /// Of the table.
-    pub address: usize,
 }
 
 /// The labels that a move which is not legal leaves by.
@@ -39,6 +37,9 @@ impl Translator<'_, '_> {
         field: Option<usize>,
         each: &mut dyn FnMut(&mut Self, Reg) -> Flow,
     ) -> Flow {
+        self.code.proofs_left = PROOFS;
+        self.frame.table =
+            Some(self.code.load(self.context, offset_of!(Registers, weights), Interval::WORD));
         let len = self.code.load(
             self.context,
             offset_of!(Registers, children),
@@ -72,15 +73,17 @@ impl Translator<'_, '_> {
         Ok(cell)
     }
 
-    /// The address of a cell's entry for the first rule. The others follow it.
-    fn cell_address(&mut self, plan: &ThresholdPlan, cell: Reg) -> Reg {
-        let offset = self.code.wrapping_int(Arith::Mul, cell, 4 * self.program.moves.len() as u64);
-        self.code.wrapping_int(Arith::Add, offset, plan.address as u64)
+    /// The address of a cell's entry for the first rule, as a base and an offset. The others follow it.
+    fn cell_address(&mut self, cell: Reg) -> Flow<(Reg, i32)> {
+        let index = self.code.linear(&[(cell, self.program.moves.len() as i128)]);
+        Ok(self.code.address(self.frame.table.ok_or(Stop::Dead)?, index, 4))
     }
 
-    fn store_entry(&mut self, address: Reg, rule: usize, value: Reg) {
-        self.code
-            .pin(Op::Store { address, offset: 4 * rule as i32, value, bytes: 4 }, Interval::WORD);
+    fn store_entry(&mut self, (address, offset): (Reg, i32), rule: usize, value: Reg) {
+        self.code.pin(
+            Op::Store { address, offset: offset + 4 * rule as i32, value, bytes: 4 },
+            Interval::WORD,
+        );
     }
 
     pub(super) fn fill_thresholds(&mut self, plan: &ThresholdPlan, input: Reg) -> Flow {
@@ -89,7 +92,7 @@ impl Translator<'_, '_> {
         self.along(input, last_pile, &mut |t, _| {
             t.slots[plan.cap] = Sym::Int(t.code.int(plan.ranges[plan.cap].high));
             let (cell, none) = (t.cell(plan)?, t.code.int(NO_WIN));
-            let address = t.cell_address(plan, cell);
+            let address = t.cell_address(cell)?;
             (0..program.moves.len()).for_each(|rule| t.store_entry(address, rule, none));
             t.labelled(|t, finished| {
                 for end in &program.ends {
@@ -128,7 +131,7 @@ impl Translator<'_, '_> {
                 // This is the hottest loop, so its steps are counted afterwards if they are not too many.
                 let is_short =
                     t.code.range(len).high <= LONGEST_UNCOUNTED && plan.exhausting.is_empty();
-                t.count_to(len, (!is_short).then_some(rule.span), &mut |t, index| {
+                let round = &mut |t: &mut Self, index| {
                     t.discarding_changes(|t, skipped| {
                         t.play_argument(
                             plan,
@@ -149,10 +152,12 @@ impl Translator<'_, '_> {
                         }
                         t.leave(exhausted)
                     })
-                })?;
-                if is_short {
-                    t.charge(len);
+                };
+                if !is_short {
+                    return t.count_to(len, rule.span, round);
                 }
+                t.count_unrolled(len, round)?;
+                t.charge(len);
                 Ok(())
             })
         })
@@ -218,11 +223,12 @@ impl Translator<'_, '_> {
 
     /// Leaves if the current position, whose cell this is, allows some rule's first winning move.
     fn leave_if_won(&mut self, plan: &ThresholdPlan, cell: Reg, won: usize) -> Flow {
-        let (program, address) = (self.program, self.cell_address(plan, cell));
+        let (program, (address, offset)) = (self.program, self.cell_address(cell)?);
         program.moves.iter().enumerate().try_for_each(|(number, rule)| {
-            let word = self
-                .code
-                .pin(Op::LoadHalf(address, 4 * number as i32), Interval::new(0, NO_WIN.into()));
+            let word = self.code.pin(
+                Op::LoadNarrow(address, offset + 4 * number as i32, 4),
+                Interval::new(0, NO_WIN.into()),
+            );
             let special = self.code.int(ALREADY_WON);
             if number == 0 && program.ends.iter().any(|end| matches!(end.result, EndResult::Win)) {
                 let is_over = self.code.equal(word, special);
@@ -294,7 +300,7 @@ impl Translator<'_, '_> {
                 let losses = t.code.get(count);
                 let bytes = t.code.wrapping_int(Arith::Shl, losses, 2);
                 let address = t.code.wrapping(Arith::Add, out, bytes);
-                t.store_entry(address, 0, offset);
+                t.store_entry((address, 0), 0, offset);
                 let more = t.code.wrapping_int(Arith::Add, losses, 1);
                 t.code.set(count, more);
                 Ok(())
