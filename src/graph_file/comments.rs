@@ -87,7 +87,7 @@ impl Comments {
         let is_row = |line: &&str| !self.include(line) && !line.trim().is_empty();
         let has_dicts = lines(text).filter(is_row).all(|line| attributes(line).is_some());
         let has_marks = || MARKS.iter().any(|mark| text.contains(mark));
-        if !has_dicts && !(has_marks() && lines(text).any(|line| self.include(line))) {
+        if !(has_dicts || has_marks() && lines(text).any(|line| self.include(line))) {
             return text.into();
         }
         let mut kept = String::with_capacity(text.len());
