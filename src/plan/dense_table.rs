@@ -12,6 +12,8 @@ use crate::lang::{Machine, Move, Position, Type, Value};
 const NAME: &str = "The dense table";
 /// A search for the outcome of a game of fewer moves often prunes nearly all of it.
 const SHORT_GAME: i64 = 100;
+/// With fewer moves than this in all, the general solver is quick, and it tests the symmetries.
+const FEWEST_MOVES_WITH_SYMMETRY: f64 = 4e6;
 /// A sweep is answered by lines if its box has no more cells than this for each row.
 const CELLS_A_ROW: f64 = 256.0;
 
@@ -79,6 +81,9 @@ impl DenseMethod {
         }
         let surveyed = self.tables.survey(starts, goal);
         let estimate = self.remember(surveyed)?;
+        if self.variant.symmetric && estimate.cells * estimate.moves < FEWEST_MOVES_WITH_SYMMETRY {
+            return decline("the game is small, and a table would leave its symmetries untested");
+        }
         let prunes = goal == Goal::Outcome && estimate.longest_game < SHORT_GAME;
         let share = estimate.time / if prunes { 2 } else { 16 };
         if self.trial.extend_to(share)

@@ -47,7 +47,7 @@ fn each_command_gets_the_plain_answer() {
     }
     assert_dense_equals_plain(&folder, "judge my.game", "4  100 90  3 4  130 160  160 20");
     // Wythoff's pairs, OEIS A000201 and A001950.
-    folder.expect("solve my.game a=1000 b=1618 --grundy", json!({"grundy": 0}));
+    folder.expect("solve my.game a=999 b=1617 --grundy", json!({"grundy": 0}));
 }
 
 #[test]
