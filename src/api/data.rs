@@ -8,13 +8,14 @@ use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use crate::game::{Kind, Value, Worth};
-use crate::lang::{self, Move};
+use crate::lang::{self, Move, Seen};
 use crate::plan::{Question, Reply, Source};
 
 /// A longer range is written as its text, since it may have 10^18 items.
 const LONGEST_RANGE: usize = 1 << 20;
 
-/// A value of the rule language: an integer of any size, a text or a list.
+/// A value of the rule language: an integer of any size, a text, a list, a tuple, a set, a dict or
+/// `None`. A tuple or a set serializes as a list, and a dict as a map whose keys are text.
 ///
 /// With `{:#}` it displays as a rule file would write it. A precision, as in `{:.80}`, also cuts it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,7 +24,10 @@ pub struct Datum(pub(super) lang::Value);
 impl Datum {
     /// The integer that it is, if that fits.
     pub fn as_integer(&self) -> Option<i128> {
-        self.0.as_i128()
+        match &self.0 {
+            lang::Value::Shown(shown) if let Seen::Just(value) = shown.seen() => value.as_i128(),
+            other => other.as_i128(),
+        }
     }
 
     pub(super) fn integer(integer: impl Into<num_bigint::BigInt>) -> Self {
@@ -31,7 +35,7 @@ impl Datum {
     }
 
     pub(super) fn text(text: impl ToString) -> Self {
-        Self(lang::Value::text(text.to_string()))
+        Self(lang::Value::text(&text.to_string()))
     }
 }
 
@@ -59,6 +63,17 @@ impl Serialize for Datum {
             {
                 out.collect_seq(list.iter().map(Datum))
             }
+            lang::Value::Shown(shown) => match shown.seen() {
+                Seen::Text(text) => out.serialize_str(&text),
+                Seen::None => out.serialize_none(),
+                Seen::Just(value) => Datum(value).serialize(out),
+                Seen::List(items) | Seen::Tuple(items) | Seen::Set(items) => {
+                    out.collect_seq(items.into_iter().map(Datum))
+                }
+                Seen::Dict(pairs) => {
+                    out.collect_map(pairs.into_iter().map(|(key, it)| (key.to_string(), Datum(it))))
+                }
+            },
             other => out.collect_str(other),
         }
     }

@@ -8,7 +8,7 @@ use super::Session;
 use super::data::source_names;
 use crate::engine::MoveGenerator;
 use crate::game::{Error, ErrorKind, Kind, Result, Worth};
-use crate::lang::{Attribute, Given, List, Machine, Oracle, Setting, Setup, Value};
+use crate::lang::{Attribute, Given, List, Machine, Oracle, Program, Setting, Setup, Value};
 use crate::plan::{Best, Family, Question, Source};
 
 /// What a judge did.
@@ -68,7 +68,7 @@ impl Oracle for Answers<'_> {
     fn attribute(
         &mut self,
         settings: &[(Setting, Value)],
-        sum: bool,
+        summed: usize,
         attribute: Attribute,
     ) -> Result<Value> {
         let family = &mut *self.family;
@@ -91,15 +91,19 @@ impl Oracle for Answers<'_> {
             family.make_room();
         }
         self.given.reset_to(self.base);
-        for (setting, value) in &settings[usize::from(sum)..] {
+        for (setting, value) in &settings[summed..] {
             self.given.set(&family.program, *setting, value.clone())?;
         }
-        let (game, start) = match settings.first().filter(|_| sum) {
-            Some((field, values)) => {
-                let program = family.program.clone();
-                let starts = values.as_list().into_iter().flat_map(List::iter).map(|value| {
+        let (game, start) = match settings[..summed].first() {
+            Some(_) => {
+                let (program, lists) = (family.program.clone(), &settings[..summed]);
+                let starts = (0..components(&program, lists)?).map(|index| {
                     let mut start = self.given.clone();
-                    start.set(&program, *field, value).map(|_| start)
+                    for (field, values) in lists {
+                        let value = values.as_list().map(|values| values.get(index));
+                        start.set(&program, *field, value.unwrap_or_default())?;
+                    }
+                    Ok(start)
                 });
                 family.start_sum(&self.given, starts)?
             }
@@ -127,7 +131,8 @@ impl Oracle for Answers<'_> {
                     .best_move
                     .map(|best| {
                         let component = best.component.map(|index| Value::Int(index as i64));
-                        List::from_values(component.into_iter().chain(best.args).collect()).into()
+                        let args = best.args.iter().map(|arg| arg.held().clone());
+                        List::from_values(component.into_iter().chain(args).collect()).into()
                     })
                     .ok_or_else(|| {
                         let error = Error::new(
@@ -142,4 +147,18 @@ impl Oracle for Answers<'_> {
             }
         }))
     }
+}
+
+/// How many components a sum has, given each summed field's list of values.
+fn components(program: &Program, lists: &[(Setting, Value)]) -> Result<usize> {
+    let len = |(_, values): &(Setting, Value)| values.as_list().map_or(0, List::len);
+    let Some(other) = lists.iter().find(|other| len(other) != len(&lists[0])) else {
+        return Ok(len(&lists[0]));
+    };
+    let [a, b] =
+        [&lists[0], other].map(|it| format!("`{}` has {}", program.setting_name(it.0), len(it)));
+    Err(Error::new(
+        ErrorKind::Rules,
+        format!("a sum's lists must be equally long, but {a} and {b}"),
+    ))
 }

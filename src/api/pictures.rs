@@ -165,9 +165,12 @@ impl Session {
     pub fn map(&mut self, detail: Detail) -> Result<Map> {
         self.call(|Self { family, settings, .. }| {
             let chart = Chart::solve(family, settings, detail.question(), MOST_MAPPED)?;
-            let axis = |Axis { name, values }: &Axis| MapAxis {
+            let axis = |Axis { name, setting, values }: &Axis| MapAxis {
                 name: name.clone(),
-                values: values.iter().map(|it| family.program.shown(it).to_string()).collect(),
+                values: values
+                    .iter()
+                    .map(|it| family.program.shown(*setting, it.held()).to_string())
+                    .collect(),
             };
             let palette = chart.palette();
             let theories = chart.sources.iter().filter(|it| matches!(it, Source::Theory { .. }));

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::data::{Datum, Fields};
 use crate::game::Player;
-use crate::lang::{self, Program, Setup};
+use crate::lang::{self, Program, Setting, Setup};
 
 /// A position in a game from a rule file. It serializes as its [`fields`](Self::fields), or a sum
 /// as the list of its components.
@@ -18,7 +18,7 @@ pub struct Position {
 }
 
 impl Position {
-    /// The integers in a field, row by row. `None` if there is no such field, or this is a sum.
+    /// The integers in a field, row by row; for text, its code points. `None` if there is no such field, or this is a sum.
     pub fn field(&self, name: &str) -> Option<Vec<i128>> {
         fn gather(value: &lang::Value, integers: &mut Vec<i128>) {
             match value.as_list() {
@@ -51,8 +51,10 @@ impl Position {
     /// Each field, and `player` if that is part of the position. A sum has none.
     pub fn fields(&self) -> Fields {
         let program = self.program();
-        let fields = program.fields.iter().zip(&self.inner.fields);
-        let fields = fields.map(|(field, value)| (field.name.clone(), Datum(program.shown(value))));
+        let fields = program.fields.iter().zip(&self.inner.fields).enumerate();
+        let fields = fields.map(|(index, (field, value))| {
+            (field.name.clone(), Datum(program.shown(Setting::Field(index), value)))
+        });
         let player = self.player().map(|player| ("player".into(), Datum::integer(player as u8)));
         Fields(fields.chain(player).collect())
     }
@@ -78,7 +80,7 @@ impl Position {
 
 pub(super) fn params(Setup { program, params, .. }: &Setup) -> Fields {
     let values = program.params.iter().zip(params);
-    let values = values.map(|(param, value)| (param.name.clone(), Datum(value.clone())));
+    let values = values.map(|(param, value)| (param.name.clone(), Datum(param.sort.show(value))));
     let functions = program.function_params.iter();
     Fields(values.chain(functions.map(|(name, text)| (name.clone(), Datum::text(text)))).collect())
 }

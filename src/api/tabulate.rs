@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::Session;
 use super::data::{Datum, Fields, Valuation, source_names};
 use crate::game::{Error, ErrorKind, Kind, Outcome, Result};
-use crate::lang::{Formula, Program, Setting, Type, Value};
+use crate::lang::{Formula, Program, Sort, Value};
 use crate::load::Settings;
 use crate::plan::{self, Best, Family, Question, Source, Sweep, Swept};
 
@@ -127,9 +127,9 @@ impl Session {
         self.with_nodes(|family, settings| {
             let formula =
                 Formula::parse("<--total>", expression, &settings.names(&family.program))?;
-            if *formula.ty() != Type::Int {
+            if *formula.sort() != Sort::Int {
                 let message =
-                    format!("--total adds up integers, and its expression is {}", formula.ty());
+                    format!("--total adds up integers, and its expression is {}", formula.sort());
                 return Err(Error::new(ErrorKind::Input, message));
             }
             let mut evaluator = formula.evaluator(&family.budget);
@@ -164,10 +164,7 @@ impl Session {
 /// Puts the swept ones of a row's values in `at`, which keeps its names from row to row.
 pub(super) fn set_swept(at: &mut Fields, program: &Program, settings: &Settings, values: &[Value]) {
     for (index, (place, sweep)) in settings.sweeps().enumerate() {
-        let value = Datum(match sweep.setting {
-            Setting::Field(_) => program.shown(&values[place]),
-            _ => values[place].clone(),
-        });
+        let value = Datum(program.shown(sweep.setting, &values[place]));
         match at.0.get_mut(index) {
             Some((_, known)) => *known = value,
             None => at.0.push((sweep.name.clone(), value)),

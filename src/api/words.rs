@@ -5,7 +5,7 @@ use super::position::{Position, params};
 use crate::compile::Variant;
 use crate::engine::RuleMoves;
 use crate::game::{Player, Result};
-use crate::lang::{self, Value};
+use crate::lang::{self, Sort, Value};
 use crate::text::counted;
 
 /// A list of lists with more rows or columns is not drawn as a grid.
@@ -56,6 +56,12 @@ pub(super) fn shown(
 }
 
 fn grid(value: &Value) -> Option<String> {
+    if let Value::Shown(shown) = value {
+        let rows = Some(value.shown_items()).filter(|_| shown.sort.item() == Some(&Sort::Text))?;
+        let is_grid = |row: &Value| (2..=LARGEST_GRID).contains(&row.chars().count());
+        let is_grid = (2..=LARGEST_GRID).contains(&rows.len()) && rows.iter().all(is_grid);
+        return is_grid.then(|| joined(rows.iter().map(|row| format!("  {row}")), "\n"));
+    }
     let small = |value: &Value| {
         value.as_list().filter(|list| (1..=LARGEST_GRID).contains(&list.len())).cloned()
     };

@@ -414,7 +414,7 @@ impl<'a> Tracer<'a> {
                 }
             }
             // Its effect would depend on whether the expression around it reaches it.
-            ExprKind::Mutate(..) => return None,
+            ExprKind::Mutate(..) | ExprKind::Block(..) => return None,
             ExprKind::Player
             | ExprKind::Stuck
             | ExprKind::Solve { .. }

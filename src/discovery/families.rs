@@ -5,7 +5,7 @@ use super::{Row, Target};
 use crate::engine::{MoveGenerator, RuleMoves, Values};
 use crate::game::{Budget, Goal, Pace, Result};
 use crate::guess::{Column, Fit, Sequence, beatty_pairs, search};
-use crate::lang::{Formula, Given, List, Position, Setting, Type, Value};
+use crate::lang::{Formula, Given, List, Position, Setting, Sort, Value};
 use crate::plan::Family;
 use crate::solve::Method;
 
@@ -76,11 +76,13 @@ pub(super) fn fits(
 /// Each swept integer, and each measure of each swept list.
 fn columns(family: &Family, region: &Region, rows: &[Row]) -> Result<Vec<Column>> {
     let (axes, program) = (region.swept().collect::<Vec<_>>(), &family.program);
-    let names: Vec<_> =
-        axes.iter().map(|axis| (axis.name.clone(), program.setting_type(axis.setting))).collect();
-    let ints = || names.iter().filter(|(_, ty)| *ty == Type::Int).map(|(name, _)| name);
+    let names: Vec<_> = axes
+        .iter()
+        .map(|axis| (axis.name.clone(), program.setting_sort(axis.setting).clone()))
+        .collect();
+    let ints = || names.iter().filter(|(_, ty)| *ty == Sort::Int).map(|(name, _)| name);
     let mut texts: Vec<_> = ints().map(|name| (1, name.clone())).collect();
-    for (list, _) in names.iter().filter(|(_, ty)| *ty == Type::List(Type::Int.into())) {
+    for (list, _) in names.iter().filter(|(_, ty)| *ty == Sort::Int.list()) {
         for (size, measure) in MEASURES.map(|(size, measure)| (size, measure.replace('@', list))) {
             match measure.contains('#') {
                 true => texts.extend(ints().map(|int| (size, measure.replace('#', int)))),

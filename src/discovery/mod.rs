@@ -119,6 +119,13 @@ impl Guesser {
             let error = Error::new(ErrorKind::Unsupported, format!("{what} can have no theory"));
             return Err(error.help(help));
         }
+        let program = &self.family.program;
+        let mut sorts = settings.list.iter().map(|it| program.setting_sort(it.setting));
+        if !program.has_plain_fields() || !sorts.all(|sort| sort.is_plain()) {
+            let message = "a guess needs fields and settings that are integers or lists of them";
+            let error = Error::new(ErrorKind::Unsupported, message);
+            return Err(error.help("`tabulate` lists the values, and `check --claim` tests a form"));
+        }
         let rows = self.rows(settings, grundy)?;
         let target = match self.family.program.kind {
             Kind::Outcome if grundy => Target::Grundy,

@@ -11,7 +11,7 @@ use super::keyed::{Keying, Opened};
 use super::{Engine, MoveGenerator, Solved, Step, StepOf, sums};
 use crate::compile::{Guess, Packed, Variant};
 use crate::game::{Budget, Error, ErrorKind, Goal, Pace, Player, Result, Traits, Unanswered};
-use crate::lang::{Formula, Machine, Move, Played, Position, Type, Value};
+use crate::lang::{Formula, Machine, Move, Played, Position, Sort, Value};
 use crate::solve::{Method, Site, Solver};
 use crate::table::Feed;
 
@@ -230,9 +230,7 @@ impl MoveGenerator for RuleMoves {
     }
 
     fn moves_by(&self, arguments: &[i64]) -> Vec<Move> {
-        let rules = self.variant.program().moves.iter().filter(|rule| {
-            matches!(&rule.args[..], [(_, range)] if range.ty == Type::List(Type::Int.into()))
-        });
+        let rules = self.variant.program().moves.iter().filter(|rule| rule.sorts == [Sort::Int]);
         let by = |name: &str, argument: i64| Move::new(name.into(), vec![argument.into()]);
         rules.flat_map(|rule| arguments.iter().map(|&argument| by(&rule.name, argument))).collect()
     }

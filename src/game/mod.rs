@@ -21,7 +21,7 @@ pub(crate) use progress::Callback;
 pub use progress::{Cancel, Progress};
 pub use rules::{Game, LastMove, Moves};
 pub(crate) use space::{Children, Codec, Expanded, Expander, Key, Space, Traits, is_out_of_range};
-pub(crate) use theory::Claim;
+pub(crate) use theory::{Claim, Relation};
 pub use theory::{Claims, Theory};
 pub(crate) use worth::{Edge, Goal, Worth};
 pub use worth::{Kind, Outcome, Player, Value};

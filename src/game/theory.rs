@@ -1,6 +1,6 @@
 //! Closed forms, and what they claim.
 
-use super::{Game, Outcome, Result, Worth};
+use super::{Game, Goal, Outcome, Result, Worth};
 
 /// A closed form for a [`Game`], which answers for positions too large to solve, but only after it
 /// has been compared with the engine on small ones.
@@ -74,6 +74,31 @@ pub(crate) enum Claim<M> {
     Score(i128),
     Cost(i128),
     Move(M),
+    /// The value for a goal stands in this relation to a number.
+    Bound(Goal, Relation, i128),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Relation {
+    Below,
+    AtMost,
+    Unlike,
+    AtLeast,
+    Above,
+}
+
+impl Relation {
+    pub const ALL: [Self; 5] =
+        [Self::Below, Self::AtMost, Self::Unlike, Self::AtLeast, Self::Above];
+
+    pub fn symbol(self) -> &'static str {
+        ["<", "<=", "!=", ">=", ">"][self as usize]
+    }
+
+    pub fn holds(self, value: i128, bound: i128) -> bool {
+        [value < bound, value <= bound, value != bound, value >= bound, value > bound]
+            [self as usize]
+    }
 }
 
 impl<M> Claim<M> {
@@ -87,6 +112,7 @@ impl<M> Claim<M> {
             | Self::Distance(n)
             | Self::Score(n)
             | Self::Cost(n) => n.to_string(),
+            Self::Bound(_, relation, n) => format!("{} {n}", relation.symbol()),
             Self::Move(_) => return None,
         })
     }
@@ -94,11 +120,11 @@ impl<M> Claim<M> {
     /// The word that follows `claim` in a rule file.
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Outcome(_) => "outcome",
-            Self::Grundy(_) => "grundy",
-            Self::Distance(_) => "distance",
-            Self::Score(_) => "score",
-            Self::Cost(_) => "cost",
+            Self::Outcome(_) | Self::Bound(Goal::Outcome, ..) => "outcome",
+            Self::Grundy(_) | Self::Bound(Goal::Grundy, ..) => "grundy",
+            Self::Distance(_) | Self::Bound(Goal::Distance, ..) => "distance",
+            Self::Score(_) | Self::Bound(Goal::Score, ..) => "score",
+            Self::Cost(_) | Self::Bound(Goal::Cost, ..) => "cost",
             Self::Move(_) => "move",
         }
     }

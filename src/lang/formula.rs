@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::ir::{Thunk, Type};
-use super::{Machine, Setup, Sources, Value, check, syntax};
+use super::{Machine, Setup, Sort, Sources, Value, check, syntax};
 use crate::game::{Budget, ErrorKind, Result, SourceFile};
 
 /// An expression over some named values. Bare commas make a list, and `1e8` is a whole number.
@@ -11,6 +11,7 @@ use crate::game::{Budget, ErrorKind, Result, SourceFile};
 pub(crate) struct Formula {
     setup: Arc<Setup>,
     thunk: Arc<Thunk>,
+    sort: Sort,
     reads: Vec<bool>,
     /// Nothing determines what its innermost lists hold.
     is_open: bool,
@@ -18,22 +19,42 @@ pub(crate) struct Formula {
 
 impl Formula {
     /// `origin` is the file name that errors show.
-    pub fn parse(origin: &str, text: &str, names: &[(String, Type)]) -> Result<Self> {
+    pub fn parse(origin: &str, text: &str, names: &[(String, Sort)]) -> Result<Self> {
+        Self::check(origin, text, names, None)
+    }
+
+    /// A formula whose value must be of this sort.
+    pub fn parse_as(
+        origin: &str,
+        text: &str,
+        names: &[(String, Sort)],
+        sort: &Sort,
+    ) -> Result<Self> {
+        Self::check(origin, text, names, Some(sort))
+    }
+
+    fn check(
+        origin: &str,
+        text: &str,
+        names: &[(String, Sort)],
+        wanted: Option<&Sort>,
+    ) -> Result<Self> {
         let mut sources = Sources::default();
         let file = SourceFile { name: origin.into(), text: text.trim().into() };
         let span = sources.add(file, ErrorKind::Input)?;
         let expr = syntax::parse_formula(&sources, span)?;
-        let checked = check::formula(&sources, &expr, names)?;
+        let checked = check::formula(&sources, &expr, names, wanted)?;
         Ok(Self {
             setup: Arc::new(Setup::blank(Arc::new(checked.program))),
             thunk: Arc::new(checked.thunk),
+            sort: checked.sort,
             reads: checked.reads,
             is_open: checked.is_open,
         })
     }
 
-    pub fn ty(&self) -> &Type {
-        &self.thunk.expr.ty
+    pub fn sort(&self) -> &Sort {
+        &self.sort
     }
 
     /// Whether it mentions the name at this index.
@@ -41,9 +62,10 @@ impl Formula {
         self.reads[index]
     }
 
-    /// Whether its value is one of this type. `[]` is a list of anything.
+    /// Whether its value is integers in lists, and of this type. `[]` is a list of anything.
     pub fn fits(&self, ty: &Type) -> bool {
-        self.ty() == ty || self.is_open && self.ty().peeled().0 <= ty.peeled().0
+        let (own, wanted) = (self.sort.depth(), ty.peeled().0);
+        self.sort.is_plain() && (own == wanted || self.is_open && own <= wanted)
     }
 
     pub fn evaluator(&self, budget: &Budget) -> Evaluator {

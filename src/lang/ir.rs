@@ -6,15 +6,14 @@
 use std::sync::Arc;
 
 pub(crate) use super::sources::Span;
-use super::{Names, Sources, Value};
-use crate::game::{Kind, Player};
+use super::{Move, Names, Sort, Sources, Value};
+use crate::game::{Goal, Kind, Player, Relation};
 
-/// An element type that nothing determines, as in `len([])`, is `Int`.
+/// How a value is held; see [`Sort`]. An item type that nothing determines, as in `len([])`, is `Int`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
     Int,
     List(Arc<Type>),
-    Text,
     /// What `solve(…)` gives a judge.
     Answer,
     /// What a function without a result gives.
@@ -80,6 +79,7 @@ pub(crate) struct Body {
 #[derive(Debug)]
 pub(crate) struct Global {
     pub name: String,
+    pub sort: Sort,
     pub value: Thunk,
 }
 
@@ -88,6 +88,7 @@ pub(crate) struct Field {
     pub name: String,
     pub span: Span,
     pub ty: Type,
+    pub sort: Sort,
     pub sorted: bool,
     /// The least and the greatest integer allowed. They read no field.
     pub bounds: Option<(Thunk, Thunk)>,
@@ -139,6 +140,7 @@ pub(crate) struct MoveRule {
     pub span: Span,
     /// Each argument's name, and the list that it ranges over.
     pub args: Vec<(String, Expr)>,
+    pub sorts: Vec<Sort>,
     pub guard: Option<Expr>,
     /// For each condition that `and` joins in the guard, how many of the leading arguments it
     /// reads. Empty if they all read the last.
@@ -207,16 +209,18 @@ pub(crate) enum ClaimKind {
     Cost,
     Distance,
     Move,
+    /// Such as `grundy <= a + b`. It is checked, and never answers.
+    Bound(Goal, Relation),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Stmt {
     pub kind: StmtKind,
     pub span: Span,
 }
 
-/// Conditions may be of any type: a list or a text is true unless it is empty.
-#[derive(Debug)]
+/// Conditions may be of any type: a list is true unless it is empty.
+#[derive(Clone, Debug)]
 pub(crate) enum StmtKind {
     Assign(Target, Expr),
     /// `a, b = x, ys`: every value first, then each target in order.
@@ -248,14 +252,14 @@ pub(crate) enum StmtKind {
 
 /// One of the sequences that a loop walks in step, stopping with the shortest. `zip` and
 /// `enumerate` that are unpacked at once become several lanes. Lists are evaluated once, first.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Lane {
     Items(Target, Expr),
     /// Counts up from a start, without end.
     Count(Target, Expr),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Target {
     Place(Place),
     Slice(Place, Box<SliceBounds>),
@@ -264,7 +268,7 @@ pub(crate) enum Target {
 }
 
 /// A variable, or an element of one.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Place {
     pub variable: Variable,
     pub indices: Vec<Expr>,
@@ -279,21 +283,21 @@ pub(crate) enum Variable {
     Field(usize),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct SliceBounds {
     pub start: Option<Expr>,
     pub stop: Option<Expr>,
     pub step: Option<Expr>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Expr {
     pub kind: ExprKind,
     pub ty: Type,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum ExprKind {
     /// Also `True`, `False`, `WIN` (1), `DRAW` (0), `LOSS` (-1) and `INFINITE` (2^63 - 1).
     Literal(Value),
@@ -305,7 +309,7 @@ pub(crate) enum ExprKind {
     Stuck,
     List(Vec<Expr>),
     Unary(UnaryOp, Box<Expr>),
-    /// `Add` also joins lists or texts, and `Mul` repeats one, with the count on either side.
+    /// `Add` also joins lists, and `Mul` repeats one, with the count on either side.
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
     /// A chain such as `a < b <= c`, which stops at the first false link.
     Compare(Box<Expr>, Vec<(CompareOp, Expr)>),
@@ -319,11 +323,13 @@ pub(crate) enum ExprKind {
     Index(Box<Expr>, Box<Expr>),
     Slice(Box<Expr>, Box<SliceBounds>),
     Fold(Box<Fold>),
+    /// Statements that never jump out, and then a value.
+    Block(Vec<Stmt>, Box<Expr>),
     Call(usize, Vec<Expr>),
     Builtin(Builtin, Vec<Expr>),
     /// A list method that changes its receiver: the indices, then the arguments, then the change.
     Mutate(Mutation, Box<Place>, Vec<Expr>),
-    /// `solve(…)` or `solve_sum(…)` in a judge.
+    /// `solve(…)` or `solve_sum(…)` in a judge. In a sum, some fields get a list of values.
     Solve {
         settings: Vec<(Setting, Expr)>,
         sum: bool,
@@ -332,7 +338,7 @@ pub(crate) enum ExprKind {
 }
 
 /// A comprehension, or a generator that is consumed as it runs.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Fold {
     pub reduce: Reduce,
     pub clauses: Vec<Clause>,
@@ -341,7 +347,7 @@ pub(crate) struct Fold {
     pub default: Option<Expr>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Clause {
     /// Its variables are locals that nothing outside the comprehension uses.
     For(Vec<Lane>),
@@ -438,25 +444,74 @@ pub(crate) enum Builtin {
     Lists,
     /// The receiver and an item.
     Count,
-    /// The receiver and an item.
+    /// The receiver, an item, and perhaps the receiver's [sort](Value::Shown) for a message.
     IndexOf,
+    /// A sorted list and an item. Gives how many items are less.
+    Rank,
+    /// A sorted list and an item. Gives whether that is in it.
+    Has,
+    /// A dict's keys, a key, and the key's [sort](Value::Shown). Gives the key's index.
+    Slot,
+    /// A list, and whether to reverse. Gives the indices in the order of a stable sort.
+    Order,
+    /// A list. Gives the last index of each distinct item, in the order of the items.
+    LastOfEach,
+    /// A list of integers. Gives their set.
+    IntSet,
+    /// A set of integers. Gives their sorted list.
+    Members,
+    /// Two sets of integers.
+    Combine(BinaryOp),
+    /// The tag of an optional value. Gives 1, and fails for `None`.
+    Present,
     /// The characters of a text.
     Chars,
+    /// A method of text: the receiver, then the arguments.
+    Text(TextMethod),
+    /// A value and its [sort](Value::Shown). Gives the text that `str` does.
     Str,
     /// An integer, a radix, and a width to fill with zeros.
     Digits,
+    /// A text and a radix.
     ParseInt,
     Ord,
     Chr,
     /// The separator and a list of texts.
     Join,
-    /// The parts of an f-string, each turned to text and joined.
+    /// Integers and texts, which are written one after another.
     Format,
-    /// The separator, the end, then the things to print.
+    /// The separator, the end, then the integers and texts to print.
     Print,
+    Flush,
     Read,
     Word,
+    Line,
     Eof,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TextMethod {
+    /// `part in text`.
+    Contains,
+    Count,
+    Find,
+    RFind,
+    Index,
+    StartsWith,
+    EndsWith,
+    Split,
+    Strip,
+    LStrip,
+    RStrip,
+    Replace,
+    Upper,
+    Lower,
+    ZFill,
+    IsDigit,
+    IsAlpha,
+    IsUpper,
+    IsLower,
+    IsSpace,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -501,6 +556,11 @@ impl MoveRule {
     #[inline]
     pub fn hoisted(&self) -> usize {
         self.guard_needs.iter().take_while(|&&needed| needed < self.args.len()).count()
+    }
+
+    /// The move with these arguments, as people see it.
+    pub fn label(&self, name: Arc<str>, args: &[Value]) -> Move {
+        Move::new(name, self.sorts.iter().zip(args).map(|(sort, arg)| sort.show(arg)).collect())
     }
 
     /// Whether the two may give moves with the same text.

@@ -13,6 +13,7 @@ pub(crate) mod ops;
 mod position;
 mod program;
 mod run;
+mod sort;
 mod sources;
 mod syntax;
 #[cfg(test)]
@@ -26,7 +27,8 @@ pub(crate) use load::{Extras, Includes, NoIncludes, load};
 pub(crate) use names::Names;
 pub(crate) use position::{Claimed, Move, Played, Position};
 pub(crate) use run::{Machine, Oracle, Setup};
+pub(crate) use sort::{Form, MOST_IN_MASK, Sort};
 pub(crate) use sources::Sources;
 #[cfg(test)]
-pub(crate) use tests::program as load_text;
-pub(crate) use value::{List, Value};
+pub(crate) use tests::{generated, program as load_text};
+pub(crate) use value::{List, Seen, Value};

@@ -1,6 +1,6 @@
 //! Names for the values of a graph game's one field.
 
-use super::{Move, Position, Value};
+use super::{Move, Position, Sort, Value};
 use crate::text::composed;
 
 /// The name of each value, if it is a node.
@@ -22,7 +22,7 @@ impl Names {
     /// A value as people see it.
     pub fn text(&self, node: &Value) -> Value {
         let name = node.as_i64().and_then(|at| self.0.get(usize::try_from(at).ok()?)?.clone());
-        name.map_or_else(|| node.clone(), Value::text)
+        name.map_or_else(|| node.clone(), |name| Value::shown(Sort::Name, Value::codes(&name)))
     }
 
     /// A move is known by where it leads.

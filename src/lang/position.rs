@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::Value;
+use super::{Sort, Value};
 use crate::game::{Edge, Player};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -66,8 +66,21 @@ impl fmt::Display for Move {
         self.component.iter().try_for_each(|index| write!(f, "{index}:"))?;
         f.write_str(&self.name)?;
         for (index, arg) in self.args.iter().enumerate() {
-            write!(f, "{}{arg}", if index == 0 { "(" } else { ", " })?;
+            f.write_str(if index == 0 { "(" } else { ", " })?;
+            if needs_quotes(arg) { f.write_str(&arg.source())? } else { write!(f, "{arg}")? }
         }
         f.write_str(if self.args.is_empty() { "" } else { ")" })
+    }
+}
+
+/// Whether an argument would not read back if its text stood bare.
+fn needs_quotes(arg: &Value) -> bool {
+    let is_plain = |c: char| !c.is_whitespace() && !c.is_control() && !"'\"()[]{},;:".contains(c);
+    match arg {
+        Value::Shown(shown) if shown.sort == Sort::Text => {
+            arg.chars().next().is_none() || !arg.chars().all(is_plain)
+        }
+        Value::Shown(shown) => shown.sort != Sort::Name,
+        _ => false,
     }
 }

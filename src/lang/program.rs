@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::ir::{EndRule, ExprKind, Program, Setting, Type};
-use super::{Position, Value};
+use super::ir::{EndRule, ExprKind, MoveRule, Program, Setting, Type};
+use super::{Move, Position, Sort, Value};
 use crate::game::{Error, ErrorKind, Result};
 use crate::text::{offer, shortened};
 
@@ -65,6 +65,14 @@ impl Program {
         }
     }
 
+    pub fn setting_sort(&self, setting: Setting) -> &Sort {
+        match setting {
+            Setting::Param(index) => &self.params[index].sort,
+            Setting::Field(index) => &self.fields[index].sort,
+            Setting::Player => &Sort::Int,
+        }
+    }
+
     /// Replaces a param's default or a field's start by a value of the same type.
     pub fn set_default(&mut self, setting: Setting, value: Value) {
         let thunk = match setting {
@@ -88,9 +96,25 @@ impl Program {
         })
     }
 
-    /// A field's value as people see it, which in a graph is a node's name.
-    pub fn shown(&self, field: &Value) -> Value {
-        self.names.as_ref().map_or_else(|| field.clone(), |names| names.text(field))
+    /// A setting's value as people see it, which in a graph is a node's name.
+    pub fn shown(&self, setting: Setting, value: &Value) -> Value {
+        match (&self.names, setting) {
+            (Some(names), Setting::Field(_)) => names.text(value),
+            _ => self.setting_sort(setting).show(value),
+        }
+    }
+
+    /// A move that a theory claims, as people see it.
+    pub fn shown_move(&self, claimed: &Move) -> Move {
+        let is_it =
+            |rule: &&MoveRule| *rule.name == *claimed.name && rule.args.len() == claimed.args.len();
+        let rule = self.moves.iter().find(is_it);
+        rule.map_or_else(|| claimed.clone(), |rule| rule.label(claimed.name.clone(), &claimed.args))
+    }
+
+    /// Whether every field is integers in lists.
+    pub fn has_plain_fields(&self) -> bool {
+        self.fields.iter().all(|field| field.sort.is_plain())
     }
 
     /// Whether a param's default or a field's start is a value as it stands, with nothing to work out.
@@ -111,9 +135,10 @@ impl Program {
             let all: Vec<_> = shown.chain((more > 0).then(|| format!("{more} more"))).collect();
             return if all.is_empty() { "nothing".into() } else { all.join(" + ") };
         }
-        let fields = self.fields.iter().zip(&position.fields);
-        let fields = fields
-            .map(|(field, value)| format!("{}={}", field.name, self.shown(value).cut(QUOTED)));
+        let fields = self.fields.iter().zip(&position.fields).enumerate();
+        let fields = fields.map(|(index, (field, value))| {
+            format!("{}={}", field.name, self.shown(Setting::Field(index), value).cut(QUOTED))
+        });
         let player = self.has_player.then(|| format!("player={}", position.player as u8));
         fields.chain(player).collect::<Vec<_>>().join(" ")
     }
@@ -135,7 +160,6 @@ impl fmt::Display for Type {
         let (depth, inner) = self.peeled();
         let (one, many) = match inner {
             Type::Int => ("an integer", "integers"),
-            Type::Text => ("text", "texts"),
             Type::Answer => ("an answer", "answers"),
             Type::Nothing | Type::List(_) => ("nothing", "nothing"),
         };

@@ -10,6 +10,7 @@ mod open;
 pub(crate) mod pieces;
 mod saved;
 mod settings;
+mod text_setting;
 
 pub(crate) use bundled::BUNDLED;
 use bundled::bundled;

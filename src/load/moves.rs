@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use crate::engine::{MoveGenerator, RuleMoves, StepOf};
 use crate::game::{Error, ErrorKind, Kind, Player, Result};
-use crate::lang::{Formula, Move, Position, Type, Value};
+use crate::lang::{Formula, Move, Position, Sort, Value};
 use crate::text::{closest, padded_number};
 
 /// How many legal moves an error lists.
@@ -20,15 +20,21 @@ pub(crate) struct Underway {
     pub banked: i128,
 }
 
-/// Splits at separators that are outside all brackets.
+/// Splits at separators that are outside all brackets and quotes.
 pub(super) fn split_outside(
     text: &str,
     is_separator: impl Fn(char) -> bool,
 ) -> impl Iterator<Item = &str> {
-    let mut depth = 0i64;
+    let (mut depth, mut quote, mut last) = (0i64, None, ' ');
     let parts = text.split(move |c| {
-        depth += i64::from("([".contains(c)) - i64::from(")]".contains(c));
-        depth == 0 && is_separator(c)
+        match quote {
+            Some(open) => quote = Some(open).filter(|_| c != open || last == '\\'),
+            // Elsewhere a quote may be part of a name.
+            None if "'\"".contains(c) && " ([{,=".contains(last) => quote = Some(c),
+            None => depth += i64::from("([{".contains(c)) - i64::from(")]}".contains(c)),
+        }
+        last = c;
+        depth == 0 && quote.is_none() && is_separator(c)
     });
     parts.map(str::trim).filter(|part| !part.is_empty())
 }
@@ -134,9 +140,11 @@ fn readings(generator: &RuleMoves, text: &str) -> Result<Vec<Move>> {
     if let Some(names) = &generator.variant.program().names {
         let inner = text.strip_prefix("to(").and_then(|rest| rest.strip_suffix(')'));
         let name = inner.unwrap_or(text);
-        let name = names.find(name).map_or_else(|| Value::text(name.into()), |it| names.text(&it));
+        let name = names.find(name).map_or_else(|| Value::text(name), |it| names.text(&it));
         return Ok(vec![Move::new("to".into(), vec![name])]);
-    } else if padded_number(text) {
+    }
+    let takes_text = rules.iter().any(|rule| rule.sorts == [Sort::Text]);
+    if padded_number(text) && !takes_text {
         let spaced: Vec<_> = text.chars().map(String::from).collect();
         return Err(Error::new(ErrorKind::Input, format!("`{text}` may be one move or several"))
             .help(format!("put spaces between moves, as in '{}'", spaced.join(" "))));
@@ -145,6 +153,7 @@ fn readings(generator: &RuleMoves, text: &str) -> Result<Vec<Move>> {
     {
         _ if !text.starts_with(|c: char| c.is_alphabetic() || c == '_') => (None, vec![text]),
         Some((name, Some(args))) => (Some(name), split_outside(args, |c| c == ',').collect()),
+        _ if takes_text && rules.iter().all(|rule| rule.name != text) => (None, vec![text]),
         _ => (Some(text), Vec::new()),
     };
     if let Some(name) = name.filter(|name| rules.iter().all(|rule| rule.name != *name)) {
@@ -154,25 +163,30 @@ fn readings(generator: &RuleMoves, text: &str) -> Result<Vec<Move>> {
             .into_iter()
             .fold(error, |error, near| error.help(format!("did you mean `{near}`?"))));
     }
-    let formulas =
-        args.iter().map(|arg| Formula::parse("<--after>", arg, &[])).collect::<Result<Vec<_>>>()?;
-    let args = formulas
-        .iter()
-        .map(|formula| formula.evaluator(generator.budget()).eval(&[]))
-        .collect::<Result<Vec<_>>>()?;
-    let mut readings = Vec::<Move>::new();
+    let (mut readings, mut unreadable) = (Vec::<Move>::new(), None);
     for rule in rules
         .iter()
         .filter(|rule| name.is_none_or(|name| rule.name == name) && rule.args.len() == args.len())
     {
-        let fits = rule
-            .args
-            .iter()
-            .zip(&formulas)
-            .all(|((_, range), arg)| matches!(&range.ty, Type::List(item) if arg.fits(item)));
-        if fits && readings.iter().all(|reading| *reading.name != rule.name) {
-            readings.push(Move::new(rule.name.as_str().into(), args.clone()));
+        let values =
+            args.iter().zip(&rule.sorts).map(|(text, sort)| argument(generator, text, sort));
+        match values.collect::<Result<Option<Vec<_>>>>() {
+            Ok(values) => {
+                let label = values.map(|values| rule.label(rule.name.as_str().into(), &values));
+                readings.extend(label.filter(|label| !readings.contains(label)));
+            }
+            Err(error) => unreadable = Some(error),
         }
     }
-    Ok(readings)
+    unreadable.filter(|_| readings.is_empty()).map_or(Ok(readings), Err)
+}
+
+/// An argument as it is typed, if it is of this sort. Text needs no quotes.
+fn argument(generator: &RuleMoves, text: &str, sort: &Sort) -> Result<Option<Value>> {
+    if *sort == Sort::Text && !text.starts_with(['"', '\'']) {
+        return Ok(Some(Value::codes(text)));
+    }
+    Formula::parse("<--after>", text, &[])?;
+    let formula = Formula::parse_as("<--after>", text, &[], sort).ok();
+    formula.map(|formula| formula.evaluator(generator.budget()).eval(&[])).transpose()
 }

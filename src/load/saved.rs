@@ -102,7 +102,8 @@ impl Saved {
 
     fn other_param(&self, index: usize) -> Error {
         let Setup { program, params, .. } = &**self.setup();
-        let (name, own) = (&program.params[index].name, params[index].brief());
+        let (name, own) =
+            (&program.params[index].name, program.params[index].sort.show(&params[index]).brief());
         other_game(&self.table.name, format_args!("with {name}={own}, which cannot change"))
     }
 

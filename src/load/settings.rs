@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::integer_file::read_integers;
+use super::text_setting::{self, Reading};
 use crate::game::{Budget, Error, ErrorKind, Result};
-use crate::lang::{Evaluator, Formula, Given, List, Names, Program, Setting, Type, Value};
+use crate::lang::{Evaluator, Formula, Given, List, Names, Program, Setting, Sort, Type, Value};
 use crate::text::{closest, padded_number, plain_text};
 
 /// The settings of a command, in the order given.
@@ -99,10 +100,10 @@ impl Settings {
     }
 
     /// The name and type of each setting, as formulas see them.
-    pub fn names(&self, program: &Program) -> Vec<(String, Type)> {
+    pub fn names(&self, program: &Program) -> Vec<(String, Sort)> {
         self.list
             .iter()
-            .map(|earlier| (earlier.name.clone(), program.setting_type(earlier.setting)))
+            .map(|earlier| (earlier.name.clone(), program.setting_sort(earlier.setting).clone()))
             .collect()
     }
 
@@ -115,6 +116,15 @@ impl Settings {
         budget: &Budget,
     ) -> Result<(Origin, bool)> {
         let (name, ty) = (program.setting_name(setting), program.setting_type(setting));
+        let (sort, origin) = (program.setting_sort(setting), format!("<{name}=>"));
+        if !sort.is_plain() {
+            return match text_setting::read(&origin, text, sort, &self.names(program), budget)? {
+                Reading::Value(value) => Ok((Origin::Fixed(value), false)),
+                Reading::Formula(formula, is_sweep) => {
+                    Ok((self.origin(formula, budget)?, is_sweep))
+                }
+            };
+        }
         let listed = match (&program.names, setting, text.strip_prefix('@')) {
             (Some(names), Setting::Field(_), _) => Some(named_nodes(names, text, budget)?),
             (_, _, Some(path)) => Some(read_integers(Path::new(path), &ty, budget)?),
@@ -124,19 +134,22 @@ impl Settings {
             return Ok((Origin::Fixed(value), is_sweep));
         }
         refuse_grouped_digits(name, text, &ty)?;
-        let formula = Formula::parse(&format!("<{name}=>"), text, &self.names(program))?;
-        let is_lone_integer = *formula.ty() == Type::Int && ty == Type::List(Type::Int.into());
+        let formula = Formula::parse(&origin, text, &self.names(program))?;
+        let is_lone_integer = *formula.sort() == Sort::Int && ty == Type::List(Type::Int.into());
         let is_sweep = !is_lone_integer && !formula.fits(&ty);
         if is_sweep && !formula.fits(&Type::List(ty.clone().into())) {
-            return Err(bad_input(format!("`{name}` is {ty}, but `{text}` is {}", formula.ty())));
+            return Err(bad_input(format!("`{name}` is {ty}, but `{text}` is {}", formula.sort())));
         }
-        let value = match (0..self.list.len()).any(|earlier| formula.reads(earlier)) {
+        Ok((self.origin(formula, budget)?, is_sweep))
+    }
+
+    fn origin(&self, formula: Formula, budget: &Budget) -> Result<Origin> {
+        Ok(match (0..self.list.len()).any(|earlier| formula.reads(earlier)) {
             true => Origin::Derived(formula),
             false => Origin::Fixed(
                 formula.evaluator(budget).eval(&vec![Value::Int(0); self.list.len()])?,
             ),
-        };
-        Ok((value, is_sweep))
+        })
     }
 
     pub fn sweeps(&self) -> impl Iterator<Item = (usize, &Assignment)> {
@@ -148,7 +161,7 @@ impl Settings {
         if let Some((_, Assignment { name, setting, .. })) = self.sweeps().next() {
             let message = format!(
                 "`{name}` is {}, and this command takes just one value for it",
-                program.setting_type(*setting)
+                program.setting_sort(*setting)
             );
             return Err(bad_input(message).help("`mexer tabulate` sweeps over many"));
         }
@@ -298,7 +311,7 @@ fn named_nodes(names: &Names, text: &str, budget: &Budget) -> Result<(Value, boo
                 .fold(error, |error, near| error.help(format!("did you mean `{near}`?")))
         })
     };
-    let formula = Formula::parse("<node=>", text, &[]);
+    let formula = Formula::parse_as("<node=>", text, &[], &Sort::Int.list());
     let nodes: Result<_> = match formula.and_then(|it| it.evaluator(budget).eval(&[])) {
         Ok(Value::List(numbers)) => numbers.iter().map(|it| find(&it.to_string())).collect(),
         _ => text.split(',').map(|name| find(name.trim())).collect(),

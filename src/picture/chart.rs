@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::{Accent, Palette, Reading};
 use crate::game::{self, Error, ErrorKind, Result};
-use crate::lang::Value;
+use crate::lang::{Setting, Value};
 use crate::load::Settings;
 use crate::plan::{Family, Question, Row, Source, Sweep};
 
@@ -13,6 +13,7 @@ const BLANK: u32 = u32::MAX;
 
 pub(crate) struct Axis {
     pub name: String,
+    pub setting: Setting,
     /// In rising order.
     pub values: Vec<Value>,
 }
@@ -129,7 +130,9 @@ fn axes(family: &Family, settings: &Settings, most_cells: usize) -> Result<Vec<A
     let axes = seen.into_iter().map(|((_, assignment), distinct)| {
         let mut values = Vec::from_iter(distinct);
         values.sort_unstable();
-        Axis { name: assignment.name.clone(), values }
+        let sort = family.program.setting_sort(assignment.setting);
+        let values = values.iter().map(|value| sort.show(value)).collect();
+        Axis { name: assignment.name.clone(), setting: assignment.setting, values }
     });
     Ok(axes.collect())
 }

@@ -316,6 +316,18 @@ impl<R: MoveGenerator> Comparer<'_, R> {
                     Actual::Distance(distance),
                 )
             }
+            Claim::Bound(goal, relation, bound) => {
+                let own = || under(goal).ok_or(Halt::Needs(goal));
+                let (number, actual) = match goal {
+                    Goal::Grundy => own().map(|it| (it.value, Actual::Grundy(it.value)))?,
+                    Goal::Distance => {
+                        let distance = own()?.finite_distance();
+                        (distance.map_or(Worth::INFINITE, i64::from), Actual::Distance(distance))
+                    }
+                    _ => (value, Actual::Value(Value::new(kind, value))),
+                };
+                (relation.holds(number.into(), bound), actual)
+            }
             Claim::Move(ref label) => {
                 let mut actual = Actual::IllegalMove;
                 for step in self.generator.play(position, label)? {

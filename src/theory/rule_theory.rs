@@ -36,9 +36,15 @@ impl Claimant<RuleMoves> for RuleClaimant {
     fn claims(&mut self, position: &Position) -> Result<Vec<(usize, Claim<Move>)>> {
         let claims = self.runner.claims(position)?.into_iter().map(|(number, claimed)| {
             let value = match claimed {
-                Claimed::Move(label) => return (number, Claim::Move(label)),
+                Claimed::Move(label) => {
+                    return (number, Claim::Move(self.setup.program.shown_move(&label)));
+                }
                 // No position is worth a number that large.
-                Claimed::Value(value) => value.as_i128().unwrap_or(i128::MAX),
+                Claimed::Value(value) => value.as_i128().unwrap_or(if value < Value::Int(0) {
+                    i128::MIN
+                } else {
+                    i128::MAX
+                }),
             };
             let claim = match self.source().claims[number].0 {
                 ClaimKind::Win => Claim::Outcome(if value == 0 { -1 } else { 1 }),
@@ -47,6 +53,7 @@ impl Claimant<RuleMoves> for RuleClaimant {
                 ClaimKind::Distance => Claim::Distance(value),
                 ClaimKind::Score => Claim::Score(value),
                 ClaimKind::Cost => Claim::Cost(value),
+                ClaimKind::Bound(goal, relation) => Claim::Bound(goal, relation, value),
             };
             (number, claim)
         });
@@ -197,7 +204,7 @@ impl Candidate<RuleMoves> for RuleTheory {
             ClaimKind::Distance => goal == Goal::Distance,
             ClaimKind::Score => goal == Goal::Score,
             ClaimKind::Cost => goal == Goal::Cost,
-            ClaimKind::Move => false,
+            ClaimKind::Move | ClaimKind::Bound(..) => false,
         })
     }
 

@@ -29,3 +29,4 @@ mod tables;
 mod tabulate;
 mod theories;
 mod trust;
+mod types;

@@ -1,6 +1,6 @@
 use super::{Coverage, Generator};
 use crate::game::Budget;
-use crate::lang::load_text;
+use crate::lang::{generated, load_text};
 
 fn compare(rules: &str, positions: usize, coverage: &mut Coverage) {
     let program = load_text(rules).unwrap_or_else(|error| panic!("{error}\n{rules}"));
@@ -20,6 +20,26 @@ fn native_code_equals_the_interpreter_on_random_rules() {
         coverage.native * 10 > coverage.possible * 8,
         "too much was left to the interpreter: {coverage:?}"
     );
+}
+
+#[test]
+fn native_code_equals_the_interpreter_on_text_sets_and_dicts() {
+    let seeds = std::env::var("MEXER_SEEDS").unwrap_or("0..120".into());
+    let (first, last) = seeds.split_once("..").unwrap();
+    let fields = generated::VARIABLES.map(|(name, value)| format!("state {name} = {value}\n"));
+    let mut coverage = Coverage::default();
+    for seed in first.parse::<u64>().unwrap()..last.parse().unwrap() {
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        let moves = [
+            "move one",
+            "move two(letter in s) if letter in d or o is None",
+            "move three((word, number) in d.items()) if g.get(number) or word",
+        ];
+        let moves = moves.map(|header| format!("{header}:\n{}", generated::statements(2, rng)));
+        let rules = [generated::FUNCTIONS, &fields.concat(), &moves.concat()].concat();
+        compare(&format!("# seed {seed}\n{rules}"), 12, &mut coverage);
+    }
+    assert!(coverage.native * 3 > coverage.possible, "{coverage:?}");
 }
 
 #[test]

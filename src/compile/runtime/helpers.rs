@@ -218,6 +218,24 @@ pub(crate) extern "C" fn compare(context: &mut Context, a: Handle, b: Handle, de
     order(a.word(), b.word(), depth) as i64
 }
 
+/// How many items of a sorted list are less than `item`, which is `depth` lists deep.
+pub(crate) extern "C" fn rank(_: &mut Context, sorted: Handle, item: i64, depth: usize) -> i64 {
+    match depth {
+        0 => sorted.items().partition_point(|&other| other < item) as i64,
+        _ => sorted.items().partition_point(|&other| order(other, item, depth).is_lt()) as i64,
+    }
+}
+
+/// The places of a mask's one bits.
+pub(crate) extern "C" fn bits(context: &mut Context, mut mask: i64) -> Option<Handle> {
+    let mut list = context.list(mask.count_ones() as usize)?;
+    for item in list.items() {
+        *item = mask.trailing_zeros().into();
+        mask &= mask.wrapping_sub(1);
+    }
+    Some(list.finish())
+}
+
 pub(crate) extern "C" fn mex(context: &mut Context, list: Handle) -> i64 {
     let found = context.list(list.items().len() + 1).and_then(|mut seen| {
         for &item in list.items() {

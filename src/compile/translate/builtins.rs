@@ -64,6 +64,18 @@ impl Translator<'_, '_> {
                     Interval::new(0, list.len.high),
                 )?
             }
+            (Builtin::Rank, [sorted, wanted]) => self.rank(sorted, wanted, call.span)?,
+            (Builtin::Has, [sorted, wanted]) => self.has(sorted, wanted)?,
+            (Builtin::Slot, [sorted, wanted]) => self.slot(sorted, wanted)?,
+            (Builtin::Present, &[Sym::Int(tag)]) => {
+                let is_present = self.code.truth(tag);
+                self.code.guard(is_present)?;
+                self.code.int(1)
+            }
+            _ if let Some(result) = self.text_builtin(builtin, args, call.span)? => {
+                return Ok(result);
+            }
+            _ if let Some(result) = self.on_masks(builtin, args, call.span)? => return Ok(result),
             _ => return self.apply(Purpose::Builtin(builtin), args, &Shape::any(&call.ty)),
         }))
     }

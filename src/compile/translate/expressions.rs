@@ -121,9 +121,11 @@ impl Translator<'_, '_> {
                 self.slice(&list, &bounds)
             }
             ExprKind::Fold(fold) => self.fold(fold, expr.span),
+            ExprKind::Block(stmts, value) => self.run(stmts).and_then(|()| self.owned(value)),
             ExprKind::Call(function, args) => self.call(*function, args),
             ExprKind::Builtin(builtin, args) => {
-                let args = self.operands(args)?;
+                // An argument without a value is a sort, which only the interpreter uses.
+                let args = self.operands(args.iter().filter(|arg| arg.ty != Type::Nothing))?;
                 self.builtin(*builtin, &args, expr)
             }
             ExprKind::Mutate(mutation, place, args) => self.mutate(*mutation, place, args),

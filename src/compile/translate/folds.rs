@@ -156,7 +156,7 @@ impl Translator<'_, '_> {
         map: &dyn Fn(&mut Self, Sym) -> Flow<Sym>,
     ) -> Flow<Sym> {
         let is_short = self.short_len(list).is_some_and(|len| len <= self.unroll_limit);
-        if is_short && !matches!(reduce, Reduce::Min | Reduce::Max) {
+        if is_short && !matches!(reduce, Reduce::Min | Reduce::Max | Reduce::List) {
             let items = self.items(list)?.ok_or(Stop::Dead)?;
             let terms = items.iter().map(|item| {
                 let item = map(self, item.clone())?;

@@ -18,9 +18,11 @@ mod parts;
 mod places;
 mod positions;
 mod rays;
+mod sorted;
 mod statements;
 mod symbol;
 mod table;
+mod text;
 mod thresholds;
 mod walk;
 

@@ -26,7 +26,8 @@ impl Translator<'_, '_> {
         let before = self.slots.clone();
         let result = work(self)?;
         for (old, new) in before.iter().zip(self.slots.clone()) {
-            if *old != new {
+            // What was unset is a temporary, which no move reads and which may be unset still.
+            if *old != new && *old != Sym::Unset {
                 self.share(&new);
             }
         }

@@ -11,8 +11,13 @@ use crate::compile::runtime::{Header, helpers};
 use crate::compile::shape::{Interval, Shape};
 use crate::lang::ir::{Expr, Mutation, Place, Target, Variable};
 
-/// Up to this many items, an unknown index is a chain of choices and needs no memory.
-pub(super) const MOST_CHOICES: usize = 8;
+/// Whether an unknown index into these is a chain of choices, and needs no memory. Characters
+/// would each be a list of their own there, so a longer chain pays.
+pub(super) fn are_choices(items: &[Sym]) -> bool {
+    let is_letter =
+        |item: &Sym| matches!(item, Sym::Items(codes) if matches!(codes[..], [Sym::Int(_)]));
+    items.len() <= 8 || items.len() <= 32 && items.iter().all(is_letter)
+}
 
 type Change<'c, T> = &'c mut dyn FnMut(&mut T, Sym) -> Flow<Sym>;
 
@@ -142,7 +147,7 @@ impl Translator<'_, '_> {
                 let word = self.code.wrapping(Arith::Or, kept, placed);
                 return Ok(self.unpack(word, 0, &packing));
             }
-            if items.len() <= MOST_CHOICES {
+            if are_choices(&items) {
                 let choices = items.iter().enumerate().map(|(at, old)| {
                     let at = self.count(at);
                     let is_here = self.code.equal(index, at);

@@ -55,9 +55,16 @@ impl<F: Fn(Variable) -> bool> Changes<F> {
                     || self.in_expr(&fold.item)
                     || self.in_any(&fold.default)
             }
+            Block(stmts, value) => self.in_block(stmts) || self.in_expr(value),
             Mutate(_, place, args) => self.in_place(place, true) || self.in_any(args),
             Solve { settings, .. } => self.in_any(settings.iter().map(|(_, e)| e)),
         })
+    }
+
+    /// Inside an expression, any assignment counts, since it must not be moved or repeated.
+    fn in_block(&self, stmts: &[Stmt]) -> bool {
+        let assigns = |stmt: &Stmt| matches!(&stmt.kind, StmtKind::Assign(Target::Place(place), _) if self.0(place.variable));
+        stmts.iter().any(assigns) || self.in_stmts(stmts)
     }
 
     pub fn in_clauses(&self, clauses: &[Clause]) -> bool {

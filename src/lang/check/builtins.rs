@@ -2,12 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use super::build;
 use super::scope::Meaning;
 use super::types::Ty;
 use super::{Checker, Typed};
-use crate::lang::Value;
-use crate::lang::ir::{BinaryOp, Builtin, Expr, ExprKind, Reduce, Span};
-use crate::lang::syntax::ast::{self, Call};
+use crate::lang::Form;
+use crate::lang::ir::{BinaryOp, Builtin, Expr, ExprKind, Reduce, Span, UnaryOp};
+use crate::lang::syntax::ast::{self, Brackets, Call};
 use crate::lang::syntax::habits;
 use crate::text::{closest, counted, shortened};
 
@@ -18,36 +19,45 @@ const SIGNATURES: &[(&str, RangeInclusive<usize>, &[&str])] = &[
     ("abs", 1..=1, &[]),
     ("all", 1..=1, &[]),
     ("any", 1..=1, &[]),
+    ("bin", 1..=1, &[]),
     ("bit_length", 1..=1, &[]),
     ("bool", 1..=1, &[]),
     ("chr", 1..=1, &[]),
     ("comb", 2..=2, &[]),
     ("combinations", 2..=2, &[]),
+    ("dict", 0..=1, &[]),
     ("divmod", 2..=2, &[]),
     ("enumerate", 1..=2, &["start"]),
     ("eof", 0..=0, &[]),
+    ("filter", 2..=2, &[]),
+    ("frozenset", 0..=1, &[]),
     ("gcd", 2..=32, &[]),
-    ("int", 1..=1, &[]),
+    ("input", 0..=0, &[]),
+    ("int", 1..=2, &[]),
     ("isqrt", 1..=1, &[]),
     ("lcm", 2..=32, &[]),
     ("len", 1..=1, &[]),
     ("list", 0..=1, &[]),
     ("lists", 2..=2, &[]),
-    ("max", 1..=MANY, &["default"]),
+    ("map", 2..=MANY, &[]),
+    ("max", 1..=MANY, &["default", "key"]),
     ("mex", 1..=1, &[]),
-    ("min", 1..=MANY, &["default"]),
+    ("min", 1..=MANY, &["default", "key"]),
+    ("next", 1..=2, &[]),
     ("ord", 1..=1, &[]),
     ("permutations", 1..=2, &[]),
     ("popcount", 1..=1, &[]),
     ("pow", 2..=3, &[]),
-    ("print", 0..=MANY, &["sep", "end"]),
-    ("product", 1..=MANY, &[]),
+    ("print", 0..=MANY, &["sep", "end", "flush"]),
+    ("product", 1..=MANY, &["repeat"]),
     ("range", 1..=3, &[]),
     ("read", 0..=0, &[]),
     ("reversed", 1..=1, &[]),
-    ("sorted", 1..=1, &["reverse"]),
+    ("set", 0..=1, &[]),
+    ("sorted", 1..=1, &["reverse", "key"]),
     ("str", 1..=1, &[]),
     ("sum", 1..=2, &[]),
+    ("tuple", 0..=1, &[]),
     ("unique", 1..=1, &[]),
     ("word", 0..=0, &[]),
     ("xor", 1..=1, &[]),
@@ -73,9 +83,6 @@ impl<'a> Checker<'a> {
     pub(super) fn call(&mut self, call: &'a Call, span: Span) -> Typed {
         let name = call.name.text.as_str();
         if let Some(template) = self.user_function(name) {
-            if call.is_spread {
-                self.refuse(span, format!("this `{name}` is not the built-in, and takes no `*`"));
-            }
             return self.call_function(template, call, span);
         }
         if matches!(name, "solve" | "solve_sum") {
@@ -93,9 +100,15 @@ impl<'a> Checker<'a> {
 
     /// Still reads the arguments of a call that is wrong, lest their names be reported as unread.
     pub(super) fn unusable(&mut self, call: &'a Call, span: Span) -> Typed {
-        // The first of these is a function, whose name would only be a second error.
-        for arg in call.args.iter().skip(matches!(&*call.name.text, "map" | "filter").into()) {
-            self.expr(arg);
+        // A function's name would only be a second error.
+        let is_function =
+            |arg: &&ast::Expr| arg.name().is_some_and(|it| names().any(|known| known == it));
+        for arg in call.args.iter().filter(|arg| !is_function(arg)) {
+            match &arg.kind {
+                ast::ExprKind::Starred(list) => self.expr(list),
+                ast::ExprKind::Lambda(..) => continue,
+                _ => self.expr(arg),
+            };
         }
         self.unknown(span)
     }
@@ -129,10 +142,7 @@ impl<'a> Checker<'a> {
         let (name, given) = (&call.name.text, call.args.len());
         for (index, (keyword, _)) in call.keywords.iter().enumerate() {
             let (text, span) = (&keyword.text, keyword.span);
-            if text == "key" {
-                let help = "work on pairs, as in `min([f(x), x] for x in xs)[1]`";
-                self.advise(span, "there is no `key=`", help);
-            } else if !keywords.contains(&text.as_str()) {
+            if !keywords.contains(&text.as_str()) {
                 self.refuse(span, format!("`{name}` has no argument named `{}`", shortened(text)));
             } else if call.keywords[..index].iter().any(|(earlier, _)| earlier.text == *text) {
                 self.refuse(span, format!("`{text}` is given twice"));
@@ -152,19 +162,23 @@ impl<'a> Checker<'a> {
         arity.contains(&given)
     }
 
-    /// A list, with a text taken as its characters, and the type of its items.
+    /// The list that a loop over an expression would walk, and the type of its items.
     pub(super) fn items(&mut self, expr: &'a ast::Expr) -> (Expr, Ty) {
         let value = self.value(expr);
-        let item = self.item_of(&value);
-        if self.types.resolve(value.ty) != Ty::TEXT {
-            return (value.expr, item);
+        self.iterable(value)
+    }
+
+    fn integers(&mut self, expr: &'a ast::Expr) -> Expr {
+        let value = self.value(expr);
+        if self.types.form(value.ty).is_none() {
+            return self.expect(value, Ty::INTS);
         }
-        let chars = ExprKind::Builtin(Builtin::Chars, vec![value.expr]);
-        (self.node(chars, item.list(), expr.span).expr, item)
+        let (expr, item) = self.iterable(value);
+        self.expect(Typed { expr, ty: item.list() }, Ty::INTS)
     }
 
     /// The same, for items that will be compared.
-    fn ordered_items(&mut self, expr: &'a ast::Expr) -> (Expr, Ty) {
+    pub(super) fn ordered_items(&mut self, expr: &'a ast::Expr) -> (Expr, Ty) {
         let (expr, ty) = self.items(expr);
         let items = Typed { expr, ty };
         self.refuse_answer(&items);
@@ -185,7 +199,17 @@ impl<'a> Checker<'a> {
             "min" => return self.extreme(Reduce::Min, call, span),
             "max" => return self.extreme(Reduce::Max, call, span),
             "sum" | "xor" | "any" | "all" => return self.total(call, span),
-            "int" | "bool" | "list" => return self.conversion(call, span),
+            "int" | "bool" | "list" | "tuple" => return self.conversion(call, span),
+            "set" | "frozenset" if args.is_empty() => return self.empty_set(span),
+            "set" | "frozenset" => return self.set_of(&args[0], span),
+            "dict" => return self.dict_of(args.first(), span),
+            "map" => return self.map(call),
+            "filter" => return self.filter(call),
+            "next" => return self.first(call, span),
+            "bin" => return self.binary_digits(&args[0], span),
+            "str" => return self.as_text(&args[0]),
+            "print" => return self.print(call, span),
+            "zip" | "product" | "enumerate" => return self.tuples(call, span),
             "gcd" => return self.pairwise(Builtin::Gcd, args, span),
             "lcm" => return self.pairwise(Builtin::Lcm, args, span),
             "comb" => (Builtin::Comb, self.ints(args), Ty::INT),
@@ -195,29 +219,32 @@ impl<'a> Checker<'a> {
                 let (base, exponent) = (self.int(&args[0]).into(), self.int(&args[1]).into());
                 return self.node(ExprKind::Binary(BinaryOp::Pow, base, exponent), Ty::INT, span);
             }
-            "zip" | "product" if call.is_spread => {
-                let ty = self.types.fresh().list().list();
-                let builtin = if name == "zip" { Builtin::Transpose } else { Builtin::Product };
-                (builtin, vec![self.typed(&args[0], ty)], ty)
-            }
-            "product" => {
-                let item = self.types.fresh();
-                let columns = args.iter().map(|arg| self.tuple_column(arg, item, name)).collect();
-                let rows = self.node(ExprKind::List(columns), item.list().list(), span);
-                (Builtin::Product, vec![rows.expr], rows.ty)
-            }
             "abs" => (Builtin::Abs, vec![self.int(&args[0])], Ty::INT),
             "isqrt" => (Builtin::Isqrt, vec![self.int(&args[0])], Ty::INT),
             "popcount" => (Builtin::Popcount, vec![self.int(&args[0])], Ty::INT),
             "bit_length" => (Builtin::BitLength, vec![self.int(&args[0])], Ty::INT),
-            "mex" => (Builtin::Mex, vec![self.typed(&args[0], Ty::INTS)], Ty::INT),
+            "mex" => (Builtin::Mex, vec![self.integers(&args[0])], Ty::INT),
             "chr" => (Builtin::Chr, vec![self.int(&args[0])], Ty::TEXT),
-            "ord" => (Builtin::Ord, vec![self.typed(&args[0], Ty::TEXT)], Ty::INT),
-            "str" => (Builtin::Str, vec![self.shown(&args[0]).expr], Ty::TEXT),
+            "ord" => {
+                let text = self.typed(&args[0], Ty::TEXT);
+                if let Some(expr) = text.code() {
+                    return Typed { expr, ty: Ty::INT };
+                }
+                (Builtin::Ord, vec![text], Ty::INT)
+            }
             "len" => {
                 let of = self.value(&args[0]);
-                self.item_of(&of);
-                (Builtin::Len, vec![of.expr], Ty::INT)
+                if self.types.part(of.ty, Form::Set).is_some() {
+                    let sort = self.sort(of.ty, span);
+                    return Typed { expr: self.set_size(of.expr, &sort), ty: Ty::INT };
+                }
+                let is_list = self.types.resolve(of.ty) == Ty::TEXT
+                    || self.types.part(of.ty, Form::Tuple).is_some();
+                (Builtin::Len, vec![if is_list { of.expr } else { self.iterable(of).0 }], Ty::INT)
+            }
+            "sorted" if let Some(key) = keyword(call, "key") => {
+                let (items, item) = self.items(&args[0]);
+                return Typed { expr: self.sorted_by(items, item, key, call), ty: item.list() };
             }
             "range" => {
                 let (start, rest) =
@@ -256,22 +283,12 @@ impl<'a> Checker<'a> {
                 }
                 (Builtin::Lists, vec![values, lengths.expr], item.list().list())
             }
-            "enumerate" => {
-                let items = self.tuple_column(&args[0], Ty::INT, name);
-                let start = self.int_or(args.get(1).or(keyword(call, "start")), 0, span);
-                (Builtin::Enumerate, vec![items, start], Ty::INTS.list())
-            }
-            "zip" => {
-                let item = self.types.fresh();
-                let columns = args.iter().map(|arg| self.tuple_column(arg, item, name));
-                (Builtin::Zip, columns.collect(), item.list().list())
-            }
-            "print" => (Builtin::Print, self.print_args(call, span), Ty::NOTHING),
             _ => {
                 self.note_judging(span);
                 match name {
                     "read" => (Builtin::Read, Vec::new(), Ty::INT),
                     "word" => (Builtin::Word, Vec::new(), Ty::TEXT),
+                    "input" => (Builtin::Line, Vec::new(), Ty::TEXT),
                     _ => (Builtin::Eof, Vec::new(), Ty::INT),
                 }
             }
@@ -279,54 +296,47 @@ impl<'a> Checker<'a> {
         self.node(ExprKind::Builtin(builtin, lowered), ty, span)
     }
 
-    /// An argument of a `zip` or an `enumerate` whose tuples are kept, and so are lists.
-    fn tuple_column(&mut self, arg: &'a ast::Expr, item: Ty, name: &str) -> Expr {
-        let (items, found) = self.items(arg);
-        if !self.types.unify(item, found) {
-            let [a, b] = [item, found].map(|ty| self.types.describe(ty));
-            let error = self.error(arg.span, format!("each tuple would hold {a} and {b}"));
-            self.report_type(error.help(match name {
-                "product" => "write a comprehension with several `for`s".into(),
-                _ => format!("unpack them at once: `for a, b in {name}(…)`"),
-            }));
+    /// `next(items)`, or `next(items, default)`.
+    fn first(&mut self, call: &'a Call, span: Span) -> Typed {
+        if !matches!(&call.args[0].kind, ast::ExprKind::Comprehension(inner) if inner.is_generator)
+        {
+            let help = "there are no iterators; index a list";
+            self.advise(call.args[0].span, "`next` takes a generator, written in place", help);
         }
-        items
-    }
-
-    fn print_args(&mut self, call: &'a Call, span: Span) -> Vec<Expr> {
-        self.note_print(span);
-        let mut text = |name, default| match keyword(call, name) {
-            Some(given) => self.typed(given, Ty::TEXT),
-            None => self.node(ExprKind::Literal(Value::char(default)), Ty::TEXT, span).expr,
-        };
-        let mut args = vec![text("sep", ' '), text("end", '\n')];
-        if call.is_spread {
-            let (items, _) = self.ordered_items(&call.args[0]);
-            let joined = ExprKind::Builtin(Builtin::Join, vec![args.remove(0), items]);
-            args.insert(0, self.node(ExprKind::Literal(Value::char(' ')), Ty::TEXT, span).expr);
-            args.push(self.node(joined, Ty::TEXT, span).expr);
-        } else {
-            args.extend(call.args.iter().map(|arg| self.shown(arg).expr));
+        let ((items, ty), mut stmts) = (self.items(&call.args[0]), Vec::new());
+        let items = self.keep(items, &mut stmts);
+        let mut first = Typed { expr: items.clone().at(build::int(0, span)), ty };
+        if let Some(default) = call.args.get(1) {
+            let default = self.maybe(default);
+            first = self.either(items, first, default);
         }
-        args
+        Typed { expr: first.expr.after(stmts), ..first }
     }
 
     fn extreme(&mut self, reduce: Reduce, call: &'a Call, span: Span) -> Typed {
-        let default = keyword(call, "default").map(|default| self.value(default));
+        let key = keyword(call, "key");
+        let default = keyword(call, "default").filter(|_| key.is_none()).map(|it| self.maybe(it));
         let (items, item) = match &call.args[..] {
-            [ast::Expr { kind: ast::ExprKind::Comprehension(inner), .. }] => {
+            [ast::Expr { kind: ast::ExprKind::Comprehension(inner), .. }] if key.is_none() => {
                 return self.fold(inner, reduce, default, span);
             }
-            [items] => self.ordered_items(items),
+            [items] if !items.is_starred() => self.items(items),
             several => {
-                let items = self.list(several, span);
-                self.refuse_answer(&items);
-                let item = self.item_of(&items);
-                (items.expr, item)
+                let items = self.list(several, Brackets::Square, span);
+                self.iterable(items)
             }
         };
+        if let Some(key) = key {
+            return self.extreme_by(reduce, (items, item), key, call, span);
+        }
+        let items = Typed { expr: items, ty: item.list() };
+        self.refuse_answer(&items);
+        let item = self.types.part(item, Form::Optional).unwrap_or(item);
+        let items = Typed { expr: self.coerce(items, item.list()), ty: item.list() };
+        let item = default.as_ref().and_then(|it| self.common(item, it.ty)).unwrap_or(item);
+        let items = self.coerce(items, item.list());
         let args = [items].into_iter().chain(default.map(|default| self.expect(default, item)));
-        self.node(ExprKind::Builtin(Builtin::Reduce(reduce), args.collect()), item, span)
+        self.builtin_node(Builtin::Reduce(reduce), args.collect(), item, span)
     }
 
     fn total(&mut self, call: &'a Call, span: Span) -> Typed {
@@ -343,9 +353,15 @@ impl<'a> Checker<'a> {
             }
             _ => {
                 let items = if stops_early {
-                    self.ordered_items(items).0
+                    let (items, item) = self.ordered_items(items);
+                    match self.sort(item, span) {
+                        sort if sort.form().is_none() => items,
+                        sort => {
+                            self.mapped(items, |c, it| c.tested(it, &sort).unary(UnaryOp::Truth))
+                        }
+                    }
                 } else {
-                    self.typed(items, Ty::INTS)
+                    self.integers(items)
                 };
                 self.node(ExprKind::Builtin(Builtin::Reduce(reduce), vec![items]), Ty::INT, span)
             }
@@ -369,26 +385,21 @@ impl<'a> Checker<'a> {
     }
 
     fn conversion(&mut self, call: &'a Call, span: Span) -> Typed {
-        let Some(arg) = call.args.first() else { return self.list(&[], span) };
+        let Some(arg) = call.args.first() else { return self.list(&[], Brackets::Square, span) };
         match call.name.text.as_str() {
-            "list" => {
+            "list" | "tuple" => {
                 let (expr, item) = self.items(arg);
                 Typed { expr, ty: item.list() }
             }
-            "bool" => {
-                let value = self.condition(arg);
-                self.truth(value)
-            }
+            "bool" => Typed { expr: self.condition(arg).expr.unary(UnaryOp::Truth), ty: Ty::INT },
             _ => {
                 let value = self.value(arg);
-                if self.types.resolve(value.ty) == Ty::TEXT {
-                    return self.node(
-                        ExprKind::Builtin(Builtin::ParseInt, vec![value.expr]),
-                        Ty::INT,
-                        span,
-                    );
+                if self.types.resolve(value.ty) != Ty::TEXT && call.args.len() == 1 {
+                    return Typed { expr: self.expect(value, Ty::INT), ty: Ty::INT };
                 }
-                Typed { expr: self.expect(value, Ty::INT), ty: Ty::INT }
+                let args =
+                    vec![self.expect(value, Ty::TEXT), self.int_or(call.args.get(1), 10, span)];
+                self.builtin_node(Builtin::ParseInt, args, Ty::INT, span)
             }
         }
     }

@@ -2,17 +2,26 @@
 
 use std::collections::HashSet;
 
+use super::build;
 use super::scope::{Binding, Context, Global, Meaning};
 use super::types::Ty;
 use super::{Checker, Typed};
 use crate::game::Player;
 use crate::lang::Value;
-use crate::lang::ir::{self, EndResult, EndRule, Field, MoveRule, Require, Span, Symmetry, Thunk};
+use crate::lang::ir::{
+    self, EndResult, EndRule, Field, MoveRule, Require, Span, StmtKind, Symmetry, Thunk, UnaryOp,
+    Variable,
+};
 use crate::lang::syntax::ast::{self, Decl, DeclKind, Ending, ExprKind};
 
 impl<'a> Checker<'a> {
     pub(super) fn declarations(&mut self, decls: &'a [Decl]) {
         self.declare_names(decls);
+        for decl in decls {
+            if let DeclKind::Move(rule) = &decl.kind {
+                self.fields_given_none.extend(self.given_none(&rule.body));
+            }
+        }
         // These three look at the whole game, so they wait for it.
         let waits = |(_, decl): &(usize, &Decl)| {
             matches!(decl.kind, DeclKind::Show(_) | DeclKind::Theory(..) | DeclKind::Judge(_))
@@ -65,14 +74,16 @@ impl<'a> Checker<'a> {
             DeclKind::Puzzle(true) => self.features.note("players 1", span),
             DeclKind::Impartial => self.features.note("impartial", span),
             DeclKind::Param(name, value) => {
-                let (value, ty) = self.alone(Context::Param, order, value, Self::value);
+                let (value, ty) = self.alone(Context::Param, order, value, Self::maybe);
+                let sort = self.sort(ty, span);
                 self.params.push(ty);
-                self.program.params.push(ir::Global { name: name.text.clone(), value });
+                self.program.params.push(ir::Global { name: name.text.clone(), sort, value });
             }
             DeclKind::Const(name, value) => {
-                let (value, ty) = self.alone(Context::Const, order, value, Self::value);
+                let (value, ty) = self.alone(Context::Const, order, value, Self::maybe);
+                let sort = self.sort(ty, span);
                 self.consts.push((ty, self.scope.unit));
-                self.program.consts.push(ir::Global { name: name.text.clone(), value });
+                self.program.consts.push(ir::Global { name: name.text.clone(), sort, value });
             }
             DeclKind::State(state) => self.field(order, state),
             DeclKind::StartPlayer(value, message) => {
@@ -134,7 +145,19 @@ impl<'a> Checker<'a> {
         let ast::State { name, sorted, bounds, start } = state;
         let mut bound = |bound| self.integer_alone(Context::Bounds, order, bound);
         let bounds = bounds.as_ref().map(|(low, high)| (bound(low), bound(high)));
-        let (start, ty) = self.alone(Context::Rule, order, start, Self::value);
+        let (start, ty) = self.alone(Context::Rule, order, start, |checker, start| {
+            let (start, depth) =
+                (checker.maybe(start), checker.fields_given_none.get(name.text.as_str()));
+            let ty = checker.allowing_none(start.ty, depth.copied());
+            Typed { expr: checker.coerce(start, ty), ty }
+        });
+        let sort = self.sort(ty, name.span);
+        if bounds.is_some() && !sort.is_plain() {
+            self.refuse(
+                name.span,
+                format!("bounds are for integers, and `{}` is {sort}", name.text),
+            );
+        }
         if *sorted && self.types.item(ty).is_none() {
             self.mismatch(start.expr.span, "a list to keep sorted", ty);
         }
@@ -145,7 +168,8 @@ impl<'a> Checker<'a> {
         self.program.fields.push(Field {
             name: name.text.clone(),
             span: name.span,
-            ty: start.expr.ty.clone(),
+            ty: sort.erased(),
+            sort,
             sorted: *sorted,
             bounds,
             start,
@@ -162,7 +186,7 @@ impl<'a> Checker<'a> {
         let value = self.integer_alone(Context::Rule, order, value);
         self.starts_before_player.push(self.scope.unit);
         let message =
-            message.map(|text| self.alone(Context::Message, order, text, Self::printable).0);
+            message.map(|text| self.alone(Context::Message, order, text, Self::as_text).0);
         if message.is_some() {
             self.starts_before_player.push(self.scope.unit);
         }
@@ -179,7 +203,7 @@ impl<'a> Checker<'a> {
         let (condition, _) = self.alone(Context::Rule, order, condition, Self::condition);
         let condition_unit = self.scope.unit;
         let message =
-            message.map(|text| self.alone(Context::Message, order, text, Self::printable).0);
+            message.map(|text| self.alone(Context::Message, order, text, Self::as_text).0);
         self.requires.push([condition_unit, self.scope.unit]);
         self.program.requires.push(Require {
             condition,
@@ -197,22 +221,47 @@ impl<'a> Checker<'a> {
         for &ty in &types {
             self.scope.temporary(ty);
         }
-        let mut args = Vec::new();
-        for (slot, (name, range)) in rule.args.iter().enumerate() {
-            let range = self.value(range);
-            if !self.types.unify(range.ty, types[slot].list()) {
-                self.mismatch(range.expr.span, "a list or a range such as `1..n`", range.ty);
+        // Names that are unpacked are set anew wherever they are read, so the header keeps nothing.
+        let (mut args, mut start) = (Vec::new(), Vec::new());
+        for (slot, (target, range)) in rule.args.iter().enumerate() {
+            let range = self.argument_range(range, types[slot]).after(start.clone());
+            let (mut names, mut after) = (Vec::new(), Vec::new());
+            super::scope::names_in(target, &mut names);
+            if let Some(name) = names.iter().find(|name| self.scope.names.contains_key(*name)) {
+                self.refuse(target.span, format!("two arguments are named `{name}`"));
             }
-            if self.scope.names.contains_key(name.text.as_str()) {
-                self.refuse(name.span, format!("two arguments are named `{}`", name.text));
+            if let Some(name) = target.name() {
+                self.refuse_field_name(name, target.span, Binding::MoveArgument);
+                self.scope.names.insert(name, slot);
+            } else {
+                let names = self.target(
+                    target,
+                    types[slot],
+                    target.span,
+                    Binding::MoveArgument,
+                    &mut after,
+                );
+                let whole = self.node(
+                    ir::ExprKind::Variable(Variable::Local(slot)),
+                    types[slot],
+                    target.span,
+                );
+                start.push(build::assign(names, whole.expr));
+                start.extend(after);
             }
-            self.refuse_field_name(&name.text, name.span, Binding::MoveArgument);
-            self.scope.names.insert(&name.text, slot);
-            args.push((name.text.clone(), range.expr));
+            args.push((self.program.sources.text(target.span).into(), range));
         }
-        let guard = rule.guard.as_ref().map(|guard| self.condition(guard).expr);
+        let mut guard = rule.guard.as_ref().map(|guard| self.condition(guard).expr);
+        if let Some(guard) = guard.take_if(|_| self.scope.binds_in_expression || !start.is_empty())
+        {
+            let skip = ir::Stmt { kind: StmtKind::Skip, span: guard.span };
+            start.push(build::when(guard.unary(UnaryOp::Not), vec![skip]));
+        }
         self.scope.context = Context::Move;
-        let body = self.body(&rule.body);
+        let mut body = self.body(&rule.body);
+        let has_start = !start.is_empty();
+        body.stmts.splice(..0, start);
+        let sorts = types.iter().map(|&ty| self.sort(ty, span)).collect();
         self.moves.entry(&rule.name.text).or_default().push(types);
         let has_part = super::parts::has_part(&rule.body);
         if has_part {
@@ -220,9 +269,28 @@ impl<'a> Checker<'a> {
         }
         let (name, span) = (rule.name.text.clone(), rule.name.span);
         let mut rule =
-            MoveRule { name, span, args, guard, guard_needs: Vec::new(), has_part, body };
-        super::guards::analyse(&mut rule);
+            MoveRule { name, span, args, sorts, guard, guard_needs: Vec::new(), has_part, body };
+        if !has_start {
+            super::guards::analyse(&mut rule);
+        }
         self.program.moves.push(rule);
+    }
+
+    fn argument_range(&mut self, range: &'a ast::Expr, arg: Ty) -> ir::Expr {
+        let (span, range) = (range.span, self.value(range));
+        if self.scope.binds_in_expression {
+            self.advise(
+                span,
+                "`:=` cannot be used in a move's range",
+                "use it in the `if` or the body",
+            );
+        } else if self.types.resolve(range.ty) == Ty::INT {
+            self.mismatch(span, "a list or a range such as `1..n`", range.ty);
+            return range.expr;
+        }
+        let (items, item) = self.iterable(range);
+        self.types.unify(arg, item);
+        items
     }
 
     fn end_rule(&mut self, order: usize, ending: &'a Ending, condition: &'a ast::Expr, span: Span) {

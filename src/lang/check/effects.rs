@@ -14,14 +14,13 @@ pub struct Unit {
     /// In a `check` line, the fields that it has set so far.
     pub swept_fields: FieldSet,
     own: Effects,
-    /// The functions and constants that it uses, and whether only for a message.
-    uses: Vec<(usize, bool)>,
+    /// The functions and constants that it uses.
+    uses: Vec<usize>,
 }
 
 /// Each span is one place where the thing is done.
 #[derive(Clone, Copy, Default)]
 pub struct Effects {
-    text: Option<Span>,
     pub field: Option<Span>,
     pub player: Option<Span>,
     print: Option<Span>,
@@ -55,8 +54,7 @@ impl Unit {
 }
 
 impl Effects {
-    fn absorb(&mut self, other: &Self, for_message: bool) {
-        self.text = self.text.or(other.text.filter(|_| !for_message));
+    fn absorb(&mut self, other: &Self) {
         self.field = self.field.or(other.field);
         self.player = self.player.or(other.player);
         self.print = self.print.or(other.print);
@@ -74,12 +72,6 @@ impl Effects {
 impl Checker<'_> {
     fn own(&mut self) -> &mut Effects {
         &mut self.units[self.scope.unit].own
-    }
-
-    pub(super) fn note_text(&mut self, span: Span) {
-        if !self.scope.in_message {
-            self.own().text.get_or_insert(span);
-        }
     }
 
     pub(super) fn note_param(&mut self, index: usize) {
@@ -105,7 +97,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn note_use(&mut self, unit: usize) {
-        self.units[self.scope.unit].uses.push((unit, self.scope.in_message));
+        self.units[self.scope.unit].uses.push(unit);
     }
 
     /// Each unit's effects, with those of everything that it uses.
@@ -115,7 +107,7 @@ impl Checker<'_> {
             graph.add_node(());
         }
         for (user, unit) in self.units.iter().enumerate() {
-            for &(used, _) in &unit.uses {
+            for &used in &unit.uses {
                 graph.add_edge(NodeIndex::new(user), NodeIndex::new(used), ());
             }
         }
@@ -125,9 +117,9 @@ impl Checker<'_> {
             let mut total = Effects { is_recursive: component.len() > 1, ..Effects::default() };
             for member in &component {
                 let unit = &self.units[member.index()];
-                total.absorb(&unit.own, false);
-                for &(used, for_message) in &unit.uses {
-                    total.absorb(&effects[used], for_message);
+                total.absorb(&unit.own);
+                for &used in &unit.uses {
+                    total.absorb(&effects[used]);
                     total.is_recursive |= used == member.index();
                 }
             }
@@ -140,7 +132,7 @@ impl Checker<'_> {
         for (require, [condition, message]) in self.program.requires.iter_mut().zip(&self.requires)
         {
             let mut total = effects[*condition];
-            total.absorb(&effects[*message], true);
+            total.absorb(&effects[*message]);
             require.params_read = total.params;
             require.reads_player = total.player.is_some();
             if let Some(start) = &self.program.start_player
@@ -210,13 +202,6 @@ impl Checker<'_> {
             let help = "only `show` and `judge` print; `assert False, f\"{x}\"` reveals a value";
             (span, format!("{subject} cannot print"), help)
         });
-        let text =
-            effects.text.filter(|_| !matches!(context, Show | Judge | Const | Message | Function));
-        let text = text.map(|span| {
-            let help = "text is for `show`, `judge` and messages; code it as integers, as a judge \
-                        can with `[c == '#' for c in word()]`";
-            (span, format!("{subject} cannot use text"), help)
-        });
         let unswept = (effects.field_set & !unit.swept_fields).trailing_zeros() as usize;
         let unswept =
             self.program.fields.get(unswept).filter(|_| context == CheckLine && unswept < 128).map(
@@ -225,6 +210,6 @@ impl Checker<'_> {
                     (unit.span, message, "set it earlier in the line")
                 },
             );
-        position.or(unswept).or(player).or(judging).or(print).or(text)
+        position.or(unswept).or(player).or(judging).or(print)
     }
 }

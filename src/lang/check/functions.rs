@@ -5,9 +5,10 @@ use super::scope::{Context, Scope};
 use super::types::{Base, Ty};
 use super::{Checker, Typed};
 use crate::game::Error;
-use crate::lang::ir::{self, Body, ExprKind, Span};
+use crate::lang::Form;
+use crate::lang::ir::{self, Body, Expr, ExprKind, Span, Stmt, StmtKind};
 use crate::lang::syntax::ast;
-use crate::text::counted;
+use crate::text::{counted, shortened};
 
 /// Past this many instances of a function, a call with `[]` shares the first that suits it.
 const EAGER_INSTANCES: usize = 32;
@@ -16,6 +17,8 @@ const MOST_INSTANCES: usize = 256;
 const MOST_REPEATED: usize = 4 << 20;
 /// A callee is checked at its call, so that its result's type is known, down to this depth.
 const DEEPEST_NESTING: usize = 64;
+/// A default may call a function that has defaults, down to this depth.
+const DEEPEST_DEFAULT: usize = 3;
 
 #[derive(Default)]
 pub struct Functions<'a> {
@@ -23,6 +26,7 @@ pub struct Functions<'a> {
     instances: Vec<Instance>,
     postponed: Vec<usize>,
     nesting: usize,
+    defaults: usize,
     repeated: usize,
 }
 
@@ -67,26 +71,108 @@ impl<'a> Checker<'a> {
         call: &'a ast::Call,
         span: Span,
     ) -> Typed {
-        let (args, types): (_, Vec<_>) =
-            call.args.iter().map(|arg| self.value(arg)).map(|arg| (arg.expr, arg.ty)).unzip();
-        let (name, wanted) =
-            (&call.name.text, self.functions.templates[template].source.args.len());
-        if let Some((keyword, _)) = call.keywords.first() {
-            self.refuse(
-                keyword.span,
-                format!("`{name}` takes its arguments in order, without names"),
-            );
-        } else if types.len() != wanted {
-            let (wanted, given) = (counted(wanted, "argument"), types.len());
-            self.refuse(span, format!("`{name}` takes {wanted}, and this gives {given}"));
-        } else if !self.ignores_types
+        let mut first = Vec::new();
+        if let Some(args) =
+            self.arguments(self.functions.templates[template].source, call, &mut first, span)
+            && let (args, types) = args.into_iter().map(|arg| (arg.expr, arg.ty)).unzip()
+            && !self.ignores_types
             && let Some(index) = self.instance(template, types, span)
         {
             let Instance { returns, unit, .. } = self.functions.instances[index];
             self.note_use(unit);
-            return self.node(ExprKind::Call(index, args), returns, span);
+            let call = self.node(ExprKind::Call(index, args), returns, span);
+            return Typed { expr: call.expr.after(first), ..call };
         }
         self.unknown(span)
+    }
+
+    /// A call's arguments, in the function's order. If that is not the order of evaluation, `first`
+    /// evaluates them. `None` after a mistake.
+    fn arguments(
+        &mut self,
+        function: &'a ast::Function,
+        call: &'a ast::Call,
+        first: &mut Vec<Stmt>,
+        span: Span,
+    ) -> Option<Vec<Typed>> {
+        let (name, wanted) = (&call.name.text, function.args.len());
+        let is_direct = call.keywords.is_empty() && !call.args.iter().any(ast::Expr::is_starred);
+        let mut given = Vec::new();
+        for arg in &call.args {
+            if let ast::ExprKind::Starred(list) = &arg.kind {
+                let count = (wanted + 1).saturating_sub(call.args.len() + call.keywords.len());
+                given.extend(self.spread(list, count, first).into_iter().map(Some));
+            } else {
+                let Typed { expr, ty } = self.maybe(arg);
+                given.push(Some(Typed {
+                    expr: if is_direct { expr } else { self.keep(expr, first) },
+                    ty,
+                }));
+            }
+        }
+        let count = given.len() + call.keywords.len();
+        given.resize_with(wanted.max(given.len()), || None);
+        for (keyword, value) in &call.keywords {
+            let Typed { expr, ty } = self.maybe(value);
+            let (text, value) =
+                (shortened(&keyword.text), Typed { expr: self.keep(expr, first), ty });
+            match function.args.iter().position(|(arg, _)| arg.text == keyword.text) {
+                Some(at) if given[at].is_none() => {
+                    given[at] = Some(value);
+                    continue;
+                }
+                Some(_) => self.refuse(keyword.span, format!("`{text}` is given twice")),
+                None => {
+                    self.refuse(keyword.span, format!("`{name}` has no argument named `{text}`"))
+                }
+            }
+            return None;
+        }
+        for (value, (_, default)) in given.iter_mut().zip(&function.args) {
+            if let Some(default) = default.as_ref().filter(|_| value.is_none()) {
+                *value = Some(self.default(default));
+            }
+        }
+        let args =
+            given.into_iter().collect::<Option<Vec<_>>>().filter(|args| args.len() == wanted);
+        if args.is_none() {
+            let wanted = counted(wanted, "argument");
+            self.refuse(span, format!("`{name}` takes {wanted}, and this gives {count}"));
+        }
+        args
+    }
+
+    /// The items of `*list`, which must be `count` unless it is a mixed tuple.
+    fn spread(&mut self, list: &'a ast::Expr, count: usize, first: &mut Vec<Stmt>) -> Vec<Typed> {
+        let (span, list) = (list.span, self.value(list));
+        let (sort, value, types): (_, Expr, _) = match self.types.form(list.ty) {
+            Some((Form::Tuple, parts)) => (self.sort(list.ty, span), list.expr, parts.to_vec()),
+            _ => {
+                let (items, item) = self.iterable(list);
+                (self.sort(item.list(), span), items, vec![item; count])
+            }
+        };
+        let (targets, items) = types.into_iter().map(|ty| self.typed_spare(ty, span)).unzip();
+        first.push(super::build::assign(super::coercion::unpack(&sort, targets), value));
+        items
+    }
+
+    /// An argument's default, which sees none of the caller's locals.
+    fn default(&mut self, default: &'a ast::Expr) -> Typed {
+        if self.functions.defaults >= DEEPEST_DEFAULT {
+            self.refuse(
+                default.span,
+                format!("defaults call functions with defaults more than {DEEPEST_DEFAULT} deep"),
+            );
+            return self.unknown(default.span);
+        }
+        let locals =
+            (std::mem::take(&mut self.scope.names), std::mem::take(&mut self.scope.assigned));
+        self.functions.defaults += 1;
+        let value = self.maybe(default);
+        self.functions.defaults -= 1;
+        (self.scope.names, self.scope.assigned) = locals;
+        value
     }
 
     fn instance(&mut self, template: usize, args: Vec<Ty>, call: Span) -> Option<usize> {
@@ -107,10 +193,12 @@ impl<'a> Checker<'a> {
                 return None;
             }
         }
-        if source.cached && args.iter().any(|&arg| self.types.resolve(arg).base == Base::Answer) {
+        if source.cached
+            && args.iter().any(|&arg| self.types.holds(arg, |base, _| base == Base::Answer))
+        {
             self.refuse(call, "a `@cache` function cannot take an answer");
         }
-        let returns = if has_result { self.types.fresh() } else { Ty::NOTHING };
+        let returns = if has_result { self.result_of(&source.body) } else { Ty::NOTHING };
         let (index, unit) = (self.functions.instances.len(), self.units.len());
         self.units.push(Unit::new(Context::Function, span));
         self.units[unit].is_cached = source.cached;
@@ -129,7 +217,7 @@ impl<'a> Checker<'a> {
         let (types, Functions { templates, instances, .. }) = (&mut self.types, &self.functions);
         let known = &templates[template].instances;
         let pairs = |index: usize| instances[index].args.iter().copied().zip(args.iter().copied());
-        let mut is_same = |index| pairs(index).all(|(a, b)| types.resolve(a) == types.resolve(b));
+        let mut is_same = |index| pairs(index).all(|(a, b)| types.is_same(a, b));
         if let Some(&same) = known.iter().find(|&&index| is_same(index)) {
             return Some(same);
         }
@@ -162,13 +250,17 @@ impl<'a> Checker<'a> {
         let Template { source, order, .. } = self.functions.templates[template];
         let outer = std::mem::replace(&mut self.scope, Scope::new(Context::Function, order, unit));
         self.scope.instance = instance;
-        for (arg, &ty) in source.args.iter().zip(args) {
+        for ((arg, _), &ty) in source.args.iter().zip(args) {
             if self.scope.names.contains_key(arg.text.as_str()) {
                 self.refuse(arg.span, format!("two arguments are named `{}`", arg.text));
             }
             self.scope.bind(&arg.text, ty);
         }
-        let body = self.body(&source.body);
+        let mut body = self.body(&source.body);
+        let span = source.name.span;
+        body.stmts.extend(
+            self.implied_none(span).map(|none| Stmt { kind: StmtKind::Return(Some(none)), span }),
+        );
         self.scope = outer;
         body
     }

@@ -3,7 +3,7 @@
 use super::Checker;
 use super::effects::Effects;
 use super::scope::Context;
-use crate::game::Kind;
+use crate::game::{Goal, Kind};
 use crate::lang::ir::{ClaimKind, EndResult, Span};
 
 /// A word that bears on the kind of game, and its first use.
@@ -117,15 +117,23 @@ impl Checker<'_> {
         for (claim, span) in claims.collect::<Vec<_>>() {
             let (kind, value) = match claim {
                 ClaimKind::Move => continue,
-                ClaimKind::Win | ClaimKind::Outcome => (Kind::Outcome, "win or loss"),
-                ClaimKind::Grundy => (Kind::Outcome, "Grundy value"),
-                ClaimKind::Distance => (Kind::Outcome, "distance"),
-                ClaimKind::Score => (Kind::Score, "score"),
-                ClaimKind::Cost => (Kind::Cost, "cost"),
+                ClaimKind::Win | ClaimKind::Outcome | ClaimKind::Bound(Goal::Outcome, _) => {
+                    (Kind::Outcome, "win or loss")
+                }
+                ClaimKind::Grundy | ClaimKind::Bound(Goal::Grundy, _) => {
+                    (Kind::Outcome, "Grundy value")
+                }
+                ClaimKind::Distance | ClaimKind::Bound(Goal::Distance, _) => {
+                    (Kind::Outcome, "distance")
+                }
+                ClaimKind::Score | ClaimKind::Bound(Goal::Score, _) => (Kind::Score, "score"),
+                ClaimKind::Cost | ClaimKind::Bound(Goal::Cost, _) => (Kind::Cost, "cost"),
             };
             if kind != self.program.kind {
                 self.advise(span, format!("{game} has no {value} to claim"), help);
-            } else if let (ClaimKind::Grundy, Some((word, _))) = (claim, no_grundy) {
+            } else if let (ClaimKind::Grundy | ClaimKind::Bound(Goal::Grundy, _), Some((word, _))) =
+                (claim, no_grundy)
+            {
                 self.advise(
                     span,
                     format!("a game with `{word}` has no Grundy value to claim"),

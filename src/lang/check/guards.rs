@@ -50,7 +50,7 @@ fn args_needed(expr: &Expr, args: usize) -> usize {
                 needed = needed.max(slot + 1);
             }
             // A change must be made once for each move.
-            ExprKind::Mutate(..) | ExprKind::Solve { .. } => return args,
+            ExprKind::Mutate(..) | ExprKind::Block(..) | ExprKind::Solve { .. } => return args,
             ExprKind::Literal(_)
             | ExprKind::Variable(_)
             | ExprKind::Param(_)

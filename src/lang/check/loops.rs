@@ -3,7 +3,7 @@
 use super::scope::{Binding, names_in};
 use super::types::Ty;
 use super::{Checker, Typed};
-use crate::lang::ir::{Clause, Expr, ExprKind, Fold, Lane, Reduce, Span};
+use crate::lang::ir::{Clause, Expr, ExprKind, Fold, Lane, Reduce, Span, Stmt};
 use crate::lang::syntax::{ast, with_stack};
 
 /// A lane whose list is lowered and whose target is not yet, since no list may see a target.
@@ -15,16 +15,18 @@ struct Source<'a> {
 }
 
 impl<'a> Checker<'a> {
+    /// `after` gets the statements that start each round.
     pub(super) fn lanes(
         &mut self,
         target: &'a ast::Expr,
         items: &'a ast::Expr,
         how: Binding,
+        after: &mut Vec<Stmt>,
     ) -> Vec<Lane> {
         let mut sources = Vec::new();
         self.sources(target, items, &mut sources);
         let lane = |Source { target, values, item, counts }| {
-            let target = self.target(target, item, values.span, how);
+            let target = self.target(target, item, values.span, how, after);
             if counts { Lane::Count(target, values) } else { Lane::Items(target, values) }
         };
         sources.into_iter().map(lane).collect()
@@ -32,10 +34,10 @@ impl<'a> Checker<'a> {
 
     /// Splits a `zip` or an `enumerate` that is unpacked at once, so its parts may differ in type.
     fn sources(&mut self, target: &'a ast::Expr, items: &'a ast::Expr, out: &mut Vec<Source<'a>>) {
-        if let (ast::ExprKind::List(targets), ast::ExprKind::Call(call)) =
+        if let (ast::ExprKind::List(targets, _), ast::ExprKind::Call(call)) =
             (&target.kind, &items.kind)
             && self.user_function(&call.name.text).is_none()
-            && !call.is_spread
+            && !targets.iter().chain(&call.args).any(ast::Expr::is_starred)
         {
             let start = match (&call.args[..], &call.keywords[..]) {
                 ([_], []) => Some(None),
@@ -64,14 +66,30 @@ impl<'a> Checker<'a> {
             }
         }
         let values = self.value(items);
-        let item = if self.types.resolve(values.ty) == Ty::INT {
+        let (values, item) = if self.types.resolve(values.ty) == Ty::INT {
             let error = self.error(items.span, "cannot loop over an integer");
             self.report_type(error.help("write `range(n)` or `1..n`"));
-            self.types.fresh()
+            (values.expr, self.types.fresh())
         } else {
-            self.item_of(&values)
+            self.iterable(values)
         };
-        out.push(Source { target, values: values.expr, item, counts: false });
+        out.push(Source { target, values, item, counts: false });
+    }
+
+    /// What each name in some targets means now, to [`uncover`](Self::uncover) later.
+    pub(super) fn hidden_by(&self, targets: &'a [ast::Expr]) -> Vec<(&'a str, Option<usize>)> {
+        let mut names = Vec::new();
+        targets.iter().for_each(|target| names_in(target, &mut names));
+        names.into_iter().map(|name| (name, self.scope.names.get(name).copied())).collect()
+    }
+
+    pub(super) fn uncover(&mut self, hidden: Vec<(&'a str, Option<usize>)>) {
+        for (name, outer) in hidden.into_iter().rev() {
+            match outer {
+                Some(slot) => self.scope.names.insert(name, slot),
+                None => self.scope.names.remove(name),
+            };
+        }
     }
 
     pub(super) fn fold(
@@ -84,36 +102,41 @@ impl<'a> Checker<'a> {
         let mut hidden = Vec::new();
         let mut clauses = Vec::new();
         for clause in &comprehension.clauses {
-            clauses.push(match clause {
-                ast::Clause::If(condition) => Clause::If(self.condition(condition).expr),
-                ast::Clause::For(target, items) => {
-                    let mut names = Vec::new();
-                    names_in(target, &mut names);
-                    hidden.extend(
-                        names.into_iter().map(|name| (name, self.scope.names.get(name).copied())),
-                    );
-                    Clause::For(self.lanes(target, items, Binding::Comprehension))
+            match clause {
+                ast::Clause::If(condition) => {
+                    clauses.push(Clause::If(self.condition(condition).expr))
                 }
-            });
+                ast::Clause::For(target, items) => {
+                    hidden.extend(self.hidden_by(std::slice::from_ref(target)));
+                    let mut after = Vec::new();
+                    clauses.push(Clause::For(self.lanes(
+                        target,
+                        items,
+                        Binding::Comprehension,
+                        &mut after,
+                    )));
+                    if !after.is_empty() {
+                        clauses.push(Clause::If(self.integer(1, span).after(after)));
+                    }
+                }
+            }
         }
         let (item, ty) = match reduce {
             Reduce::Any | Reduce::All => (self.condition(&comprehension.item).expr, Ty::INT),
             Reduce::Sum | Reduce::Xor => (self.int(&comprehension.item), Ty::INT),
             Reduce::Min | Reduce::Max => {
-                let Typed { expr, ty } = self.printable(&comprehension.item);
-                (expr, ty)
+                let item = self.printable(&comprehension.item);
+                let item = self.present(item);
+                let common = default.as_ref().and_then(|default| self.common(item.ty, default.ty));
+                let ty = common.unwrap_or(item.ty);
+                (self.coerce(item, ty), ty)
             }
             Reduce::List => {
-                let Typed { expr, ty } = self.value(&comprehension.item);
+                let Typed { expr, ty } = self.maybe(&comprehension.item);
                 (expr, ty.list())
             }
         };
-        for (name, outer) in hidden.into_iter().rev() {
-            match outer {
-                Some(slot) => self.scope.names.insert(name, slot),
-                None => self.scope.names.remove(name),
-            };
-        }
+        self.uncover(hidden);
         let default = default.map(|default| self.expect(default, ty));
         self.node(ExprKind::Fold(Fold { reduce, clauses, item, default }.into()), ty, span)
     }

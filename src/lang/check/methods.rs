@@ -1,91 +1,222 @@
-//! The methods of lists and texts.
+//! Calls of methods, and those of lists.
 
 use std::ops::RangeInclusive;
 
+use super::build::{self, builtin};
 use super::builtins::keyword;
 use super::types::Ty;
-use super::{Checker, Typed};
-use crate::lang::ir::{Builtin, ExprKind, Mutation, Span};
+use super::{Checker, Typed, dicts, sets, text};
+use crate::lang::Form;
+use crate::lang::ir::{Builtin, Expr, Mutation, Place, Span, Target, Type};
 use crate::lang::syntax::ast::{self, Call};
 use crate::text::{offer, shortened};
 
-/// Each method, how many arguments it takes, and the change that it makes.
-const METHODS: [(&str, RangeInclusive<usize>, Option<Mutation>); 10] = [
-    ("append", 1..=1, Some(Mutation::Append)),
-    ("extend", 1..=1, Some(Mutation::Extend)),
-    ("pop", 0..=1, Some(Mutation::Pop)),
-    ("insert", 2..=2, Some(Mutation::Insert)),
-    ("remove", 1..=1, Some(Mutation::Remove)),
-    ("sort", 0..=0, Some(Mutation::Sort)),
-    ("reverse", 0..=0, Some(Mutation::Reverse)),
-    ("count", 1..=1, None),
-    ("index", 1..=1, None),
-    ("join", 1..=1, None),
+/// Each method that changes its list, and how many arguments it takes.
+const CHANGES: [(&str, RangeInclusive<usize>, Mutation); 7] = [
+    ("append", 1..=1, Mutation::Append),
+    ("extend", 1..=1, Mutation::Extend),
+    ("pop", 0..=1, Mutation::Pop),
+    ("insert", 2..=2, Mutation::Insert),
+    ("remove", 1..=1, Mutation::Remove),
+    ("sort", 0..=0, Mutation::Sort),
+    ("reverse", 0..=0, Mutation::Reverse),
 ];
 
+fn changes() -> impl Iterator<Item = &'static str> {
+    let others = sets::CHANGES.iter().chain(dicts::CHANGES).map(|it| it.0);
+    CHANGES.into_iter().map(|it| it.0).chain(others).chain(["clear"])
+}
+
+fn names() -> impl Iterator<Item = &'static str> {
+    let queries = text::METHODS.iter().map(|it| it.0).chain(dicts::QUERIES.iter().map(|it| it.0));
+    changes().chain(queries).chain(sets::QUERIES.iter().copied()).chain(["join", "copy"])
+}
+
+pub fn is_change(name: &str) -> bool {
+    changes().any(|known| known == name)
+}
+
 pub fn is_method(name: &str) -> bool {
-    METHODS.iter().any(|(known, ..)| *known == name)
+    names().any(|known| known == name)
+}
+
+fn arity<'t>(
+    table: &'t [(&str, RangeInclusive<usize>)],
+    name: &str,
+) -> Option<&'t RangeInclusive<usize>> {
+    table.iter().find(|(known, _)| *known == name).map(|(_, arity)| arity)
 }
 
 impl<'a> Checker<'a> {
     pub(super) fn method(&mut self, receiver: &'a ast::Expr, call: &'a Call, span: Span) -> Typed {
-        let name = call.name.text.as_str();
-        let keywords: &[&str] = if name == "sort" { &["reverse"] } else { &[] };
-        let on_integer = [("bit_length", Builtin::BitLength), ("bit_count", Builtin::Popcount)];
-        if let Some(&(_, builtin)) = on_integer.iter().find(|(known, _)| *known == name)
-            && self.fits_signature(call, &(0..=0), &[], span)
-        {
-            let args = vec![self.int(receiver)];
-            return self.node(ExprKind::Builtin(builtin, args), Ty::INT, span);
-        }
-        match METHODS.iter().find(|(known, ..)| *known == name) {
-            Some((_, arity, mutation)) if self.fits_signature(call, arity, keywords, span) => {
-                return match mutation {
-                    Some(mutation) => self.mutation(*mutation, receiver, call, span),
-                    None => self.query(receiver, call, span),
-                };
+        let lowered = if is_change(&call.name.text) {
+            self.change(receiver, call, span)
+        } else {
+            self.query(receiver, call, span)
+        };
+        lowered.unwrap_or_else(|| self.unusable(call, span))
+    }
+
+    /// `None` after a mistake in the call.
+    fn takes(&mut self, call: &Call, arity: &RangeInclusive<usize>, span: Span) -> Option<()> {
+        let keywords: &[&str] = if call.name.text == "sort" { &["reverse", "key"] } else { &[] };
+        self.fits_signature(call, arity, keywords, span).then_some(())
+    }
+
+    fn query(&mut self, receiver: &'a ast::Expr, call: &'a Call, span: Span) -> Option<Typed> {
+        let (name, of) = (call.name.text.as_str(), self.value(receiver));
+        let is_text = self.types.resolve(of.ty) == Ty::TEXT;
+        Some(match name {
+            "bit_length" | "bit_count" => {
+                self.takes(call, &(0..=0), span)?;
+                let which =
+                    if name == "bit_count" { Builtin::Popcount } else { Builtin::BitLength };
+                let args = vec![self.expect(of, Ty::INT)];
+                self.builtin_node(which, args, Ty::INT, span)
             }
-            Some(_) => {}
-            None => self.unknown_method(&call.name),
-        }
-        self.expr(receiver);
-        self.unusable(call, span)
+            "copy" => self.takes(call, &(0..=0), span).map(|()| of)?,
+            "join" => {
+                self.takes(call, &(1..=1), span).map(|()| self.join(of, &call.args[0], span))?
+            }
+            "count" | "index" if !is_text => {
+                self.takes(call, &(1..=1), span)?;
+                self.refuse_answer(&of);
+                let item = self.item_of(&of);
+                let wanted = self.typed(&call.args[0], item);
+                let expr = match name {
+                    "count" => builtin(Builtin::Count, vec![of.expr, wanted], Type::Int, span),
+                    _ => self.index_of(of, wanted, span),
+                };
+                Typed { expr, ty: Ty::INT }
+            }
+            _ if let Some(signature) = text::METHODS.iter().find(|it| it.0 == name) => {
+                self.text_method(of, signature, call, span)
+            }
+            _ if let Some(arity) = arity(dicts::QUERIES, name) => {
+                self.takes(call, arity, span).map(|()| self.query_dict(of, call, span))?
+            }
+            _ if sets::QUERIES.contains(&name) => {
+                self.takes(call, &(1..=1), span).map(|()| self.query_set(of, call, span))?
+            }
+            _ => {
+                self.unknown_method(&call.name);
+                return None;
+            }
+        })
+    }
+
+    fn index_of(&mut self, list: Typed, item: Expr, span: Span) -> Expr {
+        let model = Some(self.sort(list.ty, span)).filter(|sort| !sort.is_plain());
+        let args = [list.expr, item].into_iter().chain(model.map(|it| build::model(it, span)));
+        builtin(Builtin::IndexOf, args.collect(), Type::Int, span)
     }
 
     fn unknown_method(&mut self, name: &ast::Name) {
         let error = self.error(name.span, format!("unknown method `{}`", shortened(&name.text)));
         self.report(match name.text.as_str() {
-            "push" | "push_back" | "add" => error.help("did you mean `append`?"),
+            "push" | "push_back" => error.help("did you mean `append`?"),
             "size" | "length" | "len" => error.help("write `len(xs)`"),
-            "copy" => error.help("assigning a list already copies it"),
-            "clear" => error.help("assign `[]`"),
             "popleft" => error.help("write `xs.pop(0)`"),
-            "contains" | "find" => error.help("write `x in xs`, or `xs.index(x)`"),
-            "split" | "strip" => {
-                error.help("a judge reads a word with `word()`, and a number with `read()`")
-            }
-            "format" => error.help("build text with f\"…{x}…\""),
+            "contains" => error.help("write `x in xs`, or `xs.index(x)`"),
+            "format" | "ljust" | "rjust" | "center" => error.help("build text with f\"…{x}…\""),
             other if super::builtins::names().any(|known| known == other) => {
                 error.help(format!("it is a function: `{other}(…)`"))
             }
-            other => offer(error, other, "methods", &METHODS.map(|(name, ..)| name)),
+            other => offer(error, other, "methods", &names().collect::<Vec<_>>()),
         });
     }
 
-    fn mutation(
+    fn change(&mut self, receiver: &'a ast::Expr, call: &'a Call, span: Span) -> Option<Typed> {
+        let (name, (place, ty)) = (call.name.text.as_str(), self.container(receiver));
+        let lowered = self.change_place(place, ty, call, span);
+        match name {
+            "pop" | "setdefault" => self.note_taking(receiver),
+            _ => self.note_change(receiver),
+        }
+        lowered
+    }
+
+    fn change_place(&mut self, place: Place, ty: Ty, call: &'a Call, span: Span) -> Option<Typed> {
+        let name = call.name.text.as_str();
+        let of_list = CHANGES.iter().find(|it| it.0 == name);
+        if self.types.resolve(ty).is_unknown() && of_list.is_none() && name != "clear" {
+            let likely =
+                if name == "setdefault" { self.any_dict(span).ty } else { self.empty_set(span).ty };
+            self.types.unify(ty, likely);
+        }
+        if let Some(dict) = self.as_dict(ty, span) {
+            if name == "clear" {
+                let empty = self.dict_of(None, span);
+                return self.clear(place, empty, ty, call, span);
+            } else if let Some(arity) = arity(dicts::CHANGES, name) {
+                return self
+                    .takes(call, arity, span)
+                    .map(|()| self.change_dict(&dict, place, call, span));
+            }
+        } else if let Some(item) = self.types.part(ty, Form::Set) {
+            if name == "clear" {
+                let empty = self.empty_set(span);
+                return self.clear(place, empty, ty, call, span);
+            } else if let Some(arity) = arity(sets::CHANGES, name) {
+                return self
+                    .takes(call, arity, span)
+                    .map(|()| self.change_set(place, item, call, span));
+            }
+        } else if let Some(item) = self.types.item(ty) {
+            if name == "clear" {
+                let empty = self.list(&[], ast::Brackets::Square, span);
+                return self.clear(place, empty, ty, call, span);
+            } else if let Some((_, arity, mutation)) = of_list {
+                self.takes(call, arity, span)?;
+                return Some(self.change_list(*mutation, place, item, call, span));
+            }
+        } else if of_list.is_some() {
+            self.refuse_change(place.span, ty);
+            return None;
+        }
+        let found = self.types.describe(ty);
+        let error = self.error(call.name.span, format!("{found} has no method `{name}`"));
+        self.report_type(match name {
+            "add" => error.help("a list has `append`, and an empty set is `set()`"),
+            "append" => error.help("a set has `add`"),
+            _ => error,
+        });
+        None
+    }
+
+    fn clear(
+        &mut self,
+        place: Place,
+        empty: Typed,
+        ty: Ty,
+        call: &Call,
+        span: Span,
+    ) -> Option<Typed> {
+        self.takes(call, &(0..=0), span)?;
+        let stmt = build::assign(Target::Place(place), self.expect(empty, ty));
+        Some(Typed { expr: build::effects(vec![stmt], span), ty: Ty::NOTHING })
+    }
+
+    fn change_list(
         &mut self,
         mutation: Mutation,
-        receiver: &'a ast::Expr,
+        place: Place,
+        item: Ty,
         call: &'a Call,
         span: Span,
     ) -> Typed {
-        let (place, list, item) = self.list_place(receiver);
-        let args = &call.args;
-        let lowered = match mutation {
+        let (args, mut stmts) = (&call.args, Vec::new());
+        if let Some(key) = keyword(call, "key") {
+            let place = self.pin(place, &mut stmts);
+            let sorted = self.sorted_by(place.read(), item, key, call);
+            stmts.push(build::assign(Target::Place(place), sorted));
+            return Typed { expr: build::effects(stmts, span), ty: Ty::NOTHING };
+        }
+        let mut lowered = match mutation {
             Mutation::Append | Mutation::Remove => vec![self.typed(&args[0], item)],
             Mutation::Extend => {
                 let (expr, found) = self.items(&args[0]);
-                vec![self.expect(Typed { expr, ty: found.list() }, list)]
+                vec![self.expect(Typed { expr, ty: found.list() }, item.list())]
             }
             Mutation::Pop => args.iter().map(|index| self.int(index)).collect(),
             Mutation::Insert => vec![self.int(&args[0]), self.typed(&args[1], item)],
@@ -93,31 +224,18 @@ impl<'a> Checker<'a> {
             Mutation::Reverse => Vec::new(),
         };
         if matches!(mutation, Mutation::Sort | Mutation::Remove) {
-            let compared = Typed { expr: self.integer(0, receiver.span), ty: item };
-            self.refuse_answer(&compared);
+            self.refuse_answer(&Typed { expr: build::int(0, place.span), ty: item });
+        }
+        // An error must show a missing item as people see it.
+        if mutation == Mutation::Remove && !self.sort(item, span).is_plain() {
+            let place = self.pin(place, &mut stmts);
+            let list = Typed { expr: place.read(), ty: item.list() };
+            let wanted = self.keep(lowered.remove(0), &mut stmts);
+            let at = self.index_of(list, wanted, span);
+            stmts.push(place.mutate(Mutation::Pop, vec![at]).into_stmt());
+            return Typed { expr: build::effects(stmts, span), ty: Ty::NOTHING };
         }
         let ty = if mutation == Mutation::Pop { item } else { Ty::NOTHING };
-        match mutation {
-            Mutation::Pop => self.note_taking(receiver),
-            _ => self.note_change(receiver),
-        }
-        self.node(ExprKind::Mutate(mutation, place.into(), lowered), ty, span)
-    }
-
-    fn query(&mut self, receiver: &'a ast::Expr, call: &'a Call, span: Span) -> Typed {
-        let (receiver, arg) = (self.printable(receiver), &call.args[0]);
-        if call.name.text != "join" {
-            let item = self.item_of(&receiver);
-            let builtin = if call.name.text == "count" { Builtin::Count } else { Builtin::IndexOf };
-            let args = vec![receiver.expr, self.typed(arg, item)];
-            return self.node(ExprKind::Builtin(builtin, args), Ty::INT, span);
-        }
-        let (separator, (parts, part)) = (self.expect(receiver, Ty::TEXT), self.items(arg));
-        if !self.types.unify(part, Ty::TEXT) {
-            let found = self.types.describe(part.list());
-            let error = self.error(arg.span, format!("expected a list of texts, found {found}"));
-            self.report_type(error.help("write `str(x) for x in xs`"));
-        }
-        self.node(ExprKind::Builtin(Builtin::Join, vec![separator, parts]), Ty::TEXT, span)
+        Typed { expr: place.mutate(mutation, lowered), ty }
     }
 }

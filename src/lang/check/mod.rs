@@ -1,34 +1,49 @@
 //! Syntax to typed rules: names, types, and what each kind of block may do.
 //!
+//! Text, sets, dicts, mixed tuples and `None` stop here: they are lowered to the lists of integers
+//! that [`Sort`] describes.
+//!
 //! A mistake is recorded and checking goes on, with a value of unknown type in its place.
 //!
 //! The element type of `[]` may be settled long after it was lowered. When that happens the whole
 //! check runs a second time. It takes the same decisions in the same order, and writes into the
 //! rules the types that the first run ended with.
 
+mod build;
 mod builtins;
+mod coercion;
 mod copies;
 mod decl;
+mod dicts;
 mod effects;
 mod expr;
 mod functions;
 mod game;
 mod guards;
+mod int_sets;
+mod lambdas;
 mod loops;
 mod methods;
+mod operators;
+mod optional;
 mod parts;
 mod retyping;
 mod scope;
+mod sets;
 mod stmt;
+mod targets;
+mod text;
 mod theory;
+mod tuples;
 mod types;
+mod volatile;
 
 use std::collections::HashMap;
 
-use super::Sources;
 use super::ir::{Expr, ExprKind, Program, Span, Thunk, Type};
 use super::sources::Mistakes;
 use super::syntax::ast;
+use super::{Sort, Sources};
 use crate::game::{Error, Result};
 use effects::Unit;
 use functions::Functions;
@@ -44,25 +59,33 @@ pub(super) struct CheckedFormula {
     pub program: Program,
     /// The names are its first locals.
     pub thunk: Thunk,
+    pub sort: Sort,
     pub reads: Vec<bool>,
     pub is_open: bool,
 }
 
+/// With `wanted`, the value is converted to that sort, and anything else is a mistake.
 pub(super) fn formula<'a>(
     sources: &Sources,
     expr: &'a ast::Expr,
-    names: &'a [(String, Type)],
+    names: &'a [(String, Sort)],
+    wanted: Option<&Sort>,
 ) -> Result<CheckedFormula> {
-    let (program, (thunk, reads, is_open)) = run(sources, |checker| {
+    let (program, (thunk, sort, reads, is_open)) = run(sources, |checker| {
         checker.enter(Context::Formula, 0, expr.span);
-        for (name, ty) in names {
-            checker.scope.bind(name, Ty::of(ty));
+        for (name, sort) in names {
+            let ty = checker.types.of(sort);
+            checker.scope.bind(name, ty);
         }
-        let Typed { expr, ty } = checker.value(expr);
+        let mut value = checker.maybe(expr);
+        if let Some(ty) = wanted.map(|sort| checker.types.of(sort)) {
+            value = Typed { expr: checker.expect(value, ty), ty };
+        }
         let reads = names.iter().map(|(name, _)| checker.scope.was_read(name)).collect();
-        (checker.thunk(expr), reads, matches!(checker.types.resolve(ty).base, Base::Open(_)))
+        let is_open = matches!(checker.types.resolve(value.ty).base, Base::Open(_));
+        (checker.thunk(value.expr), checker.sort(value.ty, expr.span), reads, is_open)
     })?;
-    Ok(CheckedFormula { program, thunk, reads, is_open })
+    Ok(CheckedFormula { program, thunk, sort, reads, is_open })
 }
 
 fn run<'a, T>(sources: &Sources, work: impl Fn(&mut Checker<'a>) -> T) -> Result<(Program, T)> {
@@ -98,6 +121,8 @@ struct Checker<'a> {
     /// give that one.
     starts_before_player: Vec<usize>,
     features: Features,
+    /// The variables that any move gives `None`.
+    fields_given_none: optional::GivenNone<'a>,
     scope: Scope<'a>,
     /// In a function that nobody calls, no type is known, so none can be wrong.
     ignores_types: bool,
@@ -152,28 +177,21 @@ impl Checker<'_> {
         self.report_type(self.error(span, format!("expected {expected}, found {found}")));
     }
 
-    fn expect(&mut self, value: Typed, expected: Ty) -> Expr {
-        if !self.types.unify(value.ty, expected) {
-            let expected = self.types.describe(expected);
-            self.mismatch(value.expr.span, &expected, value.ty);
-        }
-        value.expr
-    }
-
     /// The type to write into the rules.
     fn settled(&mut self, ty: Ty, span: Span) -> Type {
-        let ty = self.types.settle(ty).unwrap_or_else(|| {
-            let message = format!("lists are nested more than {} deep here", types::DEEPEST);
-            // Every use of the list would say the same.
-            if self.mistakes.is_empty() {
-                self.refuse(span, message);
-            }
-            Type::Int
-        });
-        if *ty.peeled().1 == Type::Text {
-            self.note_text(span);
-        }
-        ty
+        let erased = self.types.erased(ty);
+        self.or_refuse(erased, span).unwrap_or(Type::Int)
+    }
+
+    /// The sort that a type ends with. Only how a value is held may rest on it.
+    fn sort(&mut self, ty: Ty, span: Span) -> Sort {
+        let sort = self.types.settle(ty);
+        self.or_refuse(sort, span).unwrap_or(Sort::Int)
+    }
+
+    fn or_refuse<T>(&mut self, settled: Result<T, String>, span: Span) -> Option<T> {
+        // Every use of the value would say the same.
+        settled.map_err(|message| self.mistakes.is_empty().then(|| self.refuse(span, message))).ok()
     }
 
     fn node(&mut self, kind: ExprKind, ty: Ty, span: Span) -> Typed {

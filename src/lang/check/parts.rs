@@ -25,7 +25,8 @@ impl Checker<'_> {
                         follows |= self.warn_of_dropped_changes(body, after);
                     }
                 }
-                StmtKind::For(_, _, body) | StmtKind::While(_, body) => {
+                StmtKind::For(_, _, body, otherwise) | StmtKind::While(_, body, otherwise) => {
+                    follows |= self.warn_of_dropped_changes(otherwise, follows);
                     follows |= has_part(body);
                     self.warn_of_dropped_changes(body, follows);
                 }
@@ -41,7 +42,7 @@ impl Checker<'_> {
     }
 
     fn warn_if_field(&mut self, target: &ast::Expr) {
-        if let ExprKind::List(targets) = &target.kind {
+        if let ExprKind::List(targets, _) = &target.kind {
             targets.iter().for_each(|target| self.warn_if_field(target));
         } else if let Some(name) = root_name(target)
             && matches!(self.visible(name), Some(Meaning::Field(_)))

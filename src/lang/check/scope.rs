@@ -4,10 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use super::copies::Unread;
 use super::effects::Unit;
+use super::optional::GivenNone;
 use super::retyping::Retyping;
 use super::types::Ty;
+use super::volatile::Volatile;
 use super::{Checker, Typed, builtins};
-use crate::lang::ir::{ClaimKind, ExprKind, Span, Variable};
+use crate::lang::Form;
+use crate::lang::ir::{ClaimKind, ExprKind, Span, Target, Variable};
 use crate::lang::syntax::ast;
 use crate::text::{closest, shortened};
 
@@ -62,6 +65,7 @@ impl Meaning {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Local {
     pub ty: Ty,
     /// The block in which it was first assigned.
@@ -84,15 +88,20 @@ pub struct Scope<'a> {
     pub locals: Vec<Local>,
     pub names: HashMap<&'a str, usize>,
     /// Every name that the body assigns anywhere.
-    assigned: HashSet<&'a str>,
+    pub assigned: HashSet<&'a str>,
     read: HashSet<&'a str>,
     /// Each plain `name = …` to a local.
     pub plain_assignments: Vec<(&'a str, Span)>,
     pub loops: usize,
     pub block: usize,
     pub blocks: usize,
-    /// Within what a failed `assert` says.
-    pub in_message: bool,
+    /// The flag that a `break` clears, in a loop with an `else`.
+    pub unbroken: Option<Target>,
+    /// A `:=` has been met.
+    pub binds_in_expression: bool,
+    pub given_none: GivenNone<'a>,
+    /// Within an expression or an assignment, what it changes on the way.
+    pub volatile: Option<Volatile<'a>>,
     pub reads_stuck: bool,
     pub claims: Vec<(ClaimKind, Span)>,
     pub retyping: Retyping<'a>,
@@ -146,7 +155,10 @@ impl<'a> Scope<'a> {
 pub fn names_in<'a>(target: &'a ast::Expr, names: &mut impl Extend<&'a str>) {
     match &target.kind {
         ast::ExprKind::Name(name) => names.extend([name.as_str()]),
-        ast::ExprKind::List(targets) => targets.iter().for_each(|target| names_in(target, names)),
+        ast::ExprKind::Starred(target) => names_in(target, names),
+        ast::ExprKind::List(targets, _) => {
+            targets.iter().for_each(|target| names_in(target, names))
+        }
         _ => {}
     }
 }
@@ -222,6 +234,7 @@ impl<'a> Checker<'a> {
                 self.note_player(span);
                 (ExprKind::Player, Ty::INT)
             }
+            (None, "None") => return self.none(span),
             (None, "stuck") if self.scope.context == Context::EndRule => {
                 self.scope.reads_stuck = true;
                 (ExprKind::Stuck, Ty::INT)
@@ -276,7 +289,7 @@ impl<'a> Checker<'a> {
         let help = match name {
             "stuck" => Some("`stuck` is only for end rules, such as `draw if stuck`".into()),
             "endless" => Some("`endless` is only for `winner 0 if endless` or `winner 1 …`".into()),
-            "None" | "null" | "nil" => Some("there is no empty value; use -1 or `[]`".into()),
+            "null" | "nil" => Some("did you mean `None`?".into()),
             "inf" | "infinity" => Some("did you mean `INFINITE`?".into()),
             "math" | "itertools" | "functools" => {
                 Some("call built-ins by their names alone".into())
@@ -315,7 +328,7 @@ impl<'a> Checker<'a> {
         }
         let is_statement = matches!(how, Binding::Statement | Binding::Loop);
         let kept = existing.filter(|&slot| {
-            let local = &self.scope.locals[slot];
+            let local = self.scope.locals[slot];
             // A name may start afresh with another type where no read can see both.
             let may_retype = how == Binding::Loop
                 || local.block == self.scope.block
@@ -323,12 +336,19 @@ impl<'a> Checker<'a> {
                 || name == "_";
             is_statement
                 && !self.scope.retyping.is_unsettled(slot)
-                && (self.types.unify(local.ty, ty) || !may_retype)
+                && (self.types.unify(local.ty, ty)
+                    || self.types.holds(local.ty, |_, form| form == Some(Form::Optional))
+                        && self.fits(ty, local.ty)
+                    || !may_retype)
         });
         if is_statement {
             self.note_binding(name, span, how, existing, kept.is_none());
         }
-        let slot = kept.unwrap_or_else(|| self.scope.bind(name, ty));
+        let slot = kept.unwrap_or_else(|| {
+            let depth = self.scope.given_none.get(name).copied().filter(|_| is_statement);
+            let ty = self.allowing_none(ty, depth);
+            self.scope.bind(name, ty)
+        });
         let local = &mut self.scope.locals[slot];
         local.is_loop_item = matches!(how, Binding::Loop | Binding::Comprehension);
         local.is_private = how == Binding::Comprehension;

@@ -1,18 +1,21 @@
-//! Statements, and the places that they assign.
+//! Statements.
 
+use super::build::{self, assign, int, when};
 use super::scope::{Binding, Context, Meaning};
 use super::types::Ty;
 use super::{Checker, Typed, builtins};
 use crate::lang::ir::{
-    BinaryOp, Body, Builtin, Expr, ExprKind, Place, Span, Stmt, StmtKind, Target, Variable,
+    BinaryOp, Body, Builtin, Expr, ExprKind, Mutation, Span, Stmt, StmtKind, Target,
 };
 use crate::lang::syntax::{ast, with_stack};
-use crate::text::{counted, offer, shortened};
+use crate::lang::{Form, Value};
+use crate::text::{counted, offer};
 
 impl<'a> Checker<'a> {
     /// The statements of the frame that was just entered.
     pub(super) fn body(&mut self, stmts: &'a [ast::Stmt]) -> Body {
         self.scope.note_assignments(stmts);
+        self.scope.given_none = self.given_none(stmts);
         let stmts = self.statements(stmts);
         self.check_unread();
         self.warn_of_unread_changes();
@@ -43,24 +46,49 @@ impl<'a> Checker<'a> {
         let span = stmt.span;
         Some(match &stmt.kind {
             Ast::Pass => return None,
-            Ast::Eval(expr) => return self.effect(expr).map(StmtKind::Eval),
-            Ast::Assign(targets, value) => match &targets[..] {
-                [target] => self.assignment(target, value),
-                _ => self.chained_assignment(targets, value, before, span),
+            Ast::Eval(expr) => match self.effect(expr)? {
+                Expr { kind: ExprKind::Block(stmts, value), .. }
+                    if matches!(value.kind, ExprKind::Literal(_)) =>
+                {
+                    before.extend(stmts);
+                    return None;
+                }
+                expr => StmtKind::Eval(expr),
             },
-            Ast::Update(target, op, value) => self.update(target, *op, value, span),
+            Ast::Assign(targets, value) => {
+                self.watching(
+                    || targets.iter().chain([value]).collect(),
+                    |c| match &targets[..] {
+                        [target] => c.assignment(target, value, before, span),
+                        _ => c.chained_assignment(targets, value, before, span),
+                    },
+                );
+                return None;
+            }
+            Ast::Update(target, op, value) => self
+                .watching(|| vec![target, value], |c| c.update(target, *op, value, before, span)),
+            Ast::Delete(target) => self.watching(|| vec![target], |c| c.delete(target))?,
             Ast::If(arms, otherwise) => {
                 let arm = |(condition, body): &'a (_, Vec<_>)| {
                     (self.condition(condition).expr, self.block(body))
                 };
                 StmtKind::If(arms.iter().map(arm).collect(), self.block(otherwise))
             }
-            Ast::For(target, items, body) => self.perhaps(|c| {
-                c.warn_of_growth(items, body);
-                StmtKind::For(c.lanes(target, items, Binding::Loop), c.looping(|c| c.block(body)))
-            }),
-            Ast::While(condition, body) => {
-                self.looping(|c| StmtKind::While(c.condition(condition).expr, c.block(body)))
+            Ast::For(target, items, body, otherwise) => {
+                self.with_else(otherwise, before, span, |c| {
+                    c.perhaps(|c| {
+                        c.warn_of_growth(items, body);
+                        let mut stmts = Vec::new();
+                        let lanes = c.lanes(target, items, Binding::Loop, &mut stmts);
+                        stmts.extend(c.looping(|c| c.block(body)));
+                        StmtKind::For(lanes, stmts)
+                    })
+                })
+            }
+            Ast::While(condition, body, otherwise) => {
+                self.with_else(otherwise, before, span, |c| {
+                    c.looping(|c| StmtKind::While(c.condition(condition).expr, c.block(body)))
+                })
             }
             Ast::Break | Ast::Continue if self.scope.loops == 0 => {
                 let word = self.program.sources.text(span);
@@ -71,14 +99,15 @@ impl<'a> Checker<'a> {
                 });
                 return None;
             }
-            Ast::Break => StmtKind::Break,
+            Ast::Break => {
+                before.extend(self.scope.unbroken.clone().map(|flag| assign(flag, int(0, span))));
+                StmtKind::Break
+            }
             Ast::Continue => StmtKind::Continue,
             Ast::Return(value) => StmtKind::Return(self.returned(value.as_ref(), span)),
             Ast::Assert(condition, message) => {
                 let condition = self.condition(condition).expr;
-                self.scope.in_message = true;
-                let message = message.as_ref().map(|message| self.printable(message).expr);
-                self.scope.in_message = false;
+                let message = message.as_ref().map(|message| self.as_text(message).expr);
                 StmtKind::Assert(condition, message)
             }
             Ast::Skip => self.in_move("skip", span, |_| StmtKind::Skip)?,
@@ -93,6 +122,23 @@ impl<'a> Checker<'a> {
                 return None;
             }
         })
+    }
+
+    /// A loop, and an `else` that runs unless it breaks.
+    fn with_else(
+        &mut self,
+        otherwise: &'a [ast::Stmt],
+        before: &mut Vec<Stmt>,
+        span: Span,
+        lower: impl FnOnce(&mut Self) -> StmtKind,
+    ) -> StmtKind {
+        let flag = (!otherwise.is_empty()).then(|| self.spare(crate::lang::Type::Int, span));
+        let outer = std::mem::replace(&mut self.scope.unbroken, flag.clone().map(|it| it.0));
+        let kind = lower(self);
+        self.scope.unbroken = outer;
+        let Some((target, is_unbroken)) = flag else { return kind };
+        before.extend([assign(target, int(1, span)), Stmt { kind, span }]);
+        when(is_unbroken, self.block(otherwise)).kind
     }
 
     fn in_move(
@@ -114,7 +160,7 @@ impl<'a> Checker<'a> {
     fn effect(&mut self, expr: &'a ast::Expr) -> Option<Expr> {
         use ast::ExprKind as Ast;
         let help = match &expr.kind {
-            Ast::Literal(text) if text.as_str(&mut [0; 4]).is_some() => return None,
+            Ast::Literal(Value::Shown(_)) => return None,
             Ast::Call(call) if matches!(&*call.name.text, "sorted" | "reversed" | "unique") => {
                 "it gives a new list; assign that"
             }
@@ -132,7 +178,14 @@ impl<'a> Checker<'a> {
                 self.advise(expr.span, format!("`{name}` is not a statement"), help);
                 return None;
             }
-            Ast::Call(_) | Ast::Method(..) | Ast::Comprehension(_) => {
+            Ast::Method(_, call)
+                if super::text::METHODS
+                    .iter()
+                    .any(|it| it.0 == call.name.text && it.4 == Ty::TEXT) =>
+            {
+                "it gives a new text; assign that"
+            }
+            Ast::Call(_) | Ast::Method(..) | Ast::Comprehension(_) | Ast::Bind(..) => {
                 return Some(self.expr(expr).expr);
             }
             Ast::And(_) | Ast::Or(_) | Ast::Choose(_) => return Some(self.expr(expr).expr),
@@ -146,7 +199,9 @@ impl<'a> Checker<'a> {
     fn returned(&mut self, value: Option<&'a ast::Expr>, span: Span) -> Option<Expr> {
         let wanted = self.result_type();
         let Some(value) = value else {
-            if wanted.is_some_and(|ty| ty != Ty::NOTHING) {
+            if let Some(none) = self.implied_none(span) {
+                return Some(none);
+            } else if wanted.is_some_and(|ty| ty != Ty::NOTHING) {
                 self.refuse(span, "this `return` needs a value, as the function's others have");
             }
             return None;
@@ -154,17 +209,23 @@ impl<'a> Checker<'a> {
         if self.scope.context != Context::Function {
             self.refuse(span, "only a function can return a value");
         }
-        let value = self.value(value);
+        let value = self.maybe(value);
         Some(match wanted {
             Some(ty) => self.expect(value, ty),
             None => value.expr,
         })
     }
 
+    /// What a bare `return` gives, if the function's result may be `None`.
+    pub(super) fn implied_none(&mut self, span: Span) -> Option<Expr> {
+        let ty = self.result_type().filter(|&ty| self.types.part(ty, Form::Optional).is_some())?;
+        Some(super::coercion::none(&self.sort(ty, span), span))
+    }
+
     fn part(&mut self, fields: &'a [(ast::Name, ast::Expr)]) -> StmtKind {
         let mut replaced: Vec<(usize, Expr)> = Vec::new();
         for (name, value) in fields {
-            let value = self.value(value);
+            let value = self.maybe(value);
             let Some(Meaning::Field(index)) = self.visible(&name.text) else {
                 let known: Vec<_> = self.program.fields.iter().map(|f| f.name.as_str()).collect();
                 let error = self.error(name.span, format!("`{}` is not a field", name.text));
@@ -180,32 +241,34 @@ impl<'a> Checker<'a> {
         StmtKind::Part(replaced)
     }
 
-    fn assignment(&mut self, target: &'a ast::Expr, value: &'a ast::Expr) -> StmtKind {
-        let mut pairs = Vec::new();
+    fn assignment(
+        &mut self,
+        target: &'a ast::Expr,
+        value: &'a ast::Expr,
+        out: &mut Vec<Stmt>,
+        span: Span,
+    ) {
+        let (mut pairs, mut after) = (Vec::new(), Vec::new());
         self.pair_up(target, value, &mut pairs);
         let lower = |(target, Typed { expr, ty })| {
-            (self.target(target, ty, expr.span, Binding::Statement), expr)
+            (self.target(target, ty, expr.span, Binding::Statement, &mut after), expr)
         };
         let mut pairs: Vec<_> = pairs.into_iter().map(lower).collect();
         // Contests often give a length that a judge has no use for.
-        if let Some((lowered, value)) = pairs.first()
-            && !matches!(value.kind, ExprKind::Builtin(Builtin::Read | Builtin::Word, _))
-        {
-            self.note_plain_assignment(target, lowered);
+        if pairs.first().is_some_and(|(_, value)| !reads_input(value)) {
+            self.note_plain_assignment(target);
         }
-        if pairs.len() != 1 {
-            return StmtKind::AssignEach(pairs);
-        }
-        let (target, value) = pairs.remove(0);
-        StmtKind::Assign(target, value)
+        let kind = match pairs.pop() {
+            Some((target, value)) if pairs.is_empty() => StmtKind::Assign(target, value),
+            last => StmtKind::AssignEach(pairs.into_iter().chain(last).collect()),
+        };
+        out.push(Stmt { kind, span });
+        out.extend(after);
     }
 
-    fn note_plain_assignment(&mut self, source: &'a ast::Expr, lowered: &Target) {
-        if let ast::ExprKind::Name(name) = &source.kind
-            && let Target::Place(Place { variable: Variable::Local(slot), .. }) = lowered
-            && self.scope.names.get(name.as_str()) == Some(slot)
-        {
-            self.scope.plain_assignments.push((name, source.span));
+    fn note_plain_assignment(&mut self, target: &'a ast::Expr) {
+        if let Some(name) = target.name().filter(|name| self.scope.names.contains_key(name)) {
+            self.scope.plain_assignments.push((name, target.span));
         }
     }
 
@@ -217,20 +280,25 @@ impl<'a> Checker<'a> {
         out: &mut Vec<(&'a ast::Expr, Typed)>,
     ) {
         match (&target.kind, &value.kind) {
-            (ast::ExprKind::List(targets), ast::ExprKind::List(values))
+            (ast::ExprKind::List(targets, _), ast::ExprKind::List(values, _))
+                if targets.iter().chain(values).any(ast::Expr::is_starred) =>
+            {
+                out.push((target, self.maybe(value)));
+            }
+            (ast::ExprKind::List(targets, _), ast::ExprKind::List(values, _))
                 if targets.len() == values.len() =>
             {
                 for (target, value) in targets.iter().zip(values) {
                     with_stack(|| self.pair_up(target, value, out));
                 }
             }
-            (ast::ExprKind::List(targets), ast::ExprKind::List(values)) => {
+            (ast::ExprKind::List(targets, _), ast::ExprKind::List(values, _)) => {
                 let (values, targets) =
                     (counted(values.len(), "value"), counted(targets.len(), "target"));
                 self.refuse(value.span, format!("this has {values} for {targets}"));
                 out.push((target, self.unknown(value.span)));
             }
-            _ => out.push((target, self.value(value))),
+            _ => out.push((target, self.maybe(value))),
         }
     }
 
@@ -239,18 +307,19 @@ impl<'a> Checker<'a> {
         &mut self,
         targets: &'a [ast::Expr],
         value: &'a ast::Expr,
-        before: &mut Vec<Stmt>,
+        out: &mut Vec<Stmt>,
         span: Span,
-    ) -> StmtKind {
-        let Typed { expr, ty } = self.value(value);
-        let variable = Variable::Local(self.scope.temporary(ty));
-        before.push(Stmt { kind: StmtKind::Assign(self.whole(variable, ty, span), expr), span });
+    ) {
+        let (Typed { expr, ty }, mut after) = (self.maybe(value), Vec::new());
+        let (spare, read) = self.spare(expr.ty.clone(), value.span);
         let pair = |target| {
-            let lowered = self.target(target, ty, value.span, Binding::Statement);
-            self.note_plain_assignment(target, &lowered);
-            (lowered, self.node(ExprKind::Variable(variable), ty, value.span).expr)
+            let lowered = self.target(target, ty, value.span, Binding::Statement, &mut after);
+            self.note_plain_assignment(target);
+            (lowered, read.clone())
         };
-        StmtKind::AssignEach(targets.iter().map(pair).collect())
+        let kind = StmtKind::AssignEach(targets.iter().map(pair).collect());
+        out.extend([assign(spare, expr), Stmt { kind, span }]);
+        out.extend(after);
     }
 
     fn update(
@@ -258,15 +327,24 @@ impl<'a> Checker<'a> {
         target: &'a ast::Expr,
         op: BinaryOp,
         value: &'a ast::Expr,
+        before: &mut Vec<Stmt>,
         span: Span,
     ) -> StmtKind {
-        let (place, ty) = self.place(target);
+        let (place, ty) = self.present_place(target);
         let value = self.value(value);
         match &target.kind {
             ast::ExprKind::Name(name) => self.scope.retyping.note_read(name),
             _ => self.note_change(target),
         }
-        let result = self.binary_type(op, ty, value.ty, span);
+        if matches!(self.types.form(ty), Some((Form::Set | Form::Dict, _))) {
+            self.refuse_loop_item(&place);
+            let place = self.pin(place, before);
+            let new = self.binary(op, Typed { expr: place.read(), ty }, value, span);
+            return StmtKind::Assign(Target::Place(place), self.expect(new, ty));
+        }
+        let Some((result, [_, operand])) = self.binary_types(op, ty, value.ty, span) else {
+            return StmtKind::Eval(value.expr);
+        };
         if !self.types.unify(ty, result) {
             let expected = self.types.describe(ty);
             self.mismatch(span, &expected, result);
@@ -274,99 +352,43 @@ impl<'a> Checker<'a> {
         if self.types.resolve(ty).depth > 0 {
             self.refuse_loop_item(&place);
         }
-        StmtKind::Update(place, op, value.expr)
+        StmtKind::Update(place, op, self.coerce(value, operand))
     }
 
-    pub(super) fn whole(&mut self, variable: Variable, ty: Ty, span: Span) -> Target {
-        Target::Place(Place { variable, indices: Vec::new(), ty: self.settled(ty, span), span })
-    }
-
-    /// Where a value of type `ty`, written at `from`, is put.
-    pub(super) fn target(
-        &mut self,
-        target: &'a ast::Expr,
-        ty: Ty,
-        from: Span,
-        how: Binding,
-    ) -> Target {
-        let (lowered, held) = match &target.kind {
-            ast::ExprKind::Name(name) => {
-                let (variable, held) = self.assignee(name, target.span, ty, how);
-                (self.whole(variable, held, target.span), held)
-            }
-            ast::ExprKind::List(targets) => {
-                let value = Typed { expr: self.integer(0, from), ty };
-                let item = self.item_of(&value);
-                let inner = |target| with_stack(|| self.target(target, item, from, how));
-                return Target::Unpack(targets.iter().map(inner).collect());
-            }
-            _ if how != Binding::Statement => {
-                self.refuse(target.span, "a loop variable must be a name");
-                return Target::Unpack(Vec::new());
-            }
-            ast::ExprKind::Slice(list, bounds) => {
-                let (place, held, _) = self.list_place(list);
-                (Target::Slice(place, self.slice_bounds(bounds)), held)
-            }
-            _ => {
-                let (place, held) = self.place(target);
-                self.note_change(target);
-                (Target::Place(place), held)
-            }
-        };
-        if !self.types.unify(held, ty) {
-            let [held, given] = [held, ty].map(|ty| self.types.describe(ty));
-            let name = shortened(self.program.sources.text(target.span));
-            self.report_type(
-                self.error(from, format!("`{name}` holds {held}, and this is {given}")),
-            );
-        }
-        lowered
-    }
-
-    /// A variable, or an element of one, that is changed in place.
-    fn place(&mut self, expr: &'a ast::Expr) -> (Place, Ty) {
-        let (variable, indices, ty) = match &expr.kind {
-            ast::ExprKind::Name(name) => {
-                let (variable, ty) = self.changed(name, expr.span);
-                (variable, Vec::new(), ty)
-            }
-            ast::ExprKind::Index(list, index) => {
-                let (Place { variable, mut indices, .. }, _, item) =
-                    with_stack(|| self.list_place(list));
-                indices.push(self.int(index));
-                (variable, indices, item)
-            }
-            _ => {
-                self.refuse(expr.span, "only a variable, or an element of one, can be changed");
-                let (variable, ty) = self.scratch_variable();
-                (variable, Vec::new(), ty)
-            }
-        };
-        (Place { variable, indices, ty: self.settled(ty, expr.span), span: expr.span }, ty)
-    }
-
-    /// A list that is changed in place, with its type and its items' type.
-    pub(super) fn list_place(&mut self, expr: &'a ast::Expr) -> (Place, Ty, Ty) {
-        let (place, ty) = self.place(expr);
-        self.refuse_loop_item(&place);
-        if self.scope.context == Context::MoveHeader {
-            self.refuse(expr.span, "a move's ranges and condition cannot change a list");
-        }
-        let item = self.types.item(ty).unwrap_or_else(|| {
-            self.mismatch(expr.span, "a list to change", ty);
-            self.types.fresh()
-        });
-        (place, ty, item)
-    }
-
-    fn refuse_loop_item(&mut self, place: &Place) {
-        if matches!(place.variable, Variable::Local(slot) if self.scope.locals[slot].is_loop_item) {
+    fn delete(&mut self, target: &'a ast::Expr) -> Option<StmtKind> {
+        let (ast::ExprKind::Index(of, _) | ast::ExprKind::Slice(of, _)) = &target.kind else {
             self.advise(
-                place.span,
-                "a loop variable is a copy, so changing it would not change the list",
-                "loop over the indices and change `xs[i]`, or copy it to another name first",
+                target.span,
+                "`del` takes an item or a slice",
+                "write `del xs[i]` or `del d[key]`",
             );
-        }
+            return None;
+        };
+        let (place, ty) = self.container(of);
+        let kind = match (&target.kind, self.as_dict(ty, target.span)) {
+            (ast::ExprKind::Index(_, key), Some(dict)) => {
+                StmtKind::Eval(self.take_entry(&dict, place, key, None).expr)
+            }
+            (ast::ExprKind::Slice(_, bounds), _) => {
+                self.changed_item(&place, ty);
+                let empty = build::blank(place.ty.clone(), target.span);
+                StmtKind::Assign(Target::Slice(place, self.slice_bounds(bounds)), empty)
+            }
+            (ast::ExprKind::Index(_, index), None) => {
+                self.changed_item(&place, ty);
+                StmtKind::Eval(place.mutate(Mutation::Pop, vec![self.list_index(index)]))
+            }
+            _ => return None,
+        };
+        self.note_change(of);
+        Some(kind)
+    }
+}
+
+/// Whether it is `read()`, `word()`, `input()`, or `int` of one.
+fn reads_input(value: &Expr) -> bool {
+    match &value.kind {
+        ExprKind::Builtin(Builtin::ParseInt, args) => reads_input(&args[0]),
+        kind => matches!(kind, ExprKind::Builtin(Builtin::Read | Builtin::Word | Builtin::Line, _)),
     }
 }

@@ -1,16 +1,22 @@
 //! What speaks about a game from outside: theories, and a judge's questions.
 
+use super::build;
 use super::effects::field_bit;
 use super::methods::is_method;
 use super::scope::{Context, Meaning};
 use super::types::Ty;
 use super::{Checker, Typed};
-use crate::lang::ir::{Attribute, CheckLine, ClaimKind, ExprKind, Setting, Span, StmtKind, Theory};
+use crate::lang::Value;
+use crate::lang::ir::{
+    Attribute, CheckLine, ClaimKind, Expr, ExprKind, Setting, Span, StmtKind, Target, Theory, Type,
+    UnaryOp,
+};
 use crate::lang::syntax::ast;
 use crate::text::{offer, shortened};
 
-const ATTRIBUTES: [(&str, Attribute); 7] = [
+const ATTRIBUTES: [(&str, Attribute); 8] = [
     ("win", Attribute::Win),
+    ("draw", Attribute::Outcome),
     ("outcome", Attribute::Outcome),
     ("distance", Attribute::Distance),
     ("grundy", Attribute::Grundy),
@@ -29,8 +35,7 @@ impl<'a> Checker<'a> {
     ) {
         let mut description = String::new();
         if let [ast::Stmt { kind: ast::StmtKind::Eval(first), .. }, rest @ ..] = body
-            && let ast::ExprKind::Literal(text) = &first.kind
-            && text.as_str(&mut [0; 4]).is_some()
+            && let ast::ExprKind::Literal(text @ Value::Shown(_)) = &first.kind
         {
             (description, body) = (ast::description(text), rest);
         }
@@ -51,14 +56,16 @@ impl<'a> Checker<'a> {
         for (name, values) in sweeps {
             self.enter(Context::CheckLine, order, values.span);
             self.units[self.scope.unit].swept_fields = swept_fields;
-            let values = self.value(values);
+            let mut values = self.value(values);
             let Some((setting, ty)) = self.setting(name, line.sweeps.iter().map(|(s, _)| *s))
             else {
                 break;
             };
             let stands_for_lists =
                 [ty, values.ty].map(|ty| self.types.resolve(ty)) == [Ty::INTS; 2];
-            if !stands_for_lists && !self.types.unify(values.ty, ty.list()) {
+            if !stands_for_lists && self.fits(values.ty, ty.list()) {
+                values = Typed { expr: self.coerce(values, ty.list()), ty: ty.list() };
+            } else if !stands_for_lists {
                 let expected =
                     format!("{} to try for `{}`", self.types.describe(ty.list()), name.text);
                 self.mismatch(values.expr.span, &expected, values.ty);
@@ -124,8 +131,7 @@ impl<'a> Checker<'a> {
         match kind {
             ClaimKind::Move => self.claim_move(index, value),
             ClaimKind::Win => {
-                let condition = self.condition(value);
-                Some(StmtKind::Claim(index, self.truth(condition).expr))
+                Some(StmtKind::Claim(index, self.condition(value).expr.unary(UnaryOp::Truth)))
             }
             _ => Some(StmtKind::Claim(index, self.int(value))),
         }
@@ -143,7 +149,7 @@ impl<'a> Checker<'a> {
                 return None;
             }
         };
-        let args: Vec<Typed> = args.iter().map(|arg| self.value(arg)).collect();
+        let args: Vec<Typed> = args.iter().map(|arg| self.maybe(arg)).collect();
         let Some(rules) = self.moves.get(name.as_str()) else {
             let mut known: Vec<_> =
                 self.program.moves.iter().map(|rule| rule.name.as_str()).collect();
@@ -176,12 +182,15 @@ impl<'a> Checker<'a> {
         }
         let (mut settings, mut summed) = (Vec::new(), 0);
         for (name, value) in &call.keywords {
-            let value = self.value(value);
+            let value = self.maybe(value);
             let Some((setting, ty)) = self.setting(name, settings.iter().map(|(s, _)| *s)) else {
                 return self.unknown(span);
             };
-            let may_be_summed = sum && matches!(setting, Setting::Field(_));
-            let value = if may_be_summed && summed == 0 && self.types.unify(value.ty, ty.list()) {
+            // After the first, a list that suits the field itself is shared by all components.
+            let may_be_summed = sum
+                && matches!(setting, Setting::Field(_))
+                && (summed == 0 || !self.types.can_unify(value.ty, ty));
+            let value = if may_be_summed && self.types.unify(value.ty, ty.list()) {
                 summed += 1;
                 value.expr
             } else if [ty, value.ty].map(|ty| self.types.resolve(ty)) == [Ty::INTS, Ty::INT] {
@@ -195,7 +204,7 @@ impl<'a> Checker<'a> {
         if sum && !self.ignores_types {
             self.features.note("solve_sum", span);
             if summed == 0 {
-                let help = "give one field a list, with a value for each component";
+                let help = "give a field a list, with a value for each component";
                 self.advise(span, "`solve_sum` has nothing to add up", help);
             }
         }
@@ -222,15 +231,44 @@ impl<'a> Checker<'a> {
             return self.unknown(span);
         };
         let answer = self.expect(answer, Ty::ANSWER);
-        let ty =
-            if attribute == Attribute::Move { self.move_argument_type().list() } else { Ty::INT };
-        self.node(ExprKind::Attribute(answer.into(), attribute), ty, span)
+        let kind = ExprKind::Attribute(answer.into(), attribute);
+        if attribute == Attribute::Move {
+            return self.move_arguments(kind, span);
+        }
+        let value = self.node(kind, Ty::INT, span);
+        if name.text == "draw" {
+            Typed { expr: value.expr.unary(UnaryOp::Not), ..value }
+        } else {
+            value
+        }
+    }
+
+    /// `.move` is a mixed tuple if every move takes the same mixed types, and a list otherwise.
+    fn move_arguments(&mut self, kind: ExprKind, span: Span) -> Typed {
+        // In order, since both runs must make the same types.
+        let mut named: Vec<_> = self.moves.iter().collect();
+        named.sort_by_key(|(name, _)| **name);
+        let rules: Vec<_> = named.into_iter().flat_map(|(_, rules)| rules.clone()).collect();
+        let tuples: Vec<_> =
+            rules.iter().filter(|it| it.len() > 1).map(|it| self.types.tuple(it)).collect();
+        let is_mixed = tuples.len() == rules.len()
+            && tuples.iter().all(|&it| it.depth == 0 && self.types.is_same(it, tuples[0]));
+        let Some(&ty) = tuples.first().filter(|_| is_mixed) else {
+            let ty = self.move_argument_type().list();
+            return self.node(kind, ty, span);
+        };
+        let spares = rules[0].iter().map(|&ty| self.typed_spare(ty, span));
+        let (targets, parts) = spares.map(|(target, read)| (target, read.expr)).unzip();
+        let whole = Expr { kind, ty: build::list_of(Type::Nothing), span };
+        let first = vec![build::assign(Target::Unpack(targets), whole)];
+        Typed { expr: build::tuple(&self.sort(ty, span), parts, span).after(first), ty }
     }
 
     /// The type that every argument of every move has; an integer if they differ.
     fn move_argument_type(&mut self) -> Ty {
         let types = self.moves.values().flatten().flatten();
-        let types: Vec<Ty> = types.map(|&ty| self.types.resolve(ty)).collect();
-        types.first().copied().filter(|first| types.iter().all(|ty| ty == first)).unwrap_or(Ty::INT)
+        let types: Vec<Ty> = types.copied().collect();
+        let is_shared = |first: &Ty| types.iter().all(|&ty| self.types.is_same(ty, *first));
+        types.first().copied().filter(is_shared).unwrap_or(Ty::INT)
     }
 }

@@ -1,7 +1,8 @@
 //! The built-in functions that only compute.
 
 use super::{
-    Meter, arithmetic, combinatorics, fault, list, mutation, numbers, reduction, sequence, text,
+    Meter, arithmetic, combinatorics, fault, list, mutation, numbers, ordered, reduction, sequence,
+    text, text_methods,
 };
 use crate::game::Result;
 use crate::lang::ir::Builtin;
@@ -52,23 +53,49 @@ pub fn call(builtin: Builtin, args: &[Value], meter: &mut Meter) -> Result<Value
         (Builtin::Mex, [items]) => mex(list(items)?, meter),
         (Builtin::Popcount, [n]) => arithmetic::popcount(n, meter),
         (Builtin::BitLength, [n]) => arithmetic::bit_length(n),
-        (Builtin::Unique, [items]) => unique(list(items)?, meter),
+        (Builtin::Unique, [items]) => unique(list(items)?, meter).map(Value::from),
+        (Builtin::IntSet, [items]) => ordered::int_set(unique(list(items)?, meter)?, meter),
+        (Builtin::Members, [set]) => ordered::members(list(set)?, meter).map(Value::from),
+        (Builtin::Combine(op), [a, b]) => ordered::combine(op, list(a)?, list(b)?, meter),
         (Builtin::Lists, [values, lengths]) => combinatorics::lists(list(values)?, lengths, meter),
         (Builtin::Count, [within, item]) => {
             sequence::count(within, item, meter).map(|count| Value::Int(count as i64))
         }
-        (Builtin::IndexOf, [within, item]) => sequence::find(within, item, meter)?
-            .map(Value::from)
-            .ok_or_else(|| sequence::missing(item, within)),
-        (Builtin::Chars, [of]) => text::chars(of, meter),
-        (Builtin::Str, [Value::Int(digit @ 0..=9)]) => {
-            Ok(Value::char((b'0' + *digit as u8).into()))
+        (Builtin::IndexOf, [within, item, model @ ..]) => {
+            sequence::find(within, item, meter)?.map(Value::from).ok_or_else(|| {
+                let within = text::shown_like(within, model.first());
+                let only = Value::from(List::from_values(vec![item.clone()]));
+                sequence::missing(&text::shown_like(&only, model.first()).shown_items()[0], &within)
+            })
         }
-        (Builtin::Str | Builtin::Format, parts) => text::format(parts, meter),
+        (Builtin::Rank, [sorted, item]) => {
+            let (Ok(at) | Err(at)) = ordered::search(list(sorted)?, item, meter)?;
+            Ok(Value::Int(at as i64))
+        }
+        (Builtin::Has, [sorted, item]) => {
+            Ok(Value::Int(ordered::search(list(sorted)?, item, meter)?.is_ok().into()))
+        }
+        (Builtin::Slot, [keys, key, model @ ..]) => {
+            Ok(Value::Int(ordered::slot(list(keys)?, key, model.first(), meter)? as i64))
+        }
+        (Builtin::Order, [items, reverse]) => {
+            Ok(List::from_ints(ordered::order(list(items)?, reverse.is_true(), meter)?).into())
+        }
+        (Builtin::LastOfEach, [items]) => {
+            Ok(List::from_ints(ordered::last_of_each(list(items)?, meter)?).into())
+        }
+        (Builtin::Present, [tag]) if tag.is_true() => Ok(Value::Int(1)),
+        (Builtin::Present, _) => Err(fault("this is `None`, where a value is needed").help(
+            "test it with `is None` first; a variable or a result may be `None` if it starts so",
+        )),
+        (Builtin::Chars, [of]) => text::chars(of, meter),
+        (Builtin::Text(method), [of, args @ ..]) => text_methods::call(method, of, args, meter),
+        (Builtin::Str, [value, model]) => text::str(value, model, meter),
+        (Builtin::Format, parts) => text::format(parts, meter),
         (Builtin::Digits, [n, Value::Int(radix), Value::Int(width)]) => {
             text::digits(n, *radix as u32, *width as usize, meter)
         }
-        (Builtin::ParseInt, [of]) => text::to_integer(of, meter),
+        (Builtin::ParseInt, [of, radix]) => text::to_integer(of, radix, meter),
         (Builtin::Ord, [of]) => text::ord(of),
         (Builtin::Chr, [code]) => text::chr(code),
         (Builtin::Join, [separator, parts]) => text::join(separator, parts, meter),
@@ -101,12 +128,12 @@ fn mex(items: &List, meter: &mut Meter) -> Result<Value> {
     Ok(Value::Int(seen.iter().take_while(|&&seen| seen).count() as i64))
 }
 
-fn unique(items: &List, meter: &mut Meter) -> Result<Value> {
+fn unique(items: &List, meter: &mut Meter) -> Result<Items> {
     let mut sorted = items.written_out(meter)?;
     mutation::sort(&mut sorted, false, meter)?;
     match &mut sorted {
         Items::Ints(ints) => ints.dedup(),
         other => other.boxed(meter)?.dedup(),
     }
-    Ok(sorted.into())
+    Ok(sorted)
 }

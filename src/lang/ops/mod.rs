@@ -7,9 +7,11 @@ pub(super) mod builtins;
 mod combinatorics;
 pub(super) mod mutation;
 mod numbers;
+mod ordered;
 pub(super) mod reduction;
 pub(super) mod sequence;
 pub(super) mod text;
+mod text_methods;
 
 use super::ir::{BinaryOp, Builtin};
 pub(super) use super::value::{Meter, Tally};

@@ -2,7 +2,7 @@
 
 use super::arithmetic::{binary, clamped};
 use super::sequence::{self, offset, out_of_range};
-use super::{Meter, fault, list, misfit, text};
+use super::{Meter, fault, list, misfit};
 use crate::game::Result;
 use crate::lang::ir::{BinaryOp, Mutation};
 use crate::lang::value::Items;
@@ -25,7 +25,7 @@ fn checked_offset(index: i64, len: usize) -> Result<usize> {
     offset(index, len).ok_or_else(|| out_of_range(&Value::Int(index), len))
 }
 
-/// The inner list or text at `path`, with every list on the way made private.
+/// The inner list at `path`, with every list on the way made private.
 #[inline]
 pub fn descend<'v>(
     mut value: &'v mut Value,
@@ -42,7 +42,7 @@ pub fn descend<'v>(
 
 /// A copy of what is at `path`.
 #[inline]
-pub fn fetch(value: &Value, path: &[i64], meter: &mut Meter) -> Result<Value> {
+pub fn fetch(value: &Value, path: &[i64]) -> Result<Value> {
     let mut value = value;
     for (depth, &index) in path.iter().enumerate() {
         match list(value)?.items() {
@@ -50,7 +50,7 @@ pub fn fetch(value: &Value, path: &[i64], meter: &mut Meter) -> Result<Value> {
             Items::Ints(ints) if depth + 1 == path.len() => {
                 return Ok(Value::Int(ints[checked_offset(index, ints.len())?]));
             }
-            _ => return sequence::item(value, &Value::Int(index), meter),
+            _ => return sequence::item(value, &Value::Int(index)),
         }
     }
     Ok(value.clone())
@@ -66,11 +66,10 @@ pub fn store(root: &mut Value, path: &[i64], value: Value, meter: &mut Meter) ->
     items.set(checked_offset(last, items.len())?, value, meter)
 }
 
-/// `target op= value` for a list or a text.
+/// `target op= value` for a list.
 pub fn update(target: &mut Value, op: BinaryOp, value: &Value, meter: &mut Meter) -> Result<()> {
     match (op, &mut *target) {
         (BinaryOp::Add, Value::List(items)) => items.edit(meter)?.extend(list(value)?, meter),
-        (BinaryOp::Add, Value::Text(_)) => text::append(target, value, meter),
         _ => binary(op, target, value, meter).map(|result| *target = result),
     }
 }

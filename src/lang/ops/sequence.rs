@@ -1,7 +1,7 @@
-//! What lists and texts have in common: length, indexing, slices, joining and searching.
+//! Lists: length, indexing, slices, joining and searching.
 
 use super::arithmetic::clamped;
-use super::{Meter, fault, list, misfit, text};
+use super::{Meter, fault, list};
 use crate::game::{Error, ErrorKind, Result};
 use crate::lang::ir::CompareOp;
 use crate::lang::value::{Items, Progression};
@@ -10,14 +10,9 @@ use crate::text::counted;
 
 #[inline]
 pub fn length(of: &Value) -> Result<i128> {
-    Ok(match of {
-        Value::List(list) => match list.items() {
-            Items::Range(range) => range.len,
-            items => items.len() as i128,
-        },
-        Value::Text(text) => text.chars() as i128,
-        Value::Char(_) => 1,
-        _ => return Err(misfit("a list", of)),
+    Ok(match list(of)?.items() {
+        Items::Range(range) => range.len,
+        items => items.len() as i128,
     })
 }
 
@@ -50,22 +45,17 @@ pub fn out_of_range(index: &Value, len: impl std::fmt::Display) -> Error {
     fault(format!("index {} is out of range for a list of {}", index.brief(), counted(len, "item")))
 }
 
-pub fn item(of: &Value, index: &Value, meter: &mut Meter) -> Result<Value> {
+pub fn item(of: &Value, index: &Value) -> Result<Value> {
     let (len, at) = (length(of)?, clamped(index)?);
     let at = if at < 0 { at + len } else { at };
     if !(0..len).contains(&at) {
-        return Err(match of {
-            Value::List(_) => out_of_range(index, len),
-            _ => fault(format!("index {} is out of range for {}", index.brief(), of.brief())),
-        });
+        return Err(out_of_range(index, len));
     }
-    match of {
-        Value::List(list) => Ok(match list.items() {
-            Items::Range(range) => range.at(at).into(),
-            _ => list.get(at as usize),
-        }),
-        _ => text::slice(of, Progression { start: at, step: 1, len: 1 }, meter),
-    }
+    let list = list(of)?;
+    Ok(match list.items() {
+        Items::Range(range) => range.at(at).into(),
+        _ => list.get(at as usize),
+    })
 }
 
 /// The positions that a slice picks among `len` items.
@@ -101,8 +91,7 @@ pub fn slice(of: &Value, bounds: [Option<&Value>; 3], meter: &mut Meter) -> Resu
     if picks.len == len && picks.step == 1 {
         return Ok(of.clone());
     }
-    let Value::List(list) = of else { return text::slice(of, picks, meter) };
-    Ok(match list.items() {
+    Ok(match list(of)?.items() {
         Items::Ints(ints) => Items::Ints(gather(ints, picks, meter)?).into(),
         Items::Values(values) => Items::Values(gather(values, picks, meter)?).into(),
         Items::Range(range) => range.select(&picks).into(),
@@ -110,8 +99,7 @@ pub fn slice(of: &Value, bounds: [Option<&Value>; 3], meter: &mut Meter) -> Resu
 }
 
 pub fn concatenate(a: &Value, b: &Value, meter: &mut Meter) -> Result<Value> {
-    let Value::List(a) = a else { return text::format([a, b], meter) };
-    let b = list(b)?;
+    let (a, b) = (list(a)?, list(b)?);
     let mut joined = Items::sized_like(a, a.len().saturating_add(b.len()), meter)?;
     joined.extend(a, meter)?;
     joined.extend(b, meter)?;
@@ -128,7 +116,7 @@ pub fn repeat(what: &Value, times: &Value, meter: &mut Meter) -> Result<Value> {
     }
 
     let times = usize::try_from(clamped(times)?.max(0)).unwrap_or(usize::MAX);
-    let Value::List(what) = what else { return text::repeat(what, times, meter) };
+    let what = list(what)?;
     let total = what.len().saturating_mul(times);
     let mut repeated = Items::sized_like(what, total, meter)?;
     if total > 0 {
@@ -141,10 +129,9 @@ pub fn repeat(what: &Value, times: &Value, meter: &mut Meter) -> Result<Value> {
     Ok(repeated.into())
 }
 
-/// The first position of `item`; in a text, of that part of it.
+/// The first position of `item`.
 pub fn find(within: &Value, item: &Value, meter: &mut Meter) -> Result<Option<i128>> {
-    let Value::List(list) = within else { return text::find(within, item, meter) };
-    find_in_list(list, item, meter)
+    find_in_list(list(within)?, item, meter)
 }
 
 pub fn find_in_list(list: &List, item: &Value, meter: &mut Meter) -> Result<Option<i128>> {
@@ -173,7 +160,7 @@ pub fn missing(item: &Value, within: &Value) -> Error {
 }
 
 pub fn count(within: &Value, item: &Value, meter: &mut Meter) -> Result<usize> {
-    let Value::List(list) = within else { return text::count(within, item, meter) };
+    let list = list(within)?;
     match list.items() {
         Items::Range(_) => Ok(find_in_list(list, item, meter)?.is_some().into()),
         Items::Ints(ints) => {

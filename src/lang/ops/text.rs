@@ -1,21 +1,29 @@
-//! Operations on text.
+//! Operations on text, which is a list of code points.
 
 use std::fmt::Write;
-use std::sync::Arc;
 
 use super::arithmetic::{self, product_steps};
 use super::{Meter, fault, list, misfit};
 use crate::game::Result;
 use crate::lang::Value;
 use crate::lang::ir::BinaryOp;
-use crate::lang::value::{Items, Progression};
+use crate::lang::value::Items;
 
-fn text<'a>(value: &'a Value, buffer: &'a mut [u8; 4]) -> Result<&'a str> {
-    value.as_str(buffer).ok_or_else(|| misfit("text", value))
+/// Appends an integer's digits, or a text.
+pub fn write(out: &mut String, part: &Value, meter: &mut Meter) -> Result<()> {
+    match part {
+        Value::Int(n) => write_small(out, *n, meter),
+        Value::List(codes) => {
+            meter.grow_text(out, codes.len())?;
+            out.extend(part.chars());
+            Ok(())
+        }
+        _ => write_shown(out, part, meter),
+    }
 }
 
 /// Appends a value as `str` gives it.
-pub fn write(out: &mut String, value: &Value, meter: &mut Meter) -> Result<()> {
+fn write_shown(out: &mut String, value: &Value, meter: &mut Meter) -> Result<()> {
     /// Passes each piece by the meter, and keeps the error that formatting cannot carry.
     struct Metered<'a, 'b>(&'a mut String, &'a mut Meter<'b>, Result<()>);
 
@@ -28,14 +36,6 @@ pub fn write(out: &mut String, value: &Value, meter: &mut Meter) -> Result<()> {
         }
     }
 
-    if let Some(text) = value.as_str(&mut [0; 4]) {
-        meter.grow_text(out, text.len())?;
-        out.push_str(text);
-        return Ok(());
-    }
-    if let Value::Int(n) = value {
-        return write_small(out, *n, meter);
-    }
     let mut metered = Metered(out, meter, Ok(()));
     write!(metered, "{value}").or(metered.2)
 }
@@ -55,136 +55,110 @@ fn write_small(out: &mut String, n: i64, meter: &mut Meter) -> Result<()> {
     Ok(())
 }
 
-pub fn format<'a>(parts: impl IntoIterator<Item = &'a Value>, meter: &mut Meter) -> Result<Value> {
+/// A text as the rules hold it.
+pub fn encode(text: &str, meter: &mut Meter) -> Result<Value> {
+    if let [only] = text.as_bytes() {
+        return Ok(Value::letter((*only).into()));
+    }
+    meter.admit(text.len(), size_of::<i64>())?;
+    meter.charge(text.len()).map(|()| Value::codes(text))
+}
+
+pub fn decode(text: &Value, meter: &mut Meter) -> Result<String> {
     let mut out = String::new();
-    parts.into_iter().try_for_each(|part| write(&mut out, part, meter))?;
-    Ok(Value::text(out))
+    write(&mut out, text, meter).map(|()| out)
+}
+
+/// A value as people see it, given a stand-in that has its sort.
+pub fn shown_like(value: &Value, model: Option<&Value>) -> Value {
+    match model {
+        Some(Value::Shown(model)) => model.sort.show(value),
+        _ => value.clone(),
+    }
+}
+
+pub fn str(value: &Value, model: &Value, meter: &mut Meter) -> Result<Value> {
+    let mut out = String::new();
+    write_shown(&mut out, &shown_like(value, Some(model)), meter)?;
+    encode(&out, meter)
+}
+
+pub fn format(parts: &[Value], meter: &mut Meter) -> Result<Value> {
+    let mut out = String::new();
+    parts.iter().try_for_each(|part| write(&mut out, part, meter))?;
+    encode(&out, meter)
 }
 
 pub fn digits(n: &Value, radix: u32, width: usize, meter: &mut Meter) -> Result<Value> {
     let n = &*arithmetic::big(n)?;
     meter.charge(width + n.bits() as usize)?;
-    Ok(Value::text(match radix {
+    Ok(Value::codes(&match radix {
         2 => format!("{n:0width$b}"),
         16 => format!("{n:0width$x}"),
         _ => format!("{n:0width$}"),
     }))
 }
 
+/// The parts are integers or texts.
 pub fn join(separator: &Value, parts: &Value, meter: &mut Meter) -> Result<Value> {
-    let mut out = String::new();
+    let (separator, mut out) = (separator.letters(), String::new());
     for (index, part) in list(parts)?.iter().enumerate() {
         meter.tick()?;
         if index > 0 {
-            write(&mut out, separator, meter)?;
+            meter.grow_text(&mut out, separator.len())?;
+            out.push_str(&separator);
         }
         write(&mut out, &part, meter)?;
     }
-    Ok(Value::text(out))
-}
-
-/// `target += more`, in place if nobody else holds the text.
-pub fn append(target: &mut Value, more: &Value, meter: &mut Meter) -> Result<()> {
-    if let Value::Text(shared) = target
-        && let Some(own) = Arc::get_mut(shared)
-    {
-        let buffer = &mut [0; 4];
-        let more = text(more, buffer)?;
-        meter.admit(more.len(), 1)?;
-        meter.charge(more.len())?;
-        own.push(more);
-    } else {
-        *target = format([&*target, more], meter)?;
-    }
-    Ok(())
-}
-
-pub fn repeat(what: &Value, times: usize, meter: &mut Meter) -> Result<Value> {
-    let buffer = &mut [0; 4];
-    let what = text(what, buffer)?;
-    let total = what.len().saturating_mul(times);
-    let mut out = String::new();
-    meter.grow_text(&mut out, total)?;
-    while out.len() < total {
-        out.push_str(what);
-    }
-    Ok(Value::text(out))
-}
-
-/// The characters at these positions, which are all in range.
-pub fn slice(of: &Value, picks: Progression, meter: &mut Meter) -> Result<Value> {
-    let mut out = String::new();
-    if let Value::Text(of) = of
-        && let Some(bytes) = of.as_ascii()
-    {
-        if picks.len == 1 {
-            return Ok(Value::char(bytes[picks.start as usize].into()));
-        }
-        meter.grow_text(&mut out, picks.len as usize)?;
-        out.extend(picks.indices().map(|index| char::from(bytes[index])));
-    } else if picks.len > 0 {
-        let buffer = &mut [0; 4];
-        let of = text(of, buffer)?;
-        meter.grow_text(&mut out, of.len())?;
-        let first = picks.start.min(picks.last()) as usize;
-        let picked = of.chars().skip(first).step_by(picks.step.unsigned_abs() as usize);
-        out.extend(picked.take(picks.len as usize));
-        if picks.step < 0 {
-            out = out.chars().rev().collect();
-        }
-    }
-    Ok(Value::text(out))
-}
-
-pub fn find(within: &Value, part: &Value, meter: &mut Meter) -> Result<Option<i128>> {
-    let buffer = &mut [0; 4];
-    let within = text(within, buffer)?;
-    let found = match part {
-        Value::Char(only) => within.find(only.get()),
-        _ => within.find(text(part, &mut [0; 4])?),
-    };
-    meter.charge(found.unwrap_or(within.len()))?;
-    Ok(found.map(|at| within[..at].chars().count() as i128))
-}
-
-pub fn count(within: &Value, part: &Value, meter: &mut Meter) -> Result<usize> {
-    let buffer = &mut [0; 4];
-    let within = text(within, buffer)?;
-    meter.charge(within.len())?;
-    Ok(match part {
-        Value::Char(only) if only.get().is_ascii() => {
-            within.bytes().filter(|&byte| i64::from(byte) == only.code()).count()
-        }
-        _ => within.matches(text(part, &mut [0; 4])?).count(),
-    })
+    encode(&out, meter)
 }
 
 pub fn chars(of: &Value, meter: &mut Meter) -> Result<Value> {
-    let buffer = &mut [0; 4];
-    let of = text(of, buffer)?;
-    let mut chars = Vec::new();
-    meter.grow(&mut chars, of.chars().count())?;
-    chars.extend(of.chars().map(Value::char));
+    let (codes, mut chars) = (list(of)?, Vec::new());
+    meter.grow(&mut chars, codes.len())?;
+    chars.extend(codes.iter().filter_map(|code| code.as_i64()).map(Value::letter));
     Ok(Items::Values(chars).into())
 }
 
 pub fn ord(of: &Value) -> Result<Value> {
-    let buffer = &mut [0; 4];
-    let mut chars = text(of, buffer)?.chars();
-    match (chars.next(), chars.next()) {
-        (Some(only), None) => Ok(Value::Int(u32::from(only).into())),
-        _ => Err(fault(format!("`ord` needs one character, and got {}", of.brief()))),
+    match list(of)? {
+        codes if codes.len() == 1 => Ok(codes.get(0)),
+        _ => Err(fault(format!("`ord` needs one character, and got {}", quoted(of)))),
     }
 }
 
 pub fn chr(code: &Value) -> Result<Value> {
-    let found = code.as_i64().and_then(|code| char::from_u32(code.try_into().ok()?));
-    found.map(Value::char).ok_or_else(|| fault(format!("no character has code {}", code.brief())))
+    let is_char = |code: &i64| u32::try_from(*code).ok().and_then(char::from_u32).is_some();
+    let found = code.as_i64().filter(is_char).map(Value::letter);
+    found.ok_or_else(|| fault(format!("no character has code {}", code.brief())))
 }
 
-pub fn to_integer(of: &Value, meter: &mut Meter) -> Result<Value> {
-    parse_integer(text(of, &mut [0; 4])?.trim().as_bytes(), meter)?
-        .ok_or_else(|| fault(format!("{} is not an integer", of.brief())))
+/// A text, for a message.
+pub fn quoted(text: &Value) -> String {
+    crate::lang::Sort::Text.show(text).brief()
+}
+
+pub fn to_integer(of: &Value, radix: &Value, meter: &mut Meter) -> Result<Value> {
+    let Some(radix @ 2..=36) = radix.as_i64() else {
+        return Err(misfit("a base from 2 to 36", radix));
+    };
+    let text = decode(of, meter)?;
+    let parsed = match radix {
+        10 => parse_integer(text.trim().as_bytes(), meter)?,
+        _ => parse_in_base(&text.trim().to_ascii_lowercase(), radix as u32, meter)?,
+    };
+    let base = if radix == 10 { String::new() } else { format!(" in base {radix}") };
+    parsed.ok_or_else(|| fault(format!("{} is not an integer{base}", quoted(of))))
+}
+
+fn parse_in_base(text: &str, radix: u32, meter: &mut Meter) -> Result<Option<Value>> {
+    let sign = Value::Int(if text.starts_with('-') { -1 } else { 1 });
+    let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let prefix = [(2, "0b"), (8, "0o"), (16, "0x")].into_iter().find(|it| it.0 == radix);
+    let digits = prefix.and_then(|(_, prefix)| digits.strip_prefix(prefix)).unwrap_or(digits);
+    let Some(size) = arithmetic::from_digits(digits.as_bytes(), radix)? else { return Ok(None) };
+    meter.charge(product_steps(digits.len() / 8, digits.len() / 8))?;
+    arithmetic::binary(BinaryOp::Mul, &sign, &size, meter).map(Some)
 }
 
 /// Decimal digits with an optional sign. `None` for anything else.

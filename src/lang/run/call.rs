@@ -166,20 +166,19 @@ impl Run<'_> {
                 Builtin::Reduce(reduce @ (Reduce::Min | Reduce::Max)),
                 [Expr { kind: ExprKind::List(items), .. }],
             ) => self.extreme(reduce, items, span),
-            (Builtin::Abs | Builtin::Ord | Builtin::ParseInt, [arg]) => {
-                match (builtin, self.eval(arg)?, &self.boxed) {
-                    (Builtin::Ord, BOXED, Value::Char(only)) => Ok(only.code()),
-                    (Builtin::ParseInt, BOXED, Value::Char(only))
-                        if only.get().is_ascii_digit() =>
-                    {
-                        Ok(only.code() - i64::from(b'0'))
-                    }
-                    (Builtin::Abs, n, _) if n != BOXED => Ok(n.abs()),
-                    (_, packed, _) => {
-                        self.push(packed);
-                        self.apply(builtin, self.vars.stack.len() - 1, span)
-                    }
+            (Builtin::Abs, [arg]) => match self.eval(arg)? {
+                BOXED => {
+                    self.push(BOXED);
+                    self.apply(builtin, self.vars.stack.len() - 1, span)
                 }
+                n => Ok(n.abs()),
+            },
+            (Builtin::Ord | Builtin::ParseInt, [arg, radix @ ..])
+                if let Some(&[code]) =
+                    self.vars.held(arg).and_then(|it| it.as_list()?.as_ints())
+                    && let Some(n) = one_letter(code, radix) =>
+            {
+                Ok(n)
             }
             _ => {
                 let top = self.vars.stack.len();
@@ -198,9 +197,10 @@ impl Run<'_> {
         let (args, meter) = (&self.vars.stack[top..], &mut self.meter);
         let result = match builtin {
             Builtin::Print => super::console::print(self.console, args, meter),
-            Builtin::Read => self.console.read(meter),
-            Builtin::Word => self.console.word(meter),
-            Builtin::Eof => self.console.is_at_end(meter).map(|end| Value::Int(end.into())),
+            Builtin::Flush => self.console.flush().map(|()| Value::Nothing),
+            Builtin::Read | Builtin::Word | Builtin::Line | Builtin::Eof => {
+                self.console.read(builtin, meter)
+            }
             _ => builtins::call(builtin, args, meter),
         };
         self.vars.stack.truncate(top);
@@ -254,4 +254,16 @@ impl Run<'_> {
 #[inline]
 fn is_stack_low() -> bool {
     stacker::remaining_stack().is_none_or(|left| left < STACK_NEEDED)
+}
+
+/// `ord` of a text of one character, or with a radix `int` of it, if that is quick.
+#[inline]
+fn one_letter(code: i64, radix: &[Expr]) -> Option<i64> {
+    match radix {
+        [] => Some(code).filter(|&code| code != BOXED),
+        [Expr { kind: ExprKind::Literal(Value::Int(10)), .. }] => {
+            u8::try_from(code).ok().filter(u8::is_ascii_digit).map(|digit| (digit - b'0').into())
+        }
+        _ => None,
+    }
 }

@@ -7,17 +7,17 @@ use super::Run;
 use super::input::Input;
 use crate::game::{Error, ErrorKind, Result};
 use crate::lang::Value;
-use crate::lang::ir::{Attribute, Expr, Setting};
+use crate::lang::ir::{Attribute, Builtin, Expr, Setting};
 use crate::lang::ops::{Meter, fault, misfit, text};
 use crate::lang::value::Query;
 
 /// Answers a judge's `solve` and `solve_sum`.
 pub(crate) trait Oracle {
-    /// With `sum`, the first setting is a field, and its value lists that field for each component.
+    /// The first `summed` settings are fields, each with a list of its value in each component.
     fn attribute(
         &mut self,
         settings: &[(Setting, Value)],
-        sum: bool,
+        summed: usize,
         attribute: Attribute,
     ) -> Result<Value>;
 }
@@ -34,15 +34,12 @@ pub trait Console {
         Ok(())
     }
 
-    fn read(&mut self, _meter: &mut Meter) -> Result<Value> {
-        Err(outside_judge())
+    fn flush(&mut self) -> Result<()> {
+        Ok(())
     }
 
-    fn word(&mut self, _meter: &mut Meter) -> Result<Value> {
-        Err(outside_judge())
-    }
-
-    fn is_at_end(&mut self, _meter: &mut Meter) -> Result<bool> {
+    /// Calls one of the built-ins that read input.
+    fn read(&mut self, _what: Builtin, _meter: &mut Meter) -> Result<Value> {
         Err(outside_judge())
     }
 
@@ -65,12 +62,26 @@ impl Console for String {
     }
 }
 
-pub struct Contest<'a> {
-    input: Input<'a>,
-    output: &'a mut dyn Write,
-    oracle: &'a mut dyn Oracle,
+/// A judge's output.
+pub struct Output<'a> {
+    sink: &'a mut dyn Write,
     /// Printed, and not yet written.
     page: String,
+}
+
+impl Output<'_> {
+    pub fn flush(&mut self) -> Result<()> {
+        let written = self.sink.write_all(self.page.as_bytes()).and_then(|()| self.sink.flush());
+        self.page.clear();
+        written.map_err(|cause| {
+            Error::new(ErrorKind::File, format!("cannot write the output: {cause}"))
+        })
+    }
+}
+
+pub struct Contest<'a> {
+    input: Input<'a>,
+    oracle: &'a mut dyn Oracle,
 }
 
 impl<'a> Contest<'a> {
@@ -79,39 +90,31 @@ impl<'a> Contest<'a> {
         output: &'a mut dyn Write,
         oracle: &'a mut dyn Oracle,
     ) -> Self {
-        Self { input: Input::new(input), output, oracle, page: String::new() }
-    }
-
-    pub fn flush(&mut self) -> Result<()> {
-        let written =
-            self.output.write_all(self.page.as_bytes()).and_then(|()| self.output.flush());
-        self.page.clear();
-        written.map_err(|cause| {
-            Error::new(ErrorKind::File, format!("cannot write the output: {cause}"))
-        })
+        Self { input: Input::new(input, Output { sink: output, page: String::new() }), oracle }
     }
 }
 
 impl Console for Contest<'_> {
     fn page(&mut self) -> Result<&mut String> {
-        Ok(&mut self.page)
+        Ok(&mut self.input.tied.page)
     }
 
     fn printed(&mut self) -> Result<()> {
         const PAGE_BYTES: usize = 1 << 15;
-        if self.page.len() < PAGE_BYTES { Ok(()) } else { self.flush() }
+        if self.input.tied.page.len() < PAGE_BYTES { Ok(()) } else { self.flush() }
     }
 
-    fn read(&mut self, meter: &mut Meter) -> Result<Value> {
-        self.input.integer(meter)
+    fn flush(&mut self) -> Result<()> {
+        self.input.tied.flush()
     }
 
-    fn word(&mut self, meter: &mut Meter) -> Result<Value> {
-        self.input.word(meter)
-    }
-
-    fn is_at_end(&mut self, meter: &mut Meter) -> Result<bool> {
-        self.input.is_at_end(meter)
+    fn read(&mut self, what: Builtin, meter: &mut Meter) -> Result<Value> {
+        match what {
+            Builtin::Read => self.input.integer(meter),
+            Builtin::Word => self.input.word(meter),
+            Builtin::Line => self.input.line(meter),
+            _ => self.input.is_at_end(meter).map(|end| Value::Int(end.into())),
+        }
     }
 
     fn oracle(&mut self) -> Result<&mut dyn Oracle> {
@@ -135,14 +138,15 @@ pub fn print(console: &mut dyn Console, args: &[Value], meter: &mut Meter) -> Re
 impl Run<'_> {
     #[inline(never)]
     pub(super) fn solve(&mut self, exprs: &[(Setting, Expr)], sum: bool) -> Result<i64> {
-        let mut settings = Vec::with_capacity(exprs.len());
+        let (mut settings, mut summed) = (Vec::with_capacity(exprs.len()), 0);
         for (setting, expr) in exprs {
             settings.push((*setting, self.value(expr)?));
             if sum && expr.ty != self.program.setting_type(*setting) {
-                settings.rotate_right(1);
+                settings[summed..].rotate_right(1);
+                summed += 1;
             }
         }
-        Ok(self.pack(Value::Answer(Arc::new(Query { settings, sum }))))
+        Ok(self.pack(Value::Answer(Arc::new(Query { settings, summed }))))
     }
 
     #[inline(never)]
@@ -156,16 +160,16 @@ impl Run<'_> {
             Value::Answer(query) => self
                 .console
                 .oracle()
-                .and_then(|oracle| oracle.attribute(&query.settings, query.sum, attribute)),
+                .and_then(|oracle| oracle.attribute(&query.settings, query.summed, attribute)),
             other => Err(misfit("an answer", &other)),
         };
         // An error in the rules has its own place; any other is this line's.
         let value = result.map_err(|error| error.at(self.program.sources.locate(whole.span)))?;
         if !value.has_type(&whole.ty) {
-            let message = format!("this should be {}, and is {}", whole.ty, value.brief());
+            let message = "this move's arguments have other types than another move's";
             return Err(self
                 .fault(whole.span, message)
-                .help("`.move` needs arguments of one type"));
+                .help("`.move` needs arguments of one type, or the same types in every move"));
         }
         Ok(self.pack(value))
     }

@@ -6,7 +6,7 @@ use crate::lang::Value;
 use crate::lang::ir::{BinaryOp, CompareOp, Expr, ExprKind, SliceBounds, Span, UnaryOp};
 use crate::lang::ops::arithmetic::{binary, in_64_bits};
 use crate::lang::ops::sequence::{self, offset};
-use crate::lang::value::{Char, Items};
+use crate::lang::value::Items;
 
 /// `None` for the operators that search.
 #[inline(always)]
@@ -25,17 +25,10 @@ fn compare_ints(op: CompareOp, a: i64, b: i64) -> Option<bool> {
 /// An item that is in range and cheap to reach.
 #[inline(always)]
 fn quick_item(of: &Value, index: i64) -> Option<Value> {
-    match of {
-        Value::List(list) => match list.items() {
-            Items::Ints(ints) => Some(Value::Int(ints[offset(index, ints.len())?])),
-            Items::Values(values) => Some(values[offset(index, values.len())?].clone()),
-            Items::Range(_) => None,
-        },
-        Value::Text(text) => {
-            let bytes = text.as_ascii()?;
-            Some(Value::char(bytes[offset(index, bytes.len())?].into()))
-        }
-        _ => None,
+    match of.as_list()?.items() {
+        Items::Ints(ints) => Some(Value::Int(ints[offset(index, ints.len())?])),
+        Items::Values(values) => Some(values[offset(index, values.len())?].clone()),
+        Items::Range(_) => None,
     }
 }
 
@@ -93,6 +86,7 @@ impl Run<'_> {
             ExprKind::Index(of, index) => self.index(of, index, expr),
             ExprKind::Slice(of, bounds) => self.slice(of, bounds, expr.span),
             ExprKind::Fold(fold) => self.fold(fold, expr.span),
+            ExprKind::Block(stmts, value) => self.block(stmts).and_then(|_| self.eval(value)),
             ExprKind::Call(function, args) => self.call(*function, args, expr),
             ExprKind::Builtin(builtin, args) => self.builtin(*builtin, args, expr),
             ExprKind::Mutate(mutation, place, args) => self.mutate(*mutation, place, args),
@@ -119,6 +113,14 @@ impl Run<'_> {
 
     #[inline(never)]
     fn list(&mut self, exprs: &[Expr], span: Span) -> Result<i64> {
+        if let [only] = exprs {
+            let list = match self.value(only)? {
+                Value::Int(n) => Value::letter(n),
+                other => Items::Values(vec![other]).into(),
+            };
+            let list = self.meter.tick().map(|()| list);
+            return self.deliver(list, span);
+        }
         let mut items = match exprs.first().map(|first| first.ty.peeled()) {
             Some((0, crate::lang::Type::Int)) | None => {
                 Items::Ints(Vec::with_capacity(exprs.len()))
@@ -182,14 +184,8 @@ impl Run<'_> {
     fn compare(&mut self, first: &Expr, links: &[(CompareOp, Expr)]) -> Result<i64> {
         let mut a = self.eval(first)?;
         for (done, (op, right)) in links.iter().enumerate() {
-            if matches!(op, CompareOp::In | CompareOp::NotIn) {
+            if a == BOXED || matches!(op, CompareOp::In | CompareOp::NotIn) {
                 return self.compare_values(a, &links[done..]);
-            }
-            if a == BOXED {
-                return match (&self.boxed, links) {
-                    (&Value::Char(only), [link]) => self.compare_char(only, link),
-                    _ => self.compare_values(a, &links[done..]),
-                };
             }
             let b = self.eval(right)?;
             if b == BOXED {
@@ -201,22 +197,6 @@ impl Run<'_> {
             a = b;
         }
         Ok(1)
-    }
-
-    #[inline(never)]
-    fn compare_char(&mut self, left: Char, (op, right): &(CompareOp, Expr)) -> Result<i64> {
-        let other = match self.vars.held(right) {
-            Some(held) => held,
-            None => self.eval(right).map(|_| &self.boxed)?,
-        };
-        match other {
-            Value::Char(other) => {
-                Ok((compare_ints(*op, left.code(), other.code()) == Some(true)).into())
-            }
-            _ => sequence::holds(*op, &Value::Char(left), &other.clone(), &mut self.meter)
-                .map(i64::from)
-                .map_err(|error| self.fail(error, right.span)),
-        }
     }
 
     /// The first link's right side has been evaluated, and is boxed.
@@ -320,7 +300,7 @@ impl Run<'_> {
     #[inline(never)]
     fn index_of_packed(&mut self, of: i64, index: &Expr, span: Span) -> Result<i64> {
         let (of, index) = (self.unpack(of), self.value(index)?);
-        let item = sequence::item(&of, &index, &mut self.meter);
+        let item = sequence::item(&of, &index);
         self.deliver(item, span)
     }
 
@@ -334,10 +314,10 @@ impl Run<'_> {
     ) -> Result<i64> {
         let (at, mut of) = (self.unpack(at), self.value(named)?);
         if let Some((row, span)) = row {
-            let row = sequence::item(&of, &Value::Int(row), &mut self.meter);
+            let row = sequence::item(&of, &Value::Int(row));
             of = row.map_err(|error| self.fail(error, span))?;
         }
-        let item = sequence::item(&of, &at, &mut self.meter);
+        let item = sequence::item(&of, &at);
         self.deliver(item, span)
     }
 

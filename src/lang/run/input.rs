@@ -1,9 +1,10 @@
-//! A judge's input, streamed as words.
+//! A judge's input, streamed as words or lines.
 
 use std::io::{self, BufRead};
 
 use encoding_rs::Decoder;
 
+use super::console::Output;
 use crate::game::{Error, ErrorKind, Result};
 use crate::lang::Value;
 use crate::lang::ops::{Meter, text};
@@ -13,6 +14,8 @@ const CHUNK_BYTES: usize = 1 << 16;
 
 pub struct Input<'a> {
     source: &'a mut dyn BufRead,
+    /// Flushed before each wait, so that a judge can serve an interactive problem.
+    pub tied: Output<'a>,
     /// Chosen by the first bytes that are not ASCII.
     decoder: Option<Decoder>,
     /// Bytes that have come, and are too few to choose by.
@@ -23,6 +26,8 @@ pub struct Input<'a> {
     is_drained: bool,
     line: u64,
     words: u64,
+    /// A word was read last, and not a line.
+    is_after_word: bool,
 }
 
 /// Control characters count, such as the Ctrl-Z that ends some old files.
@@ -31,9 +36,20 @@ fn is_space(byte: u8) -> bool {
 }
 
 impl<'a> Input<'a> {
-    pub fn new(source: &'a mut dyn BufRead) -> Self {
-        let (decoder, pending, text) = Default::default();
-        Self { source, decoder, pending, text, at: 0, is_drained: false, line: 1, words: 0 }
+    pub fn new(source: &'a mut dyn BufRead, tied: Output<'a>) -> Self {
+        let (decoder, pending, text, is_drained, is_after_word) = Default::default();
+        Self {
+            source,
+            tied,
+            decoder,
+            pending,
+            text,
+            at: 0,
+            is_drained,
+            line: 1,
+            words: 0,
+            is_after_word,
+        }
     }
 
     pub fn integer(&mut self, meter: &mut Meter) -> Result<Value> {
@@ -53,9 +69,33 @@ impl<'a> Input<'a> {
 
     pub fn word(&mut self, meter: &mut Meter) -> Result<Value> {
         let start = self.next_word("word", meter)?;
-        let word = &self.text[start..self.at];
-        meter.admit(word.len(), 1)?;
-        Ok(Value::text(String::from_utf8_lossy(word).into_owned()))
+        text::encode(&String::from_utf8_lossy(&self.text[start..self.at]), meter)
+    }
+
+    /// The rest of the line; or the next line, if a word has just ended this one.
+    pub fn line(&mut self, meter: &mut Meter) -> Result<Value> {
+        let mut len = 0;
+        let is_ended = loop {
+            let rest = &self.text[self.at + len..];
+            let end = rest.iter().position(|&byte| byte == b'\n');
+            len += end.unwrap_or(rest.len());
+            if end.is_some() || !self.refill(meter)? {
+                break end.is_some();
+            }
+        };
+        if len == 0 && !is_ended {
+            let message =
+                format!("the input ends on line {}, and the judge needs another line", self.line);
+            return Err(Error::new(ErrorKind::Input, message));
+        }
+        let line = self.at..self.at + len;
+        self.at += len + usize::from(is_ended);
+        self.line += u64::from(is_ended);
+        let line = &self.text[line];
+        if std::mem::take(&mut self.is_after_word) && line.iter().all(|&byte| is_space(byte)) {
+            return self.line(meter);
+        }
+        text::encode(String::from_utf8_lossy(line).trim_end_matches('\r'), meter)
     }
 
     /// Skips to the next word, if there is one.
@@ -99,6 +139,7 @@ impl<'a> Input<'a> {
             }
         }
         self.words += 1;
+        self.is_after_word = true;
         self.at += len;
         Ok(self.at - len)
     }
@@ -110,6 +151,7 @@ impl<'a> Input<'a> {
             return Ok(false);
         }
         self.text.drain(..std::mem::take(&mut self.at));
+        self.tied.flush()?;
         meter.budget.poll()?;
         meter.reserve(&mut self.text, 4 * CHUNK_BYTES)?;
         let chunk = match self.source.fill_buf() {

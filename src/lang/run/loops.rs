@@ -1,13 +1,11 @@
 //! Loops and comprehensions.
 
-use std::sync::Arc;
-
 use super::{BOXED, Flow, Run};
 use crate::game::{Error, Result};
 use crate::lang::ir::{Builtin, Clause, Expr, ExprKind, Fold, Lane, Span, Stmt, Target};
 use crate::lang::ops::reduction::Reduction;
 use crate::lang::ops::{builtins, misfit, sequence};
-use crate::lang::value::{Items, Text};
+use crate::lang::value::Items;
 use crate::lang::{List, Value};
 
 /// What is left of a sequence.
@@ -18,9 +16,6 @@ pub enum Cursor {
         last: i64,
     },
     List(List, usize),
-    /// With an offset in bytes.
-    Text(Arc<Text>, usize),
-    Char(Option<char>),
 }
 
 impl Cursor {
@@ -29,7 +24,6 @@ impl Cursor {
         match self {
             Self::Ascending { next, last } => *next = last.saturating_sub(count as i64).max(*next),
             Self::List(list, at) => *at = list.len().saturating_sub(count).max(*at),
-            Self::Text(..) | Self::Char(_) => {}
         }
     }
 }
@@ -85,12 +79,6 @@ impl Run<'_> {
                 *at += 1;
                 item
             }
-            Cursor::Text(text, at) => {
-                let c = text.as_str()[*at..].chars().next()?;
-                *at += c.len_utf8();
-                Value::char(c)
-            }
-            Cursor::Char(only) => Value::char(only.take()?),
             Cursor::Ascending { .. } => return self.advance(cursor),
         };
         Some(self.pack(item))
@@ -265,8 +253,6 @@ impl Run<'_> {
 fn cursor_over(sequence: Value) -> Result<Cursor> {
     match sequence {
         Value::List(list) => Ok(Cursor::List(list, 0)),
-        Value::Text(text) => Ok(Cursor::Text(text, 0)),
-        Value::Char(only) => Ok(Cursor::Char(Some(only.get()))),
         other => Err(misfit("a list", &other)),
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::console::{Contest, Silence};
+use super::console::{Console, Contest, Silence};
 use super::{Oracle, Run, Setup, Workspace};
 use crate::game::{Budget, Error, ErrorKind, Player, Result};
 use crate::lang::ir::Thunk;
@@ -102,7 +102,7 @@ impl Machine {
                 named.take_if(|(last, _)| *last != rule);
                 let (_, name) =
                     named.get_or_insert_with(|| (rule, rules[rule].name.as_str().into()));
-                visit(Move::new(name.clone(), args.to_vec()), played)
+                visit(rules[rule].label(name.clone(), args), played)
             })
         })
     }
@@ -139,7 +139,7 @@ impl Machine {
                     if known.is_none_or(|known| known == result) {
                         return ControlFlow::Continue(());
                     }
-                    found = Some(Move::new(rule.name.as_str().into(), args.to_vec()));
+                    found = Some(rule.label(rule.name.as_str().into(), args));
                     ControlFlow::Break(())
                 })?;
                 if found.is_some() {

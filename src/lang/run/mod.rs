@@ -270,7 +270,7 @@ impl Run<'_> {
 #[inline(always)]
 fn put(slot: &mut Value, value: Value) {
     let old = std::mem::replace(slot, value);
-    if matches!(old, Value::Int(_) | Value::Char(_) | Value::Nothing) {
+    if matches!(old, Value::Int(_) | Value::Nothing) {
         std::mem::forget(old);
     }
 }

@@ -154,6 +154,7 @@ impl Run<'_> {
 
     fn play_rule(&mut self, rule: &MoveRule, args: &[Value]) -> Result<Option<Played>> {
         for (slot, ((_, range), arg)) in rule.args.iter().zip(args).enumerate() {
+            let arg = arg.held();
             let found = self.value(range).and_then(|options| {
                 sequence::find(&options, arg, &mut self.meter).map_err(|e| self.fail(e, range.span))
             });
@@ -241,7 +242,8 @@ impl Run<'_> {
 
     #[cold]
     fn note_move(&self, error: Error, rule: &MoveRule, known: usize) -> Error {
-        let mut args: Vec<_> = self.chosen(rule, known).iter().map(Value::brief).collect();
+        let chosen = rule.sorts.iter().zip(self.chosen(rule, known));
+        let mut args: Vec<_> = chosen.map(|(sort, arg)| sort.show(arg).brief()).collect();
         if known < rule.args.len() {
             args.push("…".into());
         }

@@ -143,12 +143,13 @@ impl Run<'_> {
     /// The error for a refused start. It quotes so many of the leading params and fields.
     fn refusal(&mut self, message: String, span: Span, params: usize, fields: usize) -> Error {
         self.meter.tally.stopped = Some(Stopped::Refused);
-        let param_names = self.program.params.iter().map(|param| &param.name);
+        let param_names = self.program.params.iter().map(|param| (&param.name, &param.sort));
         let params = param_names.zip(&self.vars.setup.params[..params]);
-        let field_names = self.program.fields.iter().map(|field| &field.name);
-        let fields = field_names.zip(&self.vars.fields[..fields]);
-        let read: Vec<_> =
-            params.chain(fields).map(|(name, v)| format!("{name}={}", v.brief())).collect();
+        let field_names = self.program.fields.iter().map(|field| (&field.name, &field.sort));
+        let all = params.chain(field_names.zip(&self.vars.fields[..fields]));
+        let read: Vec<_> = all
+            .map(|((name, sort), value)| format!("{name}={}", sort.show(value).brief()))
+            .collect();
         let error = Error::new(ErrorKind::Input, message).at(self.program.sources.locate(span));
         if read.is_empty() { error } else { error.note(format!("with {}", read.join(" "))) }
     }

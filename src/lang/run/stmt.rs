@@ -193,15 +193,16 @@ impl Run<'_> {
             |run: &Self, error| span_of(targets).into_iter().fold(error, |e, s| run.fail(e, s));
         if sequence::length(value).ok() != Some(targets.len() as i128) {
             let names = counted(targets.len(), "name");
-            let message = format!("cannot unpack {} into {names}", value.brief());
+            // A list of lists may hold text, which only the checker can tell.
+            let found = match value.as_list().filter(|list| list.as_ints().is_none()) {
+                Some(list) => counted(list.len(), "value"),
+                None => value.brief(),
+            };
+            let message = format!("cannot unpack {found} into {names}");
             return Err(placed(self, crate::lang::ops::fault(message)));
         }
         for (index, target) in targets.iter().enumerate() {
-            let item = match value {
-                Value::List(list) => list.get(index),
-                _ => sequence::item(value, &Value::Int(index as i64), &mut self.meter)
-                    .map_err(|error| placed(self, error))?,
-            };
+            let item = sequence::item(value, &Value::Int(index as i64))?;
             let packed = self.pack(item);
             self.assign(target, packed)?;
         }
@@ -266,8 +267,7 @@ impl Run<'_> {
                 mutation::update(mutation::descend(root, path, meter)?, op, &value, meter)
             });
         }
-        let old =
-            mutation::fetch(self.vars.get(place.variable), &self.path[path..], &mut self.meter);
+        let old = mutation::fetch(self.vars.get(place.variable), &self.path[path..]);
         let (old, operand) =
             (old.map_err(|error| self.fail(error, place.span))?, self.eval(value)?);
         let new = match old {
@@ -294,9 +294,6 @@ impl Run<'_> {
 }
 
 /// What a failed `assert` or `require` says.
-pub(super) fn as_message(value: &Value) -> String {
-    match value.as_str(&mut [0; 4]) {
-        Some(text) => text.chars().take(LONGEST_MESSAGE).collect(),
-        None => value.cut(LONGEST_MESSAGE),
-    }
+pub(super) fn as_message(text: &Value) -> String {
+    text.chars().take(LONGEST_MESSAGE).collect()
 }

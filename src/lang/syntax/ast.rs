@@ -48,7 +48,8 @@ pub struct State {
 
 pub struct Function {
     pub name: Name,
-    pub args: Vec<Name>,
+    /// Each with its default, if it has one.
+    pub args: Vec<(Name, Option<Expr>)>,
     pub body: Vec<Stmt>,
     pub cached: bool,
     /// For a param: its signature and its expression.
@@ -57,7 +58,8 @@ pub struct Function {
 
 pub struct Move {
     pub name: Name,
-    pub args: Vec<(Name, Expr)>,
+    /// Each a name or a tuple of names, and its range.
+    pub args: Vec<(Expr, Expr)>,
     pub guard: Option<Expr>,
     pub body: Vec<Stmt>,
 }
@@ -82,8 +84,10 @@ pub enum StmtKind {
     Update(Expr, BinaryOp, Expr),
     Eval(Expr),
     If(Vec<(Expr, Vec<Stmt>)>, Vec<Stmt>),
-    For(Expr, Expr, Vec<Stmt>),
-    While(Expr, Vec<Stmt>),
+    /// A loop ends with its body and its `else`.
+    For(Expr, Expr, Vec<Stmt>, Vec<Stmt>),
+    While(Expr, Vec<Stmt>, Vec<Stmt>),
+    Delete(Expr),
     Break,
     Continue,
     Pass,
@@ -110,8 +114,16 @@ pub enum ExprKind {
     Literal(Value),
     Format(Vec<Piece>),
     Name(String),
-    /// Also a tuple.
-    List(Vec<Expr>),
+    List(Vec<Expr>, Brackets),
+    /// Of a list or a comprehension.
+    Set(Box<Expr>),
+    /// Of a list or a comprehension of pairs.
+    Dict(Box<Expr>),
+    Starred(Box<Expr>),
+    /// `name := value`.
+    Bind(Box<Expr>, Box<Expr>),
+    /// The arguments, which are names, and the result.
+    Lambda(Vec<Expr>, Box<Expr>),
     Unary(UnaryOp, Box<Expr>),
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
     Compare(Box<Expr>, Vec<(CompareOp, Expr)>),
@@ -126,6 +138,16 @@ pub enum ExprKind {
     Call(Box<Call>),
     Method(Box<Expr>, Box<Call>),
     Attribute(Box<Expr>, Name),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Brackets {
+    /// Or braces.
+    Square,
+    /// Or none.
+    Round,
+    /// `key: value`.
+    Pair,
 }
 
 /// A part of an f-string.
@@ -158,35 +180,67 @@ pub struct Call {
     pub name: Name,
     pub args: Vec<Expr>,
     pub keywords: Vec<(Name, Expr)>,
-    /// The one argument has a `*` before it.
-    pub is_spread: bool,
+    /// If the function that `map`, `filter` or `key=` takes is given by name, a lambda that calls it.
+    pub named_function: Option<Expr>,
+}
+
+impl Call {
+    /// The list, if the only argument is `*list`.
+    pub fn spread(&self) -> Option<&Expr> {
+        if let [Expr { kind: ExprKind::Starred(list), .. }] = &self.args[..] {
+            Some(list)
+        } else {
+            None
+        }
+    }
+}
+
+impl Expr {
+    pub fn name(&self) -> Option<&str> {
+        if let ExprKind::Name(name) = &self.kind { Some(name) } else { None }
+    }
+
+    pub fn is_starred(&self) -> bool {
+        matches!(self.kind, ExprKind::Starred(_))
+    }
 }
 
 impl ExprKind {
-    /// The height of a tree with this root. Each clause of a comprehension nests in the last.
-    pub fn depth(&self) -> usize {
-        fn tallest<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> usize {
-            1 + exprs.into_iter().map(|expr| expr.depth).max().unwrap_or(0)
+    /// The expressions directly inside it.
+    pub fn children(&self) -> Vec<&Expr> {
+        fn of_call(call: &Call) -> impl Iterator<Item = &Expr> {
+            call.args.iter().chain(call.keywords.iter().map(|(_, value)| value))
         }
-        let of_call =
-            |call: &Call| tallest(call.args.iter().chain(call.keywords.iter().map(|(_, e)| e)));
         match self {
-            Self::Literal(_) | Self::Name(_) => 0,
-            Self::Format(pieces) => tallest(pieces.iter().map(|piece| &piece.value)),
-            Self::List(items) | Self::And(items) | Self::Or(items) => tallest(items),
-            Self::Unary(_, inner) | Self::Attribute(inner, _) => 1 + inner.depth,
-            Self::Binary(_, a, b) | Self::Through(a, b) | Self::Index(a, b) => {
-                1 + a.depth.max(b.depth)
-            }
-            Self::Compare(first, links) => tallest(links.iter().map(|(_, e)| e).chain([&**first])),
-            Self::Choose(parts) => tallest(&**parts),
-            Self::Slice(of, bounds) => tallest(bounds.iter().flatten().chain([&**of])),
-            Self::Call(call) => of_call(call),
-            Self::Method(receiver, call) => of_call(call).max(1 + receiver.depth),
+            Self::Literal(_) | Self::Name(_) => Vec::new(),
+            Self::Format(pieces) => pieces.iter().map(|piece| &piece.value).collect(),
+            Self::List(items, _) | Self::And(items) | Self::Or(items) => items.iter().collect(),
+            Self::Unary(_, inner)
+            | Self::Attribute(inner, _)
+            | Self::Set(inner)
+            | Self::Dict(inner)
+            | Self::Starred(inner)
+            | Self::Bind(_, inner)
+            | Self::Lambda(_, inner) => vec![inner],
+            Self::Binary(_, a, b) | Self::Through(a, b) | Self::Index(a, b) => vec![a, b],
+            Self::Compare(first, links) => links.iter().map(|(_, e)| e).chain([&**first]).collect(),
+            Self::Choose(parts) => parts.iter().collect(),
+            Self::Slice(of, bounds) => bounds.iter().flatten().chain([&**of]).collect(),
+            Self::Call(call) => of_call(call).collect(),
+            Self::Method(receiver, call) => of_call(call).chain([&**receiver]).collect(),
             Self::Comprehension(inner) => {
                 let parts = inner.clauses.iter().map(|(Clause::For(_, e) | Clause::If(e))| e);
-                inner.clauses.len() + tallest(parts.chain([&inner.item]))
+                parts.chain([&inner.item]).collect()
             }
+        }
+    }
+
+    /// The height of a tree with this root. Each clause of a comprehension nests in the last.
+    pub fn depth(&self) -> usize {
+        let clauses = if let Self::Comprehension(inner) = self { inner.clauses.len() } else { 0 };
+        match self {
+            Self::Literal(_) | Self::Name(_) => 0,
+            _ => 1 + clauses + self.children().iter().map(|it| it.depth).max().unwrap_or(0),
         }
     }
 }
@@ -200,7 +254,10 @@ pub fn walk<'a>(stmts: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
                 arms.iter().for_each(|(_, body)| walk(body, visit));
                 walk(otherwise, visit);
             }
-            StmtKind::For(_, _, body) | StmtKind::While(_, body) => walk(body, visit),
+            StmtKind::For(_, _, body, otherwise) | StmtKind::While(_, body, otherwise) => {
+                walk(body, visit);
+                walk(otherwise, visit);
+            }
             _ => {}
         }
     }

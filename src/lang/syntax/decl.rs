@@ -166,15 +166,14 @@ impl Parser<'_> {
         Ok(DeclKind::StartPlayer(self.expr()?, self.message()?))
     }
 
-    fn arguments(&mut self) -> Result<Vec<Name>> {
+    fn arguments(&mut self) -> Result<Vec<(Name, Option<Expr>)>> {
         self.expect("(")?;
         self.separated(")", |parser| {
             let name = parser.name("an argument's name")?;
-            match parser.peek() {
-                "=" => Err(parser.error(parser.span(), "an argument cannot have a default")),
-                ":" => Err(parser.error(parser.span(), "types are inferred, not written")),
-                _ => Ok(name),
+            if parser.peek() == ":" {
+                return Err(parser.error(parser.span(), "types are inferred, not written"));
             }
+            Ok((name, parser.eat("=").then(|| parser.expr()).transpose()?))
         })
     }
 
@@ -197,7 +196,7 @@ impl Parser<'_> {
     fn move_rule(&mut self) -> Result<Move> {
         let name = self.name("the move's name")?;
         let args = match self.eat("(") {
-            true => self.separated(")", |parser| parser.binding("in"))?,
+            true => self.separated(")", Self::move_argument)?,
             false => Vec::new(),
         };
         if args.len() > DEEPEST {
@@ -205,6 +204,16 @@ impl Parser<'_> {
         }
         let guard = self.eat("if").then(|| self.expr()).transpose()?;
         Ok(Move { name, args, guard, body: self.block()? })
+    }
+
+    fn move_argument(&mut self) -> Result<(Expr, Expr)> {
+        if self.peek() == "(" {
+            let names = self.nested(Self::bracketed)?;
+            self.expect("in")?;
+            return Ok((names, self.expr()?));
+        }
+        let (Name { text, span }, range) = self.binding("in")?;
+        Ok((self.node(ExprKind::Name(text), span)?, range))
     }
 
     fn end_rule(&mut self, word: &str) -> Result<DeclKind> {

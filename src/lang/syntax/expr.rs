@@ -1,6 +1,6 @@
 //! Expressions, with Python's precedence and `..` between `|` and the comparisons.
 
-use super::ast::{Call, Clause, Comprehension, Expr, ExprKind};
+use super::ast::{Brackets, Call, Expr, ExprKind, Name};
 use super::lexer::Kind;
 use super::parser::Parser;
 use crate::game::Result;
@@ -41,22 +41,47 @@ impl Parser<'_> {
 
     fn bare_list(&mut self, item: fn(&mut Self) -> Result<Expr>) -> Result<Expr> {
         let start = self.span();
-        let first = item(self)?;
+        let first = self.starrable(item)?;
         if self.peek() != "," {
             return Ok(first);
         }
         let mut items = vec![first];
         while self.eat(",")
             && !self.ends_statement(self.at)
-            && !matches!(self.peek(), "=" | ":" | "in")
+            && !matches!(self.peek(), "=" | ":" | "in" | "]")
         {
-            items.push(item(self)?);
+            items.push(self.starrable(item)?);
         }
-        self.node(ExprKind::List(items), self.since(start))
+        self.node(ExprKind::List(items, Brackets::Round), self.since(start))
+    }
+
+    /// An item, perhaps after a `*`.
+    pub fn starrable(&mut self, item: fn(&mut Self) -> Result<Expr>) -> Result<Expr> {
+        let start = self.span();
+        if !self.eat("*") {
+            return item(self);
+        }
+        let list = item(self)?;
+        self.node(ExprKind::Starred(list.into()), self.since(start))
+    }
+
+    pub fn variable(&mut self, what: &str) -> Result<Expr> {
+        let Name { text, span } = self.name(what)?;
+        self.node(ExprKind::Name(text), span)
     }
 
     pub fn expr(&mut self) -> Result<Expr> {
         let start = self.span();
+        if self.eat("lambda") {
+            let args = self.separated(":", |parser| parser.variable("an argument's name"))?;
+            let result = self.nested(Self::expr)?;
+            return self.node(ExprKind::Lambda(args, result.into()), self.since(start));
+        } else if self.kind() == Kind::Word && self.text_at(self.at + 1) == ":=" {
+            let name = self.variable("a name")?;
+            self.advance();
+            let value = self.nested(Self::expr)?;
+            return self.node(ExprKind::Bind(name.into(), value.into()), self.since(start));
+        }
         let yes = self.disjunction()?;
         if self.reserved_if == Some(self.at) || !self.eat("if") {
             return Ok(yes);
@@ -67,7 +92,7 @@ impl Parser<'_> {
         self.node(ExprKind::Choose(Box::new([condition, yes, no])), self.since(start))
     }
 
-    fn disjunction(&mut self) -> Result<Expr> {
+    pub fn disjunction(&mut self) -> Result<Expr> {
         self.joined("or", ExprKind::Or, |parser| {
             parser.joined("and", ExprKind::And, Self::negation)
         })
@@ -99,7 +124,7 @@ impl Parser<'_> {
         }
         let first = self.range()?;
         let mut links = Vec::new();
-        while let Some(op) = self.comparison_op() {
+        while let Some(op) = self.comparison_op()? {
             links.push((op, self.range()?));
         }
         if links.is_empty() {
@@ -108,7 +133,17 @@ impl Parser<'_> {
         self.node(ExprKind::Compare(first.into(), links), self.since(start))
     }
 
-    fn comparison_op(&mut self) -> Option<CompareOp> {
+    fn comparison_op(&mut self) -> Result<Option<CompareOp>> {
+        if self.peek() == "is" {
+            let span = self.advance();
+            let op = if self.eat("not") { CompareOp::Ne } else { CompareOp::Eq };
+            if !matches!(self.peek(), "None" | "True" | "False") {
+                return Err(self
+                    .error(span, "`is` is for `None`")
+                    .help("compare with `==` or `!=`"));
+            }
+            return Ok(Some(op));
+        }
         let op = match self.peek() {
             "==" => CompareOp::Eq,
             "!=" => CompareOp::Ne,
@@ -118,10 +153,10 @@ impl Parser<'_> {
             ">=" => CompareOp::Ge,
             "in" => CompareOp::In,
             "not" if self.text_at(self.at + 1) == "in" => CompareOp::NotIn,
-            _ => return None,
+            _ => return Ok(None),
         };
         self.at += 1 + usize::from(op == CompareOp::NotIn);
-        Some(op)
+        Ok(Some(op))
     }
 
     pub fn range(&mut self) -> Result<Expr> {
@@ -226,10 +261,7 @@ impl Parser<'_> {
     fn subscript(&mut self, of: Expr) -> Result<ExprKind> {
         let mut bounds = [None, None, None];
         if self.peek() != ":" {
-            let index = self.expr()?;
-            if self.peek() == "," {
-                return Err(self.unexpected("`]`").help("index one list at a time: `grid[r][c]`"));
-            }
+            let index = self.expr_list()?;
             if self.peek() != ":" {
                 self.expect("]")?;
                 return Ok(ExprKind::Index(of.into(), index.into()));
@@ -246,9 +278,8 @@ impl Parser<'_> {
     }
 
     /// The arguments after an opening parenthesis.
-    fn call(&mut self, name: super::ast::Name) -> Result<Box<Call>> {
+    fn call(&mut self, name: Name) -> Result<Box<Call>> {
         let (mut args, mut keywords) = (Vec::new(), Vec::new());
-        let is_spread = matches!(&*name.text, "zip" | "product" | "print") && self.eat("*");
         self.separated(")", |parser| {
             let start = parser.span();
             if parser.kind() == Kind::Word && parser.text_at(parser.at + 1) == "=" {
@@ -257,7 +288,7 @@ impl Parser<'_> {
                 keywords.push((keyword, parser.expr()?));
                 return Ok(());
             }
-            let mut arg = parser.expr()?;
+            let mut arg = parser.starrable(Self::expr)?;
             if parser.peek() == "for" {
                 let generator = parser.comprehension(arg, true)?;
                 arg = parser.node(generator, parser.since(start))?;
@@ -268,10 +299,12 @@ impl Parser<'_> {
             args.push(arg);
             Ok(())
         })?;
-        if is_spread && args.len() != 1 {
-            return Err(self.error(name.span, "a `*` list must be the only argument"));
-        }
-        Ok(Box::new(Call { name, args, keywords, is_spread }))
+        let function = match &*name.text {
+            "map" | "filter" => args.first().map(|function| (function, args.len() - 1)),
+            _ => keywords.iter().find(|(it, _)| it.text == "key").map(|(_, key)| (key, 1)),
+        };
+        let named_function = function.and_then(|(function, arity)| lambda_calling(function, arity));
+        Ok(Box::new(Call { name, args, keywords, named_function }))
     }
 
     fn atom(&mut self) -> Result<Expr> {
@@ -280,6 +313,7 @@ impl Parser<'_> {
             (Kind::Number, _) => return self.number(),
             (Kind::Text, _) => return self.quoted(),
             (_, "(" | "[") => return self.nested(Self::bracketed),
+            (_, "{") => return self.nested(Self::braced),
             (_, truth @ ("True" | "False")) => {
                 self.advance();
                 ExprKind::Literal(Value::Int((truth == "True").into()))
@@ -294,45 +328,25 @@ impl Parser<'_> {
         };
         self.node(kind, self.since(start))
     }
+}
 
-    fn bracketed(&mut self) -> Result<Expr> {
-        let close = if self.peek() == "(" { ")" } else { "]" };
-        let start = self.advance();
-        if self.eat(close) {
-            return self.node(ExprKind::List(Vec::new()), self.since(start));
+/// `lambda x: f(x)` for `f`, and `lambda x: d.get(x)` for `d.get`.
+fn lambda_calling(function: &Expr, arity: usize) -> Option<Expr> {
+    let span = function.span;
+    let node = |kind: ExprKind| Expr { depth: kind.depth(), kind, span };
+    // No file can spell these names.
+    let args = || (0..arity).map(|index| node(ExprKind::Name(index.to_string()))).collect();
+    let call = |name: &str| {
+        let name = Name { text: name.into(), span };
+        Box::new(Call { name, args: args(), keywords: Vec::new(), named_function: None })
+    };
+    let result = match &function.kind {
+        ExprKind::Attribute(of, method) => {
+            ExprKind::Method(node(ExprKind::Name(of.name()?.into())).into(), call(&method.text))
         }
-        let first = self.expr()?;
-        let kind = if self.peek() == "for" {
-            let comprehension = self.comprehension(first, close == ")")?;
-            self.expect(close)?;
-            comprehension
-        } else if close == ")" && self.eat(close) {
-            return Ok(first);
-        } else if self.eat(",") || self.peek() == close {
-            let mut items = self.separated(close, Self::expr)?;
-            items.insert(0, first);
-            ExprKind::List(items)
-        } else {
-            return Err(self.unexpected(&format!("`,` or `{close}`")));
-        };
-        self.node(kind, self.since(start))
-    }
-
-    fn comprehension(&mut self, item: Expr, is_generator: bool) -> Result<ExprKind> {
-        let mut clauses = Vec::new();
-        loop {
-            if self.eat("for") {
-                let target = self.loop_target()?;
-                self.expect("in")?;
-                clauses.push(Clause::For(target, self.disjunction()?));
-            } else if self.eat("if") {
-                clauses.push(Clause::If(self.disjunction()?));
-            } else {
-                let comprehension = Comprehension { item, clauses, is_generator };
-                return Ok(ExprKind::Comprehension(comprehension.into()));
-            }
-        }
-    }
+        _ => ExprKind::Call(call(function.name()?)),
+    };
+    Some(node(ExprKind::Lambda(args(), node(result).into())))
 }
 
 /// An operand, the operator before it, and its span with any parentheses.

@@ -43,10 +43,6 @@ pub fn stray_character(c: char) -> Advice {
         '/' => ("`/` would give a fraction", "use `//`, which rounds down"),
         '!' => ("`!` is not an operator", "write `not`"),
         '?' => ("`?` is not an operator", "write `a if condition else b`"),
-        '{' | '}' => (
-            "there are no dicts, sets or braces",
-            "use a list (`unique(xs)` drops repeats); a block is a colon and indented lines",
-        ),
         '\\' => ("a backslash must be last on its line", "lines also continue inside brackets"),
         _ => {
             let shown = if c.is_control() { c.escape_default().to_string() } else { c.into() };
@@ -65,9 +61,9 @@ pub fn unexpected(token: &str) -> Option<&'static str> {
     Some(match token {
         "=" => "to compare, write `==`",
         "//" => "a comment starts with `#`",
-        "*" | "**" => "`*xs` goes only in `zip(*rows)`, `product(*rows)` and `print(*xs)`",
-        "is" => "compare with `==` or `!=`",
-        "lambda" => "there are no lambdas; write a comprehension, or a `def` at the top level",
+        "**" => "`**` is only a power; give arguments one by one",
+        ":=" => "only a plain name can stand before `:=`",
+        "{" => "a block is a colon and indented lines",
         "then" | "do" => "a block is a colon and indented lines",
         "mod" => "the remainder is `%`",
         "div" => "whole division is `//`",
@@ -84,7 +80,6 @@ pub fn foreign_statement(word: &str) -> Option<&'static str> {
             "the built-ins need no import; `include \"name\"` takes in another game"
         }
         "global" | "nonlocal" => "a function cannot change anything outside it; return the value",
-        "del" => "use `xs.pop(i)`, or assign `[]` to a slice",
         "raise" | "throw" => "use `assert condition, \"message\"`",
         "yield" => "collect the items in a list and return it",
         "class" | "struct" => {
@@ -104,23 +99,22 @@ pub fn foreign_statement(word: &str) -> Option<&'static str> {
 /// What to write for a function of Python's that is missing.
 pub fn missing_function(name: &str) -> Option<&'static str> {
     Some(match name {
-        "set" | "frozenset" => "`unique(xs)` sorts a list and drops repeats",
-        "dict" | "defaultdict" | "Counter" => "there are no dicts; index a list, or use `@cache`",
-        "tuple" => "a tuple is a list; write `list(xs)`",
-        "map" | "filter" => "write a comprehension, such as `[f(x) for x in xs if x > 0]`",
+        "defaultdict" => "use a dict, with `d.get(k, 0)` or `d.setdefault(k, [])`",
+        "Counter" => "write `{x: xs.count(x) for x in set(xs)}`",
+        "reduce" | "accumulate" => "write a loop; `sum` and `xor` are built in",
+        "heappush" | "heappop" | "heapify" => "use a set, whose `pop` takes its least item",
+        "isinstance" | "type" => "a value's type is fixed when the rules are checked",
+        "hex" => "write f\"0x{n:x}\"",
+        "format" | "repr" => "build text with f\"…{x}…\"",
         "sqrt" => "`isqrt(n)` is the square root, rounded down",
         "float" => "there are only integers; for infinity, write `INFINITE`",
-        "next" => "take the first of a list, as in `[x for x in xs if x > 0][0]`",
         "bisect" | "bisect_left" | "bisect_right" => {
             "count, as in `sum(x < v for x in xs)`, or search in a `def`"
         }
         "deque" => "use a list, and an index for the front",
         "round" | "floor" | "ceil" => "there are only integers; `//` rounds down",
         "log" | "log2" => "`bit_length(n) - 1` is the binary logarithm, rounded down",
-        "input" | "scanf" => "a judge reads with `read()` and `word()`",
-        "bin" => {
-            "`popcount(n)` counts the one bits, `n >> i & 1` is bit `i`, and f\"{n:b}\" shows them"
-        }
+        "scanf" => "a judge reads with `read()`, `word()` and `input()`",
         "copy" | "deepcopy" => "assigning a list already copies it",
         _ => return None,
     })

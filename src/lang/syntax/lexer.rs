@@ -217,15 +217,18 @@ impl<'a> Lexer<'a> {
         let len = match self.rest().as_bytes() {
             [a @ (b'*' | b'/' | b'<' | b'>'), b, b'=', ..] if a == b => 3,
             [a @ (b'*' | b'/' | b'<' | b'>' | b'.'), b, ..] if a == b => 2,
-            [a, b'=', ..] if b"+-*%&|^<>=!".contains(a) => 2,
-            [a, ..] if b"+-*%&|^~<>=()[],:;.@".contains(a) => 1,
+            [a, b'=', ..] if b"+-*%&|^<>=!:".contains(a) => 2,
+            [a, ..] if b"+-*%&|^~<>=()[]{},:;.@".contains(a) => 1,
             _ => return self.refuse(habits::stray_character(c)),
         };
         match c {
-            '(' | '[' => self.brackets.push(self.at),
-            ')' | ']' => {
+            '(' | '[' | '{' => self.brackets.push(self.at),
+            ')' | ']' | '}' => {
                 let open = self.brackets.pop().map(|at| (at, &self.text[at..=at]));
-                let is_matched = matches!((open, c), (Some((_, "(")), ')') | (Some((_, "[")), ']'));
+                let is_matched = matches!(
+                    (open, c),
+                    (Some((_, "(")), ')') | (Some((_, "[")), ']') | (Some((_, "{")), '}')
+                );
                 if !is_matched && self.mistakes.is_empty() {
                     let message = match open {
                         None => format!("this `{c}` closes nothing"),
@@ -269,13 +272,13 @@ pub fn hole(text: &str) -> Option<(usize, usize)> {
     loop {
         match text.as_bytes().get(at)? {
             b'"' | b'\'' => at += quoted_len(&text[at..], false)? - 1,
-            b'(' | b'[' => depth += 1,
-            b')' | b']' => depth = depth.saturating_sub(1),
+            b'(' | b'[' | b'{' => depth += 1,
+            b'}' if depth == 0 => return Some((at, at)),
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
             b':' if depth == 0 => {
                 let close = at + text[at..].find(['}', '\n'])?;
                 return text[close..].starts_with('}').then_some((at, close));
             }
-            b'}' => return Some((at, at)),
             b'\n' => return None,
             _ => {}
         }

@@ -64,7 +64,7 @@ impl Parser<'_> {
         };
         let (mut pieces, mut text, mut at) = (Vec::new(), String::new(), prefix + quote);
         let plain =
-            |text: String| Expr { kind: ExprKind::Literal(Value::text(text)), span, depth: 0 };
+            |text: String| Expr { kind: ExprKind::Literal(Value::text(&text)), span, depth: 0 };
         while let Some(c) = token[at..end].chars().next() {
             at += c.len_utf8();
             let rest = &token[at..end];

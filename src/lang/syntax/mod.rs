@@ -2,6 +2,7 @@
 
 pub(super) mod ast;
 mod decl;
+mod displays;
 mod expr;
 pub(super) mod habits;
 mod lexer;

@@ -156,8 +156,8 @@ impl<'a> Parser<'a> {
         let mut depth = 0usize;
         loop {
             match self.text_at(index) {
-                "(" | "[" => depth += 1,
-                ")" | "]" => depth = depth.saturating_sub(1),
+                "(" | "[" | "{" => depth += 1,
+                ")" | "]" | "}" => depth = depth.saturating_sub(1),
                 _ => {}
             }
             index += 1;
@@ -186,9 +186,6 @@ impl<'a> Parser<'a> {
             ([Some("+"), Some("+")], _) => error.help("to add one, write `+= 1`"),
             ([Some("-"), Some("-")], _) => error.help("to subtract one, write `-= 1`"),
             (_, Some(help)) => error.help(help),
-            _ if self.peek() == ":" && self.text_at(self.at + 1) == "=" => {
-                error.help("there is no `:=`; assign the name on a line of its own")
-            }
             _ if expected.ends_with("name") && is_reserved(self.peek()) => {
                 error.help("it is a keyword; choose another name")
             }

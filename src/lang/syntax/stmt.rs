@@ -5,7 +5,7 @@ use super::expr::binary_op;
 use super::habits;
 use super::lexer::Kind;
 use super::parser::{Parser, is_reserved};
-use crate::game::Result;
+use crate::game::{Goal, Relation, Result};
 use crate::lang::ir::{BinaryOp, ClaimKind};
 use crate::text::offer;
 
@@ -53,13 +53,13 @@ impl Parser<'_> {
         } else if self.eat("while") {
             let condition = self.expr()?;
             let span = self.since(start);
-            (StmtKind::While(condition, self.block()?), span)
+            (StmtKind::While(condition, self.block()?, self.otherwise()?), span)
         } else if self.eat("for") {
             let target = self.loop_target()?;
             self.expect("in")?;
             let items = self.expr_list()?;
             let span = self.since(start);
-            (StmtKind::For(target, items, self.block()?), span)
+            (StmtKind::For(target, items, self.block()?, self.otherwise()?), span)
         } else {
             return self.simple_line(out);
         };
@@ -72,13 +72,18 @@ impl Parser<'_> {
         while self.eat("elif") {
             arms.push((self.expr()?, self.block()?));
         }
+        Ok(StmtKind::If(arms, self.otherwise()?))
+    }
+
+    /// The body of an `else`, if one follows.
+    fn otherwise(&mut self) -> Result<Vec<Stmt>> {
         if !self.eat("else") {
-            return Ok(StmtKind::If(arms, Vec::new()));
+            return Ok(Vec::new());
         }
         if self.peek() == "if" {
             return Err(self.unexpected("`:`").help("`else if` is written `elif`"));
         }
-        Ok(StmtKind::If(arms, self.block()?))
+        self.block()
     }
 
     fn simple_line(&mut self, out: &mut Vec<Stmt>) -> Result<()> {
@@ -123,6 +128,7 @@ impl Parser<'_> {
             "return" if self.ends_statement(self.at) => StmtKind::Return(None),
             "return" => StmtKind::Return(Some(self.expr_list()?)),
             "assert" => StmtKind::Assert(self.expr()?, self.message()?),
+            "del" => StmtKind::Delete(self.expr()?),
             "gain" => StmtKind::Gain(self.expr()?),
             "cost" => StmtKind::Cost(self.expr()?),
             "prefer" => StmtKind::Prefer(self.expr()?),
@@ -136,7 +142,7 @@ impl Parser<'_> {
             "else" | "elif" => {
                 return Err(self
                     .error(span, format!("this `{word}` follows no `if`"))
-                    .help("it must line up with its `if`; a loop has no `else`"));
+                    .help("it must line up with its `if`"));
             }
             _ => return Err(self.error(span, format!("`{word}` must start a line of its own"))),
         })
@@ -152,7 +158,7 @@ impl Parser<'_> {
             "def" | "if" | "elif" | "else" | "for" | "while" => true,
             "skip" | "again" => self.ends_statement(next) || self.text_at(next) == "if",
             "part" => precedes_name || self.ends_statement(next),
-            "check" | "claim" => precedes_name,
+            "check" | "claim" | "del" => precedes_name,
             "gain" | "cost" | "prefer" => {
                 while self.text_at(next) == "[" {
                     next = self.skip_group(next);
@@ -189,9 +195,9 @@ impl Parser<'_> {
     /// `name = value` or `name in values`.
     pub fn binding(&mut self, link: &str) -> Result<(Name, Expr)> {
         if link == "in" && (self.peek() == "(" || self.text_at(self.at + 1) == ",") {
-            return Err(self.error(self.span(), "each name needs values of its own").help(
-                "write `x in xs, y in ys`; or take pairs with `p in pairs`, and then `x, y = p`",
-            ));
+            return Err(self
+                .error(self.span(), "each name needs values of its own")
+                .help("write `x in xs, y in ys`; a move takes pairs with `(x, y) in pairs`"));
         }
         let name = self.name("a name")?;
         if !self.eat(link) {
@@ -217,6 +223,19 @@ impl Parser<'_> {
             let error = self.error(name.span, format!("`{}` cannot be claimed", name.text));
             return Err(offer(error, &name.text, "claims", &CLAIMS.map(|(word, _)| word)));
         };
+        let goal = match kind {
+            ClaimKind::Grundy => Some(Goal::Grundy),
+            ClaimKind::Score => Some(Goal::Score),
+            ClaimKind::Cost => Some(Goal::Cost),
+            ClaimKind::Distance => Some(Goal::Distance),
+            ClaimKind::Outcome => Some(Goal::Outcome),
+            _ => None,
+        };
+        let relation = Relation::ALL.into_iter().find(|relation| relation.symbol() == self.peek());
+        if let Some((goal, relation)) = goal.zip(relation) {
+            self.advance();
+            return Ok(StmtKind::Claim(ClaimKind::Bound(goal, relation), self.expr()?));
+        }
         self.expect("=")?;
         Ok(StmtKind::Claim(kind, self.expr()?))
     }

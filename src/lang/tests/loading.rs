@@ -82,7 +82,7 @@ fn settings_are_found_by_name_and_typed_by_use() {
 
 #[test]
 fn formulas_read_their_names() {
-    let names = [("x".into(), Type::Int), ("y".into(), Type::Int)];
+    let names = [("x".into(), Sort::Int), ("y".into(), Sort::Int)];
     let formula = Formula::parse("total", "sum(i for i in 1..y)", &names).unwrap();
     assert_eq!((formula.reads(0), formula.reads(1)), (false, true));
     let mut evaluator = formula.evaluator(&BUDGET);
@@ -108,7 +108,6 @@ fn formulas_take_what_people_type() {
         ("1e-3", "whole"),
         ("1//0", "zero"),
         ("", "expected"),
-        ("'a'", "text"),
         ("1 2", "found `2`"),
     ] {
         let error = value(text).unwrap_err();

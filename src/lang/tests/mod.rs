@@ -1,6 +1,7 @@
 //! Tests of the language as a whole, and what they share.
 
 mod corpus;
+pub(crate) mod generated;
 mod judges;
 mod limits;
 mod loading;
@@ -79,14 +80,14 @@ impl Oracle for Echo {
     fn attribute(
         &mut self,
         settings: &[(Setting, Value)],
-        sum: bool,
+        summed: usize,
         attribute: Attribute,
     ) -> Result<Value> {
         let shown: Vec<_> =
             settings.iter().map(|(name, v)| format!("{name:?}={}", v.brief())).collect();
         self.0.push(format!(
             "{attribute:?} of {}{}",
-            if sum { "sum " } else { "" },
+            if summed > 0 { "sum " } else { "" },
             shown.join(" ")
         ));
         let first = settings.first().map(|(_, value)| value.clone());

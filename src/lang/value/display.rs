@@ -1,8 +1,9 @@
 //! Values as Python prints them.
 
+use std::borrow::Borrow;
 use std::fmt::{self, Write};
 
-use super::{Items, Value};
+use super::{Items, Seen, Value};
 
 /// A longer range is written as one, not item by item.
 const LONGEST_SPELLED_RANGE: i128 = 1 << 20;
@@ -28,19 +29,61 @@ impl Value {
     }
 
     fn write_quoted(&self, out: &mut impl Write) -> fmt::Result {
-        let buffer = &mut [0; 4];
-        let Some(text) = self.as_str(buffer) else { return write!(out, "{self}") };
-        let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
-        out.write_char(quote)?;
-        for c in text.chars() {
-            match c {
-                '\n' | '\t' | '\r' | '\\' => write!(out, "{}", c.escape_default())?,
-                _ if c == quote => write!(out, "\\{c}")?,
-                _ => out.write_char(c)?,
+        match self {
+            Self::Shown(shown) => shown.seen().write_quoted(out),
+            _ => write!(out, "{self}"),
+        }
+    }
+}
+
+impl Seen {
+    fn write_quoted(&self, out: &mut impl Write) -> fmt::Result {
+        match self {
+            Self::Text(text) => write_text(text, out),
+            Self::None => out.write_str("None"),
+            Self::Just(value) => value.write_quoted(out),
+            Self::List(items) => write_items(['[', ']'], items, out),
+            Self::Tuple(items) => write_items(['(', ')'], items, out),
+            Self::Set(items) if items.is_empty() => out.write_str("set()"),
+            Self::Set(items) => write_items(['{', '}'], items, out),
+            Self::Dict(pairs) => {
+                out.write_char('{')?;
+                for (index, (key, value)) in pairs.iter().enumerate() {
+                    out.write_str(if index == 0 { "" } else { ", " })?;
+                    key.write_quoted(out)?;
+                    out.write_str(": ")?;
+                    value.write_quoted(out)?;
+                }
+                out.write_char('}')
             }
         }
-        out.write_char(quote)
     }
+}
+
+fn write_items(
+    [open, close]: [char; 2],
+    items: impl IntoIterator<Item: Borrow<Value>>,
+    out: &mut impl Write,
+) -> fmt::Result {
+    out.write_char(open)?;
+    for (index, item) in items.into_iter().enumerate() {
+        out.write_str(if index == 0 { "" } else { ", " })?;
+        item.borrow().write_quoted(out)?;
+    }
+    out.write_char(close)
+}
+
+fn write_text(text: &str, out: &mut impl Write) -> fmt::Result {
+    let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
+    out.write_char(quote)?;
+    for c in text.chars() {
+        match c {
+            '\n' | '\t' | '\r' | '\\' => write!(out, "{}", c.escape_default())?,
+            _ if c == quote => write!(out, "\\{c}")?,
+            _ => out.write_char(c)?,
+        }
+    }
+    out.write_char(quote)
 }
 
 impl fmt::Display for Value {
@@ -48,8 +91,11 @@ impl fmt::Display for Value {
         match self {
             Self::Int(n) => n.fmt(f),
             Self::Big(n) => n.fmt(f),
-            Self::Char(only) => only.get().fmt(f),
-            Self::Text(text) => text.as_str().fmt(f),
+            Self::Shown(shown) => match shown.seen() {
+                Seen::Text(text) => text.fmt(f),
+                Seen::Just(value) => value.fmt(f),
+                other => other.write_quoted(f),
+            },
             Self::Nothing => f.write_str("nothing"),
             Self::Answer(_) => f.write_str("solve(…)"),
             Self::List(list) => match list.items() {
@@ -64,14 +110,7 @@ impl fmt::Display for Value {
                         )
                     }
                 },
-                _ => {
-                    f.write_char('[')?;
-                    for (index, item) in list.iter().enumerate() {
-                        f.write_str(if index == 0 { "" } else { ", " })?;
-                        item.write_quoted(f)?;
-                    }
-                    f.write_char(']')
-                }
+                _ => write_items(['[', ']'], list.iter(), f),
             },
         }
     }

@@ -119,7 +119,6 @@ impl<'a> Meter<'a> {
                 // No more of a range than this is ever hashed or printed.
                 Items::Range(_) => self.charge(list.len().min(1 << 20)),
             },
-            Value::Text(text) => self.charge(text.chars()),
             Value::Big(n) => self.charge((n.bits() / 64) as usize),
             _ => Ok(()),
         }

@@ -1,10 +1,10 @@
-//! Run-time values. Lists and texts are shared until someone changes them.
+//! Run-time values. Lists are shared until someone changes them.
 
 mod display;
 mod list;
 mod meter;
 mod order;
-mod text;
+mod shown;
 
 use std::sync::Arc;
 
@@ -15,21 +15,19 @@ use super::ir::{Setting, Type};
 pub(crate) use list::List;
 pub(super) use list::{Items, Progression};
 pub(super) use meter::{Meter, Stopped, Tally};
-pub(crate) use text::{Char, Text};
+pub(crate) use shown::{Seen, Shown};
 
 /// Equality, order and hash go by content, whatever the representation.
 #[derive(Clone, Debug, Default)]
 pub(crate) enum Value {
     Int(i64),
-    /// A text of one character, which needs no allocation.
-    Char(Char),
     /// The result of a function that has none, and a variable not yet assigned.
     #[default]
     Nothing,
     /// Only for integers outside `i64`.
     Big(Arc<BigInt>),
     List(List),
-    Text(Arc<Text>),
+    Shown(Arc<Shown>),
     Answer(Arc<Query>),
 }
 
@@ -39,7 +37,8 @@ const _: () = assert!(size_of::<Value>() == 16);
 #[derive(Debug)]
 pub(crate) struct Query {
     pub settings: Vec<(Setting, Value)>,
-    pub sum: bool,
+    /// How many of the leading settings list a value for each component of a sum.
+    pub summed: usize,
 }
 
 impl Value {
@@ -74,8 +73,7 @@ impl Value {
             Self::Int(n) => *n != 0,
             Self::Nothing => false,
             Self::List(list) => !list.is_empty(),
-            Self::Text(text) => text.chars() > 0,
-            Self::Char(_) | Self::Big(_) | Self::Answer(_) => true,
+            Self::Shown(_) | Self::Big(_) | Self::Answer(_) => true,
         }
     }
 
@@ -89,13 +87,13 @@ impl Value {
         }
     }
 
-    /// Whether it is made of integers and lists as `ty` says.
+    /// Whether it is made of integers and lists as `ty` says. `Nothing` stands for any type.
     pub(super) fn has_type(&self, ty: &Type) -> bool {
         match (self, ty) {
-            (Self::Int(_) | Self::Big(_), Type::Int) => true,
+            (Self::Int(_) | Self::Big(_), Type::Int) | (_, Type::Nothing) => true,
             (Self::List(list), Type::List(item)) => match list.items() {
                 Items::Values(values) => values.iter().all(|value| value.has_type(item)),
-                _ => list.is_empty() || **item == Type::Int,
+                _ => list.is_empty() || matches!(**item, Type::Int | Type::Nothing),
             },
             _ => false,
         }

@@ -19,7 +19,6 @@ impl Value {
         let sign = |positive| if positive { Ordering::Greater } else { Ordering::Less };
         Ok(match (self, other) {
             (Self::Int(a), Self::Int(b)) => a.cmp(b),
-            (Self::Char(a), Self::Char(b)) => a.cmp(b),
             (Self::Big(a), Self::Big(b)) => {
                 charge((a.bits().min(b.bits()) / 64) as usize)?;
                 a.cmp(b)
@@ -29,13 +28,10 @@ impl Value {
             (Self::List(a), Self::List(b)) => a.compare(b, charge)?,
             // Answers have no content until they are asked; the checker refuses to compare them.
             (Self::Answer(a), Self::Answer(b)) => std::sync::Arc::as_ptr(a).cmp(&(&raw const **b)),
-            _ => match (self.as_str(&mut [0; 4]), other.as_str(&mut [0; 4])) {
-                (Some(a), Some(b)) => {
-                    charge(a.len().min(b.len()) / 8)?;
-                    a.cmp(b)
-                }
-                _ => self.rank().cmp(&other.rank()),
-            },
+            (Self::Shown(_), _) | (_, Self::Shown(_)) => {
+                self.held().compare(other.held(), charge)?
+            }
+            _ => self.rank().cmp(&other.rank()),
         })
     }
 
@@ -47,7 +43,6 @@ impl Value {
     ) -> Result<bool, E> {
         match (self, other) {
             (Self::Int(a), Self::Int(b)) => Ok(a == b),
-            (Self::Char(a), Self::Char(b)) => Ok(a == b),
             (Self::List(a), Self::List(b)) if a.len() != b.len() => Ok(false),
             _ => self.compare(other, charge).map(Ordering::is_eq),
         }
@@ -58,7 +53,7 @@ impl Value {
             Self::Nothing => 0,
             Self::Int(_) | Self::Big(_) => 1,
             Self::List(_) => 2,
-            Self::Char(_) | Self::Text(_) => 3,
+            Self::Shown(_) => 3,
             Self::Answer(_) => 4,
         }
     }
@@ -149,7 +144,7 @@ impl Hash for Value {
                     Items::Range(_) => list.iter().take(HASHED).for_each(|v| v.hash(state)),
                 }
             }
-            Self::Char(_) | Self::Text(_) => self.as_str(&mut [0; 4]).hash(state),
+            Self::Shown(shown) => shown.held.hash(state),
             Self::Answer(query) => std::sync::Arc::as_ptr(query).hash(state),
             Self::Nothing => {}
         }

@@ -5,6 +5,7 @@ use super::induction::Induction;
 use super::logic::Bit;
 use super::model::Model;
 use super::scope::{Outline, Scope};
+use super::symbol::beyond;
 use super::variables::Variables;
 use super::{Doubt, Refutation, Status};
 use crate::compile::Variant;
@@ -28,6 +29,9 @@ pub(super) fn argue(
     most_nodes: usize,
     budget: &Budget,
 ) -> Result<(Outline, Status)> {
+    if !variant.program().has_plain_fields() {
+        return Err(beyond("a field that is not integers or lists of them"));
+    }
     let modelled = |lowest: i64| -> Result<_> {
         let undeclared = (lowest.into(), i64::MAX.into());
         let vars = Variables::new(&variant.setup, shape, undeclared, most_nodes, budget)?;

@@ -42,6 +42,7 @@ impl<'m, 'a> Induction<'m, 'a> {
         let goal = if grundy.is_some() { Goal::Grundy } else { Goal::of(program.kind) };
         for (kind, span) in kinds {
             let why = match (kind, program.kind) {
+                (ClaimKind::Bound(..), _) => "a bound",
                 (ClaimKind::Distance, _) => "a claim about distance",
                 (ClaimKind::Grundy, _)
                     if program.has_player

@@ -69,7 +69,7 @@ impl Outline {
             .params
             .iter()
             .zip(&setup.params)
-            .map(|(it, value)| format!("{}={}", it.name, value.brief()));
+            .map(|(it, value)| format!("{}={}", it.name, it.sort.show(value).brief()));
         let functions = program.function_params.iter().map(|(name, text)| format!("{name}={text}"));
         let params = values.chain(functions).reduce(|all, param| all + " " + &param);
         bounds

@@ -90,6 +90,7 @@ impl Run<'_> {
                 let args = self.values(args)?;
                 self.builtin(*builtin, &args, expr.span)?
             }
+            ExprKind::Block(..) => return Err(beyond("this expression")),
             ExprKind::Mutate(..) | ExprKind::Solve { .. } | ExprKind::Attribute(..) => {
                 return Err(beyond("this call"));
             }
