@@ -232,7 +232,9 @@ impl<'a> Tracer<'a> {
     fn read(&self, variable: Variable) -> Trend {
         match variable {
             Variable::Field(index) => self.fields[index].clone(),
-            Variable::Local(index) => self.locals[index].clone().unwrap_or(Fixed),
+            Variable::Local(index) | Variable::Shared(index) => {
+                self.locals[index].clone().unwrap_or(Fixed)
+            }
         }
     }
 
@@ -244,7 +246,7 @@ impl<'a> Tracer<'a> {
             |old: Option<&Trend>| old.filter(|_| keeps_old).map_or(new.clone(), |old| old.or(&new));
         match variable {
             Variable::Field(index) => self.fields[index] = merged(Some(&self.fields[index])),
-            Variable::Local(index) => {
+            Variable::Local(index) | Variable::Shared(index) => {
                 self.locals[index] = Some(merged(self.locals[index].as_ref()))
             }
         }

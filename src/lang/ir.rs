@@ -281,6 +281,8 @@ pub(crate) enum Variable {
     /// Reading one that was never assigned is an error.
     Local(usize),
     Field(usize),
+    /// A judge's local, in a function that the judge defines. Only the interpreter meets it.
+    Shared(usize),
 }
 
 #[derive(Clone, Debug)]

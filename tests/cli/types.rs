@@ -128,3 +128,16 @@ fn a_file_keeps_names_that_are_now_built_in() {
     );
     folder.expect("solve my.game --after go", json!({"position": {"del": 1, "set": 0}}));
 }
+
+#[test]
+fn a_change_to_an_argument_that_nobody_sees_gets_a_warning() {
+    let folder = Folder::with_rules(
+        "def walk(u, depth):\n    depth[u] = u\n    return u and walk(u - 1, depth)\n\
+         def mark(u, seen):\n    seen.add(u)\n    if u - 1 not in seen: mark(u - 1, seen)\n\
+         def grown(xs):\n    xs.append(1)\n    return xs\n\
+         judge:\n    mark(2, {0})\n    print(walk(1, [0, 0]), grown([]))",
+    );
+    let warnings = folder.run_with_input("judge my.game", "").stderr;
+    assert!(warnings.contains("`depth` is a copy") && warnings.contains("`seen` is a copy"));
+    assert!(!warnings.contains("`xs`"), "{warnings}");
+}

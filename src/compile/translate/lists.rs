@@ -45,7 +45,7 @@ impl Translator<'_, '_> {
     /// Moves a list to the arena if reading it at an unknown index would need that.
     pub(super) fn prepare_for_indexing(&mut self, list: &mut Sym) -> Flow {
         if let Sym::Items(items) = list
-            && !are_choices(items)
+            && !are_choices(&self.code, items)
             && Packing::of(&self.shape(list)?).is_none()
         {
             *list = Sym::Heap(self.heap(list)?);
@@ -100,7 +100,7 @@ impl Translator<'_, '_> {
             return Ok(Some(self.unpack(word, 0, &item)));
         }
         let is_wide = shape.ints().is_some_and(|ints| !ints.within(Interval::WORD));
-        let is_short = matches!(list, Sym::Items(items) if are_choices(items));
+        let is_short = matches!(list, Sym::Items(items) if are_choices(&self.code, items));
         let Some(items) = self.items(list)?.filter(|_| is_short || is_wide) else {
             return Ok(None);
         };

@@ -230,7 +230,7 @@ impl Translator<'_, '_> {
 
     fn slot_of(&self, variable: Variable) -> usize {
         match variable {
-            Variable::Local(index) => self.frame.locals + 2 * index,
+            Variable::Local(index) | Variable::Shared(index) => self.frame.locals + 2 * index,
             Variable::Field(index) => self.frame.fields + index,
         }
     }

@@ -5,17 +5,22 @@ use std::rc::Rc;
 
 use super::Translator;
 use super::symbol::{HeapList, Packing, Sym};
-use crate::compile::machine::{Arith, Flow, Reg, Stop};
+use crate::compile::machine::{Arith, Flow, Function, Reg, Stop};
 use crate::compile::runtime::Call;
 use crate::compile::runtime::{Header, helpers};
 use crate::compile::shape::{Interval, Shape};
 use crate::lang::ir::{Expr, Mutation, Place, Target, Variable};
 
-/// Whether an unknown index into these is a chain of choices, and needs no memory. Characters
-/// would each be a list of their own there, so a longer chain pays.
-pub(super) fn are_choices(items: &[Sym]) -> bool {
-    let is_letter =
-        |item: &Sym| matches!(item, Sym::Items(codes) if matches!(codes[..], [Sym::Int(_)]));
+/// Whether an unknown index into these is a chain of choices, and needs no memory. For characters a
+/// longer chain pays, since they are too wide to pack and are often lists of their own.
+pub(super) fn are_choices(code: &Function, items: &[Sym]) -> bool {
+    let is_code =
+        |item: &Sym| item.int().is_ok_and(|it| code.range(it).within(Interval::new(0, 127)));
+    let is_letter = |item: &Sym| match item {
+        Sym::Items(codes) => codes.len() == 1 && is_code(&codes[0]),
+        Sym::Const(codes) => codes.len() == 1 && codes.as_ints().is_some(),
+        _ => is_code(item),
+    };
     items.len() <= 8 || items.len() <= 32 && items.iter().all(is_letter)
 }
 
@@ -147,7 +152,7 @@ impl Translator<'_, '_> {
                 let word = self.code.wrapping(Arith::Or, kept, placed);
                 return Ok(self.unpack(word, 0, &packing));
             }
-            if are_choices(&items) {
+            if are_choices(&self.code, &items) {
                 let choices = items.iter().enumerate().map(|(at, old)| {
                     let at = self.count(at);
                     let is_here = self.code.equal(index, at);

@@ -19,6 +19,9 @@ impl Translator<'_, '_> {
         span: Span,
     ) -> Flow<Option<Sym>> {
         Ok(Some(match (builtin, args) {
+            (Builtin::Chars, [Sym::Items(codes)]) => {
+                Sym::list(codes.iter().map(|code| Sym::list(vec![code.clone()])).collect())
+            }
             (Builtin::Chars, [text]) => {
                 self.reduce_list(Reduce::List, text, None, span, &|_, code| {
                     Ok(Sym::list(vec![code]))

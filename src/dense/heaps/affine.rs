@@ -230,14 +230,14 @@ impl Walker<'_> {
             Variable::Local(index) if matches!(self.locals[index], Symbol::Unset) => {
                 Err(Stop::Unfit)
             }
-            Variable::Local(index) => Ok(self.locals[index].clone()),
+            Variable::Local(index) | Variable::Shared(index) => Ok(self.locals[index].clone()),
         }
     }
 
     fn write(&mut self, variable: Variable, value: Symbol) -> Run<()> {
         match variable {
             Variable::Field(_) => self.heap = int(&value)?,
-            Variable::Local(index) => self.locals[index] = value,
+            Variable::Local(index) | Variable::Shared(index) => self.locals[index] = value,
         }
         Ok(())
     }

@@ -74,10 +74,10 @@ pub fn keyword<'a>(call: &'a Call, name: &str) -> Option<&'a ast::Expr> {
 
 impl<'a> Checker<'a> {
     pub(super) fn user_function(&self, name: &str) -> Option<usize> {
-        match self.visible(name)? {
+        self.closure(name).or_else(|| match self.visible(name)? {
             Meaning::Function(template) => Some(template),
             _ => None,
-        }
+        })
     }
 
     pub(super) fn call(&mut self, call: &'a Call, span: Span) -> Typed {

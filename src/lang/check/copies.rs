@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Checker;
+use super::scope::Context;
 use crate::lang::ir::Span;
 use crate::lang::syntax::ast::{self, ExprKind, StmtKind};
 
@@ -31,6 +32,7 @@ impl<'a> Checker<'a> {
     pub(super) fn note_read(&mut self, name: &'a str) {
         self.scope.retyping.note_read(name);
         self.scope.unread_changes.remove(name);
+        *self.scope.reads.entry(name).or_default() += 1;
     }
 
     /// `list` is a list that `pop` takes from.
@@ -40,17 +42,36 @@ impl<'a> Checker<'a> {
 
     /// `list` is a list that a statement changes in place.
     pub(super) fn note_change(&mut self, list: &'a ast::Expr) {
-        if let Some(name) = root_name(list)
-            && self.scope.names.contains_key(name)
-            && !name.starts_with('_')
-            && !self.scope.retyping.is_carried(name)
-        {
+        let is_own = |name: &&str| self.scope.names.contains_key(name) && !name.starts_with('_');
+        let Some(name) = root_name(list).filter(is_own) else { return };
+        let is_shared =
+            self.scope.context == Context::Judge && self.closures.shared.contains_key(name);
+        self.scope.changed.entry(name).or_insert(list.span);
+        if !self.scope.retyping.is_carried(name) && !is_shared {
             self.scope.unread_changes.insert(name, list.span);
+        }
+    }
+
+    /// For a function that seems to be called for what it does to an argument.
+    pub(super) fn warn_of_changed_arguments(&mut self, function: &ast::Function, has_result: bool) {
+        let has_effect = has_result || self.units[self.scope.unit].prints();
+        for (ast::Name { text: name, .. }, _) in &function.args {
+            let is_read = self.scope.reads.get(name.as_str()).is_some_and(|&reads| reads > 0);
+            if let Some(&span) =
+                self.scope.changed.get(name.as_str()).filter(|_| !(has_effect && is_read))
+            {
+                let message = format!(
+                    "`{name}` is a copy, so the caller will not see this change; return it, or in a \
+                     judge define the function there and use the judge's own variable"
+                );
+                self.warn(span, message);
+            }
         }
     }
 
     pub(super) fn warn_of_unread_changes(&mut self) {
         for (name, span) in std::mem::take(&mut self.scope.unread_changes) {
+            self.scope.changed.remove(name);
             let message = format!(
                 "`{name}` is changed and not read again; lists are copied when they are assigned \
                  or passed, so no other list changes"

@@ -51,6 +51,10 @@ impl Unit {
             uses: Vec::new(),
         }
     }
+
+    pub fn prints(&self) -> bool {
+        self.own.print.is_some()
+    }
 }
 
 impl Effects {

@@ -72,6 +72,11 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Typed {
         let mut first = Vec::new();
+        if self.scope.instance.is_some_and(|own| self.functions.instances[own].template == template)
+        {
+            let passed_on = call.args.iter().filter_map(ast::Expr::name);
+            passed_on.for_each(|name| *self.scope.reads.entry(name).or_default() -= 1);
+        }
         if let Some(args) =
             self.arguments(self.functions.templates[template].source, call, &mut first, span)
             && let (args, types) = args.into_iter().map(|arg| (arg.expr, arg.ty)).unzip()
@@ -250,6 +255,12 @@ impl<'a> Checker<'a> {
         let Template { source, order, .. } = self.functions.templates[template];
         let outer = std::mem::replace(&mut self.scope, Scope::new(Context::Function, order, unit));
         self.scope.instance = instance;
+        self.scope.is_closure = self.is_closure(template);
+        let is_from_judge = self.scope.is_closure && outer.context == Context::Judge;
+        let mut outer = Some(outer);
+        if is_from_judge {
+            self.closures.judge = outer.take();
+        }
         for ((arg, _), &ty) in source.args.iter().zip(args) {
             if self.scope.names.contains_key(arg.text.as_str()) {
                 self.refuse(arg.span, format!("two arguments are named `{}`", arg.text));
@@ -261,8 +272,14 @@ impl<'a> Checker<'a> {
         body.stmts.extend(
             self.implied_none(span).map(|none| Stmt { kind: StmtKind::Return(Some(none)), span }),
         );
-        self.scope = outer;
+        self.warn_of_changed_arguments(source, self.functions.templates[template].has_result);
+        self.scope = outer.or_else(|| self.closures.judge.take()).unwrap_or_default();
         body
+    }
+
+    fn is_closure(&self, template: usize) -> bool {
+        let name = self.functions.templates[template].source.name.text.as_str();
+        self.closures.defined.get(name) == Some(&template)
     }
 
     pub(super) fn check_postponed_functions(&mut self) {
@@ -276,7 +293,7 @@ impl<'a> Checker<'a> {
         self.ignores_types = true;
         for index in 0..self.functions.templates.len() {
             let Template { source, span, ref instances, .. } = self.functions.templates[index];
-            if instances.is_empty() {
+            if instances.is_empty() && !self.is_closure(index) {
                 let args: Vec<Ty> = source.args.iter().map(|_| self.types.fresh()).collect();
                 let unit = self.units.len();
                 self.units.push(Unit::new(Context::Function, span));

@@ -11,6 +11,7 @@
 
 mod build;
 mod builtins;
+mod closures;
 mod coercion;
 mod copies;
 mod decl;
@@ -114,6 +115,7 @@ struct Checker<'a> {
     /// The argument types of each move rule of each name.
     moves: HashMap<&'a str, Vec<Vec<Ty>>>,
     functions: Functions<'a>,
+    closures: closures::Closures<'a>,
     units: Vec<Unit>,
     /// The unit of each `require`'s condition, and of its message.
     requires: Vec<[usize; 2]>,

@@ -85,6 +85,9 @@ pub struct Scope<'a> {
     pub unit: usize,
     /// The function instance being checked.
     pub instance: Option<usize>,
+    /// In a function that a judge defines.
+    pub is_closure: bool,
+    pub nonlocals: HashSet<&'a str>,
     pub locals: Vec<Local>,
     pub names: HashMap<&'a str, usize>,
     /// Every name that the body assigns anywhere.
@@ -106,6 +109,9 @@ pub struct Scope<'a> {
     pub claims: Vec<(ClaimKind, Span)>,
     pub retyping: Retyping<'a>,
     pub unread_changes: Unread<'a>,
+    /// Each local that is changed in place, and how often each is read other than to recurse.
+    pub changed: Unread<'a>,
+    pub reads: HashMap<&'a str, isize>,
 }
 
 /// How a name comes to be assigned.
@@ -134,6 +140,16 @@ impl<'a> Scope<'a> {
         let slot = self.temporary(ty);
         self.names.insert(name, slot);
         slot
+    }
+
+    pub fn is_in_judge(&self) -> bool {
+        self.context == Context::Judge || self.is_closure
+    }
+
+    /// A function uses this variable.
+    pub fn note_shared(&mut self, name: &'a str) {
+        self.read.insert(name);
+        self.unread_changes.remove(name);
     }
 
     pub fn was_read(&self, name: &str) -> bool {
@@ -177,9 +193,7 @@ impl<'a> Checker<'a> {
         let is_ready = match meaning {
             Meaning::Param(index) => index < self.params.len(),
             Meaning::Const(index) => index < self.consts.len(),
-            Meaning::Field(index) => {
-                index < self.fields.len() && self.scope.context != Context::Judge
-            }
+            Meaning::Field(index) => index < self.fields.len() && !self.scope.is_in_judge(),
             Meaning::Function(_) if self.scope.context == Context::Function => {
                 return Some(meaning);
             }
@@ -216,6 +230,9 @@ impl<'a> Checker<'a> {
         if let Some(slot) = self.settled_local(name, span) {
             let ty = self.scope.locals[slot].ty;
             return self.node(ExprKind::Variable(Variable::Local(slot)), ty, span);
+        }
+        if let Some((variable, ty)) = self.shared(name, span) {
+            return self.node(ExprKind::Variable(variable), ty, span);
         }
         let (kind, ty) = match (self.visible(name), name) {
             (Some(Meaning::Param(index)), _) => {
@@ -256,7 +273,7 @@ impl<'a> Checker<'a> {
             return;
         }
         let shown = shortened(name);
-        if matches!(self.visible(name), Some(Meaning::Function(_))) {
+        if self.user_function(name).is_some() {
             return self.advise(
                 span,
                 format!("`{shown}` is a function"),
@@ -265,9 +282,7 @@ impl<'a> Checker<'a> {
         }
         if let Some(&Global { meaning, order, span: declared }) = self.globals.get(name) {
             let place = self.program.sources.locate(declared);
-            let error = if matches!(meaning, Meaning::Field(_))
-                && self.scope.context == Context::Judge
-            {
+            let error = if matches!(meaning, Meaning::Field(_)) && self.scope.is_in_judge() {
                 self.error(span, format!("a judge cannot see the field `{shown}`"))
                     .help(format!("set it for one question with `solve({shown}=…)`"))
             } else if order < self.scope.order {
@@ -318,10 +333,15 @@ impl<'a> Checker<'a> {
         how: Binding,
     ) -> (Variable, Ty) {
         let existing = self.scope.names.get(name).copied();
-        if existing.is_none() && how != Binding::Statement {
+        if how != Binding::Comprehension
+            && self.scope.nonlocals.contains(name)
+            && let Some(found) = self.shared(name, span)
+        {
+            return found;
+        } else if existing.is_none() && how != Binding::Statement {
             self.refuse_field_name(name, span, how);
         } else if existing.is_none()
-            && self.scope.context != Context::Judge
+            && !self.scope.is_in_judge()
             && let Some(found) = self.global_variable(name, span)
         {
             return found;
@@ -330,10 +350,12 @@ impl<'a> Checker<'a> {
         let kept = existing.filter(|&slot| {
             let local = self.scope.locals[slot];
             // A name may start afresh with another type where no read can see both.
-            let may_retype = how == Binding::Loop
-                || local.block == self.scope.block
-                || local.is_loop_item
-                || name == "_";
+            let may_retype = !(self.scope.context == Context::Judge
+                && self.closures.shared.contains_key(name))
+                && (how == Binding::Loop
+                    || local.block == self.scope.block
+                    || local.is_loop_item
+                    || name == "_");
             is_statement
                 && !self.scope.retyping.is_unsettled(slot)
                 && (self.types.unify(local.ty, ty)
@@ -368,7 +390,7 @@ impl<'a> Checker<'a> {
         if let Some(slot) = self.settled_local(name, span) {
             return (Variable::Local(slot), self.scope.locals[slot].ty);
         }
-        self.global_variable(name, span).unwrap_or_else(|| {
+        self.shared(name, span).or_else(|| self.global_variable(name, span)).unwrap_or_else(|| {
             self.unknown_name(name, span);
             self.scratch_variable()
         })

@@ -46,6 +46,14 @@ impl<'a> Checker<'a> {
         let span = stmt.span;
         Some(match &stmt.kind {
             Ast::Pass => return None,
+            Ast::Define(function) => {
+                self.define(function, span);
+                return None;
+            }
+            Ast::Nonlocal(names) => {
+                self.nonlocal(names, span);
+                return None;
+            }
             Ast::Eval(expr) => match self.effect(expr)? {
                 Expr { kind: ExprKind::Block(stmts, value), .. }
                     if matches!(value.kind, ExprKind::Literal(_)) =>

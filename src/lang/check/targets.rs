@@ -236,7 +236,12 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn refuse_loop_item(&mut self, place: &Place) {
-        if matches!(place.variable, Variable::Local(slot) if self.scope.locals[slot].is_loop_item) {
+        let is_loop_item = match (place.variable, &self.closures.judge) {
+            (Variable::Local(slot), _) => self.scope.locals[slot].is_loop_item,
+            (Variable::Shared(slot), Some(judge)) => judge.locals[slot].is_loop_item,
+            _ => false,
+        };
+        if is_loop_item {
             self.advise(
                 place.span,
                 "a loop variable is a copy, so changing it would not change the list",

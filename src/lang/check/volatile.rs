@@ -13,11 +13,13 @@ pub struct Volatile<'a> {
     /// Each variable that a method changes, how far inside it, and where.
     changed: Vec<(&'a str, usize, Span)>,
     pub has_binding: bool,
+    /// A call of a function that may change a judge's variables.
+    closure: Option<Span>,
 }
 
 impl Volatile<'_> {
     pub fn has_any(&self) -> bool {
-        self.has_binding || !self.changed.is_empty()
+        self.has_binding || self.closure.is_some() || !self.changed.is_empty()
     }
 }
 
@@ -48,6 +50,12 @@ impl<'a> Checker<'a> {
                 ExprKind::Method(of, call) if is_change(&call.name.text) => {
                     found.changed.extend(root(of).map(|(name, depth)| (name, depth, expr.span)));
                 }
+                ExprKind::Call(call) if self.closure(&call.name.text).is_some() => {
+                    found.closure = Some(expr.span)
+                }
+                ExprKind::Name(name) if self.closure(name).is_some() => {
+                    found.closure = Some(expr.span)
+                }
                 _ => {}
             }
             pending.extend(expr.kind.children());
@@ -70,8 +78,11 @@ impl<'a> Checker<'a> {
         let shifts = |&&(other, inside, span): &&(&str, usize, Span)| {
             other == name && inside <= depth && span.start != dict.span.start
         };
-        if let Some(&(.., span)) = volatile.changed.iter().find(shifts) {
-            let message = format!("this changes `{name}` while one of its values is being changed");
+        let is_private = self.scope.is_closure && self.scope.names.contains_key(name);
+        let by_method = volatile.changed.iter().find(shifts).map(|&(.., span)| span);
+        if let Some(span) = by_method.or(volatile.closure.filter(|_| !is_private)) {
+            let message =
+                format!("this may change `{name}` while one of its values is being changed");
             self.advise(span, message, "assign its result to a name first");
         }
     }

@@ -16,6 +16,8 @@ pub enum Cursor {
         last: i64,
     },
     List(List, usize),
+    /// The characters of a text.
+    Letters(List, usize),
 }
 
 impl Cursor {
@@ -23,13 +25,15 @@ impl Cursor {
     pub(super) fn skip_to_last(&mut self, count: usize) {
         match self {
             Self::Ascending { next, last } => *next = last.saturating_sub(count as i64).max(*next),
-            Self::List(list, at) => *at = list.len().saturating_sub(count).max(*at),
+            Self::List(list, at) | Self::Letters(list, at) => {
+                *at = list.len().saturating_sub(count).max(*at)
+            }
         }
     }
 }
 
 impl Run<'_> {
-    /// Plain ranges are walked without being made.
+    /// Plain ranges and a text's characters are walked without being made.
     #[inline(never)]
     pub(super) fn cursor(&mut self, items: &Expr) -> Result<Cursor> {
         let ascending = |first: &Value, last: &Value, beyond: i64| {
@@ -51,6 +55,12 @@ impl Run<'_> {
                     return Ok(cursor);
                 }
                 sequence::range(&start, &stop, &step)
+            }
+            ExprKind::Builtin(Builtin::Chars, args) if let [text] = &args[..] => {
+                match self.value(text)? {
+                    Value::List(codes) => return Ok(Cursor::Letters(codes, 0)),
+                    other => Ok(other),
+                }
             }
             _ => Ok(self.value(items)?),
         };
@@ -78,6 +88,11 @@ impl Run<'_> {
                 };
                 *at += 1;
                 item
+            }
+            Cursor::Letters(codes, at) => {
+                let code = (*at < codes.len()).then(|| codes.get(*at))?.as_i64()?;
+                *at += 1;
+                Value::letter(code)
             }
             Cursor::Ascending { .. } => return self.advance(cursor),
         };

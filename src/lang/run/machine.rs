@@ -217,6 +217,8 @@ impl Machine {
         };
         let (mut contest, nowhere) = (Contest::new(input, output, oracle), Position::default());
         let result = self.workspace.run(&self.setup, &self.budget, &nowhere, &mut contest, |run| {
+            // Shared variables count on the judge's frame being the first.
+            run.vars.stack.clear();
             run.is_unlimited = true;
             run.meter.allow(u64::MAX);
             run.body(judge)

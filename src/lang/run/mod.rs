@@ -153,6 +153,7 @@ impl Variables<'_> {
         match variable {
             Variable::Local(slot) => &self.stack[self.base + slot],
             Variable::Field(index) => &self.fields[index],
+            Variable::Shared(slot) => &self.stack[slot],
         }
     }
 
@@ -161,6 +162,7 @@ impl Variables<'_> {
         match variable {
             Variable::Local(slot) => &mut self.stack[self.base + slot],
             Variable::Field(index) => &mut self.fields[index],
+            Variable::Shared(slot) => &mut self.stack[slot],
         }
     }
 

@@ -268,7 +268,8 @@ impl Run<'_> {
                 if matches!(stmt.kind, StmtKind::Cost(_)) && value < Value::Int(0) {
                     let message =
                         format!("a cost cannot be negative, and this is {}", value.brief());
-                    return Err(self.fault(amount.span, message));
+                    let help = "for a total of either sign, write `gain` from the mover's side";
+                    return Err(self.fault(amount.span, message).help(help));
                 }
                 self.effects.weight = Some(match self.effects.weight.take() {
                     None => value,

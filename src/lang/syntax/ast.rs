@@ -88,6 +88,9 @@ pub enum StmtKind {
     For(Expr, Expr, Vec<Stmt>, Vec<Stmt>),
     While(Expr, Vec<Stmt>, Vec<Stmt>),
     Delete(Expr),
+    Define(Box<Function>),
+    /// Also `global`.
+    Nonlocal(Vec<Name>),
     Break,
     Continue,
     Pass,

@@ -78,7 +78,7 @@ impl Parser<'_> {
             self.expect("cache").map_err(|error| error.help("the only decorator is `@cache`"))?;
             self.eat_kind(Kind::Newline);
             self.expect("def")?;
-            return self.function(true);
+            return self.function(true).map(DeclKind::Function);
         }
         let word = self.peek();
         if !DECLARATIONS.contains(&word) || self.text_at(self.at + 1) == "=" {
@@ -98,7 +98,7 @@ impl Parser<'_> {
             "state" if self.peek() == "player" => self.start_player()?,
             "state" => DeclKind::State(self.state()?.into()),
             "require" => DeclKind::Require(self.expr()?, self.message()?),
-            "def" => self.function(false)?,
+            "def" => DeclKind::Function(self.function(false)?),
             "move" => DeclKind::Move(self.move_rule()?),
             "players" => {
                 let count = self.peek();
@@ -177,9 +177,9 @@ impl Parser<'_> {
         })
     }
 
-    fn function(&mut self, cached: bool) -> Result<DeclKind> {
+    pub fn function(&mut self, cached: bool) -> Result<Function> {
         let (name, args) = (self.name("the function's name")?, self.arguments()?);
-        Ok(DeclKind::Function(Function { name, args, body: self.block()?, cached, setting: None }))
+        Ok(Function { name, args, body: self.block()?, cached, setting: None })
     }
 
     /// What follows the name in `f(q) = 2 * q`.

@@ -79,7 +79,6 @@ pub fn foreign_statement(word: &str) -> Option<&'static str> {
         "import" | "from" => {
             "the built-ins need no import; `include \"name\"` takes in another game"
         }
-        "global" | "nonlocal" => "a function cannot change anything outside it; return the value",
         "raise" | "throw" => "use `assert condition, \"message\"`",
         "yield" => "collect the items in a list and return it",
         "class" | "struct" => {

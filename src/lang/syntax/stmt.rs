@@ -60,6 +60,12 @@ impl Parser<'_> {
             let items = self.expr_list()?;
             let span = self.since(start);
             (StmtKind::For(target, items, self.block()?, self.otherwise()?), span)
+        } else if self.eat("def") {
+            (StmtKind::Define(self.function(false)?.into()), start)
+        } else if self.peek() == "@" {
+            return Err(self
+                .error(start, "only a function at the top level can have `@cache`")
+                .help("keep its results in a dict"));
         } else {
             return self.simple_line(out);
         };
@@ -136,8 +142,12 @@ impl Parser<'_> {
             "part" => StmtKind::Part(self.bindings("=")?),
             "check" => StmtKind::Check(self.bindings("in")?),
             "claim" => self.claim()?,
-            "def" => {
-                return Err(self.error(span, "a function belongs at the top level, unindented"));
+            "nonlocal" | "global" => {
+                let mut names = vec![self.name("a name")?];
+                while self.eat(",") {
+                    names.push(self.name("a name")?);
+                }
+                StmtKind::Nonlocal(names)
             }
             "else" | "elif" => {
                 return Err(self
@@ -158,7 +168,7 @@ impl Parser<'_> {
             "def" | "if" | "elif" | "else" | "for" | "while" => true,
             "skip" | "again" => self.ends_statement(next) || self.text_at(next) == "if",
             "part" => precedes_name || self.ends_statement(next),
-            "check" | "claim" | "del" => precedes_name,
+            "check" | "claim" | "del" | "nonlocal" | "global" => precedes_name,
             "gain" | "cost" | "prefer" => {
                 while self.text_at(next) == "[" {
                     next = self.skip_group(next);

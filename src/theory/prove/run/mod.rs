@@ -207,7 +207,7 @@ impl<'a> Run<'a> {
 
     fn versions(&mut self, variable: Variable) -> &mut Versions {
         match variable {
-            Variable::Local(slot) => &mut self.locals[slot],
+            Variable::Local(slot) | Variable::Shared(slot) => &mut self.locals[slot],
             Variable::Field(field) => &mut self.fields[field],
         }
     }
