@@ -6,9 +6,10 @@ use serde::Serialize;
 
 use super::Session;
 use super::data::source_names;
+use crate::compile::run_judge;
 use crate::engine::MoveGenerator;
 use crate::game::{Error, ErrorKind, Kind, Result, Worth};
-use crate::lang::{Attribute, Given, List, Machine, Oracle, Program, Setting, Setup, Value};
+use crate::lang::{Attribute, Contest, Given, List, Oracle, Program, Setting, Setup, Value};
 use crate::plan::{Best, Family, Question, Source};
 
 /// What a judge did.
@@ -48,14 +49,15 @@ impl Session {
                     .help("add one that reads the input, calls solve(…) and prints the answer"));
             }
             let setup = Setup::new(family.program.clone(), &base.params, &family.budget)?;
-            let mut machine = Machine::new(setup, family.budget.clone());
+            let budget = family.budget.clone();
             let mut answers =
                 Answers { family, base, given: base.clone(), sources: Vec::new(), games_seen: 0 };
             let mut printed = Vec::new();
-            match output {
-                Some(output) => machine.judge(input, output, &mut answers)?,
-                None => machine.judge(input, &mut printed, &mut answers)?,
-            }
+            let output: &mut dyn Write = match output {
+                Some(output) => output,
+                None => &mut printed,
+            };
+            run_judge(&setup, &mut Contest::new(input, output, &mut answers, &budget), &budget)?;
             Ok(Judged {
                 output: String::from_utf8_lossy(&printed).into(),
                 sources: answers.sources,
@@ -82,7 +84,7 @@ impl Oracle for Answers<'_> {
             let (noun, help) = match family.program.kind {
                 Kind::Outcome => ("an outcome", "read `.win` or `.outcome`"),
                 Kind::Score => ("a score", "read `.score`"),
-                Kind::Cost => ("a cost", "read `.cost`"),
+                Kind::Cost => ("a cost", "read `.cost`, which is `INFINITE` if play never ends"),
             };
             let message = format!("{noun} game has no such value");
             return Err(Error::new(ErrorKind::Rules, message).help(help));

@@ -5,6 +5,7 @@ mod claims;
 pub(crate) mod differential;
 mod expanded;
 mod guess;
+mod judge;
 mod layout;
 mod machine;
 mod native;
@@ -23,6 +24,7 @@ mod worker;
 
 pub(crate) use claims::ClaimRunner;
 pub(crate) use guess::Guess;
+pub(crate) use judge::run_judge;
 pub(crate) use packed::Packed;
 pub(crate) use table_keys::TableKeys;
 pub(crate) use thresholds::{Cap, Thresholds};

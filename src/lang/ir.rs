@@ -45,6 +45,8 @@ pub(crate) struct Program {
     pub show: Option<Body>,
     pub theories: Vec<Theory>,
     pub judge: Option<Body>,
+    /// The judge has a [`Variable::Shared`].
+    pub judge_shares: bool,
     pub kind: Kind,
     /// `players 1`.
     pub puzzle: bool,
@@ -538,6 +540,14 @@ pub(crate) enum Attribute {
     Score,
     Cost,
     Move,
+}
+
+impl Builtin {
+    /// Whether it prints or reads.
+    #[inline]
+    pub fn is_console(self) -> bool {
+        matches!(self, Self::Print | Self::Flush | Self::Read | Self::Word | Self::Line | Self::Eof)
+    }
 }
 
 impl MoveRule {

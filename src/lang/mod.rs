@@ -26,9 +26,9 @@ pub(crate) use ir::{Attribute, Program, Setting, Span, Thunk, Type};
 pub(crate) use load::{Extras, Includes, NoIncludes, load};
 pub(crate) use names::Names;
 pub(crate) use position::{Claimed, Move, Played, Position};
-pub(crate) use run::{Machine, Oracle, Setup};
+pub(crate) use run::{Contest, Machine, Oracle, Setup};
 pub(crate) use sort::{Form, MOST_IN_MASK, Sort};
 pub(crate) use sources::Sources;
 #[cfg(test)]
 pub(crate) use tests::{generated, program as load_text};
-pub(crate) use value::{List, Seen, Value};
+pub(crate) use value::{List, Query, Seen, Value};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::ir::{EndRule, ExprKind, MoveRule, Program, Setting, Type};
+use super::ir::{EndRule, Expr, ExprKind, MoveRule, Program, Setting, Type};
 use super::{Move, Position, Sort, Value};
 use crate::game::{Error, ErrorKind, Result};
 use crate::text::{offer, shortened};
@@ -71,6 +71,15 @@ impl Program {
             Setting::Field(index) => &self.fields[index].sort,
             Setting::Player => &Sort::Int,
         }
+    }
+
+    /// Each setting of a `solve` or a `solve_sum`, and whether it has a value for each component.
+    pub fn roles(
+        &self,
+        settings: &[(Setting, Expr)],
+        sum: bool,
+    ) -> impl Iterator<Item = (Setting, bool)> {
+        settings.iter().map(move |&(it, ref value)| (it, sum && value.ty != self.setting_type(it)))
     }
 
     /// Replaces a param's default or a field's start by a value of the same type.

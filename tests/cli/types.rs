@@ -141,3 +141,34 @@ fn a_change_to_an_argument_that_nobody_sees_gets_a_warning() {
     assert!(warnings.contains("`depth` is a copy") && warnings.contains("`seen` is a copy"));
     assert!(!warnings.contains("`xs`"), "{warnings}");
 }
+
+/// Long enough to be compiled. An integer of more than 64 bits then sends it back to the interpreter.
+#[test]
+fn a_long_judge_reads_and_prints_each_thing_once() {
+    let folder = Folder::with_rules(
+        "judge:\n    total = 0\n    while not eof():\n        total += read()\n        print(total)",
+    );
+    let sums = |terms: &[i128]| {
+        let input: String = terms.iter().map(|term| format!("{term}\n")).collect();
+        let totals = terms.iter().scan(0, |total, term| {
+            *total += term;
+            Some(format!("{total}\n"))
+        });
+        assert!(
+            folder.run_with_input("judge my.game", &input).stdout == totals.collect::<String>()
+        );
+    };
+    let mut terms: Vec<i128> = (0..300_000).collect();
+    sums(&terms);
+    terms[250_000] = 1 << 70;
+    sums(&terms);
+}
+
+#[test]
+fn a_function_may_be_declared_below_its_use_but_hides_no_built_in_above_it() {
+    let rules = "state n = twice(abs(-3))\nmove go if n > 0: n -= 1\n\
+                 def twice(x): return 2 * x\ndef abs(x): return 0";
+    Folder::with_rules(rules).expect("solve my.game", json!({"position": {"n": 6}}));
+    let rules = "const A = later()\nconst B = 1\ndef later(): return B\nstate n = A";
+    Folder::with_rules(rules).expect_failure("solve my.game", 2, &["`B` is not known yet"]);
+}

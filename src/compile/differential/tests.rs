@@ -1,6 +1,9 @@
 use super::{Coverage, Generator};
-use crate::game::Budget;
-use crate::lang::{generated, load_text};
+use crate::compile::judge::run_natively;
+use crate::game::{Budget, Result};
+use crate::lang::{
+    Attribute, Contest, Machine, Oracle, Setting, Setup, Value, generated, load_text,
+};
 
 fn compare(rules: &str, positions: usize, coverage: &mut Coverage) {
     let program = load_text(rules).unwrap_or_else(|error| panic!("{error}\n{rules}"));
@@ -39,7 +42,7 @@ fn native_code_equals_the_interpreter_on_text_sets_and_dicts() {
         let rules = [generated::FUNCTIONS, &fields.concat(), &moves.concat()].concat();
         compare(&format!("# seed {seed}\n{rules}"), 12, &mut coverage);
     }
-    assert!(coverage.native * 3 > coverage.possible, "{coverage:?}");
+    assert!(coverage.native * 2 > coverage.possible, "{coverage:?}");
 }
 
 #[test]
@@ -74,4 +77,48 @@ fn real_games_never_need_the_interpreter() {
             }
         }
     }
+}
+
+/// Answers with the first setting.
+struct Echo;
+
+impl Oracle for Echo {
+    fn attribute(&mut self, given: &[(Setting, Value)], _: usize, _: Attribute) -> Result<Value> {
+        Ok(given[0].1.clone())
+    }
+}
+
+/// A judge that bails is run again by the interpreter, and must read and print nothing twice.
+#[test]
+fn a_native_judge_equals_the_interpreter() {
+    let starts = generated::VARIABLES.map(|(name, value)| format!(" {name} = {value}\n")).concat();
+    let (budget, mut finished) = (Budget::default(), 0);
+    for seed in 0..60 {
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        let round = generated::statements(2, rng).replace("\n ", "\n  ");
+        let rules = format!(
+            "state p = 0\n{}judge:\n{starts} while not eof():\n  n, s = read(), word()\n  \
+             print(n, solve(p=n + 1).win)\n {round}  \
+             print(n, s, *xs, *ws, *a, *d, *d.values(), *g, o or 0, *t, read() - read())\n",
+            generated::FUNCTIONS
+        );
+        let setup = Setup::new(load_text(&rules).unwrap().into(), &[], &budget).unwrap();
+        let mut judged = |is_native: bool| {
+            let input =
+                ["1 ab 5 3 4 b 0 1 2 a,c 7 7", "1 ab 5 3 2 b 9 x"][usize::from(seed % 4 == 0)];
+            let (mut input, mut output, mut oracle) = (input.as_bytes(), Vec::new(), Echo);
+            let mut contest = Contest::new(&mut input, &mut output, &mut oracle, &budget);
+            let mut result = Ok(());
+            if is_native && run_natively(&setup, &mut contest, &budget).unwrap() {
+                finished += 1;
+            } else {
+                contest.rewind(true);
+                result = Machine::new(setup.clone(), budget.clone()).judge(&mut contest);
+            }
+            contest.flush().unwrap();
+            (result.map_err(|error| error.report(false)), String::from_utf8(output).unwrap())
+        };
+        assert_eq!(judged(true), judged(false), "seed {seed}\n{rules}");
+    }
+    assert!((15..55).contains(&finished), "{finished} of 60 did not bail");
 }

@@ -97,14 +97,24 @@ impl Owned {
     }
 }
 
-#[derive(Default)]
 pub(crate) struct Arena {
     /// Only their spare capacity is used. The last is the largest, and the one being filled.
     chunks: Vec<Vec<i64>>,
     used: usize,
+    most_words: usize,
+}
+
+impl Default for Arena {
+    fn default() -> Self {
+        Self::with_chunks_up_to(MOST_WORDS)
+    }
 }
 
 impl Arena {
+    pub fn with_chunks_up_to(most_words: usize) -> Self {
+        Self { chunks: Vec::new(), used: 0, most_words }
+    }
+
     /// # Safety
     /// No [`Handle`] or [`Owned`] from this arena is used again, since its words are given out anew.
     #[inline]
@@ -130,7 +140,7 @@ impl Arena {
         let size =
             self.chunks.last().map_or(FIRST_CHUNK_WORDS, |last| 2 * last.capacity()).max(words);
         // Leaves room for other threads, and for the interpreter's second try.
-        (size <= MOST_WORDS && budget.admit(4 * 8 * size as u64).is_ok()).then_some(())?;
+        (size <= self.most_words && budget.admit(4 * 8 * size as u64).is_ok()).then_some(())?;
         self.chunks.push(Vec::with_capacity(size));
         self.used = 0;
         Some(())
@@ -146,6 +156,19 @@ impl Arena {
             items.write_bytes(0, len);
             start.cast::<Header>().write(Header { len, items, capacity: len, shared: 0.into() });
             Some(Owned(Handle::from_word(start as i64)))
+        }
+    }
+
+    /// Takes back a list's room, if it is the last that was given out.
+    ///
+    /// # Safety
+    /// The list is not used again.
+    #[inline]
+    pub unsafe fn release(&mut self, list: Handle) {
+        let words = HEADER_WORDS + list.items().len();
+        let start = self.used.checked_sub(words).zip(self.chunks.last());
+        if start.is_some_and(|(at, chunk)| chunk.as_ptr().wrapping_add(at) as i64 == list.word()) {
+            self.used -= words;
         }
     }
 

@@ -22,8 +22,11 @@ pub(crate) struct CallSite {
 
 pub(crate) enum Purpose {
     Builtin(Builtin),
+    /// `str`, with its argument's sort.
+    Str(Value),
     Claim(usize),
     Cache,
+    Contest(super::contest::Request),
 }
 
 impl CallSite {
@@ -264,7 +267,16 @@ pub(crate) extern "C" fn power(context: &mut Context, base: i64, exponent: i64) 
 /// and leaves it in the `value` register.
 pub(crate) extern "C" fn apply(context: &mut Context, site: &CallSite, args: Handle) -> i64 {
     let values = site.values(args);
+    if !matches!(site.purpose, Purpose::Cache) {
+        // SAFETY: the list of arguments is made for this call, and only a cache reads it again.
+        unsafe { context.arena.release(args) };
+    }
     let result = match site.purpose {
+        Purpose::Str(ref model) => {
+            let args = [values.into_iter().next().unwrap_or_default(), model.clone()];
+            let text = ops::builtin(Builtin::Str, &args, &context.budget).ok();
+            text.and_then(|text| context.import(&text))
+        }
         Purpose::Builtin(builtin) => {
             ops::builtin(builtin, &values, &context.budget).ok().and_then(|value| {
                 context.registers.fuel -=
@@ -272,6 +284,7 @@ pub(crate) extern "C" fn apply(context: &mut Context, site: &CallSite, args: Han
                 context.import(&value)
             })
         }
+        Purpose::Contest(ref request) => request.serve(context, values),
         Purpose::Claim(index) => {
             context.claims.push((index, values));
             Some(0)

@@ -6,6 +6,7 @@
 
 mod arena;
 mod call;
+pub(crate) mod contest;
 pub(crate) mod helpers;
 
 use hashbrown::HashMap;
@@ -14,8 +15,8 @@ pub(crate) use arena::{Arena, Handle, Header, Owned};
 pub(crate) use call::{Call, Word};
 
 use crate::game::{Budget, Error};
-use crate::lang::Value;
 use crate::lang::ir::Span;
+use crate::lang::{Query, Value};
 
 /// Loop steps between two looks at the budget.
 pub(crate) const FUEL: i64 = 1 << 16;
@@ -52,6 +53,10 @@ pub(crate) struct Context {
     pub runaway: Option<Span>,
     /// Each claim that ran: its index and its value or its move's arguments.
     pub claims: Vec<(usize, Vec<Value>)>,
+    /// The address of a judge's contest.
+    pub contest: usize,
+    /// The arguments of each `solve` in a judge, and their size. An answer is an index.
+    queries: (Vec<Query>, usize),
     spent_in_call: u64,
     /// Results of `@cache` functions, by call site data and arguments.
     cache: HashMap<(usize, Vec<Value>), Value>,
@@ -66,9 +71,16 @@ impl Context {
             error: None,
             runaway: None,
             claims: Vec::new(),
+            contest: 0,
+            queries: Default::default(),
             spent_in_call: 0,
             cache: HashMap::new(),
         }
+    }
+
+    /// A judge is one long call, and should not take much more memory than it does interpreted.
+    pub fn for_judge(budget: Budget) -> Self {
+        Self { arena: Arena::with_chunks_up_to(4 << 20), ..Self::new(budget) }
     }
 
     /// Forgets the last call's lists and failures.

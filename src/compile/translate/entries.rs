@@ -29,6 +29,8 @@ pub(crate) enum Entry<'a> {
     Losses(&'a ThresholdPlan, &'a [bool], Option<usize>),
     /// From a [`Run`](crate::compile::table::Run), those cells of a dense table.
     Table(&'a TablePlan),
+    /// From nothing, the judge's body.
+    Judge,
 }
 
 /// What [`Entry::Expand`] found.
@@ -107,6 +109,9 @@ impl Translator<'_, '_> {
                 self.list_losses(plan, is_given, field, input)?
             }
             Entry::Table(plan) => self.fill_run(plan, input).map(|()| self.code.int(0))?,
+            Entry::Judge => self
+                .body(self.program.judge.as_ref().ok_or(Stop::Dead)?)
+                .map(|()| self.code.int(0))?,
             Entry::Claims(theory) => {
                 let shapes = self.program.fields.iter().map(|field| Shape::any(&field.ty));
                 for (at, shape) in shapes.chain([Shape::Int(Interval::WORD)]).enumerate() {

@@ -5,9 +5,10 @@ use super::symbol::Sym;
 use super::walk::{ANY_CHANGE, element};
 use crate::compile::machine::{Arith, Flow, Reg, Stop};
 use crate::compile::runtime::Call;
-use crate::compile::runtime::helpers;
-use crate::compile::shape::Interval;
-use crate::lang::ir::{BinaryOp, CompareOp, Expr, ExprKind, Type, UnaryOp};
+use crate::compile::runtime::contest::Request;
+use crate::compile::runtime::helpers::{self, Purpose};
+use crate::compile::shape::{Interval, Shape};
+use crate::lang::ir::{BinaryOp, Builtin, CompareOp, Expr, ExprKind, Type, UnaryOp};
 use crate::lang::ops;
 
 impl Translator<'_, '_> {
@@ -123,14 +124,43 @@ impl Translator<'_, '_> {
             ExprKind::Fold(fold) => self.fold(fold, expr.span),
             ExprKind::Block(stmts, value) => self.run(stmts).and_then(|()| self.owned(value)),
             ExprKind::Call(function, args) => self.call(*function, args),
+            ExprKind::Builtin(Builtin::Str, args)
+                if let [value, Expr { kind: ExprKind::Literal(model), .. }] = &args[..] =>
+            {
+                let args = [self.value(value)?];
+                self.apply(Purpose::Str(model.clone()), &args, &Shape::any(&expr.ty))
+            }
+            ExprKind::Builtin(builtin, args) if builtin.is_console() => {
+                let args = self.operands(args)?;
+                self.request(Request::Console(*builtin), &args, expr)
+            }
             ExprKind::Builtin(builtin, args) => {
-                // An argument without a value is a sort, which only the interpreter uses.
+                // An argument without a value is a sort, for a message that the interpreter gives.
                 let args = self.operands(args.iter().filter(|arg| arg.ty != Type::Nothing))?;
                 self.builtin(*builtin, &args, expr)
             }
             ExprKind::Mutate(mutation, place, args) => self.mutate(*mutation, place, args),
-            ExprKind::Solve { .. } | ExprKind::Attribute(..) => Err(Stop::Dead),
+            ExprKind::Solve { settings, sum } => {
+                let args = self.operands(settings.iter().map(|(_, value)| value))?;
+                self.request(
+                    Request::Solve(self.program.roles(settings, *sum).collect()),
+                    &args,
+                    expr,
+                )
+            }
+            // The arguments of a move that mixes types are no one list.
+            ExprKind::Attribute(..) if expr.ty == Type::List(Type::Nothing.into()) => {
+                Err(Stop::Dead)
+            }
+            ExprKind::Attribute(answer, attribute) => {
+                let args = [self.value(answer)?];
+                self.request(Request::Attribute(*attribute, expr.ty.clone()), &args, expr)
+            }
         }
+    }
+
+    fn request(&mut self, request: Request, args: &[Sym], call: &Expr) -> Flow<Sym> {
+        self.apply(Purpose::Contest(request), args, &Shape::any(&call.ty))
     }
 
     pub(super) fn either(

@@ -74,9 +74,13 @@ pub fn keyword<'a>(call: &'a Call, name: &str) -> Option<&'a ast::Expr> {
 
 impl<'a> Checker<'a> {
     pub(super) fn user_function(&self, name: &str) -> Option<usize> {
-        self.closure(name).or_else(|| match self.visible(name)? {
-            Meaning::Function(template) => Some(template),
-            _ => None,
+        // One that is declared further down does not yet hide a built-in.
+        let later = || self.globals.get(name).filter(|_| names().all(|known| known != name));
+        self.closure(name).or_else(|| {
+            match self.visible(name).or_else(|| Some(later()?.meaning))? {
+                Meaning::Function(template) => Some(template),
+                _ => None,
+            }
         })
     }
 

@@ -59,6 +59,7 @@ impl<'a> Checker<'a> {
         let (local, is_unsettled) = (judge.locals[slot], judge.retyping.is_unsettled(slot));
         judge.note_shared(name);
         self.closures.shared.insert(name, slot);
+        self.program.judge_shares = true;
         if local.is_private || is_unsettled {
             let message = format!("`{name}` has another meaning where this function is called");
             self.advise(span, message, "give one of them another name");

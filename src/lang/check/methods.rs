@@ -65,6 +65,9 @@ impl<'a> Checker<'a> {
 
     fn query(&mut self, receiver: &'a ast::Expr, call: &'a Call, span: Span) -> Option<Typed> {
         let (name, of) = (call.name.text.as_str(), self.value(receiver));
+        if let Some(word) = self.truth_in_words(&of.expr, call) {
+            return Some(word);
+        }
         let is_text = self.types.resolve(of.ty) == Ty::TEXT;
         Some(match name {
             "bit_length" | "bit_count" => {

@@ -92,7 +92,18 @@ impl<'a> Checker<'a> {
     ) -> Typed {
         let (mut operands, mut links) = (vec![self.printable(first)], Vec::new());
         for (op, right) in rest {
-            let (left, right) = (&operands[links.len()], self.maybe(right));
+            let (left, is_none) = (&operands[links.len()], right.name() == Some("None"));
+            let right = self.maybe(right);
+            // A function may be called with and without a value.
+            if is_none
+                && self.scope.instance.is_none()
+                && self.types.part(right.ty, Form::Optional).is_some()
+                && self.types.part(left.ty, Form::Optional).is_none()
+                && !self.types.resolve(left.ty).is_unknown()
+            {
+                let found = self.types.describe(left.ty);
+                self.warn(left.expr.span, format!("this is {found}, and so is never `None`"));
+            }
             let Some(types) = self.link_types(*op, left.ty, right.ty) else {
                 let [a, b] = [left.ty, right.ty].map(|ty| self.types.describe(ty));
                 let message = match is_search(*op) {

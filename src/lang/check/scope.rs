@@ -305,6 +305,9 @@ impl<'a> Checker<'a> {
             "stuck" => Some("`stuck` is only for end rules, such as `draw if stuck`".into()),
             "endless" => Some("`endless` is only for `winner 0 if endless` or `winner 1 …`".into()),
             "null" | "nil" => Some("did you mean `None`?".into()),
+            "sys" | "stdin" => {
+                Some("a judge reads with `read()`, `word()` and `input()`, until `eof()`".into())
+            }
             "inf" | "infinity" => Some("did you mean `INFINITE`?".into()),
             "math" | "itertools" | "functools" => {
                 Some("call built-ins by their names alone".into())

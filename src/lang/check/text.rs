@@ -6,7 +6,10 @@ use super::build::{self, builtin, int, text};
 use super::builtins::keyword;
 use super::types::Ty;
 use super::{Checker, Typed};
-use crate::lang::ir::{BinaryOp, Builtin, CompareOp, Expr, Span, TextMethod, Type};
+use crate::lang::ir::{
+    Attribute, BinaryOp, Builtin, CompareOp, Expr, ExprKind, Reduce, Span, TextMethod, Type,
+    UnaryOp,
+};
 use crate::lang::syntax::ast::{self, Call};
 use crate::lang::syntax::with_stack;
 use crate::lang::{Form, Sort};
@@ -19,7 +22,7 @@ pub const METHODS: &[Signature] = &[
     ("find", TextMethod::Find, 1..=2, &[Ty::TEXT, Ty::INT], Ty::INT),
     ("rfind", TextMethod::RFind, 1..=2, &[Ty::TEXT, Ty::INT], Ty::INT),
     ("index", TextMethod::Index, 1..=2, &[Ty::TEXT, Ty::INT], Ty::INT),
-    ("startswith", TextMethod::StartsWith, 1..=1, &[Ty::TEXT], Ty::INT),
+    ("startswith", TextMethod::StartsWith, 1..=2, &[Ty::TEXT, Ty::INT], Ty::INT),
     ("endswith", TextMethod::EndsWith, 1..=1, &[Ty::TEXT], Ty::INT),
     ("split", TextMethod::Split, 0..=1, &[Ty::TEXT], Ty::TEXT.list()),
     ("strip", TextMethod::Strip, 0..=1, &[Ty::TEXT], Ty::TEXT),
@@ -48,6 +51,20 @@ pub fn format(mut parts: Vec<Expr>, span: Span) -> Expr {
     }
 }
 
+/// Whether Python would make it `True` or `False`.
+fn is_test(value: &Expr) -> bool {
+    match &value.kind {
+        ExprKind::And(operands) | ExprKind::Or(operands) => operands.iter().all(is_test),
+        ExprKind::Fold(fold) => matches!(fold.reduce, Reduce::Any | Reduce::All),
+        kind => matches!(
+            kind,
+            ExprKind::Compare(..)
+                | ExprKind::Unary(UnaryOp::Not | UnaryOp::Truth, _)
+                | ExprKind::Attribute(_, Attribute::Win)
+        ),
+    }
+}
+
 /// An integer or a text that reads as `str` of the value does.
 fn written(value: Expr, sort: Sort) -> Expr {
     let span = value.span;
@@ -72,6 +89,25 @@ impl<'a> Checker<'a> {
         let args = call.args.iter().zip(*types).map(|(arg, &ty)| self.typed(arg, ty));
         let args = [receiver].into_iter().chain(args).collect();
         self.builtin_node(Builtin::Text(*method), args, *result, span)
+    }
+
+    /// `str(test).lower()`, which is how Python prints `true`. Digits have no case, so it has no
+    /// other use.
+    pub(super) fn truth_in_words(&mut self, text: &Expr, call: &Call) -> Option<Typed> {
+        let ExprKind::Builtin(Builtin::Format, parts) = &text.kind else { return None };
+        let ([test], "lower" | "upper", []) = (&parts[..], call.name.text.as_str(), &call.args[..])
+        else {
+            return None;
+        };
+        if !is_test(test) {
+            let help = "for a test, write `\"true\" if test else \"false\"`";
+            self.report_type(
+                self.error(call.name.span, "this text is an integer, which has no case").help(help),
+            );
+        }
+        let words = if call.name.text == "lower" { ["true", "false"] } else { ["TRUE", "FALSE"] };
+        let [yes, no] = words.map(|word| build::text(word, text.span));
+        Some(Typed { expr: test.clone().choose(yes, no), ty: Ty::TEXT })
     }
 
     pub(super) fn join(&mut self, receiver: Typed, arg: &'a ast::Expr, span: Span) -> Typed {

@@ -15,7 +15,12 @@ pub fn write(out: &mut String, part: &Value, meter: &mut Meter) -> Result<()> {
         Value::Int(n) => write_small(out, *n, meter),
         Value::List(codes) => {
             meter.grow_text(out, codes.len())?;
-            out.extend(part.chars());
+            match codes.as_ints() {
+                Some(ascii) if ascii.iter().all(|code| (0..128).contains(code)) => {
+                    out.extend(ascii.iter().map(|&code| char::from(code as u8 & 127)));
+                }
+                _ => out.extend(part.chars()),
+            }
             Ok(())
         }
         _ => write_shown(out, part, meter),

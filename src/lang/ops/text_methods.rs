@@ -53,7 +53,9 @@ pub fn call(method: TextMethod, of: &Value, args: &[Value], meter: &mut Meter) -
             return encode(&[sign, &"0".repeat(zeros), digits].concat(), meter);
         }
         (Contains, part) => text.contains(part),
-        (StartsWith, part) => text.starts_with(part),
+        (StartsWith, part) => {
+            offset(&text, args.get(1))?.is_some_and(|from| text[from..].starts_with(part))
+        }
         (EndsWith, part) => text.ends_with(part),
         (IsDigit, _) => all(|c| c.is_ascii_digit()),
         (IsAlpha, _) => all(char::is_alphabetic),
@@ -64,14 +66,17 @@ pub fn call(method: TextMethod, of: &Value, args: &[Value], meter: &mut Meter) -
     Ok(Value::Int(holds.into()))
 }
 
-/// The index of the first or the last `part` from `start` on, or -1.
-fn find(text: &str, part: &str, start: Option<&Value>, is_last: bool) -> Result<i64> {
+/// Where the character at `start` lies, unless that is past the end.
+fn offset(text: &str, start: Option<&Value>) -> Result<Option<usize>> {
     let start = start.map_or(Ok(0), clamped)?;
     let start = if start < 0 { (start + text.chars().count() as i128).max(0) } else { start };
     let mut offsets = text.char_indices().map(|(at, _)| at).chain([text.len()]);
-    let Some(from) = usize::try_from(start).ok().and_then(|start| offsets.nth(start)) else {
-        return Ok(-1);
-    };
+    Ok(usize::try_from(start).ok().and_then(|start| offsets.nth(start)))
+}
+
+/// The index of the first or the last `part` from `start` on, or -1.
+fn find(text: &str, part: &str, start: Option<&Value>, is_last: bool) -> Result<i64> {
+    let Some(from) = offset(text, start)? else { return Ok(-1) };
     let found = if is_last { text[from..].rfind(part) } else { text[from..].find(part) };
     Ok(found.map_or(-1, |at| text[..from + at].chars().count() as i64))
 }

@@ -196,11 +196,7 @@ impl Run<'_> {
     fn apply(&mut self, builtin: Builtin, top: usize, span: Span) -> Result<i64> {
         let (args, meter) = (&self.vars.stack[top..], &mut self.meter);
         let result = match builtin {
-            Builtin::Print => super::console::print(self.console, args, meter),
-            Builtin::Flush => self.console.flush().map(|()| Value::Nothing),
-            Builtin::Read | Builtin::Word | Builtin::Line | Builtin::Eof => {
-                self.console.read(builtin, meter)
-            }
+            _ if builtin.is_console() => self.console.call(builtin, args, meter),
             _ => builtins::call(builtin, args, meter),
         };
         self.vars.stack.truncate(top);

@@ -4,7 +4,7 @@ use std::io::{self, BufRead};
 
 use encoding_rs::Decoder;
 
-use super::console::Output;
+use super::contest::Output;
 use crate::game::{Error, ErrorKind, Result};
 use crate::lang::Value;
 use crate::lang::ops::{Meter, text};
@@ -86,7 +86,9 @@ impl<'a> Input<'a> {
         if len == 0 && !is_ended {
             let message =
                 format!("the input ends on line {}, and the judge needs another line", self.line);
-            return Err(Error::new(ErrorKind::Input, message));
+            return Err(
+                Error::new(ErrorKind::Input, message).help("`eof()` tells whether it has ended")
+            );
         }
         let line = self.at..self.at + len;
         self.at += len + usize::from(is_ended);

@@ -1,13 +1,12 @@
 //! The interpreter's face.
 
-use std::io::{BufRead, Write};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::console::{Console, Contest, Silence};
-use super::{Oracle, Run, Setup, Workspace};
+use super::console::Silence;
+use super::{Contest, Run, Setup, Workspace};
 use crate::game::{Budget, Error, ErrorKind, Player, Result};
 use crate::lang::ir::Thunk;
 use crate::lang::value::Stopped;
@@ -205,25 +204,18 @@ impl Machine {
         self.at(&Position::default(), |run| run.constant(index))
     }
 
-    /// Runs the `judge` block. What it printed before an error is still written.
-    pub fn judge(
-        &mut self,
-        input: &mut dyn BufRead,
-        output: &mut dyn Write,
-        oracle: &mut dyn Oracle,
-    ) -> Result<()> {
+    /// Runs the `judge` block. The caller flushes its output.
+    pub fn judge(&mut self, contest: &mut Contest) -> Result<()> {
         let Some(judge) = &self.setup.program.judge else {
             return Err(Error::new(ErrorKind::Input, "this game has no `judge:` block"));
         };
-        let (mut contest, nowhere) = (Contest::new(input, output, oracle), Position::default());
-        let result = self.workspace.run(&self.setup, &self.budget, &nowhere, &mut contest, |run| {
+        self.workspace.run(&self.setup, &self.budget, &Position::default(), contest, |run| {
             // Shared variables count on the judge's frame being the first.
             run.vars.stack.clear();
             run.is_unlimited = true;
             run.meter.allow(u64::MAX);
             run.body(judge)
-        });
-        result.and(contest.flush())
+        })
     }
 
     /// Evaluates an expression whose first locals are `args`.

@@ -6,6 +6,7 @@
 
 mod call;
 mod console;
+mod contest;
 mod expr;
 mod fields;
 mod input;
@@ -26,6 +27,7 @@ use super::{Claimed, Position, Value};
 use crate::game::{Budget, Error, Player, Result};
 use console::Console;
 pub(crate) use console::Oracle;
+pub(crate) use contest::Contest;
 pub(crate) use machine::Machine;
 use moves::Effects;
 pub(crate) use setup::Setup;

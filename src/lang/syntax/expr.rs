@@ -213,7 +213,19 @@ impl Parser<'_> {
     fn unary(&mut self) -> Result<Expr> {
         let (symbol, start) = (self.peek(), self.span());
         if !matches!(symbol, "-" | "+" | "~") {
+            let is_in_int =
+                self.at >= 2 && [2, 1].map(|back| self.text_at(self.at - back)) == ["int", "("];
             let base = self.postfix()?;
+            // The one use of a float that has an exact meaning.
+            if is_in_int
+                && [0, 1, 2].map(|ahead| self.text_at(self.at + ahead)) == ["**", "0.5", ")"]
+            {
+                self.at += 2;
+                let name = Name { text: "isqrt".into(), span: self.since(start) };
+                let call =
+                    Call { name, args: vec![base], keywords: Vec::new(), named_function: None };
+                return self.node(ExprKind::Call(call.into()), self.since(start));
+            }
             if !self.eat("**") {
                 return Ok(base);
             }

@@ -84,7 +84,9 @@ pub fn foreign_statement(word: &str) -> Option<&'static str> {
         "class" | "struct" => {
             "there are no classes; use lists, and `state` for a position's fields"
         }
-        "try" | "except" | "finally" => "errors cannot be caught; test with `if` first",
+        "try" | "except" | "finally" => {
+            "errors cannot be caught; test with `if` first, or for the input's end with `eof()`"
+        }
         "match" | "switch" | "case" => "use `if` and `elif`",
         "elseif" | "elsif" => "write `elif`",
         "let" | "var" | "int" | "long" | "auto" => {
@@ -113,7 +115,7 @@ pub fn missing_function(name: &str) -> Option<&'static str> {
         "deque" => "use a list, and an index for the front",
         "round" | "floor" | "ceil" => "there are only integers; `//` rounds down",
         "log" | "log2" => "`bit_length(n) - 1` is the binary logarithm, rounded down",
-        "scanf" => "a judge reads with `read()`, `word()` and `input()`",
+        "scanf" | "open" => "a judge reads with `read()`, `word()` and `input()`, until `eof()`",
         "copy" | "deepcopy" => "assigning a list already copies it",
         _ => return None,
     })

@@ -14,7 +14,7 @@ fn input_is_read_in_any_encoding_and_in_any_pieces() {
         for piece in [1, 3, 100] {
             let (mut reader, mut output) =
                 (BufReader::with_capacity(piece, &input[..]), Vec::new());
-            game(READER).0.judge(&mut reader, &mut output, &mut Echo::default()).unwrap();
+            judge(&mut game(READER).0, &mut reader, &mut output, &mut Echo::default()).unwrap();
             assert_eq!(output, "-12 é😀;123456789012345678901234567890 x;".as_bytes());
         }
     }
@@ -34,7 +34,7 @@ fn bad_input_is_named_with_its_line() {
 #[test]
 fn output_that_cannot_be_written_stops_the_judge() {
     let (mut machine, _) = game("judge:\n while True: print(1)");
-    let error = machine.judge(&mut &b""[..], &mut &mut [0; 10][..], &mut Echo::default());
+    let error = judge(&mut machine, &mut &b""[..], &mut &mut [0; 10][..], &mut Echo::default());
     assert_eq!(error.unwrap_err().kind(), ErrorKind::File);
 }
 
@@ -47,7 +47,7 @@ fn the_oracle_hears_only_of_attributes_that_are_read() {
          print(solve().win)",
     );
     let (mut output, mut oracle) = (Vec::new(), Echo::default());
-    let error = machine.judge(&mut &b""[..], &mut output, &mut oracle).unwrap_err();
+    let error = judge(&mut machine, &mut &b""[..], &mut output, &mut oracle).unwrap_err();
     assert_eq!(output, b"7 [4] [1, 2]\n");
     assert_eq!(error.to_string(), "test.game:9:8: no answer");
     let expected = [

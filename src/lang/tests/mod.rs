@@ -67,7 +67,7 @@ fn exercise(source: &str, budget: &Budget) -> Result<Vec<Played>> {
         machine.claims(theory, &start)?;
     }
     if program.judge.is_some() {
-        machine.judge(&mut &b"1 ab 2 c"[..], &mut Vec::new(), &mut Echo::default())?;
+        judge(&mut machine, &mut &b"1 ab 2 c"[..], &mut Vec::new(), &mut Echo::default())?;
     }
     Ok(children)
 }
@@ -95,10 +95,21 @@ impl Oracle for Echo {
     }
 }
 
+fn judge(
+    machine: &mut Machine,
+    input: &mut dyn std::io::BufRead,
+    output: &mut dyn std::io::Write,
+    oracle: &mut Echo,
+) -> Result<()> {
+    let mut contest = Contest::new(input, output, oracle, &BUDGET);
+    contest.rewind(true);
+    machine.judge(&mut contest).and(contest.flush())
+}
+
 fn judged(source: &str, input: &[u8]) -> Result<String> {
     let (mut machine, _) = started(program(source)?, &BUDGET)?;
     let mut output = Vec::new();
-    machine.judge(&mut &*input, &mut output, &mut Echo::default())?;
+    judge(&mut machine, &mut &*input, &mut output, &mut Echo::default())?;
     Ok(String::from_utf8(output).unwrap())
 }
 

@@ -41,6 +41,19 @@ pub(crate) struct Query {
     pub summed: usize,
 }
 
+impl Query {
+    /// From each setting, whether it is summed, and its value.
+    pub fn new(given: impl Iterator<Item = ((Setting, bool), Value)>) -> Self {
+        let mut query = Self { settings: Vec::with_capacity(given.size_hint().0), summed: 0 };
+        for ((setting, is_summed), value) in given {
+            let at = if is_summed { query.summed } else { query.settings.len() };
+            query.settings.insert(at, (setting, value));
+            query.summed += usize::from(is_summed);
+        }
+        query
+    }
+}
+
 impl Value {
     #[inline]
     pub fn as_i64(&self) -> Option<i64> {
@@ -77,6 +90,16 @@ impl Value {
         }
     }
 
+    /// Roughly the memory that it holds, if none is shared.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + match self.as_list().map(List::items) {
+                Some(Items::Values(values)) => values.iter().map(Self::bytes).sum(),
+                Some(Items::Ints(ints)) => 48 + size_of_val(&ints[..]),
+                _ => 0,
+            }
+    }
+
     /// A quick test that may miss equal values, but never errs when it says yes.
     #[inline]
     pub(super) fn is_identical(&self, other: &Self) -> bool {
@@ -88,7 +111,7 @@ impl Value {
     }
 
     /// Whether it is made of integers and lists as `ty` says. `Nothing` stands for any type.
-    pub(super) fn has_type(&self, ty: &Type) -> bool {
+    pub fn has_type(&self, ty: &Type) -> bool {
         match (self, ty) {
             (Self::Int(_) | Self::Big(_), Type::Int) | (_, Type::Nothing) => true,
             (Self::List(list), Type::List(item)) => match list.items() {
