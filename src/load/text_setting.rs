@@ -61,11 +61,12 @@ pub(super) fn read(
 /// they make all rows equally long, and so are cells.
 fn lines(text: &str) -> Vec<&str> {
     let mut rows: Vec<_> = text.lines().flat_map(|line| line.split('\r')).collect();
-    let is_full = |row: &&str| !row.trim().is_empty();
-    rows.truncate(rows.iter().rposition(is_full).map_or(0, |last| last + 1));
-    rows.drain(..rows.iter().position(is_full).unwrap_or(0));
     let width = |row: &&str| row.chars().count();
-    let are_cells = rows.iter().all(|row| width(row) == width(&rows[0]))
-        && rows.iter().any(|row| *row == row.trim_end());
+    let widest = rows.iter().map(|row| width(&row.trim_end())).max().unwrap_or(0);
+    // A row of spaces that is as wide as the grid is a row of empty cells.
+    let is_row = |row: &&str| !row.trim().is_empty() || widest > 1 && width(row) == widest;
+    rows.truncate(rows.iter().rposition(is_row).map_or(0, |last| last + 1));
+    rows.drain(..rows.iter().position(is_row).unwrap_or(0));
+    let are_cells = rows.iter().all(|row| width(row) == widest);
     rows.into_iter().map(|row| if are_cells { row } else { row.trim_end() }).collect()
 }

@@ -61,6 +61,9 @@ fn settings_take_every_type_and_tables_keep_them() {
         folder.expect("solve t.table", wanted.clone());
         std::fs::remove_file(folder.path().join("t.table")).unwrap();
     }
+    folder.write("cells.txt", "  \na \n b\n \n");
+    let cells = folder.json("solve my.game words=@cells.txt")["params"]["words"].clone();
+    assert_eq!(cells, json!(["  ", "a ", " b"]));
     folder.expect_failure("solve my.game used=3", 2, &["expected a set of texts"]);
 }
 
