@@ -80,6 +80,9 @@ def discovery() -> None:
     run("guess nim piles=lists(0..7,3)")
     run("guess wythoff a=0..200 b=0..200")
     run("prove takeaway k=1 --theory lowest_bit")
+    run("prove takeaway k=2 --theory zeckendorf")
+    run("prove wythoff")
+    run("prove nim")
     run("prove kayles")
 
 

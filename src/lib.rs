@@ -33,6 +33,7 @@
 compile_error!("mexer needs a 64-bit target");
 
 mod api;
+mod automata;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod compile;

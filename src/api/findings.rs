@@ -83,6 +83,10 @@ pub struct Proof {
     pub status: ProofStatus,
     /// The positions that it speaks of, in words.
     pub scope: String,
+    /// It is proved with no limit on the integers, but for the bounds that some fields declare.
+    pub unbounded: bool,
+    /// It is proved with no limit on the length of the list.
+    pub any_length: bool,
     /// If it is refuted.
     pub counterexample: Option<Refutation>,
     /// If it is unknown.
@@ -132,8 +136,9 @@ impl Session {
         Ok(Findings { theories })
     }
 
-    /// Tries to prove each theory, for all positions whose lists are as long as the start's. `each`
-    /// gets the attempts as they are done. Reaching a cap makes one unknown.
+    /// Tries to prove each theory, for all positions whose lists are as long as the start's, or of
+    /// any length if they hold independent heaps. `each` gets the attempts as they are done. Reaching
+    /// a cap makes one unknown.
     ///
     /// # Errors
     /// If there is no theory, or the settings hold a sweep.
@@ -251,6 +256,7 @@ impl Refutation {
 impl Proof {
     fn of(setup: &std::sync::Arc<lang::Setup>, index: usize, proof: theory::Proof) -> Self {
         let theory = &setup.program.theories[index];
+        let (unbounded, any_length) = (proof.is_unbounded(), proof.is_any_length());
         let (status, counterexample, doubt) = match proof.status {
             Status::Proved => (ProofStatus::Proved, None, None),
             Status::Refuted(it) => {
@@ -264,7 +270,8 @@ impl Proof {
                 (ProofStatus::Unknown, None, Some(Doubt { reason, place, position }))
             }
         };
-        Self { name: theory.name.clone(), status, scope: proof.scope, counterexample, doubt }
+        let (name, scope) = (theory.name.clone(), proof.scope);
+        Self { name, status, scope, unbounded, any_length, counterexample, doubt }
     }
 }
 

@@ -50,6 +50,6 @@ pub mod questions {
     pub use super::solve::{MoveValue, Solution, Solve};
     pub use super::tables::{TableInfo, Verified};
     pub use super::tabulate::{Count, Row, Tabulate, Total};
-    pub use crate::discovery::{Guess, Guesses};
+    pub use crate::discovery::{Guess, Guesses, NearMiss};
     pub use crate::picture::{Accent, LegendEntry, Rgb};
 }

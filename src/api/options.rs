@@ -21,6 +21,8 @@ pub struct Options {
     pub misere: bool,
     /// Never answer from a theory.
     pub engine_only: bool,
+    /// Answer from a theory only where it is proved.
+    pub proved_only: bool,
     /// Use, check or prove only the rule file's theory of this name.
     pub theory: Option<String>,
     /// A one-line theory, such as `win = xor(piles) != 0`, to check or prove in place of the file's.
@@ -49,9 +51,17 @@ impl Options {
     }
 
     pub(super) fn for_family(&self, warn: Warn) -> FamilyOptions {
-        let &Self { method, no_symmetry, misere, engine_only, .. } = self;
+        let &Self { method, no_symmetry, misere, engine_only, proved_only, .. } = self;
         let theory = self.theory.clone();
-        FamilyOptions { misere, symmetric: !no_symmetry, engine_only, theory, method, warn }
+        FamilyOptions {
+            misere,
+            symmetric: !no_symmetry,
+            engine_only,
+            proved_only,
+            theory,
+            method,
+            warn,
+        }
     }
 }
 

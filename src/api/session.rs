@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::options::Warnings;
 use super::{Options, Position, words};
-use crate::discovery::{self, Guesses};
+use crate::discovery::{self, Guesses, Target};
 use crate::engine::RuleMoves;
 use crate::game::{Budget, ErrorKind, Kind, Result, SourceFile};
 use crate::lang::{Extras, Given};
@@ -149,7 +149,16 @@ impl Session {
     /// Proposes closed forms for the outcomes of the sweeps, or for their Grundy values, and gives
     /// those that survive a larger range.
     pub fn guess(&mut self, grundy: bool) -> Result<Guesses> {
-        self.call(|own| discovery::guess(&own.family, &own.settings, grundy))
+        let target = if grundy { Target::Grundy } else { Target::Win };
+        self.call(|own| discovery::guess(&own.family, &own.settings, target))
+    }
+
+    /// The same for distances. Each guess claims the outcome too.
+    ///
+    /// # Errors
+    /// As for [`guess`](Self::guess), and if the game has no distances.
+    pub fn guess_distance(&mut self) -> Result<Guesses> {
+        self.call(|own| discovery::guess(&own.family, &own.settings, Target::Distance))
     }
 
     /// Sentences that say why each method declined the latest question, or what it did.

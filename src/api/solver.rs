@@ -36,7 +36,8 @@ impl<G: Game> Solver<G> {
     pub fn with_options(game: G, options: &Options) -> Self {
         let (budget, warnings) = (options.budget(), Warnings::default());
         let quick = budget.with_effort(QUICK_EFFORT);
-        let theories = Theories::new(options.method, quick, warnings.sink(options));
+        let theories =
+            Theories::new(options.method, options.proved_only, quick, warnings.sink(options));
         let mut generator = RustMoves::new(Arc::new(game), budget);
         (generator.symmetric, generator.misere) = (!options.no_symmetry, options.misere);
         let planner = Planner::new(generator, options.method, theories);

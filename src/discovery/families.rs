@@ -4,7 +4,7 @@ use super::region::{Axis, Extent, Region};
 use super::{Row, Target};
 use crate::engine::{MoveGenerator, RuleMoves, Values};
 use crate::game::{Budget, Goal, Pace, Result};
-use crate::guess::{Column, Fit, Sequence, beatty_pairs, search};
+use crate::guess::{Column, Effort, Fit, Sequence, beatty_pairs, by_cases, search};
 use crate::lang::{Formula, Given, List, Position, Setting, Sort, Value};
 use crate::plan::Family;
 use crate::solve::Method;
@@ -51,10 +51,18 @@ pub(super) fn fits(
     target: Target,
 ) -> Result<Vec<Fit>> {
     let is_truth = target == Target::Win;
-    let targets: Vec<_> =
-        rows.iter().map(|row| if is_truth { (row.value > 0).into() } else { row.value }).collect();
+    let targets: Vec<_> = rows
+        .iter()
+        .map(|row| if is_truth { (row.outcome > 0).into() } else { row.value })
+        .collect();
     let columns = columns(family, region, rows)?;
-    let mut fits = Vec::from_iter(search(&columns, &targets, is_truth, &family.budget)?);
+    let mut fits =
+        Vec::from_iter(search(&columns, &targets, is_truth, Effort::Full, &family.budget)?);
+    let is_integer = |axis: &&Axis| *family.program.setting_sort(axis.setting) == Sort::Int;
+    let variables = region.swept().filter(is_integer).count().min(columns.len());
+    if fits.is_empty() && columns.len() > 1 {
+        fits = by_cases(&columns, variables, &targets, is_truth, &family.budget)?;
+    }
     match &columns[..] {
         [Column { text, values, .. }] if values.windows(2).all(|pair| pair[0] + 1 == pair[1]) => {
             let sequence = Sequence { first: values[0], values: &targets, is_truth };
@@ -151,7 +159,7 @@ fn heap_by_heap(
             let summary = fit.summary.as_ref().map(|it| {
                 format!("XOR over {heaps} of the Grundy value of one heap, for which {it}")
             });
-            fits.push(Fit { kind: "xor", summary, helpers: fit.helpers.clone(), expression });
+            fits.push(Fit { summary, helpers: fit.helpers.clone(), ..Fit::new("xor", expression) });
         }
     }
     Ok(fits)
@@ -167,7 +175,7 @@ fn functions(values: &[i64], budget: &Budget) -> Result<Vec<Fit>> {
     let fits = Sequence { first: 0, values, is_truth: false }.fits();
     let fits: Vec<_> = fits.into_iter().map(|fit| fit.of(&heaps.text)).collect();
     Ok(if fits.is_empty() {
-        Vec::from_iter(search(&[heaps], values, false, budget)?)
+        Vec::from_iter(search(&[heaps], values, false, Effort::Full, budget)?)
     } else {
         fits
     })
@@ -180,8 +188,8 @@ fn lone_heap(axes: &[&Axis], like: &Position, place: usize, size: i64) -> Option
         let Setting::Field(field) = axis.setting else { return None };
         let size_at = |at: usize| if at == place { size } else { 0 };
         position.fields[field] = match axis.extent {
-            Extent::Lists { len, .. } => {
-                List::from_ints((0..len).rev().map(size_at).collect()).into()
+            Extent::Lists { .. } => {
+                List::from_ints((0..axis.longest()).rev().map(size_at).collect()).into()
             }
             _ => Value::Int(size_at(index)),
         };

@@ -1,7 +1,9 @@
 //! Proposes closed forms for a sweep, and keeps those that survive a larger one.
 
 mod families;
+mod learning;
 mod region;
+mod trials;
 mod writing;
 
 use std::sync::Arc;
@@ -11,15 +13,20 @@ use serde::Serialize;
 
 use crate::compile::Variant;
 use crate::engine::{MoveGenerator, RuleMoves};
-use crate::game::{Budget, Claim, Error, ErrorKind, Kind, Pace, Result, SourceFile, Worth};
+use crate::game::{Budget, Error, ErrorKind, Kind, Result, Worth};
 use crate::guess::Fit;
-use crate::lang::{Extras, Given, Position, Program, Setup, Value};
-use crate::load::{Settings, load_source};
-use crate::plan::{self, Family, FamilyOptions, Question, Sweep};
-use crate::theory::{Claimant, RuleClaimant, Status, check_theory, prove};
+use crate::lang::{Given, Move, Position, Setting, Setup, Value};
+use crate::load::Settings;
+use crate::plan::{self, Family, FamilyOptions, Question, Reply, Sweep};
+use learning::Axes;
 use region::Region;
+use trials::{Miss, Trial};
 
+/// About how many starts are swept if the user sweeps none.
+const DEFAULT_ROWS: f64 = 1024.;
 const MOST_ROWS: usize = 1 << 21;
+/// If every form fails on a larger sweep, one with fewer starts than this is fitted afresh.
+const MOST_REFITTED: usize = 20_000;
 const MOST_GUESSES: usize = 3;
 /// The test range is doubled while it has fewer rows than this, and the last took less time.
 const ENOUGH_ROWS: usize = 100_000;
@@ -27,12 +34,10 @@ const LONG_ENOUGH: Duration = Duration::from_millis(500);
 /// A larger range, or a proof, is given up after this.
 const TOO_LONG: Duration = Duration::from_secs(3);
 const MOST_DOUBLINGS: u32 = 6;
-/// A guess is proved for each choice of params, if there are no more than this.
-const MOST_PROOFS: usize = 16;
 /// A guess that is not proved must have been tested on this many starts that have a move, or on half
 /// as many as it was fitted on. At a finished game it could hardly have failed.
 const FEWEST_IN_PLAY: usize = 16;
-const PROOF_NODES: usize = 1 << 20;
+const ONLY_TESTED: &str = "; for other lengths it is only tested";
 
 /// A closed form that fits.
 #[derive(Clone, Debug, Serialize)]
@@ -48,6 +53,25 @@ pub struct Guess {
     pub summary: String,
     /// The form as a `theory` block.
     pub theory: String,
+    /// It is proved with no limit on the integers, but for the bounds that some fields declare.
+    pub unbounded: bool,
+    /// The form as a file for the theorem prover Walnut, if it is an automaton.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub walnut: Option<String>,
+}
+
+/// A closed form that fits at first, and then fails.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct NearMiss {
+    /// The first start at which it was seen to fail, as settings.
+    pub fails_at: String,
+    /// The family of forms that it is from.
+    pub kind: &'static str,
+    /// The form, in words.
+    pub summary: String,
+    /// The form as a `theory` block.
+    pub theory: String,
 }
 
 /// What [`Session::guess`](crate::Session::guess) found.
@@ -58,6 +82,8 @@ pub struct Guesses {
     pub fitted: usize,
     /// Best first.
     pub guesses: Vec<Guess>,
+    /// If there is no guess, those that held out longest.
+    pub near_misses: Vec<NearMiss>,
     /// A sequence to look up, if there is one sweep of integers.
     pub sequence: Option<Vec<i64>>,
     /// What that is a sequence of.
@@ -69,48 +95,63 @@ pub struct Guesses {
 
 /// What is guessed at.
 #[derive(Clone, Copy, PartialEq)]
-enum Target {
+pub(crate) enum Target {
     Win,
     Outcome,
     Grundy,
     Score,
     Cost,
+    Distance,
+}
+
+impl Target {
+    fn question(self) -> Question {
+        let (grundy, distance) = (self == Self::Grundy, self == Self::Distance);
+        Question { grundy, distance, ..Question::default() }
+    }
+
+    fn of(self, reply: &Reply<Move>) -> i64 {
+        match self {
+            Self::Grundy => reply.grundy.unwrap_or(reply.worth.value),
+            Self::Distance => reply.distance.map_or(Worth::INFINITE, |it| it as i64),
+            _ => reply.worth.value,
+        }
+    }
 }
 
 /// A start, solved.
+#[derive(Clone)]
 struct Row {
     setup: Arc<Setup>,
     position: Position,
     value: i64,
-}
-
-/// A guess, as a theory of the game.
-struct Trial {
-    fit: Fit,
-    guess: Guess,
-    program: Arc<Program>,
+    outcome: i64,
 }
 
 /// The rules to guess at, with no theory to answer for them.
 struct Guesser {
     family: Family,
+    target: Target,
+    /// Who wins, if distances are guessed at.
+    outcome: Option<Fit>,
+    misses: Vec<Miss>,
 }
 
-pub(crate) fn guess(family: &Family, settings: &Settings, grundy: bool) -> Result<Guesses> {
-    let guesses = Guesser::new(family, family.budget.clone())?.guess(settings, grundy);
+/// [`Target::Win`] stands for whatever value the game has.
+pub(crate) fn guess(family: &Family, settings: &Settings, target: Target) -> Result<Guesses> {
+    let guesses = Guesser::new(family, target, family.budget.clone())?.guess(settings);
     guesses
         .map_err(|error| error.during(|| "it was solving starts to fit or test a guess on".into()))
 }
 
 impl Guesser {
-    fn new(family: &Family, budget: Budget) -> Result<Self> {
+    fn new(family: &Family, target: Target, budget: Budget) -> Result<Self> {
         let options = FamilyOptions { engine_only: true, ..family.options.clone() };
-        Ok(Self {
-            family: Family::new(family.program.clone(), family.saved.clone(), options, budget)?,
-        })
+        let family = Family::new(family.program.clone(), family.saved.clone(), options, budget)?;
+        Ok(Self { family, target, outcome: None, misses: Vec::new() })
     }
 
-    fn guess(&mut self, settings: &Settings, grundy: bool) -> Result<Guesses> {
+    fn refuse_the_unsuitable(&self, settings: &Settings) -> Result<()> {
         if self.family.options.misere || self.family.program.names.is_some() {
             let (what, help) = match self.family.options.misere {
                 true => ("misère play", "add `win if stuck` to the rules, and leave out --misere"),
@@ -126,30 +167,56 @@ impl Guesser {
             let error = Error::new(ErrorKind::Unsupported, message);
             return Err(error.help("`tabulate` lists the values, and `check --claim` tests a form"));
         }
-        let rows = self.rows(settings, grundy)?;
-        let target = match self.family.program.kind {
-            Kind::Outcome if grundy => Target::Grundy,
-            Kind::Outcome if rows.iter().any(|row| row.value == 0) => Target::Outcome,
-            Kind::Outcome => Target::Win,
-            Kind::Score => Target::Score,
-            Kind::Cost => Target::Cost,
-        };
-        let mut region = Region::of(&self.family.program, settings, &rows, &self.family.budget)?;
-        let sequence = region.sequence(&rows, target);
-        let is_finite = rows.iter().all(|row| row.value != Worth::INFINITE);
-        let mut fits = if is_finite {
-            families::fits(&mut self.family, &region, &rows, target)?
-        } else {
-            Vec::new()
-        };
-        fits.sort_by_key(Fit::size);
+        Ok(())
+    }
 
-        let mut trials = self.trials(&fits, &region, target, &rows)?;
-        let (mut tested, mut in_play) = (rows.len(), self.in_play(&rows)?);
+    /// A sweep of every field, if the settings only give params.
+    fn default_sweep(&mut self, settings: &Settings) -> Result<Option<Settings>> {
+        let is_param = |setting| matches!(setting, Setting::Param(_));
+        if !settings.list.iter().all(|it| !it.is_sweep && is_param(it.setting)) {
+            return Ok(None);
+        }
+        let axes = self.rows(settings)?.first().and_then(|row| Axes::of(&row.setup));
+        let Family { program, budget, .. } = &self.family;
+        axes.map(|axes| Settings::parse(program, &axes.settings(DEFAULT_ROWS), budget)).transpose()
+    }
+
+    /// Smallest first.
+    fn fits(&mut self, region: &Region, rows: &[Row]) -> Result<Vec<Fit>> {
+        if rows.iter().any(|row| row.value == Worth::INFINITE) {
+            return Ok(Vec::new());
+        }
+        if self.target == Target::Distance {
+            let gives_wins =
+                |parity| rows.iter().all(|it| (it.outcome > 0) == (it.value % 2 == parity));
+            self.outcome = match [1, 0].into_iter().find(|&parity| gives_wins(parity)) {
+                Some(parity) => Some(Fit::new("parity", format!("¤moves¤ % 2 == {parity}"))),
+                None => families::fits(&mut self.family, region, rows, Target::Win)?
+                    .into_iter()
+                    .min_by_key(Fit::size),
+            };
+            if self.outcome.is_none() {
+                return Ok(Vec::new());
+            }
+        }
+        let mut fits = families::fits(&mut self.family, region, rows, self.target)?;
+        fits.sort_by_key(Fit::size);
+        Ok(fits)
+    }
+
+    /// Those that survive larger sweeps, with the starts in the largest, and how many of those have
+    /// a move.
+    fn tested(
+        &mut self,
+        mut trials: Vec<Trial>,
+        region: &Region,
+        rows: &[Row],
+    ) -> Result<(Vec<Trial>, usize, usize)> {
+        let (mut tested, mut in_play) = (rows.len(), self.in_play(rows)?);
         for doublings in 1..=MOST_DOUBLINGS {
             let (began, mut more) = (Instant::now(), Vec::new());
             for larger in region.doubled(doublings).iter().filter(|_| !trials.is_empty()) {
-                more.extend(self.rows_unless_too_many(larger, grundy)?);
+                more.extend(self.rows_unless_too_many(larger)?);
             }
             trials = self.survivors(trials, &more)?;
             tested = tested.max(more.len());
@@ -161,23 +228,70 @@ impl Guesser {
                 break;
             }
         }
-        // What holds for lists of other lengths too is claimed for them.
+        Ok((trials, tested, in_play))
+    }
+
+    /// Claims for lists of any length what holds for some others too. Gives the starts tried.
+    fn free_lengths(&mut self, trials: &mut [Trial], region: &mut Region) -> Result<usize> {
         let (mut others, mut longest) = (Vec::new(), 0);
         for (len, other) in region.other_lengths().iter().filter(|_| !trials.is_empty()) {
-            let rows = self.rows_unless_too_many(other, grundy)?;
+            let rows = self.rows_unless_too_many(other)?;
             longest = if rows.is_empty() { longest } else { *len };
             others.extend(rows);
         }
         region.free_lengths();
         for trial in trials.iter_mut().filter(|_| !others.is_empty()) {
             if let Some(freed) =
-                self.trials(std::slice::from_ref(&trial.fit), &region, target, &others)?.pop()
+                self.trials(std::slice::from_ref(&trial.fit), region, &others)?.pop()
             {
                 *trial = freed;
-                trial.guess.summary +=
-                    &format!("; for other lengths it is only tested, up to {longest} items");
+                trial.guess.summary += &format!("{ONLY_TESTED}, up to {longest} items");
             }
         }
+        Ok(others.len())
+    }
+
+    /// Those that failed last. If nothing even fitted the sweep, forms are fitted to its first part.
+    fn near_misses(&mut self, region: &Region, rows: &[Row]) -> Result<Vec<NearMiss>> {
+        let is_early = |row: &&Row| region.swept().all(|axis| axis.is_early(row));
+        let early: Vec<_> = rows.iter().filter(is_early).cloned().collect();
+        if self.misses.is_empty() && (FEWEST_IN_PLAY..rows.len()).contains(&early.len()) {
+            let fits = self.fits(region, &early)?;
+            self.trials(&fits, region, rows)?;
+        }
+        self.misses.sort_by_key(|(_, size)| std::cmp::Reverse(*size));
+        Ok(self.misses.drain(..).map(|(miss, _)| miss).take(MOST_GUESSES).collect())
+    }
+
+    fn guess(&mut self, settings: &Settings) -> Result<Guesses> {
+        self.refuse_the_unsuitable(settings)?;
+        let default = self.default_sweep(settings)?;
+        let settings = default.as_ref().unwrap_or(settings);
+        let rows = self.rows(settings)?;
+        self.target = match (self.family.program.kind, self.target) {
+            (Kind::Outcome, Target::Win) if rows.iter().any(|row| row.value == 0) => {
+                Target::Outcome
+            }
+            (Kind::Outcome, target) => target,
+            (Kind::Score, _) => Target::Score,
+            (Kind::Cost, _) => Target::Cost,
+        };
+        let mut region = Region::of(&self.family.program, settings, &rows, &self.family.budget)?;
+        let sequence = region.sequence(&rows, self.target);
+        let fits = self.fits(&region, &rows)?;
+        let trials = self.trials(&fits, &region, &rows)?;
+        let (mut trials, mut tested, in_play) = self.tested(trials, &region, &rows)?;
+        if trials.is_empty() && !fits.is_empty() {
+            // Forms that suit a small sweep by chance can hide the right one.
+            let more = region.doubled(1).map(|it| self.rows_unless_too_many(&it)).transpose()?;
+            if let Some(more) = more.filter(|it| (1..MOST_REFITTED).contains(&it.len())) {
+                let mut again = self.fits(&region, &more)?;
+                again.retain(|fit| fits.iter().all(|old| old.expression != fit.expression));
+                let fitting = self.trials(&again, &region, &rows)?;
+                (trials, tested, _) = self.tested(fitting, &region, &rows)?;
+            }
+        }
+        tested += self.free_lengths(&mut trials, &mut region)?;
 
         let mut guesses = Vec::new();
         for trial in trials {
@@ -185,7 +299,19 @@ impl Guesser {
                 guesses.extend(self.vetted(trial, &rows)?);
             }
         }
-        guesses.sort_by_key(|guess| guess.scope.is_none());
+        let is_one_game = rows.iter().all(|row| Arc::ptr_eq(&row.setup, &rows[0].setup));
+        let is_bounded =
+            (0..rows[0].position.fields.len()).all(|it| rows[0].setup.bounds(it).is_some());
+        if is_one_game
+            && self.target != Target::Distance
+            && !guesses.iter().any(|guess| guess.unbounded || guess.proved && is_bounded)
+            && let Some((guess, starts)) = self.learnt(&rows[0])?
+        {
+            tested = if guesses.is_empty() { starts } else { tested.min(starts) };
+            guesses.push(guess);
+        }
+        guesses.sort_by_key(|guess| (!guess.unbounded, !guess.proved));
+        guesses.truncate(MOST_GUESSES);
         let proved = guesses.partition_point(|guess| guess.scope.is_some());
         if proved < guesses.len() && in_play < FEWEST_IN_PLAY.min(rows.len().div_ceil(2)) {
             guesses.truncate(proved);
@@ -195,15 +321,16 @@ impl Guesser {
             ));
         }
         let (sequence_of, sequence) = sequence.unzip();
-        let (fitted, tested) = (rows.len(), tested + others.len());
-        Ok(Guesses { fitted, guesses, sequence, sequence_of: sequence_of.unwrap_or(""), tested })
+        let (fitted, sequence_of) = (rows.len(), sequence_of.unwrap_or(""));
+        let near_misses =
+            if guesses.is_empty() { self.near_misses(&region, &rows)? } else { vec![] };
+        Ok(Guesses { fitted, guesses, near_misses, sequence, sequence_of, tested })
     }
 
-    fn rows(&mut self, settings: &Settings, grundy: bool) -> Result<Vec<Row>> {
-        let (question, mut solved) = (Question { grundy, ..Question::default() }, Vec::new());
+    fn rows(&mut self, settings: &Settings) -> Result<Vec<Row>> {
+        let (target, question, mut solved) = (self.target, self.target.question(), Vec::new());
         let mut keep = |row: plan::Row| {
-            let value = row.reply.grundy.filter(|_| grundy).unwrap_or(row.reply.worth.value);
-            solved.push((row.values.to_vec(), value));
+            solved.push((row.values.to_vec(), target.of(&row.reply), row.reply.worth.value));
             let message = || format!("a guess is fitted on {MOST_ROWS} starts at most");
             if solved.len() > MOST_ROWS {
                 Err(Error::new(ErrorKind::Limit, message()))
@@ -213,7 +340,7 @@ impl Guesser {
         };
         Sweep { settings, question, only: None, each: Some(&mut keep) }.run(&mut self.family)?;
         let (program, mut given) = (self.family.program.clone(), Given::default());
-        let row = |(values, value): (Vec<Value>, i64)| {
+        let row = |(values, value, outcome): (Vec<Value>, i64, i64)| {
             for (assignment, value) in settings.list.iter().zip(values) {
                 given.set(&program, assignment.setting, value)?;
             }
@@ -222,6 +349,7 @@ impl Guesser {
                 setup: self.family.planner(game).generator().variant.setup.clone(),
                 position,
                 value,
+                outcome,
             })
         };
         solved.into_iter().map(row).collect()
@@ -244,108 +372,11 @@ impl Guesser {
     }
 
     /// Rules may not be meant for a range that the user never asked about, so it may have no rows.
-    fn rows_unless_too_many(&self, settings: &[String], grundy: bool) -> Result<Vec<Row>> {
-        let mut hurried = Self::new(&self.family, self.family.budget.within(TOO_LONG))?;
+    fn rows_unless_too_many(&self, settings: &[String]) -> Result<Vec<Row>> {
+        let mut hurried =
+            Self::new(&self.family, self.target, self.family.budget.within(TOO_LONG))?;
         let settings = Settings::parse(&self.family.program, settings, &self.family.budget);
-        let rows = settings.and_then(|settings| hurried.rows(&settings, grundy));
+        let rows = settings.and_then(|settings| hurried.rows(&settings));
         self.family.budget.poll().map(|()| rows.unwrap_or_default())
-    }
-
-    /// Those of the fits that, as theories, give the value in each row.
-    fn trials(
-        &self,
-        fits: &[Fit],
-        region: &Region,
-        target: Target,
-        rows: &[Row],
-    ) -> Result<Vec<Trial>> {
-        let (rules, mut trials) = (self.family.program.flattened(), Vec::<Trial>::new());
-        let extras =
-            Extras { functions: self.family.program.function_settings.clone(), claim: None };
-        for fit in fits {
-            let guess = writing::guess(&self.family.program, fit, region, target);
-            let source =
-                SourceFile { name: "<guess>".into(), text: format!("{rules}\n{}", guess.theory) };
-            // The rules may have taken a built-in's name for something else.
-            if let Ok(program) = load_source(source, &extras)
-                && trials.iter().all(|trial| trial.fit.expression != fit.expression)
-            {
-                trials.push(Trial { fit: fit.clone(), guess, program: Arc::new(program) });
-            }
-        }
-        self.survivors(trials, rows)
-    }
-
-    fn survivors(&self, trials: Vec<Trial>, rows: &[Row]) -> Result<Vec<Trial>> {
-        let mut kept = Vec::new();
-        'trials: for trial in trials {
-            for game in rows.chunk_by(|a, b| Arc::ptr_eq(&a.setup, &b.setup)) {
-                let mut claimant = RuleClaimant::new(
-                    &self.setup(&trial, &game[0])?,
-                    trial.theory(),
-                    &self.family.budget,
-                    Pace::Full,
-                );
-                let mut is_right = |row: &Row| match claimant.claims(&row.position).as_deref() {
-                    Ok(
-                        [
-                            (
-                                _,
-                                Claim::Outcome(n)
-                                | Claim::Grundy(n)
-                                | Claim::Score(n)
-                                | Claim::Cost(n),
-                            ),
-                        ],
-                    ) => *n == row.value.into(),
-                    _ => false,
-                };
-                let holds = game.iter().all(&mut is_right);
-                self.family.budget.poll()?;
-                if !holds {
-                    continue 'trials;
-                }
-            }
-            kept.push(trial);
-        }
-        Ok(kept)
-    }
-
-    fn setup(&self, trial: &Trial, row: &Row) -> Result<Arc<Setup>> {
-        let params: Vec<_> = row.setup.params.iter().cloned().enumerate().collect();
-        Setup::new(trial.program.clone(), &params, &self.family.budget)
-    }
-
-    /// The guess, unless its own `check` lines or an attempt at a proof refute it.
-    fn vetted(&self, trial: Trial, rows: &[Row]) -> Result<Option<Guess>> {
-        let (none, play) = (Given::default(), self.family.play());
-        let checked =
-            check_theory(&trial.program, trial.theory(), &mut |each| each(&none), &none, play);
-        self.family.budget.poll()?;
-        if !checked.is_ok_and(|comparison| comparison.holds()) {
-            return Ok(None);
-        }
-        let games: Vec<_> =
-            rows.chunk_by(|a, b| Arc::ptr_eq(&a.setup, &b.setup)).take(MOST_PROOFS + 1).collect();
-        let (mut scope, budget) = (None, self.family.budget.within(TOO_LONG));
-        for row in games.iter().filter(|_| games.len() <= MOST_PROOFS).map(|game| &game[0]) {
-            let variant = Variant::new(self.setup(&trial, row)?, false, false)?;
-            let proof = prove(&variant, trial.theory(), &row.position, PROOF_NODES, &budget)?;
-            match proof.status {
-                Status::Proved if games.len() == 1 => scope = Some(proof.scope),
-                Status::Proved => {
-                    scope.get_or_insert(proof.scope + ", and with each other swept param");
-                }
-                Status::Refuted(_) => return Ok(None),
-                Status::Unknown(_) => return Ok(Some(trial.guess)),
-            }
-        }
-        Ok(Some(Guess { proved: scope.is_some(), scope, ..trial.guess }))
-    }
-}
-
-impl Trial {
-    fn theory(&self) -> usize {
-        self.program.theories.len() - 1
     }
 }

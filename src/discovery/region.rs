@@ -1,10 +1,11 @@
 //! The starts that a guess is about: as a guard, as `check` lines, and grown for testing.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use super::{Row, Target};
 use crate::game::{Budget, Error, ErrorKind, Result};
-use crate::lang::{Program, Setting, Type, Value};
+use crate::lang::{List, Program, Setting, Type, Value};
 use crate::load::{Origin, Settings};
 
 /// About how many starts a theory's own check, or the test on lists of another length, has.
@@ -26,14 +27,11 @@ pub(super) struct Axis {
 
 pub(super) enum Extent {
     /// From the first to about the last, in steps.
-    Ints {
-        first: i64,
-        last: i64,
-        step: i64,
-    },
+    Ints { first: i64, last: i64, step: i64 },
     Lists {
         items: RangeInclusive<i64>,
-        len: usize,
+        /// In order.
+        lengths: Vec<usize>,
         is_any_length: bool,
     },
     /// A sweep that cannot be grown, as source text.
@@ -55,8 +53,25 @@ impl Axis {
         !matches!(self.extent, Extent::Just(..))
     }
 
+    /// How many integers it holds at most.
+    pub fn longest(&self) -> usize {
+        let Extent::Lists { lengths, .. } = &self.extent else { return 1 };
+        lengths[lengths.len() - 1]
+    }
+
+    /// Whether a row is in the lower half of its range, if it has one.
+    pub fn is_early(&self, row: &Row) -> bool {
+        let Extent::Ints { first, last, .. } = self.extent else { return true };
+        self.value(row) <= Value::Int(first.midpoint(last))
+    }
+
     /// Its values as source text, with about `count` integers in each place.
     fn values(&self, count: impl Fn(i64) -> i64) -> String {
+        self.values_of_length(None, count)
+    }
+
+    /// The same, but a list may be given another length.
+    fn values_of_length(&self, len: Option<usize>, count: impl Fn(i64) -> i64) -> String {
         let top = |first: i64, last: i64, step: i64| {
             let steps = count((last - first) / step + 1) - 1;
             first.saturating_add(steps.saturating_mul(step)).min(self.ceiling)
@@ -66,7 +81,9 @@ impl Axis {
             &Extent::Ints { first, last, step } => {
                 format!("range({first}, {} + 1, {step})", top(first, last, step))
             }
-            Extent::Lists { items, len, .. } => {
+            Extent::Lists { items, lengths, .. } => {
+                let only = len.or((lengths.len() == 1).then_some(lengths[0]));
+                let len = only.map_or_else(|| format!("{lengths:?}"), |len| len.to_string());
                 format!("lists({}..{}, {len})", items.start(), top(*items.start(), *items.end(), 1))
             }
             Extent::Among(text) => text.clone(),
@@ -120,8 +137,7 @@ impl Region {
 
     /// How many integers vary.
     fn dimensions(&self) -> f64 {
-        let each = |axis: &Axis| if let Extent::Lists { len, .. } = axis.extent { len } else { 1 };
-        self.swept().map(each).sum::<usize>().max(1) as f64
+        self.swept().map(Axis::longest).sum::<usize>().max(1) as f64
     }
 
     fn settings(&self, values: impl Fn(&Axis) -> String) -> Vec<String> {
@@ -143,19 +159,19 @@ impl Region {
 
     /// Each other length that a swept list is tried with, and the settings for it.
     pub fn other_lengths(&self) -> Vec<(usize, Vec<String>)> {
-        let lengths = self.swept().filter_map(|axis| {
-            if let Extent::Lists { len, .. } = axis.extent { Some(len) } else { None }
+        let lists = self.swept().filter_map(|axis| {
+            if let Extent::Lists { lengths, .. } = &axis.extent { Some(lengths) } else { None }
         });
-        let Some(own) = lengths.max() else { return Vec::new() };
+        let Some(swept) = lists.max_by_key(|lengths| lengths.last()) else { return Vec::new() };
+        let own = swept[swept.len() - 1];
         let with = |len: usize| {
             let side = STARTS_OF_A_LENGTH
                 .powf(1. / (self.dimensions() - own as f64 + len as f64).max(2.))
                 as i64;
-            self.settings(|axis| {
-                axis.values(|_| side.max(2)).replace(&format!(", {own})"), &format!(", {len})"))
-            })
+            let len = |axis: &Axis| (axis.longest() == own).then_some(len);
+            self.settings(|axis| axis.values_of_length(len(axis), |_| side.max(2)))
         };
-        (1..=own + 2).filter(|&len| len != own).map(|len| (len, with(len))).collect()
+        (1..=own + 2).filter(|len| !swept.contains(len)).map(|len| (len, with(len))).collect()
     }
 
     pub fn free_lengths(&mut self) {
@@ -183,9 +199,12 @@ impl Region {
             Extent::Ints { first, step, .. } => {
                 format!("{name} >= {first} and {name} % {step} == {}", first.rem_euclid(*step))
             }
-            Extent::Lists { items, len, is_any_length } => {
-                let length =
-                    if *is_any_length { name.clone() } else { format!("len({name}) == {len}") };
+            Extent::Lists { items, lengths, is_any_length } => {
+                let length = match lengths[..] {
+                    _ if *is_any_length => name.clone(),
+                    [len] => format!("len({name}) == {len}"),
+                    _ => format!("len({name}) in {lengths:?}"),
+                };
                 format!("{length} and min({name}) >= {}", items.start())
             }
             Extent::Among(text) => format!("{name} in {text}"),
@@ -259,14 +278,15 @@ fn extent_of(axis: &Axis, program: &Program, settings: &Settings, rows: &[Row]) 
     };
     let regular = match first.as_list() {
         None => ints(&mut values).map(|(first, last, step)| Extent::Ints { first, last, step }),
-        Some(list) if program.setting_type(axis.setting) == Type::List(Type::Int.into()) => {
+        Some(_) if program.setting_type(axis.setting) == Type::List(Type::Int.into()) => {
             let lists: Vec<_> = values.filter_map(|value| value.as_list().cloned()).collect();
             let items = ints(&mut lists.iter().flat_map(|list| list.iter()));
-            let items =
-                items.filter(|it| it.2 == 1 && lists.iter().all(|other| other.len() == list.len()));
+            let lengths: BTreeSet<_> = lists.iter().map(List::len).collect();
+            // No guard could take the least item of an empty list.
+            let items = items.filter(|it| it.2 == 1 && !lengths.contains(&0));
             items.map(|(low, high, _)| Extent::Lists {
                 items: low..=high,
-                len: list.len(),
+                lengths: lengths.into_iter().collect(),
                 is_any_length: false,
             })
         }

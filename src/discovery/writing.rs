@@ -5,33 +5,48 @@ use super::{Guess, Target};
 use crate::guess::Fit;
 use crate::lang::Program;
 
-pub(super) fn guess(program: &Program, fit: &Fit, region: &Region, target: Target) -> Guess {
+/// A distance comes with its `outcome`.
+pub(super) fn guess(
+    program: &Program,
+    fit: &Fit,
+    region: &Region,
+    target: Target,
+    outcome: Option<&Fit>,
+) -> Guess {
     let claim = match target {
         Target::Win => "win",
         Target::Outcome => "outcome",
         Target::Grundy => "grundy",
         Target::Score => "score",
         Target::Cost => "cost",
+        Target::Distance => "distance",
     };
     let rules = program.flattened();
     let claim = with_names(&format!("{claim} = {}", fit.expression), &rules);
     let name = unused(&fit.kind.replace(' ', "_"), &|name| {
         program.theories.iter().any(|it| it.name == name)
     });
-    let helpers = if fit.helpers.is_empty() {
-        String::new()
-    } else {
-        with_names(&fit.helpers, &rules) + "\n"
+    let helpers = [fit].into_iter().chain(outcome).filter(|it| !it.helpers.is_empty());
+    let helpers: String = helpers.map(|it| with_names(&it.helpers, &rules) + "\n").collect();
+    let body = match outcome {
+        Some(Fit { expression: wins, .. }) => with_names(
+            &format!(
+                "¤moves¤ = {}\n        claim win = {wins}\n        claim distance = ¤moves¤",
+                fit.expression
+            ),
+            &rules,
+        ),
+        None => format!("claim {claim}"),
     };
     let (check, guard) = (region.check_line(), region.guard());
-    let theory = format!(
-        "{helpers}theory {name}:\n    check {check}\n    if {guard}:\n        claim {claim}\n"
-    );
+    let theory =
+        format!("{helpers}theory {name}:\n    check {check}\n    if {guard}:\n        {body}\n");
     // No guard can compare functions.
     let functions = program.function_settings.iter().map(|it| format!(", with {it}"));
     let summary = fit.summary.clone().unwrap_or(claim)
         + &functions.collect::<String>().replace(['\r', '\n'], " ");
-    Guess { kind: fit.kind, summary, theory, proved: false, scope: None }
+    let walnut = fit.walnut.clone();
+    Guess { kind: fit.kind, summary, theory, proved: false, scope: None, unbounded: false, walnut }
 }
 
 /// Replaces each `¤name¤` by a name that the rules do not declare.

@@ -78,5 +78,11 @@ fn written(
     }
     let meaning = if sequence.is_truth { ", where g is 1 for a win" } else { "" };
     let summary = Some(format!("{}{meaning}", sentences.join(", ")));
-    Fit { kind: "digits", summary, helpers, expression: format!("¤by_digits¤({VARIABLE})") }
+    Fit {
+        kind: "digits",
+        summary,
+        helpers,
+        expression: format!("¤by_digits¤({VARIABLE})"),
+        walnut: None,
+    }
 }

@@ -1,6 +1,8 @@
 //! Fits closed forms to values. It knows nothing of games, and writes in the rule language.
 
+mod automaton;
 mod beatty;
+mod cases;
 mod digits;
 mod geometric;
 mod periodic;
@@ -10,8 +12,10 @@ mod terms;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use automaton::{Learnt, Outputs, learn};
 pub(crate) use beatty::beatty_pairs;
-pub(crate) use search::{Column, search};
+pub(crate) use cases::by_cases;
+pub(crate) use search::{Column, Effort, search};
 
 /// Stands for the variable in a [`Fit`] of a sequence.
 pub(crate) const VARIABLE: char = '§';
@@ -25,11 +29,13 @@ pub(crate) struct Fit {
     /// Definitions that the expression needs.
     pub helpers: String,
     pub expression: String,
+    /// The automaton that it is, in Walnut's format.
+    pub walnut: Option<String>,
 }
 
 impl Fit {
     pub fn new(kind: &'static str, expression: String) -> Self {
-        Self { kind, summary: None, helpers: String::new(), expression }
+        Self { kind, summary: None, helpers: String::new(), expression, walnut: None }
     }
 
     pub fn size(&self) -> usize {

@@ -41,7 +41,21 @@ pub(super) fn fit(sequence: &Sequence) -> Option<Fit> {
     let summary = format!("the {which} are {}, and then a(n) = {rule}", first.join(", "));
     let test = if are_wins { "in" } else { "not in" };
     let expression = format!("{VARIABLE} {test} ¤{which}_up_to¤({VARIABLE})");
-    Some(Fit { kind: "recurrence", summary: Some(summary), helpers, expression })
+    Some(Fit { summary: Some(summary), helpers, ..Fit::new("recurrence", expression) })
+}
+
+/// The numeration system whose terms below `beyond` are these, if they follow a recurrence.
+pub(super) fn system(terms: &[i128], beyond: i128) -> Option<String> {
+    /// Terms that rise exponentially are never many.
+    const MOST_TERMS: usize = 200;
+    let rules =
+        lags().filter(|_| terms.len() <= MOST_TERMS).filter_map(|it| complete(terms, it, beyond));
+    let ((lags, _), given) =
+        rules.filter(|((_, constant), _)| *constant == 0).min_by_key(|it| it.1)?;
+    let times = |lag| lags.iter().find(|it| it.0 == lag).map_or(0, |it| it.1).to_string();
+    let rule: Vec<_> = (1..=lags[lags.len() - 1].0).map(times).collect();
+    let first: Vec<_> = terms[..given].iter().map(ToString::to_string).collect();
+    Some(format!("recurrence({}; {})", first.join(", "), rule.join(", ")))
 }
 
 /// Rules of one or two terms with any lag, and of three with short lags.

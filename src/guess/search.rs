@@ -13,13 +13,20 @@ use crate::game::{Budget, Result};
 /// The few rows; a test has a bit for each.
 const ROWS: usize = 64;
 const ATTEMPTS: usize = 3;
-const MOST_TRIED: usize = 600_000;
 const MOST_KEPT: usize = 40_000;
 const LARGEST_TERM: usize = 9;
 const LARGEST_MODULUS: i64 = 8;
 /// Tests that are joined by `and`, `or` and `!=` are on terms up to this size.
 const LARGEST_JOINED: usize = 5;
 const MOST_JOINED: usize = 1500;
+
+/// How many terms an attempt tries.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Effort {
+    Full = 600_000,
+    /// For one of many searches.
+    Quick = 30_000,
+}
 
 /// An expression, with its value in each row.
 pub(crate) struct Column {
@@ -76,6 +83,7 @@ pub(crate) fn search(
     columns: &[Column],
     targets: &[i64],
     is_truth: bool,
+    effort: Effort,
     budget: &Budget,
 ) -> Result<Option<Fit>> {
     let is_usable = |values: &[i64]| values.iter().copied().all(is_small);
@@ -110,7 +118,7 @@ pub(crate) fn search(
             tests_seen,
             failures: Vec::new(),
         };
-        if let Some(expression) = search.run(budget)? {
+        if let Some(expression) = search.run(effort, budget)? {
             return Ok(Some(Fit::new("formula", expression)));
         } else if search.failures.is_empty() {
             break;
@@ -123,7 +131,7 @@ pub(crate) fn search(
 }
 
 impl Search<'_> {
-    fn run(&mut self, budget: &Budget) -> Result<Option<String>> {
+    fn run(&mut self, effort: Effort, budget: &Budget) -> Result<Option<String>> {
         // Terms of each size lie between two of these.
         let (mut starts, mut tried) = (vec![0, 0], 0);
         for size in 1..=LARGEST_TERM {
@@ -155,13 +163,20 @@ impl Search<'_> {
                     return Ok(Some(found));
                 }
                 tried += 1;
-                if tried > MOST_TRIED {
+                if tried > effort as usize {
                     return Ok(self.join());
                 } else if tried % 4096 == 0 {
                     budget.poll()?;
                 }
             }
             starts.push(self.terms.len());
+            // On the few rows of one case, some large term would suit by chance.
+            if effort == Effort::Quick
+                && size == LARGEST_JOINED
+                && let Some(found) = self.join()
+            {
+                return Ok(Some(found));
+            }
         }
         Ok(self.join())
     }

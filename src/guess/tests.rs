@@ -1,4 +1,4 @@
-use super::{Column, Sequence, search};
+use super::{Column, Effort, Sequence, search};
 use crate::game::Budget;
 
 fn summaries(values: impl Iterator<Item = i64>, is_truth: bool) -> Vec<String> {
@@ -16,7 +16,11 @@ fn random_sequences_have_no_closed_form() {
         assert_eq!(summaries((0..len).map(|_| random.i64(0..odds.into())), false), [""; 0]);
         if len == 300 {
             let column = Column { text: "n".into(), size: 1, values: (0..len).collect() };
-            assert!(search(&[column], &truths, true, &Budget::default()).unwrap().is_none());
+            assert!(
+                search(&[column], &truths, true, Effort::Full, &Budget::default())
+                    .unwrap()
+                    .is_none()
+            );
         }
     }
 }

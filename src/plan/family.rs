@@ -23,6 +23,7 @@ pub(crate) struct FamilyOptions {
     pub misere: bool,
     pub symmetric: bool,
     pub engine_only: bool,
+    pub proved_only: bool,
     pub theory: Option<String>,
     pub method: Method,
     pub warn: Warn,
@@ -179,7 +180,12 @@ impl Family {
         let variant = Variant::new(setup, misere, symmetric)?;
         let params = &variant.setup.given;
         let generator = || RuleMoves::new(variant.clone(), self.budget.clone());
-        let mut theories = Theories::new(method, self.quick_budget.clone(), warn.clone());
+        let mut theories = Theories::new(
+            method,
+            self.options.proved_only,
+            self.quick_budget.clone(),
+            warn.clone(),
+        );
         // Theories describe the rules as written.
         if !engine_only && !misere {
             for &index in &self.theories {

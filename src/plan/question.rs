@@ -18,7 +18,7 @@ pub enum Source {
     Engine,
     /// A saved table holds it.
     Table,
-    /// A closed form gave it. That is checked, and not proved.
+    /// A closed form gave it.
     #[non_exhaustive]
     Theory {
         /// The theory's name.
@@ -27,6 +27,8 @@ pub enum Source {
         checked: u64,
         /// Whether the claims that answered were also checked with the params of this question.
         checked_params: bool,
+        /// It was proved for this position, in place of being checked.
+        proved: bool,
     },
 }
 
@@ -57,9 +59,12 @@ impl Source {
 /// Worded to follow "from".
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self::Theory { name, checked, checked_params } = self else {
+        let Self::Theory { name, checked, checked_params, proved } = self else {
             return write!(f, "the {}", self.name());
         };
+        if *proved {
+            return write!(f, "theory `{name}`, which is proved");
+        }
         let positions = counted(checked, "position");
         let params = if *checked_params { "" } else { ", and not again with these params" };
         write!(f, "theory `{name}`, checked against the engine on {positions}{params}")
@@ -71,9 +76,10 @@ impl Serialize for Source {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let mut map = out.serialize_map(None)?;
         map.serialize_entry("source", self.name())?;
-        if let Self::Theory { name, checked, checked_params } = self {
+        if let Self::Theory { name, checked, checked_params, proved } = self {
             let theory = serde_json::json!({
                 "name": **name, "checked": checked, "checked_params": checked_params,
+                "proved": proved,
             });
             map.serialize_entry("theory", &theory)?;
         }

@@ -22,6 +22,7 @@ pub(crate) struct Theories<R: MoveGenerator> {
     quick_budget: Budget,
     quick_engine: Option<Engine<R::Position>>,
     has_answered: bool,
+    proved_only: bool,
     warn: Warn,
 }
 
@@ -32,13 +33,27 @@ fn is_too_much<T>(answered: &Answered<T>) -> bool {
 }
 
 impl<R: MoveGenerator> Theories<R> {
-    pub fn new(method: Method, quick_budget: Budget, warn: Warn) -> Self {
+    pub fn new(method: Method, proved_only: bool, quick_budget: Budget, warn: Warn) -> Self {
         let prospects = Vec::new();
-        Self { prospects, method, quick_budget, quick_engine: None, has_answered: false, warn }
+        Self {
+            prospects,
+            method,
+            quick_budget,
+            quick_engine: None,
+            has_answered: false,
+            proved_only,
+            warn,
+        }
     }
 
     pub fn add(&mut self, theory: Box<dyn Candidate<R>>, record: Arc<Record>, generator: R) {
-        self.prospects.push(Prospect::new(theory, record, generator, self.warn.clone()));
+        self.prospects.push(Prospect::new(
+            theory,
+            record,
+            generator,
+            self.warn.clone(),
+            self.proved_only,
+        ));
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -113,7 +128,9 @@ impl<R: MoveGenerator> SolvingMethod<R> for Theories<R> {
     }
 
     fn explain(&self) -> Vec<String> {
-        let sentence = if self.has_answered {
+        let sentence = if self.has_answered && self.proved_only {
+            "The engine could not answer within its small allowance, so a proved theory did."
+        } else if self.has_answered {
             "The engine could not answer within its small allowance, so a checked theory did."
         } else if self.quick_engine.is_some() {
             "The engine answered within its small allowance, so no theory was needed."

@@ -39,6 +39,8 @@ type Made<M> = Vec<(usize, Claim<M>)>;
 enum Standing {
     Unchecked,
     Checked(Trust),
+    /// It answers only where it is proved, and needs no checks there.
+    NeedsProof,
     Rejected,
 }
 
@@ -68,11 +70,12 @@ impl<R: MoveGenerator> Prospect<R> {
         record: Arc<Record>,
         generator: R,
         warn: Warn,
+        needs_proof: bool,
     ) -> Self {
         Self {
             name: theory.name().into(),
             theory,
-            standing: Standing::Unchecked,
+            standing: if needs_proof { Standing::NeedsProof } else { Standing::Unchecked },
             generator,
             warn,
             last: None,
@@ -176,6 +179,7 @@ impl<R: MoveGenerator> Prospect<R> {
             }
         }
         match &self.standing {
+            Standing::NeedsProof => Ok(()),
             Standing::Checked(trust) if trust.compared[number] => {
                 self.is_pinned &= trust.pinned[number];
                 Ok(())
@@ -298,6 +302,15 @@ impl<'a, R: MoveGenerator> Trusted<'a, R> {
         goals: &[Goal],
     ) -> Answered<Self> {
         prospect.is_pinned = true;
+        if let Standing::NeedsProof = prospect.standing {
+            if prospect.claims(subject)?.is_empty() {
+                return Err(SILENT);
+            } else if let Some(reason) =
+                prospect.theory.unproved_at(&prospect.generator, subject)?
+            {
+                return Err(prospect.pass_over(&reason));
+            }
+        }
         for &goal in goals {
             prospect.claimed(subject, goal)?.ok_or(SILENT)?;
         }
@@ -307,14 +320,15 @@ impl<'a, R: MoveGenerator> Trusted<'a, R> {
 
     /// Records that an answer rests on the theory. Fails if it has been caught out since.
     pub fn into_source(self) -> Answered<Source> {
-        let Standing::Checked(trust) = &self.prospect.standing else { return Err(UNTRUSTED) };
-        self.prospect.record.answers.fetch_add(1, Relaxed);
-        self.prospect.record.unpinned.fetch_add((!self.prospect.is_pinned).into(), Relaxed);
-        Ok(Source::Theory {
-            name: self.prospect.name.clone(),
-            checked: trust.positions,
-            checked_params: self.prospect.is_pinned,
-        })
+        let Prospect { name, standing, record, is_pinned, .. } = &*self.prospect;
+        let (checked, proved) = match standing {
+            Standing::Checked(trust) => (trust.positions, false),
+            Standing::NeedsProof => (0, true),
+            _ => return Err(UNTRUSTED),
+        };
+        record.answers.fetch_add(1, Relaxed);
+        record.unpinned.fetch_add((!is_pinned).into(), Relaxed);
+        Ok(Source::Theory { name: name.clone(), checked, checked_params: *is_pinned, proved })
     }
 }
 

@@ -17,6 +17,8 @@ pub(crate) enum Actual {
     Value(Value),
     Grundy(i64),
     Distance(Option<u32>),
+    /// A number too large for those, which only a proof can meet.
+    Large(num_bigint::BigInt),
     IllegalMove,
     /// The claimed move is worth only the first value, and the position the second.
     WorseMove(Value, Value),
@@ -29,6 +31,7 @@ impl std::fmt::Display for Actual {
             Self::Grundy(grundy) => grundy.fmt(f),
             Self::Distance(Some(distance)) => distance.fmt(f),
             Self::Distance(None) => f.write_str("no distance"),
+            Self::Large(number) => number.fmt(f),
             Self::IllegalMove => f.write_str("not a legal move"),
             Self::WorseMove(result, best) => {
                 write!(f, "it gives {result}, and the best move {best}")

@@ -41,6 +41,11 @@ pub(crate) trait Candidate<R: MoveGenerator>: Send {
         None
     }
 
+    /// Why it is not proved for this position and all that can follow, unless it is.
+    fn unproved_at(&mut self, _generator: &R, _position: &R::Position) -> Result<Option<String>> {
+        Ok(Some("only a rule file's theory can be proved".into()))
+    }
+
     /// Compares it with the engine.
     fn vet(&mut self, generator: &R) -> Result<Verdict>;
 

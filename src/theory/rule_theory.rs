@@ -7,12 +7,14 @@ use hashbrown::HashMap;
 
 use super::check_lines::check_first_starts;
 use super::nearby::{Breadth, LOOK_EFFORT, Look};
-use super::{Candidate, Claimant, Comparison, Play, Verdict, check_theory};
+use super::{
+    Candidate, Claimant, Comparison, MOST_NODES, Play, Proof, Status, Verdict, check_theory, prove,
+};
 use crate::compile::ClaimRunner;
 use crate::engine::{MoveGenerator, RuleMoves};
 use crate::game::{Budget, Claim, ErrorKind, Goal, Location, Pace, Result};
 use crate::lang::ir::{ClaimKind, Theory};
-use crate::lang::{Claimed, Given, Move, Position, Setting, Setup, Value};
+use crate::lang::{Claimed, Given, Machine, Move, Position, Setting, Setup, Value};
 use crate::solve::Method;
 
 #[derive(Clone)]
@@ -92,6 +94,8 @@ pub(crate) struct RuleTheory {
     pinned_effort: u64,
     /// What its claims cost for each cell in the latest wide look.
     toll: u64,
+    /// An attempt for each shape of position that has been asked about.
+    proofs: Vec<Proof>,
 }
 
 impl RuleTheory {
@@ -104,7 +108,7 @@ impl RuleTheory {
     ) -> Self {
         let claimant =
             RuleClaimant::new(&generator.variant.setup, theory, generator.budget(), Pace::Full);
-        Self { claimant, given: given.to_vec(), cache, pinned_effort, toll: 0 }
+        Self { claimant, given: given.to_vec(), cache, pinned_effort, toll: 0, proofs: Vec::new() }
     }
 
     /// How many of the `check` lines set this param.
@@ -220,6 +224,32 @@ impl Candidate<RuleMoves> for RuleTheory {
 
     fn place(&self, claim: usize) -> Option<Location> {
         Some(self.claimant.setup.program.sources.locate(self.claimant.source().claims[claim].1))
+    }
+
+    fn unproved_at(
+        &mut self,
+        generator: &RuleMoves,
+        position: &Position,
+    ) -> Result<Option<String>> {
+        let (variant, budget) = (&generator.variant, generator.budget());
+        let at = self.proofs.iter().position(|proof| proof.suits(position));
+        if at.is_none() {
+            let proof = prove(variant, self.claimant.theory, position, MOST_NODES, budget)?;
+            // Running out of time says nothing about the theory.
+            budget.poll()?;
+            self.proofs.push(proof);
+        }
+        let proof = &self.proofs[at.unwrap_or(self.proofs.len() - 1)];
+        if proof.covers(&mut Machine::new(variant.setup.clone(), budget.clone()), position)? {
+            return Ok(None);
+        }
+        Ok(Some(match &proof.status {
+            Status::Proved => format!("it is proved only for {}", proof.scope),
+            Status::Refuted(it) => {
+                format!("its proof fails at {}", generator.describe(&it.found.position))
+            }
+            Status::Unknown(doubt) => format!("it could not be proved: {}", doubt.reason),
+        }))
     }
 
     fn vet(&mut self, generator: &RuleMoves) -> Result<Verdict> {

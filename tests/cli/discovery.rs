@@ -30,7 +30,73 @@ fn the_golden_ratio() {
     let far = "a=1618033988749894848 b=2618033988749894848";
     let guess =
         pasted(rules, "a=0..30 b=0..30", far, json!({"outcome": "loss", "source": "theory"}));
-    assert_eq!((&guess["kind"], &guess["proved"]), (&json!("beatty"), &json!(false)));
+    assert_eq!((&guess["kind"], &guess["proved"]), (&json!("automaton"), &json!(true)));
+}
+
+/// Fraenkel, "Heap games, numeration systems and sequences" (1998): with s = 2 and t = 2 the losses
+/// start (1, 4), (2, 8), (3, 12), (5, 18), and the larger is always 2a + 2n.
+#[test]
+fn a_relative_of_wythoff_in_a_system_of_its_own() {
+    let rules = "state a = 1\nstate b = 1\nmove x(t in 1..a): a -= t\nmove y(t in 1..b): b -= t\n\
+                 move z(k in 1..a, l in max(1, k // 2)..min(b, 2 * k + 1)): a -= k; b -= l";
+    let folder = Folder::with_rules(rules);
+    let guess = folder.json("guess my.game --walnut")["guesses"][0].clone();
+    assert_eq!(guess["unbounded"], true);
+    assert!(guess["theory"].as_str().unwrap().contains("recurrence(1, 4; 3, 2)"), "{guess}");
+    assert!(
+        guess["walnut"].as_str().unwrap().starts_with("{0,1,2,3} {0,1,2,3}\n\n0 1\n0 0 -> 0\n")
+    );
+    folder.write("my.game", format!("{rules}\n{}", guess["theory"].as_str().unwrap()));
+    folder.text("check my.game a=5 b=18");
+}
+
+#[test]
+fn an_exception_too_far_off_to_solve_is_learnt_from_the_proof() {
+    // Nothing moves to an odd pile, so the exception changes no other value.
+    let folder =
+        Folder::with_rules("state n = 9\nlose if n == 10**15 + 1\nmove cut if n: n = n // 4 * 2");
+    let guess = folder.json("guess my.game")["guesses"][0].clone();
+    assert_eq!(guess["unbounded"], true, "{guess}");
+}
+
+#[test]
+fn cases_on_a_param_and_a_period_that_depends_on_it() {
+    let rules = "param k = 3\nstate n = 10\nmove step(d in [1, 2, k]) if d <= n: n -= d";
+    let wanted = json!({"outcome": "win", "source": "theory"});
+    pasted(rules, "k=3..11 n=0..50", "k=30000 n=30001000030000", wanted);
+    let (folder, far) = (Folder::with_rules(rules), "k=3000 n=3000");
+    let found: Value =
+        serde_json::from_slice(&folder.run("guess my.game k=3000 n=0..200 --json").stdout).unwrap();
+    assert_eq!(found["near_misses"][0]["fails_at"], far);
+}
+
+#[test]
+fn a_distance_comes_with_its_outcome() {
+    let rules = "state n = 9\nmove take(t in 1..min(2, n)): n -= t";
+    let wanted =
+        json!({"outcome": "win", "distance": 2_000_000_000_000_001_u64, "source": "theory"});
+    let guess = pasted(rules, "n=0..99 --distance", "n=3*10**15+1 --distance", wanted);
+    assert_eq!(guess["unbounded"], true);
+}
+
+#[test]
+fn only_a_proved_theory_answers_under_proved() {
+    let folder = Folder::with_rules(
+        "state a = 9\nmove m(t in 1..min(3, abs(a))): a -= t if a > 0 else -t\n\
+         theory four:\n    check a in -9..9\n    claim win = a % 4 != 0 or a == -10**15",
+    );
+    let proved = json!({"outcome": "loss", "theory": {"name": "four", "proved": true}});
+    folder.expect("solve my.game a=10**15 --proved", proved);
+    folder.expect_failure("solve my.game a=-10**15 --proved --timeout 1", 3, &["only for a >= 0"]);
+    let long = "solve nim piles=10**18,5,7,9,10**18,11 --proved";
+    folder.expect(long, json!({"outcome": "loss", "theory": {"proved": true}}));
+}
+
+#[test]
+fn a_function_named_like_a_new_built_in_may_come_later() {
+    let rules =
+        "const D = digits(7)\nstate n = D\nmove m if n: n -= 1\ndef digits(n): return n + 1";
+    Folder::with_rules(rules).expect("solve my.game", json!({"position": {"n": 8}}));
 }
 
 #[test]

@@ -27,6 +27,9 @@ pub(super) struct Common {
     /// Never use a theory
     #[arg(long, help_heading = "Solving")]
     engine: bool,
+    /// Use a theory only where it can be proved
+    #[arg(long, help_heading = "Solving")]
+    proved: bool,
     /// Use, or check, only this theory
     #[arg(long, value_name = "NAME", help_heading = "Solving")]
     theory: Option<String>,
@@ -101,6 +104,7 @@ impl Common {
         let mut options = output.watch(self.caps.options(), self.verbose);
         (options.misere, options.no_symmetry) = (self.misere, self.no_symmetry);
         (options.engine_only, options.theory) = (self.engine, self.theory.clone());
+        options.proved_only = self.proved;
         options.file = self.file.options();
         options.method = match self.method {
             MethodName::Auto => Method::Auto,

@@ -47,7 +47,7 @@ impl Context {
         Some(list)
     }
 
-    fn or_fail(&mut self, result: Option<i64>) -> i64 {
+    pub(in crate::compile) fn or_fail(&mut self, result: Option<i64>) -> i64 {
         self.registers.failed |= i64::from(result.is_none());
         result.unwrap_or(0)
     }

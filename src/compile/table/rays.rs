@@ -70,11 +70,6 @@ impl<'a> Rays<'a> {
     }
 }
 
-fn or_fail(context: &mut Context, result: Option<i64>) -> i64 {
-    context.registers.failed = result.is_none().into();
-    result.unwrap_or(0)
-}
-
 pub(in crate::compile) extern "C" fn least(
     context: &mut Context,
     run: &mut Run,
@@ -83,7 +78,7 @@ pub(in crate::compile) extern "C" fn least(
     step: i64,
     len: i64,
 ) -> i64 {
-    or_fail(context, run.rays.extend(site, first, step, len).map(|it| run.rays.folds[it].least))
+    context.or_fail(run.rays.extend(site, first, step, len).map(|it| run.rays.folds[it].least))
 }
 
 pub(in crate::compile) extern "C" fn greatest(
@@ -94,7 +89,7 @@ pub(in crate::compile) extern "C" fn greatest(
     step: i64,
     len: i64,
 ) -> i64 {
-    or_fail(context, run.rays.extend(site, first, step, len).map(|it| run.rays.folds[it].greatest))
+    context.or_fail(run.rays.extend(site, first, step, len).map(|it| run.rays.folds[it].greatest))
 }
 
 /// Makes a ray's values count in the next [`mex`].
@@ -112,7 +107,7 @@ pub(in crate::compile) extern "C" fn add_values(
         union.resize(union.len().max(values.len()), 0);
         union.iter_mut().zip(values).for_each(|(all, own)| *all |= own);
     }
-    or_fail(context, fold.map(|_| 0))
+    context.or_fail(fold.map(|_| 0))
 }
 
 /// The least value that is in no ray in use, and that is not marked with this stamp.

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::build;
 use super::scope::Meaning;
 use super::types::Ty;
-use super::{Checker, Typed};
+use super::{Checker, Typed, digits};
 use crate::lang::Form;
 use crate::lang::ir::{BinaryOp, Builtin, Expr, ExprKind, Reduce, Span, UnaryOp};
 use crate::lang::syntax::ast::{self, Brackets, Call};
@@ -19,6 +19,7 @@ const SIGNATURES: &[(&str, RangeInclusive<usize>, &[&str])] = &[
     ("abs", 1..=1, &[]),
     ("all", 1..=1, &[]),
     ("any", 1..=1, &[]),
+    ("automaton", 3..=MANY, &[]),
     ("bin", 1..=1, &[]),
     ("bit_length", 1..=1, &[]),
     ("bool", 1..=1, &[]),
@@ -26,10 +27,12 @@ const SIGNATURES: &[(&str, RangeInclusive<usize>, &[&str])] = &[
     ("comb", 2..=2, &[]),
     ("combinations", 2..=2, &[]),
     ("dict", 0..=1, &[]),
+    ("digits", 2..=2, &[]),
     ("divmod", 2..=2, &[]),
     ("enumerate", 1..=2, &["start"]),
     ("eof", 0..=0, &[]),
     ("filter", 2..=2, &[]),
+    ("from_digits", 2..=2, &[]),
     ("frozenset", 0..=1, &[]),
     ("gcd", 2..=32, &[]),
     ("input", 0..=0, &[]),
@@ -39,6 +42,7 @@ const SIGNATURES: &[(&str, RangeInclusive<usize>, &[&str])] = &[
     ("len", 1..=1, &[]),
     ("list", 0..=1, &[]),
     ("lists", 2..=2, &[]),
+    ("lowest_term", 2..=2, &[]),
     ("map", 2..=MANY, &[]),
     ("max", 1..=MANY, &["default", "key"]),
     ("mex", 1..=1, &[]),
@@ -74,8 +78,10 @@ pub fn keyword<'a>(call: &'a Call, name: &str) -> Option<&'a ast::Expr> {
 
 impl<'a> Checker<'a> {
     pub(super) fn user_function(&self, name: &str) -> Option<usize> {
-        // One that is declared further down does not yet hide a built-in.
-        let later = || self.globals.get(name).filter(|_| names().all(|known| known != name));
+        // One that is declared further down does not yet hide a built-in. Those for digits always
+        // give way, since a file may be older than they are.
+        let gives_way = digits::NAMES.contains(&name) || names().all(|known| known != name);
+        let later = || self.globals.get(name).filter(|_| gives_way);
         self.closure(name).or_else(|| {
             match self.visible(name).or_else(|| Some(later()?.meaning))? {
                 Meaning::Function(template) => Some(template),
@@ -192,7 +198,7 @@ impl<'a> Checker<'a> {
     pub(super) fn int_or(&mut self, expr: Option<&'a ast::Expr>, default: i64, span: Span) -> Expr {
         match expr {
             Some(expr) => self.int(expr),
-            None => self.integer(default, span),
+            None => build::int(default, span),
         }
     }
 
@@ -207,6 +213,7 @@ impl<'a> Checker<'a> {
             "set" | "frozenset" if args.is_empty() => return self.empty_set(span),
             "set" | "frozenset" => return self.set_of(&args[0], span),
             "dict" => return self.dict_of(args.first(), span),
+            _ if digits::NAMES.contains(&name) => return self.numeral(call, span),
             "map" => return self.map(call),
             "filter" => return self.filter(call),
             "next" => return self.first(call, span),

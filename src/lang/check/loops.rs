@@ -2,7 +2,7 @@
 
 use super::scope::{Binding, names_in};
 use super::types::Ty;
-use super::{Checker, Typed};
+use super::{Checker, Typed, build};
 use crate::lang::ir::{Clause, Expr, ExprKind, Fold, Lane, Reduce, Span, Stmt};
 use crate::lang::syntax::{ast, with_stack};
 
@@ -57,7 +57,7 @@ impl<'a> Checker<'a> {
                 ("enumerate", [counter, item], Some(start)) => {
                     let values = match start {
                         Some(start) => self.int(start),
-                        None => self.integer(0, items.span),
+                        None => build::int(0, items.span),
                     };
                     out.push(Source { target: counter, values, item: Ty::INT, counts: true });
                     return with_stack(|| self.sources(item, &call.args[0], out));
@@ -116,7 +116,7 @@ impl<'a> Checker<'a> {
                         &mut after,
                     )));
                     if !after.is_empty() {
-                        clauses.push(Clause::If(self.integer(1, span).after(after)));
+                        clauses.push(Clause::If(build::int(1, span).after(after)));
                     }
                 }
             }

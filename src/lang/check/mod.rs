@@ -16,6 +16,7 @@ mod coercion;
 mod copies;
 mod decl;
 mod dicts;
+mod digits;
 mod effects;
 mod expr;
 mod functions;
@@ -200,13 +201,9 @@ impl Checker<'_> {
         Typed { expr: Expr { kind, ty: self.settled(ty, span), span }, ty }
     }
 
-    fn integer(&mut self, n: i64, span: Span) -> Expr {
-        self.node(ExprKind::Literal(n.into()), Ty::INT, span).expr
-    }
-
     /// Stands in for an expression whose mistake has been reported.
     fn unknown(&mut self, span: Span) -> Typed {
-        Typed { expr: self.integer(0, span), ty: self.types.fresh() }
+        Typed { expr: build::int(0, span), ty: self.types.fresh() }
     }
 
     fn thunk(&self, expr: Expr) -> Thunk {

@@ -1,8 +1,8 @@
 //! The built-in functions that only compute.
 
 use super::{
-    Meter, arithmetic, combinatorics, fault, list, mutation, numbers, ordered, reduction, sequence,
-    text, text_methods,
+    Meter, arithmetic, combinatorics, digits, fault, list, mutation, numbers, ordered, reduction,
+    sequence, text, text_methods,
 };
 use crate::game::Result;
 use crate::lang::ir::Builtin;
@@ -50,6 +50,7 @@ pub fn call(builtin: Builtin, args: &[Value], meter: &mut Meter) -> Result<Value
         (Builtin::Permutations, [items, size @ ..]) => {
             combinatorics::permutations(list(items)?, size.first(), meter)
         }
+        (Builtin::Numeral(numeral), [_, _, ..]) => digits::call(numeral, args, meter),
         (Builtin::Mex, [items]) => mex(list(items)?, meter),
         (Builtin::Popcount, [n]) => arithmetic::popcount(n, meter),
         (Builtin::BitLength, [n]) => arithmetic::bit_length(n),

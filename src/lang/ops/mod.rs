@@ -5,6 +5,7 @@
 pub(super) mod arithmetic;
 pub(super) mod builtins;
 mod combinatorics;
+pub(crate) mod digits;
 pub(super) mod mutation;
 mod numbers;
 mod ordered;

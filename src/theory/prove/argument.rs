@@ -5,13 +5,12 @@ use super::induction::Induction;
 use super::logic::Bit;
 use super::model::Model;
 use super::scope::{Outline, Scope};
-use super::symbol::beyond;
 use super::variables::Variables;
 use super::{Doubt, Refutation, Status};
 use crate::compile::Variant;
 use crate::engine::RuleMoves;
 use crate::game::{Budget, Claim, Result};
-use crate::lang::{Move, Position, Span};
+use crate::lang::{Move, Span};
 use crate::theory::{Actual, Claimant, Counterexample, RuleClaimant};
 
 /// Positions at which the argument cannot go on, whatever the theory claims.
@@ -21,28 +20,23 @@ struct Gap {
     at: Bit,
 }
 
-/// The symbolic proof of a theory, for positions whose lists are as long as those of `shape`.
+/// The symbolic proof of a theory. `variables` are told whether integers may be negative.
 pub(super) fn argue(
     variant: &Variant,
     theory: usize,
-    shape: &Position,
-    most_nodes: usize,
+    variables: &dyn Fn(bool) -> Result<Variables>,
     budget: &Budget,
 ) -> Result<(Outline, Status)> {
-    if !variant.program().has_plain_fields() {
-        return Err(beyond("a field that is not integers or lists of them"));
-    }
-    let modelled = |lowest: i64| -> Result<_> {
-        let undeclared = (lowest.into(), i64::MAX.into());
-        let vars = Variables::new(&variant.setup, shape, undeclared, most_nodes, budget)?;
+    let modelled = |is_signed: bool| -> Result<_> {
+        let vars = variables(is_signed)?;
         let model = Model::new(variant, vars, budget)?;
         Scope::find(&model).map(|scope| (model, scope))
     };
-    // Signs make every diagram larger, so they come in only if play needs them.
-    let (mut model, mut scope) = modelled(0)?;
+    // Signs make every set larger, so they come in only if play needs them.
+    let (mut model, mut scope) = modelled(false)?;
     if !scope.is_closed
         && model.vars.slots.iter().any(|slot| slot.declared.is_none())
-        && let Ok(signed) = modelled(i64::MIN)
+        && let Ok(signed) = modelled(true)
         && signed.1.is_closed
     {
         (model, scope) = signed;
@@ -74,7 +68,11 @@ impl Argument<'_, '_> {
             gap("this can stop with an error", Some(*span), at.for_some(&model.vars.spares))
         });
         let escapes = model.children().filter(|_| !scope.is_closed).map(|(span, child)| {
-            gap("this move can leave the scope", Some(span), model.leaves(child, &scope.positions))
+            gap(
+                "this move can leave the scope",
+                Some(span),
+                child.leaves(&model.vars, &scope.positions),
+            )
         });
         let others = [
             ("the theory claims no value", !&induction.covered),
@@ -93,17 +91,23 @@ impl Argument<'_, '_> {
         let sound = &scope.positions & !&unsound;
         let mut judged = sound.clone();
         if unsound.is_possible()? {
-            judged = judged & !logic.any(model.children().map(|(_, it)| model.leaves(it, &sound)));
+            judged =
+                judged & !logic.any(model.children().map(|(_, it)| it.leaves(&model.vars, &sound)));
         }
         let failures = self.induction.failures()?;
         let failing = judged & logic.any(failures.iter().map(|(_, at)| at.clone()));
         let Descent { measures, stray } = Descent::find(model, &scope.positions)?;
 
         if failing.is_possible()? {
-            let (position, at) = model.vars.first(&failing, &measures)?;
+            let suspect = &failing | &unsound;
+            let is_ordered = measures
+                .iter()
+                .try_fold(true, |all, it| it.has_floor(&suspect).map(|it| all && it))?;
+            let order = if is_ordered { &measures[..] } else { &[] };
+            let (position, at) = model.vars.first(&failing, order)?;
             // If nothing comes before it, all that can follow it is right, by induction.
-            let (earliest, _) = model.vars.first(&(failing | &unsound), &measures)?;
-            let is_pinned = stray.is_none() && earliest == position;
+            let is_pinned =
+                is_ordered && stray.is_none() && model.vars.first(&suspect, order)?.0 == position;
             if !scope.outline.obeys_requires && !at.meets(&model.allowed)? {
                 let doubt = Doubt::about("the argument breaks, but play may never come here");
                 return Ok(Doubt { position: Some(position), ..doubt }.into());
@@ -138,7 +142,7 @@ impl Argument<'_, '_> {
                 return Ok(Doubt { reason: reason.into(), place, position }.into());
             }
         }
-        Ok(Status::Proved)
+        logic.within_caps().map(|()| Status::Proved)
     }
 }
 

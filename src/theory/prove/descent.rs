@@ -1,9 +1,11 @@
 //! Shows that play ends, by finding measures of a position that moves lower.
 
+use std::cell::OnceCell;
+
 use super::integer::Int;
 use super::logic::Bit;
 use super::model::Model;
-use crate::game::Result;
+use crate::game::{Error, Result};
 use crate::lang::Span;
 
 /// Pairs of integers are tried as measures in a position with no more than this many.
@@ -13,7 +15,7 @@ pub(super) struct Descent {
     /// A move that changes any of these lowers the first that it changes.
     pub measures: Vec<Int>,
     /// A rule with moves that change none, and where it has them. Without one, play ends, since
-    /// there are only so many positions.
+    /// no measure can fall for ever.
     pub stray: Option<(Span, Bit)>,
 }
 
@@ -38,7 +40,7 @@ fn candidates<'a>(model: &'a Model) -> Vec<Measure<'a>> {
     measures.extend([sum_of(|n| Int::of_truth(&n.is_true())), sum_of(Int::abs)]);
     for a in (0..cells).filter(|_| cells <= MOST_PAIRED) {
         for b in (0..cells).filter(|&b| b != a) {
-            measures.push(Box::new(move |ints| ints[a].shifted_left(1).plus(&ints[b])));
+            measures.push(Box::new(move |ints| ints[a].plus(&ints[a]).plus(&ints[b])));
             if a < b {
                 let joins = [Int::plus, Int::minus, Int::max, Int::min];
                 measures.extend(
@@ -50,6 +52,20 @@ fn candidates<'a>(model: &'a Model) -> Vec<Measure<'a>> {
     measures
 }
 
+/// Moves that no measure so far lowers.
+struct Edge<'a> {
+    span: Span,
+    set: Bit,
+    /// The child's integers, unless they are its own variables.
+    after: Option<&'a [Int]>,
+}
+
+/// A measure, and for each edge where it falls and where it rises.
+struct Change {
+    measure: Int,
+    along: Vec<[Bit; 2]>,
+}
+
 impl Descent {
     /// Takes any measure that no remaining move raises, sets aside the moves that lower it, and
     /// goes on until none is left.
@@ -57,38 +73,63 @@ impl Descent {
         let vars = &model.vars;
         let (now, next): (Vec<_>, Vec<_>) =
             vars.slots.iter().map(|slot| (slot.now.clone(), slot.next.clone())).unzip();
-        let edges =
-            model.children().map(|(span, it)| (span, it.link.for_some(&vars.spares) & scope));
+        let edges = model.children().flat_map(|(span, child)| {
+            let edge = move |(set, after)| Edge { span, set: set & scope, after };
+            child.cases(vars).into_iter().map(edge)
+        });
         let (mut edges, mut measures): (Vec<_>, _) = (edges.collect(), Vec::new());
         let (candidates, mut changes) = (candidates(model), Vec::new());
         let mut at = 0;
-        while at < candidates.len() && meets(&edges, &vars.logic.constant(true))? {
+        while at < candidates.len() && edges.iter().any(|it| it.set.as_constant() != Some(false)) {
             if at == changes.len() {
-                let (before, after) = (candidates[at](&now), candidates[at](&next));
-                changes.push((after.is_less(&before), before.is_less(&after), before));
+                let (measure, shared) = (candidates[at](&now), OnceCell::new());
+                let to = |ints: &[Int]| {
+                    let after = candidates[at](ints);
+                    [after.is_less(&measure), measure.is_less(&after)]
+                };
+                let along = |edge: &Edge| {
+                    edge.after.map_or_else(|| shared.get_or_init(|| to(&next)).clone(), to)
+                };
+                changes.push(Change { along: edges.iter().map(along).collect(), measure });
             }
-            let (falls, rises, measure) = &changes[at];
-            let (progress, measure) = match (meets(&edges, falls)?, meets(&edges, rises)?) {
-                (true, false) => (falls, measure.clone()),
-                (false, true) => (rises, measure.negated()),
-                _ => {
-                    at += 1;
-                    continue;
-                }
+            let Some((way, measure)) = changes[at].progress(&edges)? else {
+                at += 1;
+                continue;
             };
-            edges.iter_mut().for_each(|(_, edge)| *edge = &*edge & !progress);
+            for (edge, change) in edges.iter_mut().zip(&changes[at].along) {
+                edge.set = &edge.set & !&change[way];
+            }
             measures.push(measure);
             at = 0;
         }
-        for (span, edge) in edges {
-            if edge.is_possible()? {
-                return Ok(Self { measures, stray: Some((span, edge.for_some(&vars.next))) });
+        for Edge { span, set, .. } in edges {
+            if set.is_possible()? {
+                let from = set.for_some(&vars.next).for_some(&vars.spares);
+                return Ok(Self { measures, stray: Some((span, from)) });
             }
         }
         Ok(Self { measures, stray: None })
     }
 }
 
-fn meets(edges: &[(Span, Bit)], change: &Bit) -> Result<bool> {
-    edges.iter().try_fold(false, |found, (_, edge)| Ok(found || edge.meets(change)?))
+impl Change {
+    /// The one way in which the moves change it, and the measure that then falls, unless that could
+    /// fall for ever.
+    fn progress(&self, edges: &[Edge]) -> Result<Option<(usize, Int)>> {
+        let moves =
+            |way: usize| edges.iter().zip(&self.along).map(move |(it, to)| &it.set & &to[way]);
+        let goes =
+            |way| moves(way).try_fold(false, |any, it| Ok::<_, Error>(any || it.is_possible()?));
+        let (way, measure) = match (goes(0)?, goes(1)?) {
+            (true, false) => (0, self.measure.clone()),
+            (false, true) => (1, self.measure.negated()),
+            _ => return Ok(None),
+        };
+        for set in moves(way) {
+            if !measure.has_floor(&set)? {
+                return Ok(None);
+            }
+        }
+        Ok(Some((way, measure)))
+    }
 }

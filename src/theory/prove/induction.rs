@@ -1,13 +1,14 @@
 //! The inductive step: each claim follows from the claims about the position's children.
 
 use num_bigint::BigInt;
-use num_traits::ToPrimitive;
+use num_traits::{Signed, ToPrimitive};
 
 use super::integer::Int;
 use super::logic::Bit;
 use super::model::{Branch, Model};
 use super::run::Made;
 use super::symbol::beyond;
+use crate::automata::Connective;
 use crate::game::{Goal, Kind, Result, Value, Worth};
 use crate::lang::ir::{ClaimKind, Theory};
 use crate::theory::Actual;
@@ -20,6 +21,8 @@ pub(super) struct Induction<'m, 'a> {
     pub covered: Bit,
     /// What the first such claim says.
     value: Int,
+    /// What the first claim about distance says, and where there is one or the game is over.
+    distance: Option<(Int, Bit)>,
     /// For each branch, what its move is worth to the mover, or the Grundy value that it leaves.
     results: Vec<Int>,
     /// Where the mover wants a high value.
@@ -29,8 +32,8 @@ pub(super) struct Induction<'m, 'a> {
 }
 
 /// The outcome that goes with a truth.
-fn outcome(wins: &Bit) -> Int {
-    Int::signed(vec![wins.logic().constant(true), !wins])
+pub(super) fn outcome(wins: &Bit) -> Int {
+    Int::choose(wins, &Int::constant(wins.logic(), 1), &Int::constant(wins.logic(), -1))
 }
 
 impl<'m, 'a> Induction<'m, 'a> {
@@ -43,7 +46,9 @@ impl<'m, 'a> Induction<'m, 'a> {
         for (kind, span) in kinds {
             let why = match (kind, program.kind) {
                 (ClaimKind::Bound(..), _) => "a bound",
-                (ClaimKind::Distance, _) => "a claim about distance",
+                (ClaimKind::Distance, _) if program.puzzle || program.part.is_some() => {
+                    "a claim about distance in a puzzle or a sum"
+                }
                 (ClaimKind::Grundy, _)
                     if program.has_player
                         || program.puzzle
@@ -55,7 +60,10 @@ impl<'m, 'a> Induction<'m, 'a> {
                 _ if program.part.is_some() && grundy.is_none() => {
                     "a sum of parts without their Grundy values"
                 }
-                (ClaimKind::Win | ClaimKind::Outcome | ClaimKind::Grundy, Kind::Outcome)
+                (
+                    ClaimKind::Win | ClaimKind::Outcome | ClaimKind::Grundy | ClaimKind::Distance,
+                    Kind::Outcome,
+                )
                 | (ClaimKind::Score, Kind::Score)
                 | (ClaimKind::Cost, Kind::Cost)
                 | (ClaimKind::Move, _) => continue,
@@ -63,32 +71,57 @@ impl<'m, 'a> Induction<'m, 'a> {
             };
             return Err(beyond(why).at(program.sources.locate(span)));
         }
-        let zero = Int::constant(logic, 0);
-        let mut induction = Self {
-            model,
-            theory,
-            goal,
-            covered: model.ended.clone(),
-            value: if goal == Goal::Grundy { zero } else { model.end_value.clone() },
-            results: Vec::new(),
-            maximizes: logic.constant(goal != Goal::Cost) | model.vars.player().is_true(),
-            overflows: logic.constant(false),
-        };
+        let value =
+            if goal == Goal::Grundy { Int::constant(logic, 0) } else { model.end_value.clone() };
+        let mut induction = Self::unclaimed(model, theory, goal, value);
         for made in model.run.claims.iter().rev() {
             if induction.gives_value(made) {
                 induction.value =
                     Int::choose(&made.at, &induction.claimed(made)?, &induction.value);
                 induction.covered = &induction.covered | &made.at;
+            } else if induction.kind(made) == ClaimKind::Distance {
+                let claimed = induction.claimed(made)?;
+                let (distance, at) = (induction.distance.take())
+                    .unwrap_or_else(|| (claimed.number(0), model.ended.clone()));
+                induction.distance =
+                    Some((Int::choose(&made.at, &claimed, &distance), at | &made.at));
             }
+        }
+        if let Some((_, claimed)) = &induction.distance {
+            induction.covered = &induction.covered & (claimed | !induction.worth().is_true());
         }
         let infinite = induction.value.number(Worth::INFINITE);
         let has_dead_ends = goal == Goal::Cost
             && (&model.ended & &model.universe).meets(&model.end_value.equals(&infinite))?;
-        for branch in &model.branches {
-            let result = induction.result(branch, has_dead_ends);
-            induction.results.push(result);
+        Ok(induction.with_results(has_dead_ends))
+    }
+
+    /// The step for a formula that is no claim of the theory's.
+    pub fn of_grundy_values(model: &'m Model<'a>, theory: &'m Theory, value: Int) -> Self {
+        Self::unclaimed(model, theory, Goal::Grundy, value).with_results(false)
+    }
+
+    fn unclaimed(model: &'m Model<'a>, theory: &'m Theory, goal: Goal, value: Int) -> Self {
+        let logic = &model.vars.logic;
+        Self {
+            model,
+            theory,
+            goal,
+            covered: model.ended.clone(),
+            value,
+            distance: None,
+            results: Vec::new(),
+            maximizes: logic.constant(goal != Goal::Cost) | model.vars.player().is_true(),
+            overflows: logic.constant(false),
         }
-        Ok(induction)
+    }
+
+    fn with_results(mut self, has_dead_ends: bool) -> Self {
+        for branch in &self.model.branches {
+            let result = self.result(branch, has_dead_ends);
+            self.results.push(result);
+        }
+        self
     }
 
     fn kind(&self, made: &Made) -> ClaimKind {
@@ -97,7 +130,10 @@ impl<'m, 'a> Induction<'m, 'a> {
 
     fn gives_value(&self, made: &Made) -> bool {
         let kind = self.kind(made);
-        if self.goal == Goal::Grundy { kind == ClaimKind::Grundy } else { kind != ClaimKind::Move }
+        match self.goal {
+            Goal::Grundy => kind == ClaimKind::Grundy,
+            _ => !matches!(kind, ClaimKind::Move | ClaimKind::Distance),
+        }
     }
 
     fn claimed(&self, made: &Made) -> Result<Int> {
@@ -107,9 +143,10 @@ impl<'m, 'a> Induction<'m, 'a> {
 
     fn result(&mut self, branch: &Branch, has_dead_ends: bool) -> Int {
         let values = (branch.children.iter())
-            .map(|child| self.value.map(|bit| self.model.lands_in(child, bit)));
+            .map(|child| self.value.pulled_back(|bit| child.lands_in(&self.model.vars, bit)));
         // Where a part is not made, its value is 0.
-        let child = values.fold(self.value.number(0), |all, part| all.bitwise(&part, |a, b| a ^ b));
+        let child =
+            values.fold(self.value.number(0), |all, part| all.bitwise(Connective::Xor, &part));
         match self.goal {
             Goal::Grundy => child,
             Goal::Cost if has_dead_ends => {
@@ -125,7 +162,7 @@ impl<'m, 'a> Induction<'m, 'a> {
     }
 
     /// The positions with a legal move that passes a test.
-    fn some_move(&self, test: impl Fn(&Branch, &Int) -> Result<Bit>) -> Result<Bit> {
+    pub fn some_move(&self, test: impl Fn(&Branch, &Int) -> Result<Bit>) -> Result<Bit> {
         let vars = &self.model.vars;
         let mut moves = self.model.branches.iter().zip(&self.results);
         moves.try_fold(vars.logic.constant(false), |found, (branch, result)| {
@@ -147,9 +184,13 @@ impl<'m, 'a> Induction<'m, 'a> {
     }
 
     /// Where the value is not what the ends and the children's values make it.
-    fn misfits(&self) -> Result<Bit> {
+    pub fn misfits(&self) -> Result<Bit> {
         let Self { model, value, .. } = self;
-        let attained = self.some_move(|_, result| Ok(result.equals(value)))?;
+        // A loss that no move beats is attained, unless something that follows is wrong. Asking
+        // would bring in the wins, which are many where the losses are few.
+        let is_loss =
+            value.equals(&value.number(-1)) & model.vars.logic.constant(self.goal == Goal::Outcome);
+        let attained = self.some_move(|_, result| Ok(!&is_loss & result.equals(value)))? | &is_loss;
         if self.goal == Goal::Grundy {
             let (missing, option) = self.missing_options()?;
             let has_gap = missing.meets_for_some(&option.is_less(value), &model.vars.spares);
@@ -159,6 +200,35 @@ impl<'m, 'a> Induction<'m, 'a> {
             Ok(self.maximizes.choose(&value.is_less(result), &result.is_less(value)))
         })?;
         Ok(model.ended.choose(&!value.equals(&model.end_value), &(beaten | !attained)))
+    }
+
+    /// For each branch, where its move keeps a win or a loss, and the distance that it gives,
+    /// negated for the loser: the least of those is the position's.
+    fn delays(&self, distance: &Int) -> Vec<(Bit, Int)> {
+        let worth = self.worth();
+        let delay = |(branch, result): (&Branch, &Int)| {
+            let after =
+                distance.pulled_back(|bit| branch.children[0].lands_in(&self.model.vars, bit));
+            let keeps = &branch.legal & self.worth_of_move(result).equals(&worth);
+            (keeps, self.hurried(&after.plus(&after.number(1))))
+        };
+        self.model.branches.iter().zip(&self.results).map(delay).collect()
+    }
+
+    fn hurried(&self, distance: &Int) -> Int {
+        Int::choose(&self.worth().is_negative(), &distance.negated(), distance)
+    }
+
+    /// Where a claimed distance is not what the children's distances make it.
+    fn wrong_distances(&self, claimed: &Int, distance: &Int) -> Bit {
+        let (vars, own) = (&self.model.vars, self.hurried(claimed));
+        let (mut attained, mut beaten) = (vars.logic.constant(false), vars.logic.constant(false));
+        for (keeps, delay) in self.delays(distance) {
+            attained = attained | keeps.meets_for_some(&delay.equals(&own), &vars.spares);
+            beaten = beaten | keeps.meets_for_some(&delay.is_less(&own), &vars.spares);
+        }
+        let decided = self.model.ended.choose(&claimed.is_true(), &(beaten | !attained));
+        self.worth().is_true().choose(&decided, &!claimed.equals(&claimed.number(Worth::INFINITE)))
     }
 
     /// Ends that rule out Grundy values, if those are claimed.
@@ -176,7 +246,7 @@ impl<'m, 'a> Induction<'m, 'a> {
         if self.goal == Goal::Grundy { outcome(&!result.is_true()) } else { result.clone() }
     }
 
-    fn is_named(&self, made: &Made, branch: &Branch) -> Result<Bit> {
+    pub fn is_named(&self, made: &Made, branch: &Branch) -> Result<Bit> {
         let logic = &self.model.vars.logic;
         if made.move_name.as_ref() != Some(&branch.rule.name)
             || made.values.len() != branch.args.len()
@@ -221,6 +291,9 @@ impl<'m, 'a> Induction<'m, 'a> {
                 !self.some_move(|branch, result| {
                     Ok(self.is_named(made, branch)? & self.worth_of_move(result).equals(&worth))
                 })?
+            } else if let (ClaimKind::Distance, Some((all, _))) = (self.kind(made), &self.distance)
+            {
+                self.wrong_distances(&self.claimed(made)?, all)
             } else {
                 !self.claimed(made)?.equals(&worth)
             };
@@ -245,13 +318,28 @@ impl<'m, 'a> Induction<'m, 'a> {
                 }
             }
             return Ok(Some(Actual::IllegalMove));
+        } else if let (ClaimKind::Distance, Some((all, _))) = (self.kind(made), &self.distance) {
+            let mut delays = Vec::new();
+            for (keeps, delay) in self.delays(all) {
+                if at.meets(&keeps)? {
+                    delays.push(delay.least(&(at & keeps))?.0);
+                }
+            }
+            let moves = delays.into_iter().min().unwrap_or_default().abs();
+            return Ok(Some(match moves.to_u32() {
+                _ if !at.meets(&self.worth().is_true())? => Actual::Distance(None),
+                None => Actual::Large(moves),
+                small => Actual::Distance(small),
+            }));
         } else if !self.gives_value(made) {
             return Ok(value(self.worth().least(at)?.0).map(Actual::Value));
         } else if self.goal == Goal::Grundy {
             let (missing, option) = self.missing_options()?;
             let missing = missing & at;
             let least = missing.is_possible()?.then(|| option.least(&missing)).transpose()?;
-            return Ok(least.and_then(|(mex, _)| mex.to_i64()).map(Actual::Grundy));
+            return Ok(
+                least.map(|(mex, _)| mex.to_i64().map_or(Actual::Large(mex), Actual::Grundy))
+            );
         }
         let sign = BigInt::from(if at.meets(&self.maximizes)? { -1 } else { 1 });
         let moves = self.model.branches.iter().map(|branch| &branch.legal).zip(&self.results);
@@ -261,6 +349,7 @@ impl<'m, 'a> Induction<'m, 'a> {
                 values.push(result.times(&sign).least(&(at & possible))?.0);
             }
         }
-        Ok(values.into_iter().min().and_then(|best| value(best * sign)).map(Actual::Value))
+        let best = values.into_iter().min().map(|best| best * sign);
+        Ok(best.map(|best| value(best.clone()).map_or(Actual::Large(best), Actual::Value)))
     }
 }

@@ -1,39 +1,63 @@
-//! Exact integers whose bits depend on a position.
+//! Exact integers that depend on a position, in the form that suits the proof's logic.
 
 use std::rc::Rc;
 
 use num_bigint::BigInt;
-use num_traits::{One, Signed, Zero};
+use num_traits::Signed;
 
+use super::bits::Bits;
 use super::logic::{Bit, Logic};
+use super::pieces::Pieces;
+use super::symbol::beyond;
+use crate::automata::{Connective, Sign};
 use crate::game::Result;
 
-/// Two's complement, lowest bit first. The last bit is the sign, and stands for all above it.
-/// Every result gets the bits that it needs, so nothing wraps.
 #[derive(Clone)]
-pub(super) struct Int(Vec<Bit>);
+pub(super) enum Int {
+    Bits(Bits),
+    Pieces(Pieces),
+}
+
+/// Evaluates the same code on either form.
+macro_rules! either {
+    ($int:expr, |$a:ident| $code:expr) => {
+        match $int {
+            Int::Bits($a) => $code,
+            Int::Pieces($a) => $code,
+        }
+    };
+    ($left:expr, $right:expr, |$a:ident, $b:ident| $code:expr) => {
+        match ($left, $right) {
+            (Int::Bits($a), Int::Bits($b)) => $code,
+            (Int::Pieces($a), Int::Pieces($b)) => $code,
+            _ => unreachable!("a proof has one logic"),
+        }
+    };
+}
+
+impl From<Bits> for Int {
+    fn from(bits: Bits) -> Self {
+        Self::Bits(bits)
+    }
+}
+
+impl From<Pieces> for Int {
+    fn from(pieces: Pieces) -> Self {
+        Self::Pieces(pieces)
+    }
+}
 
 impl Int {
-    pub fn signed(mut bits: Vec<Bit>) -> Self {
-        while matches!(&bits[..], [.., below, sign] if below.is_same(sign)) {
-            bits.pop();
-        }
-        Self(bits)
-    }
-
-    pub fn unsigned(logic: &Rc<Logic>, mut bits: Vec<Bit>) -> Self {
-        bits.push(logic.constant(false));
-        Self::signed(bits)
-    }
-
     pub fn constant(logic: &Rc<Logic>, n: impl Into<BigInt>) -> Self {
-        let n = n.into();
-        Self::signed((0..=n.bits()).map(|place| logic.constant(n.bit(place))).collect())
+        match logic.arithmetic() {
+            Some(_) => Pieces::constant(logic, n.into()).into(),
+            None => Bits::constant(logic, n).into(),
+        }
     }
 
     /// 1 where it is true, and else 0.
     pub fn of_truth(truth: &Bit) -> Self {
-        Self::unsigned(truth.logic(), vec![truth.clone()])
+        Self::choose(truth, &Self::constant(truth.logic(), 1), &Self::constant(truth.logic(), 0))
     }
 
     /// A constant for use with this integer.
@@ -42,85 +66,70 @@ impl Int {
     }
 
     fn logic(&self) -> &Rc<Logic> {
-        self.0[0].logic()
+        either!(self, |a| a.logic())
     }
 
-    /// With the sign.
-    pub fn width(&self) -> usize {
-        self.0.len()
+    /// With the sign. `None` if it has no limit.
+    pub fn width(&self) -> Option<usize> {
+        if let Self::Bits(bits) = self { Some(bits.width()) } else { None }
     }
 
-    fn bit(&self, place: usize) -> &Bit {
-        &self.0[place.min(self.0.len() - 1)]
+    pub fn pieces(&self) -> Result<&Pieces> {
+        if let Self::Pieces(pieces) = self { Ok(pieces) } else { Err(beyond("digits")) }
     }
 
-    pub fn is_negative(&self) -> &Bit {
-        self.bit(usize::MAX)
+    pub fn bits(&self) -> Result<&Bits> {
+        let Self::Bits(bits) = self else { return Err(beyond("a count of an unknown's bits")) };
+        Ok(bits)
+    }
+
+    pub fn is_negative(&self) -> Bit {
+        match self {
+            Self::Bits(bits) => bits.is_negative().clone(),
+            Self::Pieces(pieces) => pieces.has_sign(Sign::Negative),
+        }
     }
 
     pub fn as_constant(&self) -> Option<BigInt> {
-        let (sign, rest) = self.0.split_last()?;
-        let start = -BigInt::from(sign.as_constant()?);
-        rest.iter().rev().try_fold(start, |n, bit| Some(n * 2 + u8::from(bit.as_constant()?)))
+        either!(self, |a| a.as_constant())
     }
 
-    pub fn map(&self, change: impl Fn(&Bit) -> Bit) -> Self {
-        Self::signed(self.0.iter().map(change).collect())
+    /// Its value where a function of positions leads, given the preimage of any set under that
+    /// function. It is 0 where the function leads nowhere.
+    pub fn pulled_back(&self, preimage: impl Fn(&Bit) -> Bit) -> Self {
+        either!(self, |a| a.pulled_back(preimage).into())
     }
 
-    pub fn bitwise(&self, other: &Self, join: impl Fn(&Bit, &Bit) -> Bit) -> Self {
-        Self::signed(self.pairs(other, 0).map(|(a, b)| join(a, b)).collect())
-    }
-
-    fn pairs<'a>(
-        &'a self,
-        other: &'a Self,
-        extra: usize,
-    ) -> impl Iterator<Item = (&'a Bit, &'a Bit)> {
-        (0..self.width().max(other.width()) + extra).map(|at| (self.bit(at), other.bit(at)))
+    pub fn bitwise(&self, connective: Connective, other: &Self) -> Self {
+        either!(self, other, |a, b| a.bitwise(connective, b).into())
     }
 
     pub fn choose(condition: &Bit, yes: &Self, no: &Self) -> Self {
-        yes.bitwise(no, |yes, no| condition.choose(yes, no))
+        either!(yes, no, |yes, no| yes.or_else(condition, no).into())
     }
 
     pub fn is_true(&self) -> Bit {
-        self.logic().any(self.0.iter().cloned())
+        either!(self, |a| a.is_true())
     }
 
     pub fn equals(&self, other: &Self) -> Bit {
-        self.logic().all(self.pairs(other, 0).map(|(a, b)| !(a ^ b)))
+        either!(self, other, |a, b| a.equals(b))
     }
 
     pub fn is_less(&self, other: &Self) -> Bit {
-        // The highest difference decides, and in the sign a set bit is the lesser.
-        let unsigned = self
-            .pairs(other, 0)
-            .fold(self.logic().constant(false), |lower, (a, b)| (a ^ b).choose(b, &lower));
-        (self.is_negative() ^ other.is_negative()).choose(self.is_negative(), &unsigned)
+        either!(self, other, |a, b| a.is_less(b))
     }
 
     pub fn is_between(&self, low: &Self, high: &Self) -> Bit {
         !(self.is_less(low) | high.is_less(self))
     }
 
-    fn add_with_carry(&self, other: &Self, carry: bool) -> Self {
-        let mut carry = self.logic().constant(carry);
-        let sums = self.pairs(other, 1).map(|(a, b)| {
-            let differ = a ^ b;
-            let sum = &differ ^ &carry;
-            carry = differ.choose(&carry, a);
-            sum
-        });
-        Self::signed(sums.collect())
-    }
-
     pub fn plus(&self, other: &Self) -> Self {
-        self.add_with_carry(other, false)
+        either!(self, other, |a, b| a.plus(b).into())
     }
 
     pub fn minus(&self, other: &Self) -> Self {
-        self.add_with_carry(&other.map(|bit| !bit), true)
+        either!(self, other, |a, b| a.minus(b).into())
     }
 
     pub fn sum<'a>(logic: &Rc<Logic>, terms: impl IntoIterator<Item = &'a Self>) -> Self {
@@ -132,7 +141,7 @@ impl Int {
     }
 
     pub fn abs(&self) -> Self {
-        Self::choose(self.is_negative(), &self.negated(), self)
+        Self::choose(&self.is_negative(), &self.negated(), self)
     }
 
     pub fn min(&self, other: &Self) -> Self {
@@ -143,20 +152,8 @@ impl Int {
         Self::choose(&self.is_less(other), other, self)
     }
 
-    pub fn shifted_left(&self, count: usize) -> Self {
-        let zeros = std::iter::repeat_n(self.logic().constant(false), count);
-        Self::signed(zeros.chain(self.0.iter().cloned()).collect())
-    }
-
-    pub fn shifted_right(&self, count: usize) -> Self {
-        Self(self.0[count.min(self.width() - 1)..].to_vec())
-    }
-
     pub fn times(&self, factor: &BigInt) -> Self {
-        let (size, zero) = (factor.magnitude(), self.number(0));
-        let places = (0..size.bits()).filter(|&place| size.bit(place));
-        let product = places.fold(zero, |sum, place| sum.plus(&self.shifted_left(place as usize)));
-        if factor.is_negative() { product.negated() } else { product }
+        either!(self, |a| a.times(factor).into())
     }
 
     /// The quotient rounded down, and the remainder. The divisor is not zero.
@@ -165,67 +162,24 @@ impl Int {
             let (quotient, remainder) = self.negated().divided(&-divisor);
             return (quotient, remainder.negated());
         }
-        let largest = self.number(divisor - 1);
-        if divisor.magnitude().count_ones() == 1 {
-            let quotient = self.shifted_right(divisor.bits() as usize - 1);
-            return (quotient, self.bitwise(&largest, |a, b| a & b));
-        }
-        // Long division, of ~n where n is negative: n // d is then ~(~n // d).
-        let (sign, step) = (self.is_negative(), self.number(divisor.clone()));
-        let (mut quotient, mut rest) = (Vec::new(), self.number(0));
-        for bit in self.0.iter().rev() {
-            rest.0.insert(0, bit ^ sign);
-            let reduced = rest.minus(&step);
-            quotient.push(!reduced.is_negative() ^ sign);
-            rest = Self::choose(reduced.is_negative(), &rest, &reduced);
-        }
-        quotient.reverse();
-        (Self::signed(quotient), Self::choose(sign, &largest.minus(&rest), &rest))
+        either!(self, |a| {
+            let (quotient, remainder) = a.divided(divisor);
+            (quotient.into(), remainder.into())
+        })
     }
 
-    pub fn popcount(&self) -> Self {
-        Self::sum(self.logic(), &self.abs().0.iter().map(Self::of_truth).collect::<Vec<_>>())
-    }
-
-    pub fn bit_length(&self) -> Self {
-        let longer = |below, (bit, length)| Self::choose(bit, &self.number(length), &below);
-        self.abs().0.iter().zip(1usize..).fold(self.number(0), longer)
+    /// Whether it has a least value in a set.
+    pub fn has_floor(&self, set: &Bit) -> Result<bool> {
+        self.pieces().map_or(Ok(true), |pieces| pieces.has_floor(set))
     }
 
     /// Its least value in a set that is not empty, and the part of the set that has that value.
     pub fn least(&self, set: &Bit) -> Result<(BigInt, Bit)> {
-        let (mut value, mut set) = (BigInt::zero(), set.clone());
-        for (depth, bit) in self.0.iter().rev().enumerate() {
-            let is_sign = depth == 0;
-            let lower = if is_sign { &set & bit } else { &set & !bit };
-            let is_lower = lower.is_possible()?;
-            value = if is_sign { -BigInt::from(is_lower) } else { value * 2 + u8::from(!is_lower) };
-            if is_lower {
-                set = lower;
-            }
-        }
-        Ok((value, set))
+        either!(self, |a| a.least(set))
     }
 
     /// Each value that it takes in a set, unless there are more than `most`.
     pub fn values(&self, set: &Bit, most: usize) -> Result<Option<Vec<BigInt>>> {
-        let (mut values, sign) = (Vec::new(), self.width() - 1);
-        let mut pending = vec![(set.clone(), self.width(), BigInt::zero())];
-        while let Some((set, undecided, value)) = pending.pop() {
-            if !set.is_possible()? {
-                continue;
-            }
-            let Some(place) = undecided.checked_sub(1) else {
-                if values.len() == most {
-                    return Ok(None);
-                }
-                values.push(value);
-                continue;
-            };
-            let weight = if place == sign { -BigInt::one() } else { BigInt::one() } << place;
-            pending.push((&set & &self.0[place], place, &value + weight));
-            pending.push((set & !&self.0[place], place, value));
-        }
-        Ok(Some(values))
+        either!(self, |a| a.values(set, most))
     }
 }

@@ -1,65 +1,99 @@
-//! Truth values that depend on the bits of a position, as binary decision diagrams.
+//! Truth values that depend on a position: decision diagrams on its bits, or automata on its digits.
 
 use std::cell::{Cell, OnceCell};
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 use std::rc::Rc;
 
-use oxidd::bcdd::{BCDDFunction as Node, BCDDManagerRef};
 use oxidd::util::AllocResult;
-use oxidd::{
-    BooleanFunction, BooleanFunctionQuant, BooleanOperator, Function, FunctionSubst, Manager,
-    ManagerRef, Subst,
-};
+use oxidd::{BooleanFunction, BooleanFunctionQuant, BooleanOperator, FunctionSubst, Subst};
 
-use crate::game::{Budget, Error, ErrorKind, Result};
+use super::diagrams::{self, Diagrams, Node};
+use super::pieces::Arithmetic;
+use super::symbol::beyond;
+use crate::automata::{Connective, Dfa, Numeration, Track};
+use crate::game::{Budget, Error, Result};
 
 const POLL_EVERY: u32 = 64;
 
-/// The diagrams of one proof.
+pub(super) enum Form {
+    Diagrams(Diagrams),
+    Automata(Box<Arithmetic>),
+}
+
+/// The sets of one proof.
 pub(super) struct Logic {
-    manager: BCDDManagerRef,
-    truth: Node,
-    most_nodes: usize,
+    form: Form,
     budget: Budget,
     operations: Cell<u32>,
     /// The cap that was passed. From then on every result is missing.
     failure: OnceCell<Error>,
+    /// The first system in which the rules or the theory ask for the digits of an unknown.
+    pub named: Rc<OnceCell<Numeration>>,
+}
+
+#[derive(Clone)]
+enum Set {
+    Diagram(Node),
+    Automaton(Rc<Dfa>),
+    Missing,
 }
 
 /// A truth value for each choice of the variables, or a set of such choices.
 ///
-/// Operators cannot fail: past a cap they give a missing value, which spreads, and which makes any
-/// question about it an error. So a cap can never pass for an answer.
+/// Operators cannot fail: past a cap they give a missing value, and any question after that is an
+/// error. So a cap can never pass for an answer.
 #[derive(Clone)]
 pub(super) struct Bit {
-    node: Option<Node>,
+    set: Set,
     logic: Rc<Logic>,
 }
 
+/// Some of the variables.
+pub(super) enum Group {
+    /// Their conjunction.
+    Bits(Bit),
+    Tracks(Vec<Track>),
+}
+
 /// Variables, each with the one that takes its place.
-pub(super) struct Renaming(Subst<Node>);
+pub(super) enum Renaming {
+    Bits(Subst<Node>),
+    /// It keeps their order.
+    Tracks(Vec<(Track, Track)>),
+}
 
 impl Logic {
-    /// Lower-numbered variables are nearer the root.
-    pub fn new(variables: u32, most_nodes: usize, budget: &Budget) -> Rc<Self> {
-        // With too small a cache, an operation redoes its work exponentially often.
-        let cache = (most_nodes / 8).max(most_nodes.min(1 << 19) / 2);
-        let manager = oxidd::bcdd::new_manager(most_nodes, cache, 1);
-        let truth = manager.with_manager_exclusive(|manager| {
-            manager.add_vars(variables);
-            Node::t(manager)
-        });
+    pub fn new(form: Form, named: &Rc<OnceCell<Numeration>>, budget: &Budget) -> Rc<Self> {
         let (operations, failure) = Default::default();
-        Rc::new(Self { manager, truth, most_nodes, budget: budget.clone(), operations, failure })
+        Rc::new(Self { form, budget: budget.clone(), operations, failure, named: named.clone() })
+    }
+
+    pub fn arithmetic(&self) -> Option<&Arithmetic> {
+        if let Form::Automata(arithmetic) = &self.form { Some(arithmetic) } else { None }
+    }
+
+    /// Fails unless integers are written in this system.
+    pub fn use_system(&self, system: &Numeration) -> Result<()> {
+        self.named.get_or_init(|| system.clone());
+        match self.arithmetic() {
+            Some(arithmetic) if arithmetic.automata.system == *system => Ok(()),
+            Some(_) => Err(beyond("digits in two systems")),
+            None => Err(beyond("digits")),
+        }
     }
 
     pub fn constant(self: &Rc<Self>, value: bool) -> Bit {
-        let node = if value { Some(self.truth.clone()) } else { self.truth.not().ok() };
-        Bit { node, logic: self.clone() }
+        let set = match &self.form {
+            Form::Diagrams(diagrams) if value => Set::Diagram(diagrams.truth.clone()),
+            Form::Diagrams(diagrams) => diagrams.truth.not().map_or(Set::Missing, Set::Diagram),
+            Form::Automata(_) => Set::Automaton(Dfa::constant(value)),
+        };
+        Bit { set, logic: self.clone() }
     }
 
+    /// One bit, in a diagram.
     pub fn variable(self: &Rc<Self>, number: u32) -> Bit {
-        self.make(|| Some(self.manager.with_manager_shared(|manager| Node::var(manager, number))))
+        self.diagram(|diagrams| diagrams.variable(number))
     }
 
     pub fn all(self: &Rc<Self>, bits: impl IntoIterator<Item = Bit>) -> Bit {
@@ -75,49 +109,46 @@ impl Logic {
         self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
-    /// `operation` gives `None` if an operand is missing.
-    fn make(self: &Rc<Self>, operation: impl Fn() -> Option<AllocResult<Node>>) -> Bit {
+    /// Does some work, unless any has failed.
+    fn attempt<T>(&self, work: impl FnOnce() -> Result<T>) -> Option<T> {
         let count = self.operations.replace(self.operations.get().wrapping_add(1));
-        if count.is_multiple_of(POLL_EVERY)
-            && let Err(error) = self.budget.poll()
-        {
-            _ = self.failure.set(error);
-        }
-        let node = match self.failure.get() {
-            None => operation().and_then(|made| made.ok().or_else(|| self.retry(&operation))),
-            Some(_) => None,
-        };
-        if node.is_none() {
-            self.failure.get_or_init(|| self.too_large());
-        }
-        Bit { node, logic: self.clone() }
+        let poll = || if count.is_multiple_of(POLL_EVERY) { self.budget.poll() } else { Ok(()) };
+        let result = self.within_caps().and_then(|()| poll()).and_then(|()| work());
+        result.map_err(|error| self.failure.set(error)).ok()
     }
 
-    /// Tries again without the garbage, unless so little goes that it would soon be back.
-    fn retry(&self, operation: impl Fn() -> Option<AllocResult<Node>>) -> Option<Node> {
-        let kept = self.manager.with_manager_exclusive(|manager| {
-            manager.gc();
-            manager.num_inner_nodes()
-        });
-        (kept < self.most_nodes / 2).then(operation)??.ok()
+    fn diagram(self: &Rc<Self>, operation: impl Fn(&Diagrams) -> AllocResult<Node>) -> Bit {
+        let Form::Diagrams(diagrams) = &self.form else { return self.missing() };
+        let node = self.attempt(|| diagrams.make(|| operation(diagrams)));
+        Bit { set: node.map_or(Set::Missing, Set::Diagram), logic: self.clone() }
     }
 
-    fn too_large(&self) -> Error {
-        let message = format!("the argument needs more than {} diagram nodes", self.most_nodes);
-        Error::new(ErrorKind::Limit, message)
+    /// Does some work on automata, unless any has failed.
+    pub fn reckon<T>(&self, work: impl FnOnce(&Arithmetic) -> Result<T>) -> Option<T> {
+        self.attempt(|| work(self.arithmetic().ok_or_else(|| beyond("digits"))?))
+    }
+
+    pub fn automaton(self: &Rc<Self>, work: impl FnOnce(&Arithmetic) -> Result<Rc<Dfa>>) -> Bit {
+        Bit { set: self.reckon(work).map_or(Set::Missing, Set::Automaton), logic: self.clone() }
+    }
+
+    fn missing(self: &Rc<Self>) -> Bit {
+        Bit { set: Set::Missing, logic: self.clone() }
+    }
+
+    pub fn failure(&self) -> Error {
+        self.failure.get_or_init(|| beyond("this")).clone()
     }
 }
 
 impl Renaming {
-    pub fn new<'a>(pairs: impl Iterator<Item = (&'a Bit, &'a Bit)>) -> Result<Self> {
-        let number = |variable: &Node| {
-            variable.with_manager_shared(|manager, edge| {
-                manager.level_to_var(manager.get_node(edge).level())
-            })
-        };
-        let nodes = pairs.map(|(old, new)| Ok((number(old.node()?), new.node()?.clone())));
+    pub fn of_bits<'a>(pairs: impl Iterator<Item = (&'a Bit, &'a Bit)>) -> Result<Self> {
+        let nodes = pairs.map(|(old, new)| match (&old.set, &new.set) {
+            (Set::Diagram(old), Set::Diagram(new)) => Ok((diagrams::number(old), new.clone())),
+            _ => Err(old.logic.failure()),
+        });
         let (old, new): (Vec<_>, Vec<_>) = nodes.collect::<Result<_>>()?;
-        Ok(Self(Subst::new(old, new)))
+        Ok(Self::Bits(Subst::new(old, new)))
     }
 }
 
@@ -126,14 +157,17 @@ impl Bit {
         &self.logic
     }
 
-    fn node(&self) -> Result<&Node> {
-        let Self { node, logic } = self;
-        node.as_ref().ok_or_else(|| logic.failure.get_or_init(|| logic.too_large()).clone())
+    pub fn dfa(&self) -> Result<&Rc<Dfa>> {
+        if let Set::Automaton(dfa) = &self.set { Ok(dfa) } else { Err(self.logic.failure()) }
     }
 
     /// Whether it is true for some choice of the variables.
     pub fn is_possible(&self) -> Result<bool> {
-        self.node().map(Node::satisfiable)
+        self.logic.within_caps()?;
+        match &self.set {
+            Set::Missing => Err(self.logic.failure()),
+            _ => Ok(self.as_constant() != Some(false)),
+        }
     }
 
     pub fn meets(&self, other: &Self) -> Result<bool> {
@@ -141,66 +175,115 @@ impl Bit {
     }
 
     pub fn as_constant(&self) -> Option<bool> {
-        let node = self.node.as_ref()?;
-        if *node == self.logic.truth { Some(true) } else { (!node.satisfiable()).then_some(false) }
+        match (&self.set, &self.logic.form) {
+            (Set::Diagram(node), Form::Diagrams(diagrams)) if *node == diagrams.truth => Some(true),
+            (Set::Diagram(node), _) => (!node.satisfiable()).then_some(false),
+            (Set::Automaton(dfa), _) => dfa.as_constant(),
+            (Set::Missing, _) => None,
+        }
     }
 
+    /// It may miss equal automata, if one has a track that makes no difference.
     pub fn is_same(&self, other: &Self) -> bool {
-        self.node.is_some() && self.node == other.node
+        match (&self.set, &other.set) {
+            (Set::Diagram(a), Set::Diagram(b)) => a == b,
+            (Set::Automaton(a), Set::Automaton(b)) => a == b,
+            _ => false,
+        }
     }
 
     pub fn choose(&self, yes: &Self, no: &Self) -> Self {
-        self.logic.make(|| Some(self.node.as_ref()?.ite(yes.node.as_ref()?, no.node.as_ref()?)))
+        match (&self.set, &yes.set, &no.set) {
+            (Set::Diagram(test), Set::Diagram(yes), Set::Diagram(no)) => {
+                self.logic.diagram(|_| test.ite(yes, no))
+            }
+            _ => (self & yes) | (!self & no),
+        }
     }
 
-    /// True where some values of `variables`, a conjunction of them, make it true.
-    pub fn for_some(&self, variables: &Self) -> Self {
-        self.join(variables, Node::exists)
+    /// True where some values of these variables make it true.
+    pub fn for_some(&self, variables: &Group) -> Self {
+        match (&self.set, variables) {
+            (Set::Diagram(node), Group::Bits(Bit { set: Set::Diagram(bound), .. })) => {
+                self.logic.diagram(|_| node.exists(bound))
+            }
+            (Set::Automaton(dfa), Group::Tracks(bound)) => {
+                self.logic.automaton(|it| it.automata.exists(dfa, |track| bound.contains(&track)))
+            }
+            _ => self.logic.missing(),
+        }
     }
 
-    /// `(self & other).for_some(variables)`, without the large step between.
-    pub fn meets_for_some(&self, other: &Self, variables: &Self) -> Self {
-        self.logic.make(|| {
-            let (other, variables) = (other.node.as_ref()?, variables.node.as_ref()?);
-            Some(self.node.as_ref()?.apply_exists(BooleanOperator::And, other, variables))
-        })
+    /// `(self & other).for_some(variables)`, which diagrams do without the large step between.
+    pub fn meets_for_some(&self, other: &Self, variables: &Group) -> Self {
+        match (&self.set, &other.set, variables) {
+            (
+                Set::Diagram(a),
+                Set::Diagram(b),
+                Group::Bits(Bit { set: Set::Diagram(bound), .. }),
+            ) => self.logic.diagram(|_| a.apply_exists(BooleanOperator::And, b, bound)),
+            _ => (self & other).for_some(variables),
+        }
     }
 
     pub fn renamed(&self, renaming: &Renaming) -> Self {
-        self.logic.make(|| Some(self.node.as_ref()?.substitute(&renaming.0)))
+        match (&self.set, renaming) {
+            (Set::Diagram(node), Renaming::Bits(pairs)) => {
+                self.logic.diagram(|_| node.substitute(pairs))
+            }
+            (Set::Automaton(dfa), Renaming::Tracks(pairs)) => {
+                let new =
+                    |old: &Track| pairs.iter().find(|it| it.0 == *old).map_or(*old, |it| it.1);
+                self.logic.automaton(|_| Ok(dfa.renamed(dfa.tracks().iter().map(new).collect())))
+            }
+            _ => self.logic.missing(),
+        }
     }
 
-    fn join(&self, other: &Self, operation: fn(&Node, &Node) -> AllocResult<Node>) -> Self {
-        self.logic.make(|| Some(operation(self.node.as_ref()?, other.node.as_ref()?)))
+    pub fn join(&self, connective: Connective, other: &Self) -> Self {
+        match (&self.set, &other.set) {
+            (Set::Diagram(a), Set::Diagram(b)) => self.logic.diagram(|_| match connective {
+                Connective::And => a.and(b),
+                Connective::Or => a.or(b),
+                Connective::Xor => a.xor(b),
+            }),
+            (Set::Automaton(a), Set::Automaton(b)) => {
+                self.logic.automaton(|it| it.automata.join(connective, a, b))
+            }
+            _ => self.logic.missing(),
+        }
     }
 }
 
 /// Defines an operator for both owned and borrowed operands.
 macro_rules! operator {
-    ($trait:ident, $method:ident, $operation:path) => {
-        operator!($trait, $method, $operation, Bit, Bit);
-        operator!($trait, $method, $operation, Bit, &Bit);
-        operator!($trait, $method, $operation, &Bit, Bit);
-        operator!($trait, $method, $operation, &Bit, &Bit);
+    ($trait:ident, $method:ident, $connective:path) => {
+        operator!($trait, $method, $connective, Bit, Bit);
+        operator!($trait, $method, $connective, Bit, &Bit);
+        operator!($trait, $method, $connective, &Bit, Bit);
+        operator!($trait, $method, $connective, &Bit, &Bit);
     };
-    ($trait:ident, $method:ident, $operation:path, $left:ty, $right:ty) => {
+    ($trait:ident, $method:ident, $connective:path, $left:ty, $right:ty) => {
         impl $trait<$right> for $left {
             type Output = Bit;
             fn $method(self, other: $right) -> Bit {
-                self.join(&other, $operation)
+                self.join($connective, &other)
             }
         }
     };
 }
 
-operator!(BitAnd, bitand, Node::and);
-operator!(BitOr, bitor, Node::or);
-operator!(BitXor, bitxor, Node::xor);
+operator!(BitAnd, bitand, Connective::And);
+operator!(BitOr, bitor, Connective::Or);
+operator!(BitXor, bitxor, Connective::Xor);
 
 impl Not for &Bit {
     type Output = Bit;
     fn not(self) -> Bit {
-        self.logic.make(|| Some(self.node.as_ref()?.not()))
+        match &self.set {
+            Set::Diagram(node) => self.logic.diagram(|_| node.not()),
+            _ => self ^ self.logic.constant(true),
+        }
     }
 }
 

@@ -1,12 +1,18 @@
-//! Proves a theory for every position in a scope, with sets of positions as decision diagrams.
-//! `docs/discovery.md` gives the argument.
+//! Proves a theory for every position in a scope, with sets of positions as automata or as decision
+//! diagrams. `docs/discovery.md` gives the argument.
 
 mod argument;
+mod attempts;
+mod bits;
+mod child;
 mod descent;
+mod diagrams;
+mod heaps;
 mod induction;
 mod integer;
 mod logic;
 mod model;
+mod pieces;
 mod run;
 mod scope;
 mod symbol;
@@ -17,22 +23,53 @@ mod variables;
 use super::Counterexample;
 use crate::compile::Variant;
 use crate::engine::RuleMoves;
-use crate::game::{Budget, ErrorKind, Location, Result};
-use crate::lang::Position;
-use scope::Outline;
+use crate::game::{Budget, Location, Result};
+use crate::lang::{Machine, Position, Value};
+use attempts::Attempts;
+use scope::{Extent, Outline};
 
-/// The most diagram nodes that a proof may use, and what each takes with its share of the caches.
+/// The most nodes that the diagrams of a proof, or one automaton, may have.
 pub(crate) const MOST_NODES: usize = 1 << 24;
-const BYTES_A_NODE: u64 = 48;
 /// The diagram library recurses once for each variable.
 const STACK_BYTES: usize = 64 << 20;
-/// It also starts two threads of its own, and panics if it cannot.
-const LIBRARY_STACKS_BYTES: u64 = 8 << 20;
 
 pub(crate) struct Proof {
     /// The positions that it speaks of, in words.
     pub scope: String,
     pub status: Status,
+    outline: Outline,
+    shape: Position,
+}
+
+impl Proof {
+    pub fn is_proved(&self) -> bool {
+        matches!(self.status, Status::Proved)
+    }
+
+    /// Whether it is proved with no limit on the integers that have no declared bounds.
+    pub fn is_unbounded(&self) -> bool {
+        self.is_proved() && self.outline.extent == Extent::Unbounded
+    }
+
+    pub fn is_any_length(&self) -> bool {
+        self.is_proved() && self.outline.is_any_length
+    }
+
+    /// Whether it speaks of positions with lists as long as this one's.
+    pub fn suits(&self, position: &Position) -> bool {
+        fn is_like(a: &Value, b: &Value) -> bool {
+            a.as_list().zip(b.as_list()).is_none_or(|(a, b)| {
+                a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| is_like(&a, &b))
+            })
+        }
+        self.is_any_length()
+            || self.shape.fields.iter().zip(&position.fields).all(|(a, b)| is_like(a, b))
+    }
+
+    /// Whether it is proved for this position, and so for all that can follow.
+    pub fn covers(&self, machine: &mut Machine, position: &Position) -> Result<bool> {
+        Ok(self.is_proved() && self.suits(position) && self.outline.has(machine, position)?)
+    }
 }
 
 pub(crate) enum Status {
@@ -67,7 +104,8 @@ impl From<Doubt> for Status {
     }
 }
 
-/// Lists are taken to be as long as those of `shape`. Passing a cap makes the status unknown.
+/// Lists are taken to be as long as those of `shape`, unless their length makes no difference.
+/// Passing a cap makes the status unknown.
 pub(crate) fn prove(
     variant: &Variant,
     theory: usize,
@@ -79,22 +117,10 @@ pub(crate) fn prove(
     let owned = (variant.clone(), shape.clone(), budget.for_this_call());
     let argue = move || {
         let (variant, shape, budget) = &owned;
-        budget.admit_untouched(LIBRARY_STACKS_BYTES)?;
-        // Measured here, since this thread's stack counts against a limit on address space.
-        let affordable = (budget.memory_left() / 2 / BYTES_A_NODE) as usize;
-        argument::argue(variant, theory, shape, most_nodes.min(affordable).max(1 << 12), budget)
+        Attempts { variant, theory, most_nodes, budget, named: Default::default() }.best(shape)
     };
     let argued = budget.wait_for(STACK_BYTES, argue).flatten();
-    let (outline, status) = match argued {
-        // A fault in the rules may lie outside the scope.
-        Err(error)
-            if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::Rules)
-                || error.kind().is_cap() =>
-        {
-            let doubt = Doubt { place: error.location().cloned(), ..Doubt::about(error.message()) };
-            (Outline::plain(variant.program().kind), doubt.into())
-        }
-        argued => argued?,
-    };
-    Ok(Proof { scope: outline.describe(&variant.setup, shape), status })
+    let (outline, status) = attempts::or_unknown(argued, variant)?;
+    let scope = outline.describe(&variant.setup, shape);
+    Ok(Proof { scope, status, outline, shape: shape.clone() })
 }

@@ -1,9 +1,10 @@
 //! A game's rules as sets and relations: where it ends, and where each move leads.
 
+use super::child::Child;
 use super::integer::Int;
 use super::logic::Bit;
-use super::run::Run;
-use super::symbol::{Symbol, beyond};
+use super::run::{Run, View};
+use super::symbol::{Symbol, beyond, varying_length};
 use super::variables::Variables;
 use crate::compile::Variant;
 use crate::game::{Budget, Result};
@@ -26,13 +27,6 @@ pub(super) struct Branch<'a> {
     pub children: Vec<Child>,
 }
 
-pub(super) struct Child {
-    /// The positions and arguments that make it.
-    pub made: Bit,
-    /// Those, with what it then is. There is nothing for one that the variables cannot hold.
-    pub link: Bit,
-}
-
 pub(super) struct Model<'a> {
     pub variant: &'a Variant,
     pub vars: Variables,
@@ -53,11 +47,15 @@ impl<'a> Model<'a> {
         let machine = Machine::new(variant.setup.clone(), budget.clone());
         let mut run = Run::new(program, machine, &logic, budget);
         run.player = vars.player().into();
+        let is_whole = vars.heaps.is_none();
+        run.view = if is_whole { View::Off } else { View::Move };
         let mut universe = logic.all(vars.slots.iter().filter_map(|slot| {
             let (low, high) = slot.declared?;
             Some(slot.now.is_between(&slot.now.number(low), &slot.now.number(high)))
         }));
-        for (_, field) in program.fields.iter().zip(&vars.fields).filter(|(of, _)| of.sorted) {
+        for (_, field) in
+            program.fields.iter().zip(&vars.fields).filter(|it| it.0.sorted && is_whole)
+        {
             for pair in field.list()?.windows(2) {
                 universe = universe & !pair[1].is_less(&pair[0], &logic)?;
             }
@@ -72,7 +70,7 @@ impl<'a> Model<'a> {
             end_value: Int::constant(&logic, variant.end_value(None)),
             branches: Vec::new(),
         };
-        for require in program.requires.iter().filter(|require| require.fields_read.is_some()) {
+        for require in program.requires.iter().filter(|it| it.fields_read.is_some() && is_whole) {
             let holds = model.run.thunk(&model.allowed, &model.vars.fields, &require.condition)?;
             model.allowed = &model.allowed & holds.truth(&logic)?;
             // A start at which a `require` cannot be run is no start.
@@ -92,9 +90,7 @@ impl<'a> Model<'a> {
         let open = model.open();
         for branch in model.branches.iter_mut().filter(|_| early < program.ends.len()) {
             branch.legal = &branch.legal & &open;
-            for child in &mut branch.children {
-                (child.made, child.link) = (&child.made & &open, &child.link & &open);
-            }
+            branch.children.iter_mut().for_each(|child| child.restrict(&open));
         }
         model.ended = &model.ended | &model.run.stuck;
         Ok(model)
@@ -147,10 +143,55 @@ impl<'a> Model<'a> {
                 let filled = at & range.reaches(&range.first);
                 let any =
                     self.vars.spare(Some(args.len()), [&range.first, &range.limit], &filled)?;
-                vec![(range.contains(&any), any.into())]
+                let known = self.branches.len();
+                self.add_choices(rule, at, args, vec![(range.contains(&any), any.clone().into())])?;
+                let Some(better) = self.through_result(&any, known)? else { return Ok(()) };
+                self.branches.truncate(known);
+                vec![(range.contains(&better), better.into())]
+            }
+            // Without its place, a heap could be any other than the one that is changed.
+            _ if let Symbol::Heaps(heaps) = &options
+                && heaps.item.places() == 1 =>
+            {
+                vec![(at.clone(), heaps.item.clone())]
             }
             _ => self.run.items(&options)?,
         };
+        self.add_choices(rule, at, args, choices)
+    }
+
+    /// An argument in terms of what it leaves, as in `pile - left`, given the branches from `first`
+    /// on that it makes. Automata then need no adder for a child, and two adders at once are slow.
+    fn through_result(&self, argument: &Int, first: usize) -> Result<Option<Int>> {
+        let branches = &self.branches[first..];
+        let is_unknown = |arg: &&Symbol| arg.known().is_none();
+        let Some(branch) =
+            branches.first().filter(|it| it.args.iter().filter(is_unknown).count() > 1)
+        else {
+            return Ok(None);
+        };
+        let (Ok(argument), Some(child)) = (argument.pieces(), branch.children.first()) else {
+            return Ok(None);
+        };
+        let legal = self.vars.logic.any(branches.iter().map(|it| it.legal.clone()));
+        for result in child.cases(&self.vars).into_iter().flat_map(|(_, it)| it.unwrap_or_default())
+        {
+            if let Some(inverse) = result.pieces()?.solved_for(argument)
+                && !legal.meets(&result.is_negative())?
+            {
+                return Ok(Some(inverse.into()));
+            }
+        }
+        Ok(None)
+    }
+
+    fn add_choices(
+        &mut self,
+        rule: &'a MoveRule,
+        at: &Bit,
+        args: &mut Vec<Symbol>,
+        choices: Vec<(Bit, Symbol)>,
+    ) -> Result<()> {
         for (is_there, arg) in choices {
             args.push(arg);
             self.add_moves(rule, &(at & is_there), args)?;
@@ -166,42 +207,17 @@ impl<'a> Model<'a> {
         let (program, effects) = (self.variant.program(), &self.run.effects);
         let legal = tried & !&effects.skipped;
         let again = &effects.again | self.vars.logic.constant(program.puzzle);
-        let whole = [(legal.clone(), fields)];
+        let whole = match self.vars.heaps {
+            Some(list) => each_heap(&fields, list, &legal)?,
+            None => vec![(legal.clone(), fields)],
+        };
         let emitted = if rule.has_part { &effects.parts[..] } else { &whole };
         let children = emitted.iter().map(|(is_made, fields)| {
-            let made = is_made & &legal;
-            Ok(Child { link: self.link(&made, fields, &again)?, made })
+            Child::new(program, &self.vars, is_made & &legal, fields, &again)
         });
         let (children, weight) = (children.collect::<Result<_>>()?, effects.weight.clone());
         self.branches.push(Branch { rule, args: args.to_vec(), legal, again, weight, children });
         if self.branches.len() > MOST_BRANCHES { Err(beyond("so many moves")) } else { Ok(()) }
-    }
-
-    fn link(&self, made: &Bit, fields: &[Symbol], again: &Bit) -> Result<Bit> {
-        let (logic, mut link) = (&self.vars.logic, made.clone());
-        for (index, field) in fields.iter().enumerate() {
-            let slots = self.vars.slots.iter().filter(|slot| slot.field == Some(index));
-            let is_child = |field: &Symbol| {
-                let mut ints = Vec::new();
-                if !field.flatten(&self.vars.shape().fields[index], logic, &mut ints)? {
-                    return Err(beyond("a move that changes the length of a list"));
-                }
-                Ok(logic.all(slots.clone().zip(&ints).map(|(slot, int)| slot.next.equals(int))))
-            };
-            link = match self.variant.program().fields[index].sorted {
-                true => orders(field.list()?, &link)?.into_iter().try_fold(
-                    logic.constant(false),
-                    |any, (at, items)| {
-                        is_child(&items.into()).map(|is_child| any | (at & is_child))
-                    },
-                )?,
-                false => link & is_child(field)?,
-            };
-        }
-        Ok(match self.vars.slots.last().filter(|slot| slot.field.is_none()) {
-            Some(player) => link & !(player.next.equals(&player.now) ^ again),
-            None => link,
-        })
     }
 
     /// Each child of each move, with the place of the move's rule.
@@ -209,40 +225,19 @@ impl<'a> Model<'a> {
         let branches = self.branches.iter();
         branches.flat_map(|branch| branch.children.iter().map(|child| (branch.rule.span, child)))
     }
-
-    /// The positions and arguments that make this child, and put it in a set.
-    pub fn lands_in(&self, child: &Child, set: &Bit) -> Bit {
-        child.link.meets_for_some(&set.renamed(&self.vars.to_next), &self.vars.next)
-    }
-
-    /// The positions from which this child can fall outside a set.
-    pub fn leaves(&self, child: &Child, set: &Bit) -> Bit {
-        child.made.meets_for_some(&!self.lands_in(child, set), &self.vars.spares)
-    }
 }
 
-/// Each order that sorting can give some items, with where it does. A move disturbs few items, so
-/// there are few orders, and each is far simpler than one list of minima and maxima.
-fn orders(items: Vec<Symbol>, at: &Bit) -> Result<Vec<(Bit, Vec<Symbol>)>> {
-    let mut orders = vec![(at.clone(), Vec::<Symbol>::new())];
-    for item in items {
-        for (mut rest, sorted) in std::mem::take(&mut orders) {
-            for place in (0..=sorted.len()).rev() {
-                let goes_lower = match place {
-                    0 => at.logic().constant(false),
-                    _ => item.is_less(&sorted[place - 1], at.logic())?,
-                };
-                let here = &rest & !&goes_lower;
-                if here.is_possible()? {
-                    let items = [&sorted[..place], std::slice::from_ref(&item), &sorted[place..]];
-                    orders.push((here, items.concat()));
-                }
-                rest = rest & goes_lower;
-            }
-        }
-        if orders.len() > MOST_BRANCHES {
-            return Err(beyond("a move that reorders so much of a list"));
-        }
-    }
-    Ok(orders)
+/// The heap in view and each that a move has added, as positions with a list of one.
+fn each_heap(fields: &[Symbol], list: usize, legal: &Bit) -> Result<Vec<(Bit, Vec<Symbol>)>> {
+    let Symbol::Heaps(heaps) = &fields[list] else { return Err(varying_length()) };
+    let alone = |(is_there, heap): (Bit, Symbol)| {
+        let mut fields = fields.to_vec();
+        fields[list] = vec![heap].into();
+        (is_there, fields)
+    };
+    Ok([(legal.clone(), heaps.item.clone())]
+        .into_iter()
+        .chain(heaps.added.clone())
+        .map(alone)
+        .collect())
 }

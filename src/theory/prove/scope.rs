@@ -5,7 +5,7 @@ use super::logic::Bit;
 use super::model::Model;
 use super::variables::size;
 use crate::game::{Kind, Result};
-use crate::lang::{Position, Setup};
+use crate::lang::{Machine, Position, Setup, Value};
 
 /// How often a set may take in its children before it is given up.
 const MOST_WIDENINGS: usize = 12;
@@ -18,6 +18,7 @@ pub(super) enum Extent {
     Total,
     /// Leaves room for growth.
     Roomy,
+    Unbounded,
 }
 
 #[derive(Clone, Copy)]
@@ -27,6 +28,8 @@ pub(super) struct Outline {
     pub obeys_requires: bool,
     /// Play leads on from the starts to more positions.
     pub is_widened: bool,
+    /// The one list may have any length but 0.
+    pub is_any_length: bool,
 }
 
 pub(super) struct Scope {
@@ -37,10 +40,45 @@ pub(super) struct Scope {
 }
 
 impl Outline {
-    /// What is tried first.
+    /// What is tried first with decision diagrams.
     pub fn plain(kind: Kind) -> Self {
-        let extent = if kind == Kind::Outcome { Extent::Full } else { Extent::Roomy };
-        Self { extent, obeys_requires: true, is_widened: false }
+        Self::of(if kind == Kind::Outcome { Extent::Full } else { Extent::Roomy })
+    }
+
+    pub fn of(extent: Extent) -> Self {
+        Self { extent, obeys_requires: true, is_widened: false, is_any_length: false }
+    }
+
+    pub fn of_heaps() -> Self {
+        Self { obeys_requires: false, is_any_length: true, ..Self::of(Extent::Unbounded) }
+    }
+
+    fn top(self) -> Option<i64> {
+        match self.extent {
+            Extent::Full | Extent::Total => Some(i64::MAX),
+            Extent::Roomy => Some(1 << 60),
+            Extent::Unbounded => None,
+        }
+    }
+
+    /// Whether a position is one of the starts, if its lists are of the right lengths.
+    pub fn has(self, machine: &mut Machine, position: &Position) -> Result<bool> {
+        let (setup, mut ints) = (machine.setup().clone(), Vec::new());
+        let fields = position.fields.iter().enumerate();
+        for (_, value) in fields.clone().filter(|(index, _)| setup.bounds(*index).is_none()) {
+            integers(value, &mut ints);
+        }
+        if self.extent == Extent::Total {
+            ints.push(ints.iter().sum());
+        }
+        let is_empty = |value: &Value| value.as_list().is_some_and(|list| list.is_empty());
+        if !ints.iter().all(|n| (0..=self.top().map_or(i128::MAX, i128::from)).contains(n))
+            || self.is_any_length && position.fields.iter().any(is_empty)
+        {
+            return Ok(false);
+        }
+        let given: Vec<_> = fields.map(|(index, value)| (index, value.clone())).collect();
+        Ok(!self.obeys_requires || machine.start_if_allowed(&given, position.player)?.is_some())
     }
 
     pub fn describe(self, setup: &Setup, shape: &Position) -> String {
@@ -48,13 +86,18 @@ impl Outline {
         let fields = program.fields.iter().zip(&shape.fields).enumerate();
         let bounds = fields.map(|(index, (field, value))| {
             let range = match (setup.bounds(index), self.extent) {
-                (Some((low, high)), _) => format!("{low}..{high}"),
-                (None, Extent::Roomy) => "0..2**60".into(),
-                (None, _) => "0..2**63 - 1".into(),
+                (Some((low, high)), _) => format!("in {low}..{high}"),
+                (None, Extent::Roomy) => "in 0..2**60".into(),
+                (None, Extent::Unbounded) => ">= 0".into(),
+                (None, _) => "in 0..2**63 - 1".into(),
             };
+            let name = &field.name;
             match value.as_list() {
-                Some(_) => format!("{} with {} integers in {range}", field.name, size(value)),
-                None => format!("{} in {range}", field.name),
+                Some(_) if self.is_any_length => {
+                    format!("{name} with one or more integers {range}")
+                }
+                Some(_) => format!("{name} with {} integers {range}", size(value)),
+                None => format!("{name} {range}"),
             }
         });
         let has_requires = program.requires.iter().any(|require| require.fields_read.is_some());
@@ -79,28 +122,43 @@ impl Outline {
             .join(", ")
     }
 
-    fn starts(self, model: &Model) -> Bit {
+    pub fn starts(self, model: &Model) -> Bit {
         let logic = &model.vars.logic;
         let slots = model.vars.slots.iter().filter(|slot| slot.declared.is_none());
         let ints: Vec<_> = slots.map(|slot| slot.now.clone()).collect();
-        let top = if self.extent == Extent::Roomy { 1 << 60 } else { i64::MAX };
-        let fits = |n: &Int| n.is_between(&n.number(0), &n.number(top));
+        let fits = |n: &Int| match self.top() {
+            Some(top) => n.is_between(&n.number(0), &n.number(top)),
+            None => !n.is_negative(),
+        };
         let total = (self.extent == Extent::Total).then(|| Int::sum(logic, &ints));
         let base = if self.obeys_requires { &model.allowed } else { &model.universe };
         base & logic.all(ints.iter().chain(&total).map(fits))
     }
 }
 
+fn integers(value: &Value, all: &mut Vec<i128>) {
+    match value.as_list() {
+        Some(list) => list.iter().for_each(|item| integers(&item, all)),
+        None => all.extend(value.as_i128()),
+    }
+}
+
 impl Scope {
     /// The first candidate that no move leaves; if there is none, the plain one.
     pub fn find(model: &Model) -> Result<Self> {
-        let (plain, vars) = (Outline::plain(model.variant.program().kind), &model.vars);
-        let escapes = model.children().map(|(_, child)| model.leaves(child, &model.universe));
+        let vars = &model.vars;
+        let (plain, others) = match vars.logic.arithmetic() {
+            Some(_) => (Outline::of(Extent::Unbounded), &[][..]),
+            None => {
+                (Outline::plain(model.variant.program().kind), &[Extent::Total, Extent::Roomy][..])
+            }
+        };
+        let escapes = model.children().map(|(_, child)| child.leaves(vars, &model.universe));
         let escapes = vars.logic.any(escapes);
         let mut tried: Vec<Bit> = Vec::new();
         for obeys_requires in [true, false] {
-            for extent in [plain.extent, Extent::Total, Extent::Roomy] {
-                let mut outline = Outline { extent, obeys_requires, is_widened: false };
+            for &extent in [plain.extent].iter().chain(others) {
+                let mut outline = Outline { obeys_requires, ..Outline::of(extent) };
                 let mut positions = outline.starts(model);
                 if tried.iter().any(|other| other.is_same(&positions)) {
                     continue;
@@ -110,10 +168,12 @@ impl Scope {
                     if positions.meets(&escapes)? {
                         break;
                     }
-                    let parents = &vars.now & &vars.spares;
-                    let children = model.children().map(|(_, child)| {
-                        child.link.meets_for_some(&positions, &parents).renamed(&vars.to_now)
-                    });
+                    // On automata, seeing that no child is new is far easier than listing them.
+                    let leaving = || model.children().map(|(_, it)| it.leaves(vars, &positions));
+                    if others.is_empty() && !positions.meets(&vars.logic.any(leaving()))? {
+                        return Ok(Self { outline, positions, is_closed: true });
+                    }
+                    let children = model.children().map(|(_, child)| child.image(vars, &positions));
                     let new = vars.logic.any(children) & !&positions;
                     if !new.is_possible()? {
                         return Ok(Self { outline, positions, is_closed: true });

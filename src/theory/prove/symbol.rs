@@ -6,13 +6,15 @@ use num_bigint::BigInt;
 
 use super::integer::Int;
 use super::logic::{Bit, Logic};
-use crate::game::{Error, ErrorKind, Result};
+use super::pieces::Pieces;
+use crate::game::{Error, ErrorKind, Result, Worth};
 use crate::lang::{List, Value};
 
 /// No longer list is written out.
 pub(super) const LONGEST_LIST: usize = 1 << 14;
 /// No wider constant meets an integer that depends on the position.
 pub(super) const WIDEST: u64 = 512;
+const INFINITE: u64 = Worth::INFINITE as u64;
 
 #[derive(Clone)]
 pub(super) enum Symbol {
@@ -23,6 +25,23 @@ pub(super) enum Symbol {
     /// A list that has each item only under a condition.
     Picked(Rc<[(Bit, Symbol)]>),
     Range(Rc<Range>),
+    /// The digits of a number, and whether they are known to have no leading zero.
+    Digits(Pieces, bool),
+    /// Their sum, which has no limit. Only its remainders and small values can be told.
+    DigitSum(Pieces),
+    /// A list with an item for each of any number of heaps.
+    Heaps(Rc<Heaps>),
+    /// That number plus a constant.
+    Length(i64),
+    /// The index of the heap in view plus a constant.
+    Place(i64),
+}
+
+pub(super) struct Heaps {
+    /// For the heap in view.
+    pub item: Symbol,
+    /// What a move has appended, each under a condition.
+    pub added: Vec<(Bit, Symbol)>,
 }
 
 /// The integers from `first`, by `step`, that have not passed `limit`.
@@ -98,6 +117,18 @@ impl Symbol {
         }
     }
 
+    pub fn heaps(item: Self) -> Self {
+        Self::Heaps(Rc::new(Heaps { item, added: Vec::new() }))
+    }
+
+    /// How many times it names the place of a heap.
+    pub fn places(&self) -> usize {
+        match self {
+            Self::List(items) => items.iter().map(Self::places).sum(),
+            _ => matches!(self, Self::Place(_)).into(),
+        }
+    }
+
     pub fn known(&self) -> Option<&Value> {
         if let Self::Known(value) = self { Some(value) } else { None }
     }
@@ -109,11 +140,18 @@ impl Symbol {
     pub fn int(&self, logic: &Rc<Logic>) -> Result<Int> {
         match self {
             Self::Int(n) => Ok(n.clone()),
+            // Rules take it to be above every integer.
+            Self::Known(Value::Int(n))
+                if n.unsigned_abs() == INFINITE && logic.arithmetic().is_some() =>
+            {
+                Err(beyond("INFINITE among integers of any size"))
+            }
             Self::Known(Value::Int(n)) => Ok(Int::constant(logic, *n)),
             Self::Known(Value::Big(n)) if n.bits() <= WIDEST => {
                 Ok(Int::constant(logic, (**n).clone()))
             }
             Self::Known(Value::Big(_)) => Err(beyond("so large an integer")),
+            Self::DigitSum(_) => Err(beyond("a sum of digits, except for its remainder")),
             _ => Err(beyond("a list here")),
         }
     }
@@ -148,7 +186,9 @@ impl Symbol {
             Self::List(items) => logic.constant(!items.is_empty()),
             Self::Picked(items) => logic.any(items.iter().map(|(is_there, _)| is_there.clone())),
             Self::Range(range) => range.reaches(&range.first),
-            Self::Known(_) | Self::Int(_) => self.int(logic)?.is_true(),
+            Self::Digits(n, true) | Self::DigitSum(n) => n.is_true(),
+            Self::Heaps(_) => logic.constant(true),
+            _ => self.int(logic)?.is_true(),
         })
     }
 
@@ -161,6 +201,13 @@ impl Symbol {
         } else if yes.is_int() {
             let logic = condition.logic();
             return Ok(Int::choose(condition, &yes.int(logic)?, &no.int(logic)?).into());
+        } else if let (Self::Heaps(yes), Self::Heaps(no)) = (yes, no) {
+            let added = |heaps: &Heaps, side: Bit| {
+                heaps.added.iter().map(|(is_there, it)| (is_there & &side, it.clone())).collect()
+            };
+            let added = joined(added(yes, condition.clone()), added(no, !condition))?;
+            let item = Self::choose(condition, &yes.item, &no.item)?;
+            return Ok(Self::Heaps(Rc::new(Heaps { item, added })));
         }
         let (yes, no) = (yes.list()?, no.list()?);
         if yes.len() != no.len() {
@@ -178,6 +225,8 @@ impl Symbol {
     pub fn equals(&self, other: &Self, logic: &Rc<Logic>) -> Result<Bit> {
         logic.within_caps()?;
         if let (Self::Known(a), Self::Known(b)) = (self, other) {
+            return Ok(logic.constant(a == b));
+        } else if let (Self::Place(a), Self::Place(b)) = (self, other) {
             return Ok(logic.constant(a == b));
         } else if self.is_int() {
             return Ok(self.int(logic)?.equals(&other.int(logic)?));

@@ -1,16 +1,22 @@
-//! The variables of a proof: the bits of a position, of its child, and of a move's arguments.
+//! The variables of a proof: the integers of a position, of its child, and of a move's arguments.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::bits::Bits;
+use super::diagrams::Diagrams;
 use super::integer::Int;
-use super::logic::{Bit, Logic, Renaming};
+use super::logic::{Bit, Form, Group, Logic, Renaming};
+use super::pieces::{Arithmetic, Pieces};
 use super::symbol::{Symbol, beyond};
+use crate::automata::{Automata, Numeration, Track};
 use crate::game::{Budget, Player, Result};
-use crate::lang::{Position, Setup, Value};
+use crate::lang::{List, Position, Setup, Value};
 
 /// The widest argument of a move, and the widest Grundy value.
 const LEVELS: usize = 72;
 const MOST_INTEGERS: usize = 256;
+const MOST_FOR_AUTOMATA: usize = 12;
 /// An integer of this many bits is more like a cell than a quantity.
 const NARROW: usize = 3;
 /// A game with no more bits than this gets few nodes, which are quicker to set up.
@@ -25,6 +31,19 @@ pub(super) struct Slot {
     /// Its value in a position, and in the child.
     pub now: Int,
     pub next: Int,
+    /// With automata, the tracks of `next`, and the least that they can hold.
+    tracks: Option<([Track; 2], Option<i128>)>,
+}
+
+impl Slot {
+    /// A set, with this value for the slot's own in the child. Only for automata.
+    pub fn substituted(&self, set: &Bit, value: &Int) -> Bit {
+        let Some((tracks, lowest)) = self.tracks else { return set.clone() };
+        if set.dfa().is_ok_and(|dfa| tracks.iter().any(|track| dfa.tracks().contains(track))) {
+            return set.meets_for_some(&self.next.equals(value), &Group::Tracks(tracks.into()));
+        }
+        lowest.map_or_else(|| set.clone(), |lowest| set & !value.is_less(&value.number(lowest)))
+    }
 }
 
 pub(super) struct Variables {
@@ -32,17 +51,86 @@ pub(super) struct Variables {
     pub slots: Vec<Slot>,
     /// The fields, made of the slots.
     pub fields: Vec<Symbol>,
-    /// All the bits of a position; of a child; of the spare integers.
-    pub now: Bit,
-    pub next: Bit,
-    pub spares: Bit,
+    /// The field that is a list of any length, with a slot for one of its heaps.
+    pub heaps: Option<usize>,
+    /// A position with the spare integers; a child; the spare integers.
+    pub parents: Group,
+    pub next: Group,
+    pub spares: Group,
     /// Those of the spare integers that moves use.
-    pub arguments: Bit,
+    pub arguments: Group,
     pub to_next: Renaming,
     pub to_now: Renaming,
     /// One for each argument of a move, and one more.
-    spare_bits: Vec<Vec<Bit>>,
+    spare_ints: Vec<Spare>,
     shape: Position,
+}
+
+enum Spare {
+    Bits(Vec<Bit>),
+    Track(Track),
+}
+
+/// All that a theory can learn of the heaps that are not in view.
+pub(super) struct Others {
+    /// The one that is.
+    pub heap: Int,
+    pub least: Int,
+    pub nim_sum: Int,
+    /// Those of the last two.
+    pub tracks: [Track; 2],
+}
+
+/// What the variables are made for.
+#[derive(Clone, Copy)]
+pub(super) struct Subject<'a> {
+    pub setup: &'a Setup,
+    /// Lists are as long as its are.
+    pub shape: &'a Position,
+    /// Integers without declared bounds may be negative.
+    pub is_signed: bool,
+    pub named: &'a Rc<OnceCell<Numeration>>,
+    pub budget: &'a Budget,
+}
+
+/// The field and the declared bounds of each slot.
+type Kinds = Vec<(Option<usize>, Option<(i128, i128)>)>;
+
+impl Subject<'_> {
+    fn kinds(&self, most: usize) -> Result<Kinds> {
+        let Self { setup, shape, .. } = self;
+        let of_field = |(field, value)| vec![(Some(field), setup.bounds(field)); size(value)];
+        let mut kinds: Vec<_> = shape.fields.iter().enumerate().flat_map(of_field).collect();
+        if kinds.len() > most {
+            return Err(beyond(format_args!("a position of over {most} integers")));
+        }
+        let program = &setup.program;
+        kinds.extend(program.has_player.then_some((None, Some((0, i128::from(!program.puzzle))))));
+        Ok(kinds)
+    }
+
+    fn spares(&self) -> usize {
+        self.setup.program.moves.iter().map(|rule| rule.args.len()).max().unwrap_or(0) + 1
+    }
+
+    fn fields(&self, slots: &[Slot]) -> Vec<Symbol> {
+        let mut ints = slots.iter().map(|slot| Symbol::from(slot.now.clone()));
+        let mut next_int = || ints.next().unwrap_or(0.into());
+        self.shape.fields.iter().map(|of| Symbol::shaped_like(of, &mut next_int)).collect()
+    }
+}
+
+/// An integer's tracks: its size and its sign, and each of those in the child.
+const TRACKS_EACH: Track = 4;
+
+/// A natural number on a track; if signed, it is inverted where its sign's track is not 0.
+fn on_track(logic: &Rc<Logic>, track: Track, is_signed: bool) -> Int {
+    let [size, sign] = [track, track + 2].map(|track| Int::from(Pieces::variable(logic, track)));
+    if is_signed {
+        Int::choose(&sign.is_true(), &size.number(-1).minus(&size), &size)
+    } else {
+        size
+    }
 }
 
 /// How many integers a value holds.
@@ -57,23 +145,11 @@ fn width((low, high): (i128, i128)) -> (usize, bool) {
 }
 
 impl Variables {
-    /// For positions with lists as long as those of `shape`. `undeclared` bounds the rest.
-    pub fn new(
-        setup: &Setup,
-        shape: &Position,
-        undeclared: (i128, i128),
-        most_nodes: usize,
-        budget: &Budget,
-    ) -> Result<Self> {
-        let program = &setup.program;
-        let of_field = |(field, value)| vec![(Some(field), setup.bounds(field)); size(value)];
-        let mut kinds: Vec<_> = shape.fields.iter().enumerate().flat_map(of_field).collect();
-        if kinds.len() > MOST_INTEGERS {
-            return Err(beyond(format_args!("a position of over {MOST_INTEGERS} integers")));
-        }
-        kinds.extend(program.has_player.then_some((None, Some((0, i128::from(!program.puzzle))))));
+    /// With a bit for each binary digit, of which an integer without bounds has 63.
+    pub fn on_diagrams(subject: Subject, most_nodes: usize) -> Result<Self> {
+        let (kinds, spares) = (subject.kinds(MOST_INTEGERS)?, subject.spares());
+        let undeclared = (if subject.is_signed { i64::MIN.into() } else { 0 }, i64::MAX.into());
         let widths: Vec<_> = kinds.iter().map(|kind| width(kind.1.unwrap_or(undeclared))).collect();
-        let spares = program.moves.iter().map(|rule| rule.args.len()).max().unwrap_or(0) + 1;
         let lengths: Vec<_> =
             widths.iter().map(|width| width.0).chain(vec![LEVELS; spares]).collect();
 
@@ -87,7 +163,8 @@ impl Variables {
         });
         let is_small = lengths[..kinds.len()].iter().sum::<usize>() <= FEW_BITS;
         let nodes = if is_small { most_nodes.min(FEW_NODES) } else { most_nodes };
-        let logic = Logic::new(2 * order.len() as u32, nodes, budget);
+        let diagrams = Diagrams::new(2 * order.len() as u32, nodes);
+        let logic = Logic::new(Form::Diagrams(diagrams), subject.named, subject.budget);
         let [mut now, next] = [0, 1].map(|side| {
             let mut bits = vec![Vec::new(); lengths.len()];
             for (number, &(int, _)) in order.iter().enumerate().rev() {
@@ -99,28 +176,81 @@ impl Variables {
 
         let slots = kinds.iter().enumerate().map(|(at, &(field, declared))| {
             let [now, next] = [&now[at], &next[at]].map(|bits| match widths[at].1 {
-                true => Int::signed(bits.clone()),
-                false => Int::unsigned(&logic, bits.clone()),
+                true => Bits::signed(bits.clone()).into(),
+                false => Bits::unsigned(&logic, bits.clone()).into(),
             });
-            Slot { field, declared, now, next }
+            Slot { field, declared, now, next, tracks: None }
         });
         let slots: Vec<_> = slots.collect();
-        let mut ints = slots.iter().map(|slot| Symbol::from(slot.now.clone()));
-        let mut next_int = || ints.next().unwrap_or(0.into());
-        let cube = |bits: &[Vec<Bit>]| logic.all(bits.concat());
+        let group = |bits: &[Vec<Bit>]| Group::Bits(logic.all(bits.concat()));
         Ok(Self {
-            fields: shape.fields.iter().map(|of| Symbol::shaped_like(of, &mut next_int)).collect(),
-            now: cube(&now),
-            next: cube(next),
-            spares: cube(&spare_bits),
-            arguments: cube(&spare_bits[..spares - 1]),
-            to_next: Renaming::new(now.iter().flatten().zip(next.iter().flatten()))?,
-            to_now: Renaming::new(next.iter().flatten().zip(now.iter().flatten()))?,
-            spare_bits,
-            shape: shape.clone(),
+            fields: subject.fields(&slots),
+            heaps: None,
+            parents: group(&[&now[..], &spare_bits].concat()),
+            next: group(next),
+            spares: group(&spare_bits),
+            arguments: group(&spare_bits[..spares - 1]),
+            to_next: Renaming::of_bits(now.iter().flatten().zip(next.iter().flatten()))?,
+            to_now: Renaming::of_bits(next.iter().flatten().zip(now.iter().flatten()))?,
+            spare_ints: spare_bits.into_iter().map(Spare::Bits).collect(),
+            shape: subject.shape.clone(),
             slots,
             logic,
         })
+    }
+
+    /// With a track for each integer. The field `heaps` is a list of any length.
+    pub fn on_automata(subject: Subject, automata: Automata, heaps: Option<usize>) -> Result<Self> {
+        let mut shape = subject.shape.clone();
+        if let Some(list) = heaps {
+            shape.fields[list] = List::from_ints(vec![0]).into();
+        }
+        let subject = Subject { shape: &shape, ..subject };
+        let kinds = subject.kinds(MOST_FOR_AUTOMATA)?;
+        let form = Form::Automata(Box::new(Arithmetic::new(automata)));
+        let logic = Logic::new(form, subject.named, subject.budget);
+        let slots = kinds.iter().zip(0..).map(|(&(field, declared), at): (_, Track)| {
+            let (first, is_signed) = (TRACKS_EACH * at, subject.is_signed && declared.is_none());
+            let lowest = declared.map_or(0, |(low, _)| low.min(0));
+            let [now, next] = [first, first + 1].map(|track| {
+                let n = on_track(&logic, track, is_signed);
+                n.plus(&n.number(lowest))
+            });
+            let tracks = Some(([first + 1, first + 3], (!is_signed).then_some(lowest)));
+            Slot { field, declared, now, next, tracks }
+        });
+        let slots: Vec<_> = slots.collect();
+        let mut fields = subject.fields(&slots);
+        if let Some(list) = heaps {
+            fields[list] = Symbol::heaps(fields[list].list()?.remove(0));
+        }
+        let [own, all] =
+            [0, subject.spares()].map(|more| (slots.len() + more) as Track * TRACKS_EACH);
+        let now = (0..own).step_by(2);
+        Ok(Self {
+            parents: Group::Tracks(now.clone().chain(own..all).collect()),
+            next: Group::Tracks(now.clone().map(|track| track + 1).collect()),
+            spares: Group::Tracks((own..all).collect()),
+            arguments: Group::Tracks((own..all - TRACKS_EACH).collect()),
+            to_next: Renaming::Tracks(now.clone().map(|track| (track, track + 1)).collect()),
+            to_now: Renaming::Tracks(now.map(|track| (track + 1, track)).collect()),
+            spare_ints: (own..all).step_by(TRACKS_EACH as usize).map(Spare::Track).collect(),
+            fields,
+            heaps,
+            shape,
+            slots,
+            logic,
+        })
+    }
+
+    pub fn others(&self) -> Option<Others> {
+        let slot =
+            self.slots.iter().find(|slot| slot.field.is_some() && slot.field == self.heaps)?;
+        let first = (self.slots.len() + self.spare_ints.len()) as Track * TRACKS_EACH;
+        let tracks = [first, first + 1];
+        let [above, nim_sum] = tracks.map(|track| on_track(&self.logic, track, false));
+        let least = above.plus(&above.number(slot.declared.map_or(0, |(low, _)| low)));
+        Some(Others { heap: slot.now.clone(), least, nim_sum, tracks })
     }
 
     pub fn shape(&self) -> &Position {
@@ -135,12 +265,16 @@ impl Variables {
 
     /// A free integer that can take any value between the two. `None` is the one that no move uses.
     pub fn spare(&self, argument: Option<usize>, [a, b]: [&Int; 2], at: &Bit) -> Result<Int> {
-        let bits = &self.spare_bits[argument.unwrap_or(self.spare_bits.len() - 1)];
-        let width = a.width().max(b.width());
+        let is_signed = at.meets(&(a.is_negative() | b.is_negative()))?;
+        let bits = match &self.spare_ints[argument.unwrap_or(self.spare_ints.len() - 1)] {
+            Spare::Track(track) => return Ok(on_track(&self.logic, *track, is_signed)),
+            Spare::Bits(bits) => bits,
+        };
+        let width = a.bits()?.width().max(b.bits()?.width());
         let bits = bits.get(..width).ok_or_else(|| beyond("so wide a range of values"))?;
-        Ok(match at.meets(&(a.is_negative() | b.is_negative()))? {
-            true => Int::signed(bits.to_vec()),
-            false => Int::unsigned(&self.logic, bits[..width - 1].to_vec()),
+        Ok(match is_signed {
+            true => Bits::signed(bits.to_vec()).into(),
+            false => Bits::unsigned(&self.logic, bits[..width - 1].to_vec()).into(),
         })
     }
 

@@ -5,8 +5,9 @@ use std::rc::Rc;
 use num_traits::{Signed, Zero};
 
 use super::Run;
+use crate::automata::Connective;
 use crate::game::Result;
-use crate::lang::ir::{Builtin, Reduce};
+use crate::lang::ir::{BinaryOp, Builtin, Reduce};
 use crate::lang::{List, Span, Value, ops};
 use crate::theory::prove::integer::Int;
 use crate::theory::prove::logic::Bit;
@@ -26,16 +27,29 @@ impl Run<'_> {
             |run: &Self, args: &[Value]| ops::builtin(builtin, args, run.budget).map(Symbol::Known);
         if let Some(args) = Symbol::all_known(args) {
             return known(self, &args);
+        } else if let Some(result) = self.heaps_builtin(builtin, args)? {
+            return Ok(result);
         }
         Ok(match (builtin, args) {
+            (Builtin::Numeral(numeral), _) => self.numeral(numeral, args, span)?,
+            (Builtin::Reduce(Reduce::Sum), [Symbol::Digits(n, _)]) => Symbol::DigitSum(n.clone()),
             (Builtin::Reduce(reduce), [list, default @ ..]) => {
                 self.reduce(reduce, self.items(list)?, default.first(), span)?
             }
             (Builtin::Abs, [n]) => self.int(n)?.abs().into(),
-            (Builtin::Popcount, [n]) => self.int(n)?.popcount().into(),
-            (Builtin::BitLength, [n]) => self.int(n)?.bit_length().into(),
+            (Builtin::Popcount, [n])
+                if self.logic.arithmetic().is_some_and(|it| it.automata.system.is_binary()) =>
+            {
+                Symbol::DigitSum(self.int(n)?.abs().pieces()?.clone())
+            }
+            (Builtin::Popcount, [n]) => Int::from(self.int(n)?.bits()?.popcount()).into(),
+            (Builtin::BitLength, [n]) => Int::from(self.int(n)?.bits()?.bit_length()).into(),
+            (Builtin::DivMod, [a, b]) => {
+                let quotient = self.binary(BinaryOp::FloorDiv, a, b, span)?;
+                vec![quotient, self.binary(BinaryOp::Mod, a, b, span)?].into()
+            }
             (Builtin::Isqrt, [n]) => {
-                self.fault(span, self.int(n)?.is_negative())?;
+                self.fault(span, &self.int(n)?.is_negative())?;
                 let what = "the square root of a large unknown";
                 self.by_cases(n, what, |run, n| known(run, &[n.abs().into()]))?
             }
@@ -93,7 +107,7 @@ impl Run<'_> {
     fn range(&self, first: &Symbol, stop: &Symbol, step: &Symbol) -> Result<Symbol> {
         let (first, stop) = (self.int(first)?, self.int(stop)?);
         let step = self.fixed(step, "a step that depends on the position")?;
-        if step.is_zero() || first.width().max(stop.width()) > WIDEST_RANGE {
+        if step.is_zero() || first.width().max(stop.width()) > Some(WIDEST_RANGE) {
             return Err(beyond("this range"));
         }
         let limit = stop.minus(&stop.number(step.signum()));
@@ -150,10 +164,10 @@ impl Run<'_> {
             Reduce::Sum | Reduce::Xor => {
                 let mut total = Int::constant(logic, 0);
                 for (is_there, item) in &items {
-                    let term = item.int(logic)?.map(|bit| bit & is_there);
+                    let term = Int::choose(is_there, &item.int(logic)?, &total.number(0));
                     total = match reduce {
                         Reduce::Sum => total.plus(&term),
-                        _ => total.bitwise(&term, |a, b| a ^ b),
+                        _ => total.bitwise(Connective::Xor, &term),
                     };
                 }
                 total.into()

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive, Zero};
 
-use super::{MOST_CASES, Run};
+use super::{MOST_CASES, Run, digits};
+use crate::automata::Connective;
 use crate::game::Result;
 use crate::lang::ir::{
     BinaryOp, Builtin, Clause, CompareOp, Expr, ExprKind, Fold, SliceBounds, UnaryOp,
@@ -77,7 +78,11 @@ impl Run<'_> {
                 self.index(&of, &index, expr.span)?
             }
             ExprKind::Slice(of, bounds) => {
-                let (items, bounds) = (self.value(of)?.list()?, self.slice_bounds(bounds)?);
+                let (of, bounds) = (self.value(of)?, self.slice_bounds(bounds)?);
+                if let Symbol::Digits(n, _) = &of {
+                    return digits::sliced(n, &bounds);
+                }
+                let items = of.list()?;
                 let picks = self.picks(items.len(), &bounds)?;
                 picks.into_iter().map(|at| items[at].clone()).collect::<Vec<_>>().into()
             }
@@ -90,7 +95,10 @@ impl Run<'_> {
                 let args = self.values(args)?;
                 self.builtin(*builtin, &args, expr.span)?
             }
-            ExprKind::Block(..) => return Err(beyond("this expression")),
+            ExprKind::Block(stmts, value) => {
+                self.block(stmts)?;
+                self.value(value)?
+            }
             ExprKind::Mutate(..) | ExprKind::Solve { .. } | ExprKind::Attribute(..) => {
                 return Err(beyond("this call"));
             }
@@ -104,7 +112,9 @@ impl Run<'_> {
         b: &Symbol,
         span: Span,
     ) -> Result<Symbol> {
-        if op == BinaryOp::Add
+        if let Some(result) = self.on_digits(op, a, b)?.or_else(|| Self::on_heaps(op, a, b)) {
+            return Ok(result);
+        } else if op == BinaryOp::Add
             && !a.is_int()
             && Symbol::all_known(&[a.clone(), b.clone()]).is_none()
         {
@@ -114,16 +124,16 @@ impl Run<'_> {
             |run: &Self, a: &Value, b: &Value| ops::binary(op, a, b, run.budget).map(Symbol::Known);
         if let (Symbol::Known(a), Symbol::Known(b)) = (a, b) {
             return known(self, a, b);
-        } else if !a.is_int() || !b.is_int() {
+        } else if op == BinaryOp::Mul && !(a.is_int() && b.is_int()) {
             return if a.is_int() { self.repeated(b, a) } else { self.repeated(a, b) };
         }
         let (x, y) = (self.int(a)?, self.int(b)?);
         let result = match op {
             BinaryOp::Add => x.plus(&y).into(),
             BinaryOp::Sub => x.minus(&y).into(),
-            BinaryOp::And => x.bitwise(&y, |x, y| x & y).into(),
-            BinaryOp::Or => x.bitwise(&y, |x, y| x | y).into(),
-            BinaryOp::Xor => x.bitwise(&y, |x, y| x ^ y).into(),
+            BinaryOp::And => x.bitwise(Connective::And, &y).into(),
+            BinaryOp::Or => x.bitwise(Connective::Or, &y).into(),
+            BinaryOp::Xor => x.bitwise(Connective::Xor, &y).into(),
             BinaryOp::Mul => {
                 let by_first = a.known().is_some()
                     || b.known().is_none() && (x.width() < y.width() || self.cases(b)?.is_none());
@@ -141,20 +151,22 @@ impl Run<'_> {
                 })?
             }
             BinaryOp::Shl | BinaryOp::Shr => {
-                self.fault(span, y.is_negative())?;
-                let far = if op == BinaryOp::Shr { y.min(&y.number(x.width())) } else { y };
+                self.fault(span, &y.is_negative())?;
+                let far = match x.width() {
+                    Some(width) if op == BinaryOp::Shr => y.min(&y.number(width)),
+                    _ => y,
+                };
                 let count = far.max(&far.number(0)).into();
                 self.by_cases(&count, "a shift by a large unknown", |_, count| {
                     let count = count.to_usize().filter(|&count| count as u64 <= WIDEST);
                     let count = count.ok_or_else(|| beyond("so long a shift"))?;
-                    Ok(match op {
-                        BinaryOp::Shl => x.shifted_left(count).into(),
-                        _ => x.shifted_right(count).into(),
-                    })
+                    let power = BigInt::from(1) << count;
+                    Ok(if op == BinaryOp::Shl { x.times(&power) } else { x.divided(&power).0 }
+                        .into())
                 })?
             }
             BinaryOp::Pow => {
-                self.fault(span, y.is_negative())?;
+                self.fault(span, &y.is_negative())?;
                 self.by_cases(b, "a large unknown power", |run, power| {
                     run.by_cases(a, PRODUCT, |run, base| {
                         known(run, &base.clone().into(), &power.abs().into())
@@ -163,7 +175,9 @@ impl Run<'_> {
             }
         };
         match &result {
-            Symbol::Int(n) if n.width() as u64 > 2 * WIDEST => Err(beyond("so large an integer")),
+            Symbol::Int(n) if n.width() > Some(2 * WIDEST as usize) => {
+                Err(beyond("so large an integer"))
+            }
             _ => Ok(result),
         }
     }
@@ -180,7 +194,9 @@ impl Run<'_> {
         let (mut holds, mut left) = (self.logic.constant(true), first.clone());
         for (op, right) in links {
             let Some((link, right)) = self.under(&holds, |run| {
-                let (right, logic) = (run.value(right)?, &run.logic);
+                let (operand, logic) = (run.value(right)?, &run.logic);
+                let (left, right) =
+                    (digits::comparable(&left, &operand), digits::comparable(&operand, &left));
                 let link = match op {
                     CompareOp::Eq => left.equals(&right, logic)?,
                     CompareOp::Ne => !left.equals(&right, logic)?,
@@ -191,7 +207,7 @@ impl Run<'_> {
                     CompareOp::In => run.contains(&right, &left)?,
                     CompareOp::NotIn => !run.contains(&right, &left)?,
                 };
-                Ok((link, right))
+                Ok((link, operand))
             })?
             else {
                 break;
@@ -264,7 +280,11 @@ impl Run<'_> {
     }
 
     fn index(&mut self, of: &Symbol, index: &Symbol, span: Span) -> Result<Symbol> {
-        let items = of.list()?;
+        let items = match (of, index) {
+            (Symbol::Digits(n, true), _) => return self.digit(n, index, span),
+            (Symbol::Heaps(heaps), Symbol::Place(0)) => return Ok(heaps.item.clone()),
+            _ => of.list()?,
+        };
         let places = self.places(index, items.len(), span)?;
         let Some(((_, last), others)) = places.split_last() else {
             return items.into_iter().next().ok_or_else(|| beyond("an index into an empty list"));
@@ -290,12 +310,15 @@ impl Run<'_> {
 
     fn fold(&mut self, fold: &Fold, span: Span) -> Result<Symbol> {
         let default = self.values(&fold.default)?;
+        if let Some(result) = self.fold_over_heaps(fold)? {
+            return Ok(result);
+        }
         let mut items = Vec::new();
         self.gather(&fold.clauses, &fold.item, &self.logic.constant(true), &mut items)?;
         self.reduce(fold.reduce, items, default.first(), span)
     }
 
-    fn gather(
+    pub(super) fn gather(
         &mut self,
         clauses: &[Clause],
         item: &Expr,

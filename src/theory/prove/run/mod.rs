@@ -4,7 +4,9 @@
 //! position is left in it.
 
 mod builtins;
+mod digits;
 mod expr;
+mod heaps;
 mod stmt;
 
 use std::rc::Rc;
@@ -14,9 +16,11 @@ use num_bigint::BigInt;
 use super::integer::Int;
 use super::logic::{Bit, Logic};
 use super::symbol::{Symbol, beyond};
+use super::variables::Others;
 use crate::game::{Budget, Error, ErrorKind, Result};
 use crate::lang::ir::{Body, Program, Thunk, Variable};
 use crate::lang::{Machine, Span};
+pub(super) use heaps::{NimSum, View};
 
 /// An operand that must be constant may take this many values, which are then tried one by one.
 const MOST_CASES: usize = 256;
@@ -71,6 +75,10 @@ pub(super) struct Run<'a> {
     pub claims: Vec<Made>,
     /// Where the interpreter would stop with an error, and for which positions.
     pub faults: Vec<(Span, Bit)>,
+    pub view: View,
+    /// What a theory may learn of the heaps that are not in view, and what it has asked.
+    pub others: Option<Others>,
+    pub nim_sum: Option<NimSum>,
 }
 
 impl Effects {
@@ -138,6 +146,9 @@ impl<'a> Run<'a> {
             effects: Effects::none(logic),
             claims: Vec::new(),
             faults: Vec::new(),
+            view: View::Off,
+            others: None,
+            nim_sum: None,
         }
     }
 
@@ -222,6 +233,9 @@ impl<'a> Run<'a> {
     }
 
     fn write(&mut self, variable: Variable, value: Symbol) -> Result<()> {
+        if let Variable::Local(slot) = variable {
+            self.allow_write(slot)?;
+        }
         let live = self.live.clone();
         self.versions(variable).set(&live, value)
     }

@@ -6,7 +6,7 @@ use crate::lang::Span;
 use crate::lang::ir::{Expr, ExprKind, Lane, Mutation, Place, Stmt, StmtKind, Target, Type};
 use crate::theory::prove::integer::Int;
 use crate::theory::prove::logic::Bit;
-use crate::theory::prove::symbol::{Symbol, beyond, joined, varying_length};
+use crate::theory::prove::symbol::{Heaps, Symbol, beyond, joined, varying_length};
 
 /// Rounds of one `while` loop, after each of which some positions leave it and others stay.
 const MOST_PARTINGS: usize = 130;
@@ -33,6 +33,7 @@ impl Run<'_> {
     }
 
     fn statement(&mut self, stmt: &Stmt) -> Result<()> {
+        self.allow_in_view(stmt)?;
         match &stmt.kind {
             StmtKind::Assign(target, value) => {
                 let value = self.value(value)?;
@@ -75,7 +76,7 @@ impl Run<'_> {
             StmtKind::Gain(amount) | StmtKind::Cost(amount) => {
                 let amount = self.value(amount)?.int(&self.logic)?;
                 if matches!(stmt.kind, StmtKind::Cost(_)) {
-                    self.fault(stmt.span, amount.is_negative())?;
+                    self.fault(stmt.span, &amount.is_negative())?;
                 }
                 let added = Int::choose(&self.live, &amount, &amount.number(0));
                 self.effects.weight = self.effects.weight.plus(&added);
@@ -121,7 +122,7 @@ impl Run<'_> {
     }
 
     /// Runs a loop's body once. Gives the positions that broke out.
-    fn round(&mut self, body: &[Stmt]) -> Result<Bit> {
+    pub(super) fn round(&mut self, body: &[Stmt]) -> Result<Bit> {
         let never = self.logic.constant(false);
         self.loops.push(Exits { broke: never.clone(), continued: never.clone() });
         self.block(body)?;
@@ -131,6 +132,9 @@ impl Run<'_> {
     }
 
     fn for_loop(&mut self, lanes: &[Lane], body: &[Stmt]) -> Result<()> {
+        if self.loop_over_heaps(lanes, body)? {
+            return Ok(());
+        }
         let mut broke = self.logic.constant(false);
         for (happens, items) in self.rounds(lanes)? {
             let passing = &self.live & !&happens;
@@ -251,6 +255,9 @@ impl Run<'_> {
         span: Span,
     ) -> Result<Symbol> {
         let Some((index, deeper)) = indices.split_first() else { return edit(self, old) };
+        if let Symbol::Heaps(heaps) = old {
+            return self.heap_edited(heaps, indices, edit);
+        }
         let mut items = old.list()?;
         for (is_it, at) in self.places(index, items.len(), span)? {
             let new = self.under(&is_it, |run| run.edited(&items[at], deeper, edit, span))?;
@@ -262,6 +269,11 @@ impl Run<'_> {
     }
 
     fn mutated(&mut self, method: Mutation, list: &Symbol, args: &[Symbol]) -> Result<Symbol> {
+        if let (Symbol::Heaps(heaps), Mutation::Append, [new]) = (list, method, args) {
+            let added =
+                joined(heaps.added.clone(), vec![(self.logic.constant(true), new.clone())])?;
+            return Ok(Symbol::Heaps(Heaps { item: heaps.item.clone(), added }.into()));
+        }
         let mut items = list.list()?;
         match (method, args) {
             (Mutation::Append, [item]) => items.push(item.clone()),
@@ -275,4 +287,4 @@ impl Run<'_> {
 }
 
 /// Gives the new value of a place from its old one.
-type Edit<'e, R> = dyn Fn(&mut R, &Symbol) -> Result<Symbol> + 'e;
+pub(super) type Edit<'e, R> = dyn Fn(&mut R, &Symbol) -> Result<Symbol> + 'e;

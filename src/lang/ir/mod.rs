@@ -3,11 +3,14 @@
 //! The interpreter and the compiler both run this form. Operands are evaluated left to right, and
 //! an assignment's value before its target.
 
+mod builtin;
+
 use std::sync::Arc;
 
 pub(crate) use super::sources::Span;
 use super::{Move, Names, Sort, Sources, Value};
 use crate::game::{Goal, Kind, Player, Relation};
+pub(crate) use builtin::{Builtin, Numeral, TextMethod};
 
 /// How a value is held; see [`Sort`]. An item type that nothing determines, as in `len([])`, is `Int`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -407,117 +410,6 @@ pub(crate) enum CompareOp {
     NotIn,
 }
 
-/// Keyword arguments are already positional: each variant lists what it gets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Builtin {
-    /// A list; for `Min` and `Max` perhaps a default too. `min(a, b)` arrives as `min([a, b])`.
-    /// Never `Reduce::List`.
-    Reduce(Reduce),
-    Abs,
-    Len,
-    /// A list, and whether to reverse.
-    Sorted,
-    Reversed,
-    /// Start, stop and step.
-    Range,
-    /// A list of integers, and the first number.
-    Enumerate,
-    /// Lists of one type.
-    Zip,
-    /// A list of lists, which are zipped.
-    Transpose,
-    /// A list of lists. Gives each way to take one item from each.
-    Product,
-    /// Two integers.
-    Gcd,
-    Lcm,
-    DivMod,
-    Comb,
-    /// A base, an exponent and a modulus.
-    PowMod,
-    Isqrt,
-    /// A list and a size.
-    Combinations,
-    /// A list and perhaps a size.
-    Permutations,
-    Mex,
-    Popcount,
-    BitLength,
-    Unique,
-    /// The values, and a length or a list of lengths.
-    Lists,
-    /// The receiver and an item.
-    Count,
-    /// The receiver, an item, and perhaps the receiver's [sort](Value::Shown) for a message.
-    IndexOf,
-    /// A sorted list and an item. Gives how many items are less.
-    Rank,
-    /// A sorted list and an item. Gives whether that is in it.
-    Has,
-    /// A dict's keys, a key, and the key's [sort](Value::Shown). Gives the key's index.
-    Slot,
-    /// A list, and whether to reverse. Gives the indices in the order of a stable sort.
-    Order,
-    /// A list. Gives the last index of each distinct item, in the order of the items.
-    LastOfEach,
-    /// A list of integers. Gives their set.
-    IntSet,
-    /// A set of integers. Gives their sorted list.
-    Members,
-    /// Two sets of integers.
-    Combine(BinaryOp),
-    /// The tag of an optional value. Gives 1, and fails for `None`.
-    Present,
-    /// The characters of a text.
-    Chars,
-    /// A method of text: the receiver, then the arguments.
-    Text(TextMethod),
-    /// A value and its [sort](Value::Shown). Gives the text that `str` does.
-    Str,
-    /// An integer, a radix, and a width to fill with zeros.
-    Digits,
-    /// A text and a radix.
-    ParseInt,
-    Ord,
-    Chr,
-    /// The separator and a list of texts.
-    Join,
-    /// Integers and texts, which are written one after another.
-    Format,
-    /// The separator, the end, then the integers and texts to print.
-    Print,
-    Flush,
-    Read,
-    Word,
-    Line,
-    Eof,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum TextMethod {
-    /// `part in text`.
-    Contains,
-    Count,
-    Find,
-    RFind,
-    Index,
-    StartsWith,
-    EndsWith,
-    Split,
-    Strip,
-    LStrip,
-    RStrip,
-    Replace,
-    Upper,
-    Lower,
-    ZFill,
-    IsDigit,
-    IsAlpha,
-    IsUpper,
-    IsLower,
-    IsSpace,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mutation {
     Append,
@@ -540,14 +432,6 @@ pub(crate) enum Attribute {
     Score,
     Cost,
     Move,
-}
-
-impl Builtin {
-    /// Whether it prints or reads.
-    #[inline]
-    pub fn is_console(self) -> bool {
-        matches!(self, Self::Print | Self::Flush | Self::Read | Self::Word | Self::Line | Self::Eof)
-    }
 }
 
 impl MoveRule {
