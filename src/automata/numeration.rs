@@ -41,7 +41,7 @@ fn mistake(message: impl Into<String>) -> Error {
 impl Numeration {
     pub fn base(base: i64) -> Result<Self> {
         if !(2..=LARGEST_NUMBER).contains(&base) {
-            return Err(mistake(format!("a base is from 2 to 2**31, and this is {base}")));
+            return Err(mistake("a base must be from 2 to 2**31"));
         }
         Self::new(base.to_string(), vec![1], vec![vec![base]])
     }
@@ -49,8 +49,8 @@ impl Numeration {
     /// A base, a name, `recurrence(first terms; coefficients)` or `ostrowski(start; period)`.
     pub fn parse(text: &str) -> Result<Self> {
         let name = text.trim();
-        if let Ok(base) = name.parse() {
-            return Self::base(base);
+        if let Ok(base) = name.parse::<BigInt>() {
+            return Self::base(base.to_i64().unwrap_or(0));
         }
         let spelt = NAMED.iter().find(|it| it.0.eq_ignore_ascii_case(name)).map_or(name, |it| it.1);
         let numbers = |list: &str| -> Option<Vec<i64>> {

@@ -257,7 +257,7 @@ impl Guesser {
         let early: Vec<_> = rows.iter().filter(is_early).cloned().collect();
         if self.misses.is_empty() && (FEWEST_IN_PLAY..rows.len()).contains(&early.len()) {
             let fits = self.fits(region, &early)?;
-            self.trials(&fits, region, rows)?;
+            self.survivors(self.trials(&fits, region, &early)?, rows)?;
         }
         self.misses.sort_by_key(|(_, size)| std::cmp::Reverse(*size));
         Ok(self.misses.drain(..).map(|(miss, _)| miss).take(MOST_GUESSES).collect())

@@ -102,7 +102,9 @@ impl Region {
         if settings.sweeps().next().is_none() || rows.is_empty() {
             let error =
                 Error::new(ErrorKind::Input, "a guess needs a sweep with some starts in it");
-            return Err(error.help("give a field many values, as in pile=0..300"));
+            return Err(
+                error.help("give a field many values, as in pile=0..300 or 'piles=lists(0..7, 3)'")
+            );
         }
         let given = || settings.list.iter().map(|assignment| assignment.setting);
         let rest = (0..program.params.len())

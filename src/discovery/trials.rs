@@ -61,21 +61,21 @@ impl Guesser {
     }
 
     /// Those of the fits that, as theories, give the value in each row.
-    pub(super) fn trials(
-        &mut self,
-        fits: &[Fit],
-        region: &Region,
-        rows: &[Row],
-    ) -> Result<Vec<Trial>> {
+    pub(super) fn trials(&self, fits: &[Fit], region: &Region, rows: &[Row]) -> Result<Vec<Trial>> {
         let is_new = |&(at, fit): &(usize, &Fit)| {
             fits[..at].iter().all(|it| it.expression != fit.expression)
         };
         let fits = fits.iter().enumerate().filter(is_new);
-        let trials = fits.filter_map(|(_, fit)| self.trial(fit, region)).collect();
-        self.survivors(trials, rows)
+        let mut kept = Vec::new();
+        for trial in fits.filter_map(|(_, fit)| self.trial(fit, region)) {
+            if self.first_failure(&trial, rows)?.is_none() {
+                kept.push(trial);
+            }
+        }
+        Ok(kept)
     }
 
-    /// The others become near misses.
+    /// Those that give the value in more rows too. The others become near misses.
     pub(super) fn survivors(&mut self, trials: Vec<Trial>, rows: &[Row]) -> Result<Vec<Trial>> {
         let mut kept = Vec::new();
         for trial in trials {

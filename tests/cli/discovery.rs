@@ -66,7 +66,7 @@ fn cases_on_a_param_and_a_period_that_depends_on_it() {
     pasted(rules, "k=3..11 n=0..50", "k=30000 n=30001000030000", wanted);
     let (folder, far) = (Folder::with_rules(rules), "k=3000 n=3000");
     let found: Value =
-        serde_json::from_slice(&folder.run("guess my.game k=3000 n=0..200 --json").stdout).unwrap();
+        serde_json::from_str(&folder.run("guess my.game k=3000 n=0..200 --json").stdout).unwrap();
     assert_eq!(found["near_misses"][0]["fails_at"], far);
 }
 

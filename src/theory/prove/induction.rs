@@ -255,7 +255,7 @@ impl<'m, 'a> Induction<'m, 'a> {
         }
         let mut args = made.values.iter().zip(&branch.args);
         args.try_fold(logic.constant(true), |all, (a, b)| {
-            Ok(if a.is_int() == b.is_int() {
+            Ok(if a.is_list() == b.is_list() {
                 all & a.equals(b, logic)?
             } else {
                 logic.constant(false)

@@ -149,9 +149,10 @@ impl<'a> Model<'a> {
                 self.branches.truncate(known);
                 vec![(range.contains(&better), better.into())]
             }
-            // Without its place, a heap could be any other than the one that is changed.
+            // A second heap, or one without its place, would be taken for the one in view.
             _ if let Symbol::Heaps(heaps) = &options
-                && heaps.item.places() == 1 =>
+                && heaps.item.places() == 1
+                && args.iter().all(|arg| arg.places() == 0) =>
             {
                 vec![(at.clone(), heaps.item.clone())]
             }

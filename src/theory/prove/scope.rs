@@ -6,6 +6,7 @@ use super::model::Model;
 use super::variables::size;
 use crate::game::{Kind, Result};
 use crate::lang::{Machine, Position, Setup, Value};
+use crate::text::counted;
 
 /// How often a set may take in its children before it is given up.
 const MOST_WIDENINGS: usize = 12;
@@ -96,7 +97,7 @@ impl Outline {
                 Some(_) if self.is_any_length => {
                     format!("{name} with one or more integers {range}")
                 }
-                Some(_) => format!("{name} with {} integers {range}", size(value)),
+                Some(_) => format!("{name} with {} {range}", counted(size(value), "integer")),
                 None => format!("{name} {range}"),
             }
         });

@@ -137,6 +137,10 @@ impl Symbol {
         matches!(self, Self::Int(_) | Self::Known(Value::Int(_) | Value::Big(_)))
     }
 
+    pub fn is_list(&self) -> bool {
+        !self.is_int() && !matches!(self, Self::DigitSum(_) | Self::Length(_) | Self::Place(_))
+    }
+
     pub fn int(&self, logic: &Rc<Logic>) -> Result<Int> {
         match self {
             Self::Int(n) => Ok(n.clone()),

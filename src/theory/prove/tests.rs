@@ -296,6 +296,13 @@ fn only_independent_heaps_are_proved_for_any_length() {
         "move take(i in range(len(a)), t in 1..a[i]):\n    for j in range(len(a)): a[j] -= min(t, a[j])",
         "move take(i in range(len(a)), t in 1..a[i]): a[0] -= min(t, a[0])",
         "state b = 0\nmove take(i in range(len(a)), t in 1..a[i]): a[i] -= t\nmove m if b: b -= 1",
+        &format!("{nim}\nmove two(i in range(len(a)), j in range(i)): a[i] = 0; a[j] = 0"),
+        &format!(
+            "{nim}\nmove level(i in range(len(a)), j in range(len(a))) if a[i] > a[j]: a[j] = 0"
+        ),
+        &format!(
+            "{nim}\nmove two(i in range(len(a)), j in range(len(a))):\n    if i == j: skip\n    a[i] = 0"
+        ),
         "win if stuck\nmove take(i in range(len(a)), t in 1..a[i]): a[i] -= t",
     ] {
         assert!(!is_general(moves, right), "{moves}");
@@ -308,12 +315,20 @@ fn only_independent_heaps_are_proved_for_any_length() {
         "claim grundy = xor(xor(x & y for y in a) for x in a)",
         "claim grundy = xor(x for i, x in enumerate(a) if i != 7)",
         "claim grundy = xor(a) if a else 1",
+        "c = 0\n    for _ in range(c := c + 1): pass\n    claim grundy = xor(x * (c - 1) for x in a)",
         "x = 0\n    for y in a: x = y\n    claim grundy = x + 0 * xor(a)",
         "for y in a: claim grundy = xor(a)\n    claim win = xor(a) == 10**15",
         "claim grundy = xor(a)\n    for i, x in enumerate(a):\n        if x: claim move = take(i, x)",
     ] {
         assert!(!is_general(nim, claims), "{claims}");
     }
+}
+
+#[test]
+fn a_count_of_bits_can_name_a_move() {
+    let text = "state n = 5\nmove take(t in 1..2) if n == t == 1: n -= t\ntheory t:\n    check n in [1]\n    \
+                claim win = n == 1\n    if n == 1: claim move = take(popcount(n))\n";
+    assert!(proof_of(text).is_proved());
 }
 
 #[test]

@@ -95,10 +95,8 @@ impl Run<'_> {
                 let args = self.values(args)?;
                 self.builtin(*builtin, &args, expr.span)?
             }
-            ExprKind::Block(stmts, value) => {
-                self.block(stmts)?;
-                self.value(value)?
-            }
+            // Some operands are evaluated twice or out of order, which only side effects would show.
+            ExprKind::Block(..) => return Err(beyond("this expression")),
             ExprKind::Mutate(..) | ExprKind::Solve { .. } | ExprKind::Attribute(..) => {
                 return Err(beyond("this call"));
             }
