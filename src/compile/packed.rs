@@ -49,7 +49,13 @@ impl Packed {
         // A Grundy value needs every move, so their order does not matter.
         let has_prefer = program.prefer.is_some() && program.part.is_none();
         Ok(Self(Arc::new(Shared {
-            traits: Traits { key_bits, has_prefer, ..variant.traits() },
+            traits: Traits {
+                key_bits,
+                has_prefer,
+                has_plain_bits: interner.is_none(),
+                reduces_apart: interner.is_none() && variant.symmetric,
+                ..variant.traits_of_ends()
+            },
             variant: variant.clone(),
             layout,
             budget: budget.clone(),

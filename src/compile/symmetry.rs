@@ -214,6 +214,28 @@ impl<K: Key> Expander<K> for Logging {
         self.record::<K>(ran.map(|(key, (_, end))| (key.widen(), end.is_some())))
     }
 
+    #[inline]
+    fn expand_plain(&mut self, key: K, limit: usize, out: &mut Children<K>) -> Result<Expanded> {
+        match self.worker.shared.traits.reduces_apart {
+            true => self.worker.expand_plain(key, limit, out),
+            false => self.expand(key, limit, out),
+        }
+    }
+
+    fn reduce(&mut self, relied_on: Option<(K, bool)>, keys: &mut [K]) -> Result<()> {
+        self.record::<K>(relied_on.map(|(key, is_end)| (key.widen(), is_end)).into_iter())?;
+        self.worker.reduce(keys)
+    }
+
+    fn ends_in_sight(&mut self, keys: &[K], ends: &mut Vec<Option<i64>>) -> Result<()> {
+        self.worker.ends_in_sight(keys, ends)?;
+        if self.worker.shared.traits.reduces_apart {
+            return Ok(());
+        }
+        let found = keys.iter().zip(&*ends).filter(|(_, end)| end.is_some());
+        self.record::<K>(found.map(|(key, _)| (key.widen(), true)))
+    }
+
     fn stage(&mut self, key: K) -> Result<i64> {
         self.worker.stage(key)
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::game::{Error, ErrorKind, Kind, Pace, Result, Traits};
 use crate::lang::Setup;
-use crate::lang::ir::Program;
+use crate::lang::ir::{EndResult, EndRule, ExprKind, Program};
 
 #[derive(Clone)]
 pub(crate) struct Variant {
@@ -65,7 +65,30 @@ impl Variant {
             has_stage: program.stage.is_some() && program.part.is_none(),
             has_parts: program.part.is_some(),
             misere: self.misere,
-            key_bits: None,
+            ..Traits::default()
+        }
+    }
+
+    /// The same, with what the end rules show about how soon a game can be won.
+    pub(super) fn traits_of_ends(&self) -> Traits {
+        let (program, (early, late)) = (self.program(), self.program().ends_around_moves());
+        // `None` if it depends on the position.
+        let value = |rule: &EndRule| match rule.result {
+            EndResult::Win => Some(self.end_value(Some(1))),
+            EndResult::Lose => Some(self.end_value(Some(-1))),
+            EndResult::Draw => Some(self.end_value(Some(0))),
+            _ => None,
+        };
+        let covers_stuck = late.iter().any(|it| matches!(it.condition.expr.kind, ExprKind::Stuck));
+        let unruled = (!covers_stuck).then(|| Some(self.end_value(None)));
+        let mut late_values = late.iter().map(value).chain(unruled);
+        let mut values = early.iter().map(value).chain(late_values.clone());
+        let takes_turns = program.again.is_none() && !program.puzzle;
+        Traits {
+            ends_need_moves: early.is_empty(),
+            wins_are_in_sight: late_values.all(|value| value == Some(0)),
+            last_mover_never_loses: takes_turns && values.all(|it| matches!(it, Some(..=0))),
+            ..self.traits()
         }
     }
 

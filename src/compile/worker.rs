@@ -397,8 +397,17 @@ unsafe fn set_len<K: Key>(out: &mut Children<K>, traits: &Traits, len: usize) {
 impl<K: Key> Expander<K> for Worker {
     #[inline]
     fn expand(&mut self, key: K, limit: usize, out: &mut Children<K>) -> Result<Expanded> {
-        self.shared.read(key.widen(), &mut self.words);
         let start = out.len();
+        let expanded = self.expand_plain(key, limit, out)?;
+        if self.reduces && self.shared.interner.is_none() {
+            self.reduce(&mut out.keys[start..])?;
+        }
+        Ok(expanded)
+    }
+
+    #[inline]
+    fn expand_plain(&mut self, key: K, limit: usize, out: &mut Children<K>) -> Result<Expanded> {
+        self.shared.read(key.widen(), &mut self.words);
         let expanded = loop {
             if let Some(expanded) = self.expand_natively(limit, out)? {
                 break expanded;
@@ -407,13 +416,32 @@ impl<K: Key> Expander<K> for Worker {
                 break expanded;
             }
         };
-        match expanded {
-            Expanded::End(_) => {}
-            _ if self.shared.interner.is_some() => self.intern_children(out)?,
-            _ if self.reduces => self.reduce(&mut out.keys[start..])?,
-            _ => {}
+        if self.shared.interner.is_some() && expanded.end().is_none() {
+            self.intern_children(out)?;
         }
         Ok(expanded)
+    }
+
+    fn ends_in_sight(&mut self, keys: &[K], ends: &mut Vec<Option<i64>>) -> Result<()> {
+        ends.clear();
+        let Self { shared, runner: Runner { context, .. }, .. } = self;
+        if let (Some(Some(compiled)), None) = (shared.compiled(), &shared.interner) {
+            for key in keys {
+                // SAFETY: no call is running.
+                unsafe { context.reset() };
+                context.registers.children = 0;
+                let words = [key.widen() as u64, (key.widen() >> 64) as u64];
+                // SAFETY: with no room, no child is written.
+                let called = unsafe { compiled.native.call(0, context, words.as_ptr()) };
+                let Some(status) = called else { break };
+                let value = || shared.variant.end_value(Some(context.registers.value));
+                ends.push((status == Status::End as i64).then(value));
+            }
+        }
+        for &key in &keys[ends.len()..] {
+            ends.push(self.expand_plain(key, 0, &mut Children::default())?.end());
+        }
+        Ok(())
     }
 
     fn expand_run(
@@ -481,6 +509,14 @@ impl Codec<Position> for Worker {
     fn key(&mut self, position: &Position) -> Result<u128> {
         self.shared.pack(position, &mut self.words)?;
         self.reduced_key()
+    }
+
+    fn plain_key(&mut self, position: &Position) -> Result<u128> {
+        if self.shared.interner.is_some() {
+            self.key(position)
+        } else {
+            self.shared.unreduced_key(position)
+        }
     }
 
     fn position(&self, key: u128) -> Position {

@@ -65,6 +65,13 @@ impl<R: MoveGenerator> Rater<'_, R> {
         if let (Goal::Outcome | Goal::Score, false, Ok(bound)) = (goal, self.with_grundy, bound) {
             return Ok(self.values.reaches(&step.child, goal, bound)? == step.edge.again);
         }
+        if let (Goal::Distance, false) = (goal, self.values.is_sparing()) {
+            let distance =
+                worth.finite_distance().map_or(worth.distance, |it| it.saturating_sub(1));
+            let rank = goal.rank(Worth { distance, ..worth });
+            let bound = if step.edge.again { rank } else { 1 - rank };
+            return Ok(self.values.reaches(&step.child, goal, bound)? == step.edge.again);
+        }
         let result = goal.through(step.edge, self.worth(&step.child, goal)?)?;
         Ok(match goal {
             Goal::Distance => result == worth,
@@ -122,7 +129,8 @@ impl<R: MoveGenerator> Analyst<'_, R> {
         }
     }
 
-    /// The first best move by `prefer`, then move order; or the one that a theory claims.
+    /// The first best move by `prefer`, then move order; or the one that a theory claims. Where a
+    /// large game is won quickly, a move that is hard to value is passed over.
     pub fn best_move(&mut self, position: &R::Position) -> Answered<Option<StepOf<R>>> {
         self.minding_cycles(position, Self::first_best)
     }
@@ -135,7 +143,12 @@ impl<R: MoveGenerator> Analyst<'_, R> {
             return Ok(Some(step));
         }
         let reach = self.values.reach();
-        if self.generator.traits().has_prefer && !self.values.is_sparing() {
+        // Showing that an earlier move does not win could take far longer than the win itself.
+        let is_brief = standard.goal == Goal::Outcome
+            && standard.worth.value > 0
+            && !self.with_grundy
+            && self.values.is_won_quickly(position)?;
+        if is_brief || self.generator.traits().has_prefer && !self.values.is_sparing() {
             let mut steps = Vec::new();
             match reach {
                 None => steps = self.generator.all_moves(position)?,
@@ -148,7 +161,11 @@ impl<R: MoveGenerator> Analyst<'_, R> {
             }
             steps.sort_by_key(|step| std::cmp::Reverse(step.prefer));
             for step in steps {
-                if self.rater().is_best(&step, standard)? {
+                let is_best = match is_brief {
+                    true => self.values.shows_win(position, &step)?,
+                    false => self.rater().is_best(&step, standard)?,
+                };
+                if is_best {
                     return Ok(Some(step));
                 }
             }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Answered, MoveGenerator, Values, add_up};
+use super::{Answered, MoveGenerator, StepOf, Values, add_up};
 use crate::compile::Packed;
 use crate::game::{Budget, Codec, Error, Goal, Key, Result, Worth, is_out_of_range};
 use crate::solve::{Listed, Run, Site, Solution, Solver};
@@ -60,6 +60,21 @@ impl<P> Opened<P> {
         self.adopted.iter().find_map(|solution| solution.get(key)?.under(solution.goal(), goal))
     }
 
+    /// Asks the solver about a position's key, which may be a child of `parent`.
+    fn ask<T>(
+        &mut self,
+        position: &P,
+        parent: Option<&P>,
+        question: impl FnOnce(&mut dyn AnySolver, u128) -> Result<T>,
+    ) -> Result<T> {
+        let Self { solver, codec, .. } = self;
+        let (key, parent) = (codec.key(position)?, parent.map(|it| codec.key(it)).transpose()?);
+        solver.set_context(parent, Some(codec.plain_key(position)?));
+        let answer = question(&mut **solver, key);
+        solver.set_context(None, None);
+        answer
+    }
+
     fn keys(&mut self, positions: &[P]) -> Result<Vec<u128>> {
         positions.iter().map(|position| self.codec.key(position)).collect()
     }
@@ -67,7 +82,9 @@ impl<P> Opened<P> {
 
 /// A [`Solver`] of either key width.
 trait AnySolver: Send {
-    fn set_parent(&mut self, key: Option<u128>);
+    fn set_context(&mut self, parent: Option<u128>, unreduced: Option<u128>);
+    fn is_won_quickly(&mut self, key: u128) -> Result<bool>;
+    fn shows_win(&mut self, keys: [u128; 2], again: bool) -> Result<Option<bool>>;
     fn worth(&mut self, key: u128, goal: Goal) -> Result<Worth>;
     fn reaches(&mut self, key: u128, goal: Goal, bound: i64) -> Result<bool>;
     fn worth_of_sum(&mut self, keys: &[u128], goal: Goal) -> Result<Worth>;
@@ -82,8 +99,14 @@ fn narrow<K: Key>(keys: &[u128]) -> Vec<K> {
 }
 
 impl<K: Key> AnySolver for Solver<K> {
-    fn set_parent(&mut self, key: Option<u128>) {
-        self.parent = key.map(K::narrow);
+    fn set_context(&mut self, parent: Option<u128>, unreduced: Option<u128>) {
+        (self.parent, self.unreduced) = (parent.map(K::narrow), unreduced.map(K::narrow));
+    }
+    fn is_won_quickly(&mut self, key: u128) -> Result<bool> {
+        self.is_won_quickly(K::narrow(key))
+    }
+    fn shows_win(&mut self, keys: [u128; 2], again: bool) -> Result<Option<bool>> {
+        self.shows_win(keys.map(K::narrow), again)
     }
     fn worth(&mut self, key: u128, goal: Goal) -> Result<Worth> {
         self.worth(K::narrow(key), goal)
@@ -274,25 +297,44 @@ impl<R: MoveGenerator> Values<R> for Engine<R::Position> {
             Some(components) if goal == Goal::Grundy => add_up::<R>(self, components, goal)?,
             Some(components) => self.worth_of_whole(components, goal)?,
             None => self.attempt(std::slice::from_ref(position), |opened| {
-                let key = opened.codec.key(position)?;
-                opened.adopted_worth(key, goal).map_or_else(|| opened.solver.worth(key, goal), Ok)
+                let key = (!opened.adopted.is_empty()).then(|| opened.codec.key(position));
+                match key.transpose()?.and_then(|key| opened.adopted_worth(key, goal)) {
+                    Some(worth) => Ok(worth),
+                    None => opened.ask(position, None, |solver, key| solver.worth(key, goal)),
+                }
             })?,
         })
     }
 
     fn reaches(&mut self, position: &R::Position, goal: Goal, bound: i64) -> Answered<bool> {
         if let Some(components) = R::components(position) {
-            return Ok(self.worth_of_whole(components, goal)?.value >= bound);
+            return Ok(goal.rank(self.worth_of_whole(components, goal)?) >= bound);
         } else if self.opened.as_ref().is_some_and(|opened| !opened.adopted.is_empty()) {
-            return Ok(Values::<R>::worth(self, position, goal)?.value >= bound);
+            return Ok(goal.rank(Values::<R>::worth(self, position, goal)?) >= bound);
         }
         let parent = self.parent.clone();
+        Ok(self.attempt(std::slice::from_ref(position), |opened| {
+            opened.ask(position, parent.as_ref(), |solver, key| solver.reaches(key, goal, bound))
+        })?)
+    }
+
+    fn is_won_quickly(&mut self, position: &R::Position) -> Answered<bool> {
+        if R::components(position).is_some() {
+            return Ok(false);
+        }
         Ok(self.attempt(std::slice::from_ref(position), |Opened { solver, codec, .. }| {
-            let key = codec.key(position)?;
-            solver.set_parent(parent.as_ref().map(|parent| codec.key(parent)).transpose()?);
-            let reaches = solver.reaches(key, goal, bound);
-            solver.set_parent(None);
-            reaches
+            solver.is_won_quickly(codec.plain_key(position)?)
+        })?)
+    }
+
+    fn shows_win(&mut self, position: &R::Position, step: &StepOf<R>) -> Answered<bool> {
+        Ok(self.attempt(std::slice::from_ref(position), |opened| {
+            let keys = [opened.codec.plain_key(position)?, opened.codec.plain_key(&step.child)?];
+            if let Some(shown) = opened.solver.shows_win(keys, step.edge.again)? {
+                return Ok(shown);
+            }
+            let worth = opened.ask(&step.child, None, |it, key| it.worth(key, Goal::Outcome))?;
+            Ok(Goal::Outcome.through(step.edge, worth)?.value > 0)
         })?)
     }
 

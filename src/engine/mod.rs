@@ -148,9 +148,19 @@ pub(crate) trait MoveGenerator: Send + Sized + 'static {
 pub(crate) trait Values<R: MoveGenerator> {
     fn worth(&mut self, position: &R::Position, goal: Goal) -> Answered<Worth>;
 
-    /// Whether the value is at least `bound`, which may be quicker to find than the value.
+    /// Whether the [rank](Goal::rank) is at least `bound`, which may be quicker to find than it is.
     fn reaches(&mut self, position: &R::Position, goal: Goal, bound: i64) -> Answered<bool> {
-        Ok(self.worth(position, goal)?.value >= bound)
+        Ok(goal.rank(self.worth(position, goal)?) >= bound)
+    }
+
+    /// Whether a position is won in a few moves, in a game too large to be sure of valuing the others.
+    fn is_won_quickly(&mut self, _position: &R::Position) -> Answered<bool> {
+        Ok(false)
+    }
+
+    /// Whether a brief look shows that a move from such a position wins. It does for some move.
+    fn shows_win(&mut self, _position: &R::Position, _step: &StepOf<R>) -> Answered<bool> {
+        Ok(false)
     }
 
     /// Says whose children [`reaches`](Self::reaches) is asked about, so that a way back to it shows

@@ -55,6 +55,16 @@ pub(crate) struct Traits {
     /// Every key is below 2 to this power. `None` for interned keys, which count up from 0 in an
     /// order that may differ from run to run.
     pub key_bits: Option<u32>,
+    /// A key with some bits cleared is a position too, though play may never reach it.
+    pub has_plain_bits: bool,
+    /// [`Expander::expand_plain`] leaves it to [`Expander::reduce`] to use the symmetries.
+    pub reduces_apart: bool,
+    /// No end shows before the moves are listed.
+    pub ends_need_moves: bool,
+    /// Every end that does not is a draw.
+    pub wins_are_in_sight: bool,
+    /// The players take turns, and no end is a win for the one who is to move.
+    pub last_mover_never_loses: bool,
 }
 
 impl Traits {
@@ -120,6 +130,26 @@ pub(crate) trait Expander<K: Key>: Send {
         Ok(())
     }
 
+    /// The same as [`expand`](Self::expand), but under [`Traits::reduces_apart`] it uses no symmetry.
+    fn expand_plain(&mut self, key: K, limit: usize, out: &mut Children<K>) -> Result<Expanded> {
+        self.expand(key, limit, out)
+    }
+
+    /// Reduces keys by symmetry. `relied_on` is a position whose value will be taken for that of its
+    /// images, with whether the game is over there.
+    fn reduce(&mut self, _relied_on: Option<(K, bool)>, _keys: &mut [K]) -> Result<()> {
+        Ok(())
+    }
+
+    /// Replaces `ends` with each position's value, where an end rule that needs no moves holds.
+    fn ends_in_sight(&mut self, keys: &[K], ends: &mut Vec<Option<i64>>) -> Result<()> {
+        ends.clear();
+        for &key in keys {
+            ends.push(self.expand_plain(key, 0, &mut Children::default())?.end());
+        }
+        Ok(())
+    }
+
     /// A number that no move lowers.
     fn stage(&mut self, _key: K) -> Result<i64> {
         Ok(0)
@@ -130,6 +160,11 @@ pub(crate) trait Expander<K: Key>: Send {
 pub(crate) trait Codec<P>: Send {
     /// The key that stands for this position and all its symmetric images.
     fn key(&mut self, position: &P) -> Result<u128>;
+
+    /// The key that [`Expander::expand_plain`] would give it.
+    fn plain_key(&mut self, position: &P) -> Result<u128> {
+        self.key(position)
+    }
 
     fn position(&self, key: u128) -> P;
 
@@ -160,6 +195,13 @@ pub(crate) enum Expanded {
     /// The limit was reached. There may be more children, or with a limit of 0 none at all. In
     /// a game with parts it can come in the middle of a move, which may yet be skipped or fail.
     Some,
+}
+
+impl Expanded {
+    #[inline]
+    pub fn end(self) -> Option<i64> {
+        if let Self::End(value) = self { Some(value) } else { None }
+    }
 }
 
 /// Children in columns. A column that the game's [`Traits`] rule out stays empty.

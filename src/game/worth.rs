@@ -221,6 +221,15 @@ impl Goal {
         Ok(Worth { value: value.ok_or_else(overflow)?, distance: child.distance.saturating_add(1) })
     }
 
+    /// A number that is greater for a better worth, in all but a cost game.
+    #[inline]
+    pub fn rank(self, worth: Worth) -> i64 {
+        match self {
+            Self::Distance => worth.value * ((1 << 32) - i64::from(worth.distance)),
+            _ => worth.value,
+        }
+    }
+
     /// `Greater` if `mover` would rather have `a` than `b`: the winner hurries, the loser delays.
     #[inline]
     pub fn compare(self, mover: Player, a: Worth, b: Worth) -> Ordering {

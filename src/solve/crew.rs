@@ -95,13 +95,33 @@ impl<K: Key> Worker<K> {
         }
     }
 
-    /// The value of `key` if an end rule that needs no moves holds. `unused` stays as it is.
+    /// [`Expander::expand_plain`], for a limit that is small.
     #[inline(always)]
-    pub fn end_in_sight(&mut self, key: K, unused: &mut Children<K>) -> Result<Option<i64>> {
-        Ok(match self.expander.expand(key, 0, unused)? {
-            Expanded::End(value) => Some(value),
-            _ => None,
-        })
+    pub fn expand_plain(
+        &mut self,
+        key: K,
+        limit: usize,
+        out: &mut Children<K>,
+    ) -> Result<Expanded> {
+        let expanded = self.expander.expand_plain(key, limit, out)?;
+        self.tick(4 + out.len())?;
+        Ok(expanded)
+    }
+
+    #[inline]
+    pub fn reduce(&mut self, relied_on: Option<(K, bool)>, keys: &mut [K]) -> Result<()> {
+        self.expander.reduce(relied_on, keys)
+    }
+
+    /// [`Expander::ends_in_sight`].
+    #[inline(always)]
+    pub fn ends_in_sight(&mut self, keys: &[K], ends: &mut Vec<Option<i64>>) -> Result<()> {
+        if !self.traits.ends_need_moves {
+            return self.expander.ends_in_sight(keys, ends);
+        }
+        ends.clear();
+        ends.resize(keys.len(), None);
+        Ok(())
     }
 
     #[inline]

@@ -10,6 +10,7 @@ pub(super) enum Note {
     AlphaBeta,
     Retreated(Retreat),
     Cyclic,
+    Deepened,
     Retrograde,
     ShortOfMemory,
     Bundled,
@@ -38,8 +39,9 @@ impl Note {
                 "Alpha-beta search kept returning to the same positions, so it was given up."
             }
             Self::Cyclic | Self::Retreated(Retreat::Cycle) => {
-                "Play can cycle, which rules out search."
+                "Play can cycle, which rules out a search to the end."
             }
+            Self::Deepened => "A search that looked ever more moves ahead found a short win.",
             Self::Retrograde => {
                 "Retrograde analysis listed the reachable positions and worked back from the ends."
             }

@@ -81,6 +81,11 @@ impl<K: Key> Probe<K> {
         Ok(self.cycle_from(root))
     }
 
+    /// Whether the game, as far as it was asked about, is so small that it has all been looked at.
+    pub fn has_seen_all(&self) -> bool {
+        !self.nodes.is_empty() && self.nodes.iter().all(|node| node.moves.is_some())
+    }
+
     /// Expands breadth first from node `next` until `keep` of the allowance is left.
     fn spread(&mut self, worker: &mut Worker<K>, mut next: usize, keep: usize) -> Result<usize> {
         while next < self.nodes.len() && self.allowance > keep {

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::alpha_beta::{AlphaBeta, Retreat};
+use super::alpha_beta::{AlphaBeta, Query, Retreat, Unsettled};
 use super::crew::{Crew, Worker};
 use super::knowledge::Knowledge;
 use super::memo::Searched;
@@ -23,7 +23,7 @@ pub(crate) struct Solver<K: Key> {
     knowledge: Knowledge<K>,
     probe: Probe<K>,
     sums: Sums<K>,
-    /// Present once an outcome or a score has proved too much for a short memoized search.
+    /// Present once an outcome, a distance or a score has proved too much for a short memoized search.
     alpha_beta: Option<Box<AlphaBeta<K>>>,
     tried: Tried,
     /// For `--explain` alone.
@@ -31,12 +31,15 @@ pub(crate) struct Solver<K: Key> {
     cyclic: bool,
     /// A position that leads to the ones being asked about.
     pub parent: Option<K>,
+    /// The one that is, before it was reduced by symmetry.
+    pub unreduced: Option<K>,
 }
 
 /// What is not worth trying again in this game.
 #[derive(Default)]
 struct Tried {
     alpha_beta: bool,
+    deepening: bool,
     stages: bool,
     /// They did not suit it.
     bundles: bool,
@@ -67,6 +70,7 @@ impl<K: Key> Solver<K> {
             notes: Vec::new(),
             cyclic: false,
             parent: None,
+            unreduced: None,
         }
     }
 
@@ -89,9 +93,30 @@ impl<K: Key> Solver<K> {
         self.answer(key, goal, None)
     }
 
-    /// Whether the position's value is at least `bound`, which may be cheaper than the value.
+    /// Whether the position's [rank](Goal::rank) is at least `bound`, which may be cheaper to find.
     pub fn reaches(&mut self, key: K, goal: Goal, bound: i64) -> Result<bool> {
-        Ok(self.answer(key, goal, Some(bound))?.value >= bound)
+        Ok(goal.rank(self.answer(key, goal, Some(bound))?) >= bound)
+    }
+
+    /// Whether a game that has needed alpha-beta search is won within a few moves. The key is plain.
+    pub fn is_won_quickly(&mut self, key: K) -> Result<bool> {
+        let Some(search) = self.alpha_beta.as_mut().filter(|_| !self.cyclic) else {
+            return Ok(false);
+        };
+        search.aim(&mut self.crew, key, false)?;
+        match search.is_won_quickly(&mut self.crew) {
+            Err(Unsettled::Failed(error)) => Err(error),
+            found => Ok(found.unwrap_or(false)),
+        }
+    }
+
+    /// Whether a short search, the same in every run, shows that a move wins from such a position.
+    /// `None` if the game has not needed alpha-beta search.
+    pub fn shows_win(&mut self, [parent, child]: [K; 2], again: bool) -> Result<Option<bool>> {
+        let Some(search) = &self.alpha_beta else { return Ok(None) };
+        let mut search = search.repeatable(&self.crew)?;
+        search.aim(&mut self.crew, child, !again)?;
+        search.shows_win(&mut self.crew, parent, again).map(Some)
     }
 
     /// The exact worth of the sum of these positions.
@@ -170,7 +195,9 @@ impl<K: Key> Solver<K> {
                 return Ok(worth);
             }
             self.look_for_cycles(key, goal)?;
-            let found = if self.needs_retrograde(goal) {
+            let found = if self.may_deepen(goal) {
+                self.deepen(key, goal, bound)
+            } else if self.needs_retrograde(goal) {
                 self.analyse(&[key], goal).map(|()| None)
             } else {
                 self.search(key, goal, bound)
@@ -184,6 +211,50 @@ impl<K: Key> Solver<K> {
 
     fn needs_retrograde(&self, goal: Goal) -> bool {
         self.method == Method::Retrograde || self.cyclic && goal != Goal::Grundy
+    }
+
+    /// Whether a cyclic game may be far larger than the search for a short win in it.
+    fn may_deepen(&self, goal: Goal) -> bool {
+        self.cyclic
+            && self.method == Method::Auto
+            && matches!(goal, Goal::Outcome | Goal::Distance)
+            && !(self.tried.retrograde || self.tried.deepening || self.probe.has_seen_all())
+    }
+
+    /// Searches with horizons, which no cycle can upset, for a small part of what listing every
+    /// position may take.
+    fn deepen(&mut self, key: K, goal: Goal, bound: Option<i64>) -> Result<Option<Worth>> {
+        let bits = self.crew.traits.key_bits.unwrap_or(u32::MAX).min(32);
+        let allowance = self.crew.tuning.deepening_nodes >> (32 - bits);
+        if self.alpha_beta.is_none() {
+            self.alpha_beta = Some(Box::new(AlphaBeta::new(&self.crew, goal, false)?));
+        }
+        let found = self.prune(key, Query { goal, bound, allowance, is_cyclic: true })?;
+        self.tried.deepening = found.is_none();
+        if found.is_some() {
+            self.note(Note::Deepened);
+        }
+        Ok(found)
+    }
+
+    /// Asks alpha-beta search, and gives that up if it has no answer.
+    fn prune(&mut self, key: K, query: Query) -> Result<Option<Worth>> {
+        let Some(search) = &mut self.alpha_beta else { return Ok(None) };
+        let aimed =
+            search.aim(&mut self.crew, self.unreduced.unwrap_or(key), self.parent.is_some());
+        match aimed.map_err(Unsettled::from).and_then(|()| search.settle(&mut self.crew, query)) {
+            Ok(worth) => return Ok(Some(worth)),
+            Err(Unsettled::Failed(error)) => {
+                return Err(error.during(|| "it was in alpha-beta search".into()));
+            }
+            Err(Unsettled::Retreat(retreat)) if !query.is_cyclic => {
+                self.note(Note::Retreated(retreat));
+                self.cyclic |= retreat == Retreat::Cycle;
+            }
+            Err(_) => {}
+        }
+        (self.alpha_beta, self.tried.alpha_beta) = (None, true);
+        Ok(None)
     }
 
     /// Memoized search for any other goal leaves no move out, so it meets cycles by itself.
@@ -213,28 +284,16 @@ impl<K: Key> Solver<K> {
 
     /// Gives an answer, or else changes the plan so that another try will get further.
     fn search(&mut self, key: K, goal: Goal, bound: Option<i64>) -> Result<Option<Worth>> {
-        let prunes = matches!(goal, Goal::Outcome | Goal::Score);
-        if prunes && let Some(alpha_beta) = &mut self.alpha_beta {
-            let found = match bound {
-                Some(bound) => alpha_beta.bound(&mut self.crew, key, bound),
-                None => alpha_beta.value(&mut self.crew, key),
-            };
-            let found =
-                found.map_err(|error| error.during(|| "it was in alpha-beta search".into()))?;
-            if let Err(retreat) = found {
-                self.note(Note::Retreated(retreat));
-                self.cyclic |= retreat == Retreat::Cycle;
-                (self.alpha_beta, self.tried.alpha_beta) = (None, true);
-            }
-            return Ok(found.ok().map(Worth::plain));
+        let prunes = matches!(goal, Goal::Outcome | Goal::Distance | Goal::Score);
+        if prunes && self.alpha_beta.is_some() {
+            return self.prune(key, Query { goal, bound, allowance: u64::MAX, is_cyclic: false });
         }
-
-        let has_successor = match prunes {
-            true => !self.tried.alpha_beta,
-            false => {
-                !self.tried.stages && self.method == Method::Auto && self.crew.site.ranks() == 1
-            }
-        };
+        let prunes = prunes && !self.tried.alpha_beta;
+        let has_successor = prunes
+            || !matches!(goal, Goal::Outcome | Goal::Score)
+                && !self.tried.stages
+                && self.method == Method::Auto
+                && self.crew.site.ranks() == 1;
         let patience = if has_successor { self.crew.tuning.patience } else { u64::MAX };
         let memo = self.knowledge.memo(goal, &self.crew.tuning);
         (memo.parent, memo.has_met_parent) = (self.parent, false);

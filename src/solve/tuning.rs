@@ -29,6 +29,8 @@ pub(super) struct Tuning {
     pub index_bytes: u64,
     /// Expansions that memoized search gets before a method for large games takes over.
     pub patience: u64,
+    /// Nodes of search for a short win, in a cyclic game with keys of 32 bits or more.
+    pub deepening_nodes: u64,
     /// A sweep of this many starts is expected to need most positions, so pruning gains nothing.
     pub sweep_from: usize,
     pub first_table_bytes: usize,
@@ -53,6 +55,7 @@ impl Default for Tuning {
             pile_bytes: 512 << 20,
             index_bytes: u64::MAX,
             patience: 1 << 15,
+            deepening_nodes: 1 << 23,
             sweep_from: 64,
             first_table_bytes: 1 << 20,
             most_table_bytes: 1 << 30,

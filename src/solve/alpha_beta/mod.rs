@@ -1,22 +1,35 @@
-//! Alpha-beta search for the outcome or score of one position.
+//! Alpha-beta search for the outcome, the distance or the score of one position.
 
 mod order;
+mod scale;
 mod search;
 mod shared;
 mod table;
+mod threats;
+mod windows;
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use hashbrown::HashSet;
+
+use self::scale::Scale;
 use self::search::{Searcher, Stop};
 use self::shared::Shared;
-use self::table::{LARGEST, Table};
+use self::table::Table;
+pub(super) use self::windows::Query;
 use super::crew::Crew;
-use crate::game::{Goal, Key, Result};
+use crate::game::{Children, Goal, Key, Result};
+
+/// Longer lines and wider positions are left to memoized search, which has no call stack to
+/// overflow and takes moves a few at a time.
+const DEEPEST: usize = 400;
+const WIDEST: usize = 256;
 
 /// Several times what a searcher and its stack take, so that most of the room goes to the table.
 const BYTES_A_THREAD: u64 = 2 << 20;
-
 const TABLE_GROWTH: usize = 4;
+/// Symmetries are used if two of about so many positions near the root are images of each other.
+const NEAR_THE_ROOT: usize = 300;
 
 /// Why a game is better left to another method.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,85 +42,88 @@ pub(super) enum Retreat {
     Cycle,
 }
 
-pub(super) type Attempt<T> = Result<Result<T, Retreat>>;
+/// Why a search gave no answer.
+pub(super) enum Unsettled {
+    Failed(crate::game::Error),
+    Retreat(Retreat),
+    /// It has searched all the positions that it was allowed.
+    OutOfNodes,
+}
+
+impl From<crate::game::Error> for Unsettled {
+    fn from(error: crate::game::Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+pub(super) type Attempt<T> = std::result::Result<T, Unsettled>;
 
 pub(super) struct AlphaBeta<K> {
     shared: Shared<K>,
     searchers: Vec<Searcher<K>>,
-    first_root: Option<K>,
+    root: K,
+    /// Flips with the turn, to tell the two players' move orders apart.
+    side: usize,
     /// How many entries the table takes before it grows.
     grow_at: usize,
+    /// Threads start only once a question has added so many.
+    alone_until: usize,
 }
 
 impl<K: Key> AlphaBeta<K> {
-    /// `goal` is an outcome or a score.
+    /// One that is made for an outcome serves for distances too.
     pub fn new(crew: &Crew<K>, goal: Goal, is_cycle_fatal: bool) -> Result<Self> {
         let table = Table::new(crew.tuning.first_table_bytes, &crew.budget)?;
-        let shared = Shared::new(goal, is_cycle_fatal, table);
-        let grow_at = shared.table.comfortable_load();
-        Ok(Self { shared, searchers: vec![Searcher::new(crew)], first_root: None, grow_at })
+        let shared = Shared::new(goal, Scale::new(goal, &crew.traits), is_cycle_fatal, table);
+        let (grow_at, searchers) = (shared.table.comfortable_load(), vec![Searcher::new(crew)]);
+        Ok(Self { shared, searchers, root: K::default(), side: 0, grow_at, alone_until: 0 })
     }
 
-    /// Closes in on the value with null windows, from zero outwards and then by halving.
-    pub fn value(&mut self, crew: &mut Crew<K>, key: K) -> Attempt<i64> {
-        let widest = self.shared.widest();
-        let mut bounds = self.shared.table.get(key).unwrap_or(widest);
-        let mut stride = 0;
-        while bounds.lower < bounds.upper {
-            let target = match (bounds.lower == -LARGEST, bounds.upper == LARGEST) {
-                (true, true) => 1,
-                (true, false) => bounds.upper - stride / 4,
-                (false, true) => bounds.lower + 1 + stride / 4,
-                (false, false) => (bounds.lower + bounds.upper).div_euclid(2) + 1,
-            };
-            let target = target.clamp(bounds.lower + 1, bounds.upper);
-            match self.search(crew, key, target)? {
-                Ok(value) if value >= target => bounds.lower = value,
-                Ok(value) => bounds.upper = value,
-                Err(retreat) => return Ok(Err(retreat)),
-            }
-            stride = (2 * stride + 1).min(LARGEST);
+    /// One whose every step is the same in each run, since it keeps to one thread and one table.
+    pub fn repeatable(&self, crew: &Crew<K>) -> Result<Self> {
+        let mut fresh = Self::new(crew, self.shared.goal, self.shared.is_cycle_fatal)?;
+        (fresh.grow_at, fresh.alone_until) = (usize::MAX, usize::MAX);
+        Ok(fresh)
+    }
+
+    /// Sets the position that is asked about, whose key need not be reduced by symmetry.
+    pub fn aim(&mut self, crew: &mut Crew<K>, root: K, is_reply: bool) -> Result<()> {
+        (self.root, self.side) = (root, is_reply.into());
+        let added = *self.shared.added.get_mut();
+        self.alone_until = self.alone_until.max(added + crew.tuning.parallel_from);
+        self.shared.reduces = meets_images(crew, root)?;
+        if self.shared.scale.counts_moves {
+            self.shared.threats.sample(crew.lead(), root)?;
         }
-        Ok(Ok(bounds.lower.into()))
+        Ok(())
     }
 
-    /// A number on the same side of `bound` as the value, where `bound` itself counts as above.
-    pub fn bound(&mut self, crew: &mut Crew<K>, key: K, bound: i64) -> Attempt<i64> {
-        let widest = self.shared.widest();
-        if bound > widest.lower.into() && bound <= widest.upper.into() {
-            Ok(self.search(crew, key, bound as i32)?.map(i64::from))
-        } else if self.shared.goal == Goal::Outcome {
-            Ok(Ok(0))
-        } else {
-            self.value(crew, key)
-        }
+    fn nodes(&self) -> u64 {
+        self.shared.nodes.load(Relaxed)
     }
 
-    /// Every thread searches from `key`, until one has the answer.
-    fn search(&mut self, crew: &mut Crew<K>, key: K, target: i32) -> Attempt<i32> {
-        // Later questions are mostly about the first one's children.
-        let side = usize::from(*self.first_root.get_or_insert(key) != key);
-        // Threads start only once this question has proved large.
-        let alone_until = *self.shared.added.get_mut() + crew.tuning.parallel_from;
-        loop {
+    /// A bound on the root's value, on the same side of `target` as that is, where `target` itself
+    /// counts as above. Every thread searches, until one has the answer or `nodes` more are searched.
+    fn search(&mut self, crew: &mut Crew<K>, target: i32, nodes: u64) -> Attempt<i32> {
+        self.shared.last_node = self.nodes().saturating_add(nodes);
+        while self.nodes() < self.shared.last_node {
             let added = *self.shared.added.get_mut();
             if added >= self.grow_at {
                 self.grow(crew)?;
             }
-            let alone = added < alone_until;
-            let fitting =
-                self.searchers.len() + (crew.budget.memory_left() / BYTES_A_THREAD) as usize;
-            let threads = if alone { 1 } else { crew.budget.threads().min(fitting) };
-            self.shared.pause_at = if alone { self.grow_at.min(alone_until) } else { self.grow_at };
+            let alone = added < self.alone_until || crew.budget.threads() == 1;
+            let threads = if alone { 1 } else { self.affordable_threads(crew) };
+            let wakes_at = if added < self.alone_until { self.alone_until } else { usize::MAX };
+            self.shared.pause_at = self.grow_at.min(wakes_at);
             *self.shared.stop.get_mut() = false;
+            self.shared.expect_threads(threads);
             if self.searchers.len() < threads {
-                self.shared.expect_threads();
                 self.searchers.resize(threads, self.searchers[0].clone());
             }
-            let shared = &self.shared;
+            let (shared, root, side) = (&self.shared, self.root, self.side);
             let searchers = &mut self.searchers[..threads];
             let results = crew.map_with(searchers, 0..threads, |worker, searcher, _| {
-                let result = searcher.start(worker, shared, key, target, side);
+                let result = searcher.start(worker, shared, root, target, side);
                 shared.stop.store(true, Relaxed);
                 match result {
                     Ok(value) => Ok(Some(Ok(value))),
@@ -117,11 +133,20 @@ impl<K: Key> AlphaBeta<K> {
                 }
             })?;
             if results.contains(&Some(Err(Retreat::Cycle))) {
-                return Ok(Err(Retreat::Cycle));
+                return Err(Unsettled::Retreat(Retreat::Cycle));
             } else if let Some(result) = results.into_iter().flatten().min_by_key(Result::is_err) {
-                return Ok(result);
+                return result.map_err(Unsettled::Retreat);
             }
         }
+        Err(Unsettled::OutOfNodes)
+    }
+
+    fn affordable_threads(&self, crew: &Crew<K>) -> usize {
+        let wanted = crew.budget.threads();
+        if self.searchers.len() >= wanted {
+            return wanted;
+        }
+        wanted.min(self.searchers.len() + (crew.budget.memory_left() / BYTES_A_THREAD) as usize)
     }
 
     /// Enlarges the table, or settles for its size, after which cheap entries are replaced.
@@ -136,4 +161,22 @@ impl<K: Key> AlphaBeta<K> {
         }
         Ok(())
     }
+}
+
+/// Whether symmetries would save work below a position. Once a game has lost its symmetry, it seldom
+/// meets a position's image, and reducing keys only takes time.
+fn meets_images<K: Key>(crew: &mut Crew<K>, root: K) -> Result<bool> {
+    if !crew.traits.reduces_apart {
+        return Ok(false);
+    }
+    let (worker, mut children) = (crew.lead(), Children::default());
+    let (mut near, mut seen, mut next) = (vec![root], HashSet::<K>::from([root]), 0);
+    while next < near.len() && near.len() < NEAR_THE_ROOT {
+        children.truncate(0);
+        threats::forgiven(worker.expand_plain(near[next], WIDEST, &mut children))?;
+        near.extend(children.keys.iter().filter(|&&child| seen.insert(child)));
+        next += 1;
+    }
+    worker.reduce(None, &mut near)?;
+    Ok(near.into_iter().collect::<HashSet<_>>().len() < seen.len())
 }

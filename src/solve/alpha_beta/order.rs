@@ -4,6 +4,7 @@
 //! boards), the bits that the move changed, or what the move gains. When a move cuts off, its
 //! features gain what those of the moves tried in vain before it lose.
 
+use super::scale::Scale;
 use crate::game::{Children, Key, Traits};
 use crate::solve::memory::hash;
 
@@ -18,6 +19,8 @@ const REPLY_WORTH: i32 = 256;
 #[derive(Clone, Copy)]
 pub(super) struct Candidate<K> {
     pub key: K,
+    /// The one that the table knows it by.
+    pub stored: K,
     /// The rules' preference in the high half, and what has been learnt in the low.
     pub rank: i64,
     pub gain: i16,
@@ -27,14 +30,13 @@ pub(super) struct Candidate<K> {
 impl<K> Candidate<K> {
     /// The question to ask of the child, for the move to reach `target`.
     #[inline]
-    pub fn target(&self, target: i32) -> i32 {
-        let gain = i32::from(self.gain);
-        if self.again { target - gain } else { gain - target + 1 }
+    pub fn target(&self, scale: Scale, target: i32) -> i32 {
+        scale.target(self.gain, self.again, target)
     }
 
     #[inline]
-    pub fn value(&self, child: i32) -> i32 {
-        i32::from(self.gain) + if self.again { child } else { -child }
+    pub fn value(&self, scale: Scale, child: i32) -> i32 {
+        scale.through(self.gain, self.again, child)
     }
 }
 
@@ -42,6 +44,12 @@ impl<K> Candidate<K> {
 #[inline]
 pub(super) fn preferred(prefer: i64) -> i64 {
     prefer.clamp(-1 << 30, 1 << 30) << 32
+}
+
+/// The rank of a move by its threats, with the rules' preference to break ties.
+#[inline]
+pub(super) fn threatening(worth: i32, preferred: i64) -> i64 {
+    (i64::from(worth) << 32) + (preferred >> 32)
 }
 
 /// Whether `prefer` leaves enough ties to be worth breaking. Where it does not, a steady order

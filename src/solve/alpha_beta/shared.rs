@@ -2,13 +2,19 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
+use super::scale::Scale;
 use super::table::{Bounds, LARGEST, Table};
+use super::threats::Threats;
 use crate::game::{Goal, Key};
 
 const CLAIMS: usize = 1 << 12;
 
 pub(super) struct Shared<K> {
     pub goal: Goal,
+    pub scale: Scale,
+    pub threats: Threats,
+    /// The table is asked under keys that are reduced by symmetry.
+    pub reduces: bool,
     /// No other method can take over if play cycles.
     pub is_cycle_fatal: bool,
     pub table: Table<K>,
@@ -16,26 +22,41 @@ pub(super) struct Shared<K> {
     /// Positions put in the table, and returns to those that were there.
     pub added: AtomicUsize,
     pub repeats: AtomicUsize,
-    /// The search pauses when `added` reaches this.
+    pub nodes: AtomicU64,
+    /// The search pauses when `added` or `nodes` reaches these.
     pub pause_at: usize,
+    pub last_node: u64,
+    pub is_threaded: bool,
     /// Hashes of positions that some thread is in. They affect only the order of moves.
     claims: Vec<AtomicU64>,
 }
 
 impl<K: Key> Shared<K> {
-    pub fn new(goal: Goal, is_cycle_fatal: bool, table: Table<K>) -> Self {
-        let (stop, added, repeats) = Default::default();
-        Self { goal, is_cycle_fatal, table, stop, added, repeats, pause_at: 0, claims: Vec::new() }
+    pub fn new(goal: Goal, scale: Scale, is_cycle_fatal: bool, table: Table<K>) -> Self {
+        let (stop, added, repeats, nodes) = Default::default();
+        Self {
+            goal,
+            scale,
+            threats: Threats::new(),
+            reduces: false,
+            is_cycle_fatal,
+            table,
+            stop,
+            added,
+            repeats,
+            nodes,
+            pause_at: 0,
+            last_node: 0,
+            is_threaded: false,
+            claims: Vec::new(),
+        }
     }
 
-    pub fn expect_threads(&mut self) {
-        self.claims.resize_with(CLAIMS, AtomicU64::default);
-    }
-
-    /// The bounds of a position about which nothing is known.
-    pub fn widest(&self) -> Bounds {
-        let upper = if self.goal == Goal::Outcome { 1 } else { LARGEST };
-        Bounds { lower: -upper, upper }
+    pub fn expect_threads(&mut self, threads: usize) {
+        self.is_threaded = threads > 1;
+        if self.is_threaded {
+            self.claims.resize_with(CLAIMS, AtomicU64::default);
+        }
     }
 
     /// A result for "is the value at least `target`?", if the table has one.
@@ -46,10 +67,6 @@ impl<K: Key> Shared<K> {
             return Some(lower);
         }
         (upper < target && upper != LARGEST).then_some(upper)
-    }
-
-    pub fn is_threaded(&self) -> bool {
-        !self.claims.is_empty()
     }
 
     /// Where a thread says that it is in the position with this hash.

@@ -35,6 +35,7 @@ fn random_tuning(rng: &mut Rng) -> Tuning {
         pile_bytes: pick(rng, &[1, 100, 1 << 20]),
         index_bytes: pick(rng, &[1, 200, u64::MAX]),
         patience: pick(rng, &[0, 0, 5, 1000]),
+        deepening_nodes: pick(rng, &[0, 1 << 30, 1 << 40]),
         sweep_from: pick(rng, &[2, 64]),
         first_table_bytes: pick(rng, &[64, 1 << 12]),
         most_table_bytes: pick(rng, &[64, 1 << 10, 1 << 20]),
@@ -82,10 +83,11 @@ fn interrogate<K: Key>(
                 check_solution(&*solution, game, &keys, &starts, truth);
             }),
             3 | 4 => {
-                let near = wanted.map_or(0, |worth| worth.value).saturating_add(rng.i64(-1..=1));
+                let near =
+                    wanted.map_or(0, |worth| goal.rank(worth)).saturating_add(rng.i64(-1..=1));
                 let bound = pick(rng, &[near, near, near, 0, i64::MIN, i64::MAX]);
                 solver.reaches(key, *goal, bound).map(|reached| {
-                    assert!(wanted.is_none_or(|worth| reached == (worth.value >= bound)));
+                    assert!(wanted.is_none_or(|worth| reached == (goal.rank(worth) >= bound)));
                 })
             }
             _ => solver.worth(key, *goal).map(|worth| {

@@ -276,7 +276,7 @@ fn only_independent_heaps_are_proved_for_any_length() {
             "move take(i in 1..len(a), t in 1..min(3, a[i - 1])): a[i - 1] -= t",
             "claim win = xor(x % 4 for x in a)",
         ),
-        ("move take((i, x) in enumerate(a), left in range(x)): a[i] = left", right),
+        ("move take(i in range(len(a)), left in range(a[i])): a[i] = left", right),
         (
             "move take(i in 0..len(a) - 1, t in 1..a[i] - 1):\n    a[i] -= t\n    a.append(t)",
             "claim grundy = xor(x > 0 and x % 2 == 0 for x in a)",
