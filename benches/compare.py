@@ -37,6 +37,8 @@ WORKLOADS = [
     ("subtract-square tuned 30000000", f"tabulate {SQUARES} pile=0..3*10**7 {LOSSES}", "count"),
     ("connect4 tuned 5 5", f"solve {BITS} width=5 height=5 {ALL}", "positions"),
     ("connect4 tuned 5 5", f"solve connect4 width=5 height=5 {ALL}", "positions"),
+    ("bishop-knight tuned", "solve bishop-knight --all --distance", "longest"),
+    ("bishop-knight tuned", f"solve bishop-knight {ALL} --distance", "longest"),
     ("grundys-game tuned 1000000", f"tabulate grundys-game heap=0..10**6 {LOSSES}", "count"),
 ]
 

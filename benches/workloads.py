@@ -3,8 +3,8 @@
 
     cargo build --release && benches/workloads.py [GROUP...]
 
-The groups are boards, heaps, tables, graphs, discovery and scale; and, only if named, the two that
-take minutes: large and huge. Needs a Unix and GNU time, and for huge 15 GB of disk.
+The groups are boards, search, heaps, tables, graphs, discovery and scale; and, only if named, the
+two that take minutes: large and huge. Needs a Unix and GNU time, and for huge 15 GB of disk.
 """
 
 import contextlib
@@ -50,6 +50,16 @@ def boards() -> None:
     run(f"{BITS} width=6 height=5")
     run(f"{BITS} width=6 height=6")
     run("solve domineering rows=6 cols=6 --engine")
+
+
+def search() -> None:
+    run("solve connect4 width=7 height=6 --after 5,0,3,5")
+    run("solve domineering rows=5 cols=6 --engine --distance")
+    run("solve kalah pits=5 seeds=3")
+    run("solve hex.game n=4 --distance")
+    run("solve hex.game n=5 --after 12,7,8,11")
+    run("solve in-a-row.game m=5 n=4 k=4")
+    run("solve in-a-row.game m=6 n=6 k=4 --after 14,0 --distance")
 
 
 def heaps() -> None:
@@ -105,7 +115,7 @@ def huge() -> None:
 
 
 def main() -> None:
-    usual: list[Callable[[], None]] = [boards, heaps, tables, graphs, discovery, scale]
+    usual: list[Callable[[], None]] = [boards, search, heaps, tables, graphs, discovery, scale]
     groups = {group.__name__: group for group in [*usual, large, huge]}
     if not set(sys.argv[1:]) <= groups.keys():
         sys.exit(__doc__)

@@ -48,7 +48,7 @@ pub struct Distances {
 impl Census {
     pub(super) fn of(
         solved: &Solved<Position>,
-        start: &Position,
+        starts: &[Position],
         generator: &RuleMoves,
         question: Question,
     ) -> Result<Self> {
@@ -75,7 +75,7 @@ impl Census {
         [census.losses, census.draws, census.wins] = outcomes.map(Some);
         if question.distance {
             let longest = by_distance.len().checked_sub(1);
-            let found = longest.map(|it| example(solved, start, it, generator.budget()));
+            let found = longest.map(|it| example(solved, starts, it, generator.budget()));
             let found = found.transpose()?.flatten();
             let longest_at = found.map(|at| super::Position::new(&generator.variant.setup, at));
             census.distances = Some(Distances { longest, longest_at, by_distance });
@@ -87,22 +87,27 @@ impl Census {
 /// A position at this distance. It is the least, since keys may differ from run to run.
 fn example(
     solved: &Solved<Position>,
-    start: &Position,
+    starts: &[Position],
     distance: usize,
     budget: &Budget,
 ) -> Result<Option<Position>> {
     let mut codec = solved.codec();
     let is_there =
         |worth: Worth| worth.finite_distance().is_some_and(|own| own as usize == distance);
-    let mut least = None;
-    for entry in Feed::of(&*solved.solutions[0], budget)?.unordered(budget) {
-        let (key, worth) = entry?;
-        if !is_there(worth) {
-            continue;
-        }
-        least = codec.images(key)?.into_iter().map(|image| (image, key)).chain(least).min();
+    let (solution, mut least) = (&*solved.solutions[0], None);
+    let mut consider = |key| {
+        budget.poll()?;
+        least = codec.images(key)?.into_iter().map(|image| (image, key)).chain(least.take()).min();
+        Ok(())
+    };
+    match solution.at_distance(distance as u32) {
+        Some(keys) => keys.into_iter().try_for_each(consider)?,
+        None => Feed::of(solution, budget)?.unordered(budget).try_for_each(|entry| {
+            entry.and_then(|(key, worth)| if is_there(worth) { consider(key) } else { Ok(()) })
+        })?,
     }
     let Some((image, key)) = least else { return Ok(None) };
-    let reached = if start.parts.is_some() { None } else { codec.reached_image(start, key)? };
+    let reached =
+        if starts[0].parts.is_some() { None } else { codec.reached_image(starts, key)? };
     Ok(Some(reached.unwrap_or(image)))
 }

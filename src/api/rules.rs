@@ -181,7 +181,14 @@ impl Rules {
     ) -> Result<u64> {
         let (name, destination) = (self.session.name.clone(), Destination::new(path.as_ref())?);
         self.session.ask(start, |planner| {
-            Ok(save(planner, &start.inner, detail.question(), &name, &destination)?.positions)
+            Ok(save(
+                planner,
+                std::slice::from_ref(&start.inner),
+                detail.question(),
+                &name,
+                &destination,
+            )?
+            .positions)
         })
     }
 

@@ -1,7 +1,5 @@
 //! Solves every reachable position, and writes a rule file's game as a table.
 
-use std::slice;
-
 use super::census::Census;
 use crate::compile::TableKeys;
 use crate::engine::{MoveGenerator, RuleMoves, Solved};
@@ -13,23 +11,23 @@ use crate::table::{self, Destination, Piece, Plan, SavedGame, SavedGraph, SavedR
 
 pub(super) fn solve_all(
     planner: &mut Planner<RuleMoves>,
-    start: &Position,
+    starts: &[Position],
     question: Question,
 ) -> Result<Solved<Position>> {
     planner.allow(question)?;
     let goals = question.goals(planner.generator().traits().kind);
-    planner.solve_all(start.components(), goals)
+    planner.solve_all(RuleMoves::components(&starts[0]).unwrap_or(starts), goals)
 }
 
-/// Solves everything reachable from `start`, for all that its table may need.
+/// Solves everything reachable from `starts`, for all that its table may need. A sum comes alone.
 pub(super) fn solve_for_table<R: MoveGenerator>(
     planner: &mut Planner<R>,
-    start: &R::Position,
+    starts: &[R::Position],
     question: Question,
 ) -> Result<Solved<R::Position>> {
     // The components of a sum may be added in any way later, which takes their Grundy values.
     let question =
-        Question { grundy: question.grundy || R::components(start).is_some(), ..question };
+        Question { grundy: question.grundy || R::components(&starts[0]).is_some(), ..question };
     planner.allow(question)?;
     let traits = planner.generator().traits();
     if traits.has_parts && (traits.misere || question.distance) {
@@ -43,20 +41,20 @@ pub(super) fn solve_for_table<R: MoveGenerator>(
         [Goal::Outcome] => &[Goal::Distance],
         goals => goals,
     };
-    planner.solve_all(R::components(start).unwrap_or(slice::from_ref(start)), goals)
+    planner.solve_all(R::components(&starts[0]).unwrap_or(starts), goals)
 }
 
-/// Writes the table of the game called `name`.
+/// Writes the table of the game called `name`. The first of `starts` becomes its own.
 pub(super) fn save(
     planner: &mut Planner<RuleMoves>,
-    whole: &Position,
+    starts: &[Position],
     question: Question,
     name: &str,
     destination: &Destination,
 ) -> Result<Census> {
     let nothing = || Error::new(ErrorKind::Input, "no component is left to save");
-    let start = whole.components().first().ok_or_else(nothing)?;
-    let solved = solve_for_table(planner, whole, question)?;
+    let start = starts[0].components().first().ok_or_else(nothing)?;
+    let solved = solve_for_table(planner, starts, question)?;
     let unkeyed = || Error::new(ErrorKind::Unsupported, "this game cannot be saved as a table");
     let packed = planner.engine().packed().ok_or_else(unkeyed)?;
     let generator = planner.generator_mut();
@@ -95,7 +93,8 @@ pub(super) fn save(
         game: SavedGame::Rules(rules),
     };
     table::write(destination, &solved.solutions, question.distance, plan, generator.budget())?;
-    Census::of(&solved, start, generator, question)
+    let starts = if starts[0].parts.is_some() { std::slice::from_ref(start) } else { starts };
+    Census::of(&solved, starts, generator, question)
 }
 
 /// Leaves out a value that the rules would derive from the others as it is, so that it goes on

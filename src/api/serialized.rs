@@ -104,7 +104,8 @@ pub(super) fn save<G: Game<Position: Serialize + DeserializeOwned>>(
     question: Question,
     destination: &Destination,
 ) -> Result<u64> {
-    let (solved, generator) = (solve_for_table(planner, start, question)?, planner.generator());
+    let (solved, generator) =
+        (solve_for_table(planner, std::slice::from_ref(start), question)?, planner.generator());
     let (budget, game) = (generator.budget(), SavedGame::Rust(identity(generator)));
     let (codec, mut keys, mut words) = (solved.codec(), Keys::new(generator), 1);
     for entry in Feed::of(&*solved.solutions[0], budget)?.unordered(budget) {

@@ -135,6 +135,11 @@ impl Session {
         }
     }
 
+    /// Whether any setting is a sweep.
+    pub fn has_sweep(&self) -> bool {
+        self.settings.sweeps().next().is_some()
+    }
+
     /// The rules as one file, with all that they include.
     pub fn rules(&self) -> String {
         self.family.program.flattened()

@@ -2,6 +2,7 @@
 
 use std::ops::Not;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -12,7 +13,7 @@ use super::save::{save, solve_all, solve_for_table};
 use super::{Session, site};
 use crate::engine::{MoveGenerator, RuleMoves};
 use crate::game::{Error, ErrorKind, Goal, Kind, Result};
-use crate::lang::{Move, Position};
+use crate::lang::{Move, Position, Setup};
 use crate::plan::{Best, Listing, Planner, Question, Reply, Source, win_at_once};
 use crate::table::Destination;
 
@@ -34,6 +35,9 @@ pub struct Solve {
     pub all: bool,
     /// The same, and write them to this file as a table.
     pub save: Option<PathBuf>,
+    /// With `all` or `save`, also begin at every start that the settings sweep and no `require`
+    /// refuses. [`Session::first_start`] gives a state to ask about.
+    pub sweep: bool,
     /// Keep stages in this folder, so that they need not fit in memory and a rerun carries on.
     pub scratch: Option<PathBuf>,
     /// Share the work among the processes in this file, one `host:port` a line. It implies `all`.
@@ -116,11 +120,12 @@ impl Session {
     pub fn solve(&mut self, state: &State, solve: &Solve) -> Result<Solution> {
         let destination = solve.save.as_deref().map(Destination::new).transpose()?;
         let (name, start, question) = (self.name.clone(), &state.position.inner, solve.question());
+        let starts = &self.starts(state, solve)?;
         self.on_site(state, solve, 0, |planner, site| {
             let census = site.finish_together(match &destination {
-                Some(destination) => save(planner, start, question, &name, destination).map(Some),
-                None if solve.all || solve.hosts.is_some() => solve_all(planner, start, question)
-                    .and_then(|solved| Census::of(&solved, start, planner.generator(), question))
+                Some(destination) => save(planner, starts, question, &name, destination).map(Some),
+                None if solve.all || solve.hosts.is_some() => solve_all(planner, starts, question)
+                    .and_then(|solved| Census::of(&solved, starts, planner.generator(), question))
                     .map(Some),
                 None => Ok(None),
             })?;
@@ -158,13 +163,67 @@ impl Session {
         if rank == 0 || solve.hosts.is_none() {
             return Err(Error::new(ErrorKind::Input, "only a host after the first can assist"));
         }
-        let (start, question) = (&state.position.inner, solve.question());
+        let (starts, question) = (&self.starts(state, solve)?, solve.question());
         self.on_site(state, solve, rank, |planner, site| {
             let solved = match solve.save {
-                Some(_) => solve_for_table(planner, start, question),
-                None => solve_all(planner, start, question),
+                Some(_) => solve_for_table(planner, starts, question),
+                None => solve_all(planner, starts, question),
             };
             site.finish_together(solved.map(drop))
+        })
+    }
+
+    /// The first start of the settings' sweeps that no `require` refuses.
+    ///
+    /// # Errors
+    /// If there is none, or a param is swept.
+    pub fn first_start(&mut self) -> Result<State> {
+        let (setup, mut starts) = self.swept_starts(1)?;
+        let position = super::Position::new(&setup, starts.remove(0));
+        Ok(State { to_move: position.inner.player, position, banked: 0, is_under_way: false })
+    }
+
+    fn starts(&mut self, State { position, .. }: &State, solve: &Solve) -> Result<Vec<Position>> {
+        let mut starts = vec![position.inner.clone()];
+        if solve.sweep && (solve.all || solve.save.is_some() || solve.hosts.is_some()) {
+            let refusal = |why| Err(Error::new(ErrorKind::Input, why));
+            if solve.scratch.is_some() || solve.hosts.is_some() {
+                return refusal("a sweep of starts cannot be solved on disk or among hosts");
+            }
+            let (setup, swept) = self.swept_starts(usize::MAX)?;
+            if position.is_sum() || setup.params != position.setup.params {
+                return refusal("the position is a sum, or has other params than the sweep");
+            }
+            starts.extend(swept.into_iter().filter(|start| *start != position.inner));
+        }
+        Ok(starts)
+    }
+
+    /// At least one start, and at most so many.
+    fn swept_starts(&mut self, most: usize) -> Result<(Arc<Setup>, Vec<Position>)> {
+        self.call(|Self { family, settings, .. }| {
+            let (program, budget) = (family.program.clone(), family.budget.clone());
+            let (mut games, mut starts) = (None, Vec::new());
+            let walked = settings.for_each(&program, &budget, &mut |given, _| {
+                let Some((game, start)) = family.start_if_allowed(given)? else { return Ok(()) };
+                if *games.get_or_insert(game) != game {
+                    return Err(Error::new(ErrorKind::Input, "the sweep changes a param")
+                        .help("one table is for one game, so sweep only fields and `player`"));
+                }
+                starts.push(start);
+                // Nothing but an error ends the walk.
+                if starts.len() == most {
+                    Err(Error::new(ErrorKind::Limit, "enough starts"))
+                } else {
+                    Ok(())
+                }
+            });
+            if starts.len() < most {
+                walked?;
+            }
+            let none =
+                || Error::new(ErrorKind::Input, "the sweep has no start that the rules allow");
+            Ok((family.planner(games.ok_or_else(none)?).generator().variant.setup.clone(), starts))
         })
     }
 

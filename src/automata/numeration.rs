@@ -53,6 +53,7 @@ impl Numeration {
             return Self::base(base.to_i64().unwrap_or(0));
         }
         let spelt = NAMED.iter().find(|it| it.0.eq_ignore_ascii_case(name)).map_or(name, |it| it.1);
+        let name = NAMED.iter().find(|it| it.1 == name).map_or(name, |it| it.0);
         let numbers = |list: &str| -> Option<Vec<i64>> {
             let words = list.split([',', ' ']).filter(|word| !word.is_empty());
             words.map(|word| word.parse().ok()).collect()

@@ -6,6 +6,7 @@ pub(crate) mod differential;
 mod expanded;
 mod guess;
 mod judge;
+mod key_fields;
 mod layout;
 mod machine;
 mod native;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::machine::{Function, Module};
 use super::runtime::{Context, Registers};
-use super::translate::{Entry, Pool, translate};
+use super::translate::{Entry, ImageFacts, Pool, translate};
 use crate::game::{Budget, Error, Result};
 use crate::lang::ir::Span;
 use crate::lang::{Machine, Setup};
@@ -18,8 +18,8 @@ const FEWEST_STEPS: u64 = 10_000_000;
 pub(super) struct Native {
     module: Module,
     _pool: Pool,
-    /// For each entry that only moves a key's bits about, the source of each bit.
-    pub permutations: Vec<Option<Vec<usize>>>,
+    /// One for each entry.
+    pub images: Vec<ImageFacts>,
 }
 
 impl Native {
@@ -33,7 +33,7 @@ impl Native {
         let budget = &budget.outside_trials();
         let translation = translate(setup, entries, budget)?;
         let module = emit_within(translation.functions, budget)?;
-        Some(Self { module, _pool: translation.pool, permutations: translation.permutations })
+        Some(Self { module, _pool: translation.pool, images: translation.images })
     }
 
     /// Runs an entry on a context that was reset. `None` if it bailed.

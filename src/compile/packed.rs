@@ -10,8 +10,11 @@ use super::orbit::Permutations;
 use super::symmetry::Logging;
 use super::translate::Entry;
 use super::worker::Worker;
-use super::{Guess, Variant};
-use crate::game::{Budget, Codec, Error, ErrorKind, Expander, Key, Player, Result, Space, Traits};
+use super::{Guess, Variant, key_fields};
+use crate::game::{
+    Budget, Codec, Error, ErrorKind, Expander, FieldGroup, Key, KeyFields, Player, Result, Space,
+    Traits,
+};
 use crate::lang::Position;
 use crate::solve::WordInterner;
 
@@ -38,6 +41,7 @@ pub(super) struct Compiled {
     pub native: Native,
     pub narrow_symmetries: Option<Permutations<u64>>,
     pub wide_symmetries: Option<Permutations<u128>>,
+    pub field_symmetries: Option<FieldGroup>,
 }
 
 impl Packed {
@@ -115,6 +119,7 @@ impl Packed {
                 compiled.narrow_symmetries.is_some() || compiled.wide_symmetries.is_some();
             lines.push(match has_tables {
                 true => "The symmetries only move cells about, so they became table look-ups.",
+                false if compiled.field_symmetries.is_some() => "The symmetries act field by field, so they became table look-ups.",
                 false => "The symmetries do more than move the cells of a key about, so each orbit is searched.",
             }.into());
         }
@@ -143,11 +148,14 @@ impl Shared {
         entries.extend(self.traits.has_stage.then_some(Entry::Stage(layout)));
         let native = Native::compile(&self.variant.setup, &entries, &self.budget)?;
         let generators: Option<Vec<_>> =
-            native.permutations[1..=symmetries].iter().map(Option::as_deref).collect();
+            native.images[1..=symmetries].iter().map(|it| it.permutation.as_deref()).collect();
         let fitting = |words| generators.as_deref().filter(|_| layout.words == words);
         let (narrow_symmetries, wide_symmetries) =
             (fitting(1).and_then(Permutations::new), fitting(2).and_then(Permutations::new));
-        Some(Compiled { native, narrow_symmetries, wide_symmetries })
+        let field_symmetries = (symmetries > 0)
+            .then(|| key_fields::group(&self.variant, layout, &native, &self.budget))
+            .flatten();
+        Some(Compiled { native, narrow_symmetries, wide_symmetries, field_symmetries })
     }
 
     pub fn pack(&self, position: &Position, key: &mut [u64]) -> Result<()> {
@@ -206,6 +214,15 @@ impl<K: Key> Space<K> for Packed {
             Some(_) if self.0.layout.player.is_some() => self.0.position(key.widen()).player,
             _ => self.0.layout.mover(&[key.widen() as u64, (key.widen() >> 64) as u64]),
         }
+    }
+
+    fn key_fields(&self) -> Option<KeyFields> {
+        let (masks, turn) = key_fields::masks(&self.0.variant, &self.0.layout)?;
+        if !self.0.variant.symmetric {
+            return Some(KeyFields { masks, turn, group: None });
+        }
+        self.0.count_steps(WORTH_COMPILING);
+        Some(KeyFields { masks, turn, group: Some(self.0.compiled()??.field_symmetries.clone()?) })
     }
 
     fn spelling(&self) -> Option<String> {

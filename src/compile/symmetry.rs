@@ -214,6 +214,19 @@ impl<K: Key> Expander<K> for Logging {
         self.record::<K>(ran.map(|(key, (_, end))| (key.widen(), end.is_some())))
     }
 
+    fn expand_plain_run(
+        &mut self,
+        keys: &[K],
+        enough: usize,
+        out: &mut Children<K>,
+        done: &mut Vec<(usize, Option<i64>)>,
+    ) -> Result<()> {
+        let before = done.len();
+        self.worker.expand_plain_run(keys, enough, out, done)?;
+        let ran = keys.iter().zip(&done[before..]);
+        self.record::<K>(ran.map(|(key, (_, end))| (key.widen(), end.is_some())))
+    }
+
     #[inline]
     fn expand_plain(&mut self, key: K, limit: usize, out: &mut Children<K>) -> Result<Expanded> {
         match self.worker.shared.traits.reduces_apart {

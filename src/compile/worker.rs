@@ -9,7 +9,7 @@ use super::packed::{Compiled, Shared};
 use super::runtime::Context;
 use super::translate::Status;
 use crate::game::{
-    Children, Codec, Edge, Error, ErrorKind, Expanded, Expander, Key, Result, Traits,
+    Children, Codec, Edge, Error, ErrorKind, Expanded, Expander, FieldGroup, Key, Result, Traits,
 };
 use crate::lang::{Machine, Played, Position};
 use crate::table::compare_keys;
@@ -171,6 +171,7 @@ impl Worker {
             Some(Some(Compiled { wide_symmetries: Some(tables), .. })) => {
                 keys.iter_mut().for_each(|key| *key = K::narrow(tables.least(key.widen())));
             }
+            Some(Some(Compiled { field_symmetries: Some(group), .. })) => least_images(group, keys),
             _ => {
                 for key in keys {
                     self.shared.read(key.widen(), &mut self.words);
@@ -286,6 +287,13 @@ impl Worker {
             out.keys.push(K::narrow(self.reduced_key()?));
         }
         Ok(())
+    }
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn least_images<K: Key>(group: &FieldGroup, keys: &mut [K]) {
+    for key in keys {
+        *key = K::narrow(group.least(key.widen() as u32).into());
     }
 }
 
@@ -451,6 +459,18 @@ impl<K: Key> Expander<K> for Worker {
         out: &mut Children<K>,
         done: &mut Vec<(usize, Option<i64>)>,
     ) -> Result<()> {
+        let start = out.len();
+        self.expand_plain_run(keys, enough, out, done)?;
+        if self.reduces { self.reduce(&mut out.keys[start..]) } else { Ok(()) }
+    }
+
+    fn expand_plain_run(
+        &mut self,
+        keys: &[K],
+        enough: usize,
+        out: &mut Children<K>,
+        done: &mut Vec<(usize, Option<i64>)>,
+    ) -> Result<()> {
         let Self { shared, runner: Runner { context, .. }, room, .. } = self;
         let (Some(Some(compiled)), None) = (shared.compiled(), &shared.interner) else {
             return Ok(());
@@ -491,7 +511,7 @@ impl<K: Key> Expander<K> for Worker {
         }
         // SAFETY: native code has written `count` children to the columns in use.
         unsafe { set_len(out, traits, start + count) };
-        if self.reduces { self.reduce(&mut out.keys[start..]) } else { Ok(()) }
+        Ok(())
     }
 
     fn stage(&mut self, key: K) -> Result<i64> {
@@ -532,8 +552,8 @@ impl Codec<Position> for Worker {
         Ok(images.map(|image| shared.layout.unpack(image)).collect())
     }
 
-    fn reached_image(&mut self, start: &Position, key: u128) -> Result<Option<Position>> {
-        Ok(self.first_image_reached(start, key)?.map(|image| self.shared.position(image)))
+    fn reached_image(&mut self, starts: &[Position], key: u128) -> Result<Option<Position>> {
+        Ok(self.first_image_reached(starts, key)?.map(|image| self.shared.position(image)))
     }
 
     fn test_symmetries(&mut self, key: u128) -> Result<()> {

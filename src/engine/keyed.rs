@@ -152,6 +152,9 @@ impl<K: Key> Solution<u128> for Widened<K> {
     fn census(&self) -> Vec<(Worth, u64)> {
         self.0.census()
     }
+    fn at_distance(&self, distance: u32) -> Option<Vec<u128>> {
+        Some(self.0.at_distance(distance)?.into_iter().map(K::widen).collect())
+    }
     fn runs(&self, budget: &Budget) -> Result<Vec<Run<'_, u128>>> {
         let runs = self.0.runs(budget)?.into_iter();
         Ok(runs.map(|run| Box::new(run.map(|(key, worth)| (key.widen(), worth))) as _).collect())

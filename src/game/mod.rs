@@ -3,6 +3,7 @@
 mod answered;
 mod budget;
 mod error;
+mod fields;
 mod machine;
 pub(crate) mod pool;
 mod progress;
@@ -16,6 +17,7 @@ pub use budget::Limits;
 pub(crate) use budget::{Budget, Bytes, Pace};
 pub use error::{Error, ErrorKind, Place, Result};
 pub(crate) use error::{Location, SourceFile};
+pub(crate) use fields::{FieldGroup, KeyFields};
 pub use machine::free_memory;
 pub(crate) use progress::Callback;
 pub use progress::{Cancel, Progress};

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use super::{Budget, Edge, Kind, Player, Result, Worth};
+use super::{Budget, Edge, KeyFields, Kind, Player, Result, Worth};
 
 /// A packed position, or the number of an interned one.
 pub(crate) trait Key: Copy + Ord + Hash + Debug + Default + Send + Sync + 'static {
@@ -102,6 +102,11 @@ pub(crate) trait Space<K: Key>: Send + Sync {
     /// The position as an error message shows it.
     fn describe(&self, key: K) -> String;
 
+    /// `None` unless keys are narrow, and any symmetries act field by field. It may compile the rules.
+    fn key_fields(&self) -> Option<KeyFields> {
+        None
+    }
+
     /// Says how keys spell positions, if they mean the same in another process.
     fn spelling(&self) -> Option<String> {
         None
@@ -133,6 +138,17 @@ pub(crate) trait Expander<K: Key>: Send {
     /// The same as [`expand`](Self::expand), but under [`Traits::reduces_apart`] it uses no symmetry.
     fn expand_plain(&mut self, key: K, limit: usize, out: &mut Children<K>) -> Result<Expanded> {
         self.expand(key, limit, out)
+    }
+
+    /// The same for [`expand_run`](Self::expand_run). The keys' values will be taken for their images'.
+    fn expand_plain_run(
+        &mut self,
+        _keys: &[K],
+        _enough: usize,
+        _out: &mut Children<K>,
+        _done: &mut Vec<(usize, Option<i64>)>,
+    ) -> Result<()> {
+        Ok(())
     }
 
     /// Reduces keys by symmetry. `relied_on` is a position whose value will be taken for that of its
@@ -173,8 +189,8 @@ pub(crate) trait Codec<P>: Send {
         Ok(vec![self.position(key)])
     }
 
-    /// The one of those that play from `start` reaches first; `None` if it reaches them all.
-    fn reached_image(&mut self, _start: &P, _key: u128) -> Result<Option<P>> {
+    /// One of those that play from `starts` reaches; `None` if it reaches them all.
+    fn reached_image(&mut self, _starts: &[P], _key: u128) -> Result<Option<P>> {
         Ok(None)
     }
 

@@ -10,7 +10,7 @@ macro_rules! games {
 
 /// The name and the source of each file in `games/`.
 pub(crate) const BUNDLED: &[(&str, &str)] = games![
-    "bridge" "cannons" "carry-board" "chomp" "connect4" "cram" "dawson" "distinct-numbers"
+    "bishop-knight" "bridge" "cannons" "carry-board" "chomp" "connect4" "cram" "dawson" "distinct-numbers"
     "domineering" "end-nim" "grundys-game" "kalah" "kayles" "nim" "path-marking" "rook-mate"
     "schwenk" "subset-sum" "takeaway" "termites" "tictactoe" "triangle-walk" "wythoff"
 ];

@@ -108,6 +108,21 @@ impl<K: Key> Worker<K> {
         Ok(expanded)
     }
 
+    /// Replaces `out` and `done`, as [`Expander::expand_plain_run`] fills them.
+    #[inline]
+    pub fn expand_plain_run(
+        &mut self,
+        keys: &[K],
+        enough: usize,
+        out: &mut Children<K>,
+        done: &mut Vec<(usize, Option<i64>)>,
+    ) -> Result<()> {
+        out.truncate(0);
+        done.clear();
+        self.expander.expand_plain_run(keys, enough, out, done)?;
+        self.tick(4 * done.len() + out.len())
+    }
+
     #[inline]
     pub fn reduce(&mut self, relied_on: Option<(K, bool)>, keys: &mut [K]) -> Result<()> {
         self.expander.reduce(relied_on, keys)

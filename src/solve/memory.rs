@@ -1,7 +1,7 @@
 //! Allocation within the memory cap, hashing, and hints to the hardware.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering::Relaxed};
 
 use crate::game::{Budget, Key, Result, pool};
 
@@ -31,6 +31,30 @@ pub(super) fn default_table<T: Default>(len: usize, budget: &Budget) -> Result<V
     prefer_huge_pages(&table);
     table.resize_with(len, T::default);
     Ok(table)
+}
+
+/// # Safety
+/// Bytes that are all zero are a value of the type.
+pub(super) unsafe trait Zeroable {}
+
+// SAFETY: that is `false`.
+unsafe impl Zeroable for AtomicBool {}
+// SAFETY: that is 0.
+unsafe impl Zeroable for AtomicU8 {}
+// SAFETY: that is 0.
+unsafe impl Zeroable for AtomicU64 {}
+
+/// A table of zeros, of which only the pages that are written take memory.
+pub(super) fn zeroed<T: Zeroable>(len: usize, budget: &Budget) -> Result<Box<[T]>> {
+    /// Above this, a sparse table would take too much in huge pages.
+    const MOST_IN_HUGE_PAGES: usize = 64 << 20;
+    admit::<T>(len, budget)?;
+    // SAFETY: as the trait promises.
+    let table = unsafe { Box::<[T]>::new_zeroed_slice(len).assume_init() }.into_vec();
+    if size_of_val(&table[..]) <= MOST_IN_HUGE_PAGES {
+        prefer_huge_pages(&table);
+    }
+    Ok(table.into_boxed_slice())
 }
 
 /// Makes room for `more` items.

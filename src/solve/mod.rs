@@ -6,6 +6,7 @@ mod bundles;
 mod code;
 mod crew;
 mod heaps;
+mod indexed;
 mod intern;
 mod key_map;
 mod knowledge;

@@ -13,6 +13,7 @@ pub(super) enum Note {
     Deepened,
     Retrograde,
     ShortOfMemory,
+    Indexed,
     Bundled,
     Unbundled,
     ByDepth,
@@ -48,6 +49,10 @@ impl Note {
             Self::ShortOfMemory => {
                 "The reversed moves did not fit in memory, so each distance took a sweep over the \
                  positions. A higher --memory would be much faster."
+            }
+            Self::Indexed => {
+                "Each move changes a few small fields, so retrograde analysis indexed the positions \
+                 directly and derived un-moves, with no moves stored."
             }
             Self::Bundled => {
                 "Neighbouring positions have parallel moves, so retrograde analysis took them 64 at \

@@ -25,6 +25,11 @@ pub(crate) trait Solution<K>: Send + Sync {
     /// How many positions have each worth, in order of value and then distance.
     fn census(&self) -> Vec<(Worth, u64)>;
 
+    /// The positions at a distance, if there is a quicker way to them than through all the runs.
+    fn at_distance(&self, _distance: u32) -> Option<Vec<K>> {
+        None
+    }
+
     /// Disjoint runs that together hold every position.
     fn runs(&self, budget: &Budget) -> Result<Vec<Run<'_, K>>>;
 }

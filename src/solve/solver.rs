@@ -13,7 +13,7 @@ use super::retrograde::{self, Analysis};
 use super::staged::{self, Site, Stages};
 use super::sums::Sums;
 use super::tuning::Tuning;
-use super::{Method, Solution, backup, bundles};
+use super::{Method, Solution, backup, bundles, indexed};
 use crate::game::{Budget, Error, ErrorKind, Goal, Key, Pace, Result, Space, Worth};
 
 /// Answers questions about one game. Calls share their work. Drop it after an error.
@@ -155,7 +155,7 @@ impl<K: Key> Solver<K> {
         let solution: Arc<dyn Solution<K>> =
             if let Some(stages) = self.solve_in_stages(starts, goal)? {
                 Arc::new(stages)
-            } else if let Some(bundled) = self.solve_in_bundles(starts, goal)? {
+            } else if let Some(bundled) = self.solve_without_edges(starts, goal)? {
                 bundled
             } else {
                 let analysis = retrograde::solve(&mut self.crew, starts, goal, &|_, _| Ok(None))
@@ -331,7 +331,7 @@ impl<K: Key> Solver<K> {
         // Distances come free, and best moves need them wherever play cycles.
         let goal = if goal == Goal::Outcome { Goal::Distance } else { goal };
         if !self.tried.retrograde
-            && let Some(bundled) = self.solve_in_bundles(starts, goal)?
+            && let Some(bundled) = self.solve_without_edges(starts, goal)?
         {
             self.knowledge.keep(bundled);
             return Ok(());
@@ -360,7 +360,7 @@ impl<K: Key> Solver<K> {
         Ok(self.note_attempt(attempt, Note::ByHint))
     }
 
-    fn solve_in_bundles(
+    fn solve_without_edges(
         &mut self,
         starts: &[K],
         goal: Goal,
@@ -371,9 +371,18 @@ impl<K: Key> Solver<K> {
             && !self.tried.bundles;
         // Any cycle met earlier may lie out of these starts' reach.
         let mut probe = Probe::new(self.crew.tuning.probe_children);
-        let Some(&start) = starts.last().filter(|_| suits) else { return Ok(None) };
-        if probe.find_cycle(self.crew.lead(), start)?.is_none() {
+        let mut is_cyclic = false;
+        // A sweep's last start may well be an end.
+        for &start in starts.iter().rev().step_by(starts.len() / 8 + 1).filter(|_| suits) {
+            is_cyclic = is_cyclic || probe.find_cycle(self.crew.lead(), start)?.is_some();
+        }
+        if !is_cyclic {
             return Ok(None);
+        }
+        if let Some(indexed) = indexed::solve(&mut self.crew, starts, goal)? {
+            self.tried.retrograde = true;
+            self.note(Note::Indexed);
+            return Ok(Some(Arc::new(indexed)));
         }
         let bundled = bundles::solve(&mut self.crew, starts, goal)?;
         self.tried.retrograde |= bundled.is_some();

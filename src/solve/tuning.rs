@@ -31,6 +31,8 @@ pub(super) struct Tuning {
     pub patience: u64,
     /// Nodes of search for a short win, in a cyclic game with keys of 32 bits or more.
     pub deepening_nodes: u64,
+    /// Games with narrower keys are too small for a direct index to pay.
+    pub indexed_from_bits: u32,
     /// A sweep of this many starts is expected to need most positions, so pruning gains nothing.
     pub sweep_from: usize,
     pub first_table_bytes: usize,
@@ -56,6 +58,7 @@ impl Default for Tuning {
             index_bytes: u64::MAX,
             patience: 1 << 15,
             deepening_nodes: 1 << 23,
+            indexed_from_bits: 16,
             sweep_from: 64,
             first_table_bytes: 1 << 20,
             most_table_bytes: 1 << 30,

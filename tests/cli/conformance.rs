@@ -87,7 +87,7 @@ fn likely_slips_are_refuted() {
         ("takeaway", "schwenk", "k * base[j] < base[-1]", "k * base[j] + 1 < base[-1]"),
         ("termites", "fuse_and_sort", "<= stack[-1] >=", "< stack[-1] >"),
         ("triangle-walk", "middle", "min(mine(m), max(by_left, by_right))", "mine(m)"),
-        ("wythoff", "golden_ratio", "(n + isqrt(5 * n * n)) // 2", "n * 8 // 5"),
+        ("wythoff", "golden_ratio", "return pile + n + 1 if", "return pile + n if"),
     ];
     for (name, theory, right, wrong) in slips {
         let source = Folder::new().text(&format!("games {name}"));

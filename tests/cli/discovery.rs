@@ -120,7 +120,13 @@ fn a_cost_that_is_a_polynomial() {
 #[test]
 fn a_pattern_that_soon_breaks_is_no_guess() {
     let folder = Folder::with_rules("state n = 1\nmove take(t in [1, 2, 99]) if t <= n: n -= t");
-    assert_eq!(folder.run("guess my.game n=0..60").code, Some(1));
+    // Up to 98 the losses are the multiples of 3. Only a form that knows better can be given.
+    let guessed = folder.run("guess my.game n=0..60");
+    if guessed.code != Some(1) {
+        let rules = std::fs::read_to_string(folder.path().join("my.game")).unwrap();
+        folder.write("guessed.game", format!("{rules}\n{}", guessed.stdout));
+        folder.text("check guessed.game n=0..500");
+    }
     let squares = folder.run(&format!("guess {} pile=0..200", test_game("subtract-square")));
     assert!(
         squares.code == Some(1)

@@ -19,7 +19,7 @@ pub(super) struct Arguments {
     pub start: Start,
     #[command(flatten)]
     pub wanted: Wanted,
-    /// Solve every reachable position, and count them
+    /// Solve every position reachable from the start, or from a sweep of starts, and count them
     #[arg(long)]
     all: bool,
     /// Solve every reachable position, and write them as a table
@@ -69,7 +69,11 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict>
         if let Some(path) = batch {
             return batch::run(path, arguments, session, output);
         }
-        let state = arguments.start.reach(session)?;
+        solve.sweep = (solve.all || solve.save.is_some())
+            && arguments.start.is_plain()
+            && session.has_sweep();
+        let state =
+            if solve.sweep { session.first_start()? } else { arguments.start.reach(session)? };
         match common.site.rank {
             Some(rank @ 1..) => session.assist(&state, &solve, rank)?,
             _ if output.json => output.object(&session.solve(&state, &solve)?)?,

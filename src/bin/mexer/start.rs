@@ -30,6 +30,11 @@ impl Start {
         Self { after, plus: plus.concat(), sum: sum.concat() }
     }
 
+    /// Whether it is the game's own start.
+    pub fn is_plain(&self) -> bool {
+        self.after.is_none() && self.sum.is_empty() && self.plus.is_empty()
+    }
+
     pub fn reach(&self, session: &mut Session) -> Result<State> {
         let start = match (&self.sum[..], &self.plus[..]) {
             ([], []) => session.start()?,

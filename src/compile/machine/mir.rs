@@ -247,6 +247,16 @@ impl Function {
         self.pin(Op::Set(var, value), Interval::WORD);
     }
 
+    /// Has these variables start at zero.
+    pub fn clear_at_start(&mut self, vars: impl Iterator<Item = Var>) {
+        let (zero, current) = (self.int(0), std::mem::take(&mut self.current));
+        for var in vars {
+            self.set(var, zero);
+            self.blocks[0].pinned.rotate_right(1);
+        }
+        self.current = current;
+    }
+
     pub fn load(&mut self, address: Reg, offset: usize, range: Interval) -> Reg {
         self.pin(Op::Load(address, offset as i32), range)
     }

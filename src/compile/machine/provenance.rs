@@ -1,4 +1,4 @@
-//! Finds out whether a function only moves bits about, however its source was spelt.
+//! Finds out whether a function only moves bits about, or which it reads, however its source was spelt.
 
 use hashbrown::HashMap;
 
@@ -47,6 +47,31 @@ impl Function {
         let mut sorted = sources.clone();
         sorted.sort_unstable();
         sorted.into_iter().eq(0..bits).then_some(sources)
+    }
+
+    /// The bits of `input` that each of `outputs` depends on, and each step so far that can fail.
+    /// `None` if there was a branch, or memory that is not constant. `unrelated` is not such a step.
+    pub fn bits_read(&self, input: Reg, unrelated: Reg, outputs: &[Reg]) -> Option<Vec<u64>> {
+        let pinned = &self.blocks[0].pinned;
+        let is_plain =
+            |&reg: &Reg| !matches!(self.op(reg), Op::Call(..) | Op::Store { .. } | Op::Get(_));
+        (self.current == 0 && pinned.iter().all(is_plain)).then_some(())?;
+        let mut read = Vec::<u64>::new();
+        for reg in (0..self.ops.len() as u32).map(Reg) {
+            read.push(match *self.op(reg) {
+                _ if reg == input => u64::MAX,
+                Op::Bits { word, shift, width } if word == input => {
+                    u64::MAX >> (64 - width) << shift
+                }
+                Op::Matches { word, mask, .. } if word == input => mask,
+                Op::Arg(_) => u64::MAX,
+                ref op => {
+                    op.operands().iter().fold(0, |all, operand| all | read[operand.0 as usize])
+                }
+            });
+        }
+        let steps = pinned.iter().filter(|&&reg| reg != input && reg != unrelated);
+        Some(steps.chain(outputs).map(|reg| read[reg.0 as usize]).collect())
     }
 
     /// The low 64 bits of `reg`, given those of its operands.

@@ -149,9 +149,17 @@ impl Arena {
     /// A list of zeros.
     #[inline]
     pub fn list(&mut self, len: usize, budget: &Budget) -> Option<Owned> {
-        let start = self.allocate(len.checked_add(HEADER_WORDS)?, budget)?;
-        // SAFETY: the header and `len` items were just allocated at `start`.
+        self.list_after(&[], len, budget)
+    }
+
+    /// The same, with some words just before its header.
+    #[inline]
+    fn list_after(&mut self, words: &[i64], len: usize, budget: &Budget) -> Option<Owned> {
+        let first = self.allocate(len.checked_add(words.len() + HEADER_WORDS)?, budget)?;
+        // SAFETY: those words, the header and `len` items were just allocated at `first`.
         unsafe {
+            first.copy_from_nonoverlapping(words.as_ptr(), words.len());
+            let start = first.add(words.len());
             let items = start.add(HEADER_WORDS);
             items.write_bytes(0, len);
             start.cast::<Header>().write(Header { len, items, capacity: len, shared: 0.into() });
@@ -179,7 +187,9 @@ impl Arena {
         unsafe {
             let header = &mut *list.0.0.as_ptr();
             if len > header.capacity {
-                let capacity = len.max(2 * header.capacity).max(8);
+                // While there are few lists, room to spare costs less than growing twice.
+                let least = if self.used < FIRST_CHUNK_WORDS { 16 } else { 8 };
+                let capacity = len.max(2 * header.capacity).max(least);
                 let items = self.allocate(capacity, budget)?;
                 items.copy_from_nonoverlapping(header.items, header.len);
                 items.add(header.len).write_bytes(0, capacity - header.len);
@@ -191,18 +201,25 @@ impl Arena {
     }
 
     /// A value as a word. `None` if it is too wide or too large.
-    pub fn import(&mut self, value: &Value, shared: bool, budget: &Budget) -> Option<i64> {
+    ///
+    /// A constant's lists are shared, and the word before each has a bit for each item below 64.
+    pub fn import(&mut self, value: &Value, is_constant: bool, budget: &Budget) -> Option<i64> {
         let Some(source) = value.as_list() else { return value.as_i64() };
-        let mut list = self.list(source.len(), budget)?;
+        (source.len() <= self.most_words).then_some(())?;
+        let members = is_constant.then(|| {
+            let small = source.iter().filter_map(|it| it.as_i64().filter(|n| (0..64).contains(n)));
+            small.fold(0, |members, item| members | 1 << item)
+        });
+        let mut list = self.list_after(members.as_slice(), source.len(), budget)?;
         if let Some(ints) = source.as_ints() {
             list.items().copy_from_slice(ints);
         } else {
             for (slot, item) in list.items().iter_mut().zip(source.iter()) {
-                *slot = self.import(&item, shared, budget)?;
+                *slot = self.import(&item, is_constant, budget)?;
             }
         }
         let list = list.finish();
-        if shared {
+        if is_constant {
             list.share();
         }
         Some(list.word())

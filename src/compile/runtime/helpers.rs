@@ -160,10 +160,11 @@ pub(crate) extern "C" fn slice(
     share_items(list.finish(), depth)
 }
 
-pub(crate) extern "C" fn push(context: &mut Context, mut list: Owned, item: i64) -> Option<Handle> {
+/// Makes room in an owned list for one more item.
+pub(crate) extern "C" fn grow(context: &mut Context, mut list: Owned) -> Option<Handle> {
     let len = list.items().len();
     context.arena.resize(&mut list, len + 1, &context.budget)?;
-    list.items()[len] = item;
+    context.arena.resize(&mut list, len, &context.budget)?;
     Some(list.finish())
 }
 

@@ -103,6 +103,11 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn contains(&mut self, list: &Sym, wanted: &Sym) -> Flow<Reg> {
+        if let (Sym::Heap(list), &Sym::Int(wanted)) = (list, wanted)
+            && let Some(is_in) = self.is_in_constant(list, wanted)
+        {
+            return Ok(is_in);
+        }
         match (list, wanted) {
             (&Sym::Range { start, step, len, .. }, &Sym::Int(n)) => {
                 let (offset, step, zero) =

@@ -27,8 +27,12 @@ impl Unit<'_> {
 
 impl Translator<'_, '_> {
     pub(super) fn call(&mut self, index: usize, args: &[Expr]) -> Flow<Sym> {
+        let args = self.operands(args)?;
+        self.call_on(index, args)
+    }
+
+    pub(super) fn call_on(&mut self, index: usize, mut args: Vec<Sym>) -> Flow<Sym> {
         let function = &self.program.functions[index];
-        let mut args = self.operands(args)?;
         if !function.recursive && !function.cached {
             return self.inline(function, args);
         }

@@ -44,6 +44,15 @@ pub(crate) enum Status {
     End,
 }
 
+/// What the code of an [`Entry::Image`] shows about it.
+#[derive(Default)]
+pub(crate) struct ImageFacts {
+    /// If it only moves a key's bits about, the source of each.
+    pub permutation: Option<Vec<usize>>,
+    /// The bits of a one-word key that are read by each cell of the image, and each step that can fail.
+    pub reads: Option<Vec<u64>>,
+}
+
 impl Entry<'_> {
     pub(super) fn is_wide(&self) -> bool {
         let (Self::Expand(layout) | Self::Image(layout, _) | Self::Stage(layout)) = self else {
@@ -70,9 +79,8 @@ struct Expansion<'a> {
 }
 
 impl Translator<'_, '_> {
-    /// For an image that only moves the key's bits about, gives the source of each.
-    pub(super) fn entry(&mut self, entry: &Entry) -> Flow<Option<Vec<usize>>> {
-        let (input, mut permutation) = (self.code.arg(1), None);
+    pub(super) fn entry(&mut self, entry: &Entry) -> Flow<ImageFacts> {
+        let (input, mut facts) = (self.code.arg(1), ImageFacts::default());
         let result = match *entry {
             Entry::Expand(layout) => {
                 self.read_key(layout, input)?;
@@ -85,7 +93,7 @@ impl Translator<'_, '_> {
                     }
                 };
                 let is_second = self.truth(&self.slots[slot].clone())?;
-                return self.branch(is_second, as_player(1), as_player(0)).map(|()| None);
+                return self.branch(is_second, as_player(1), as_player(0)).map(|()| facts);
             }
             Entry::Image(layout, symmetry) => {
                 let before = self.read_key(layout, input)?;
@@ -93,10 +101,19 @@ impl Translator<'_, '_> {
                 self.body(&self.program.symmetries[symmetry].body)?;
                 self.sort_fields()?;
                 let cannot_fail = self.is_pure_since(&start);
+                let is_fixed = layout.fields.iter().all(|it| it.shape.fixed_cells().is_some());
+                if let (&[word], true) = (&before[..], is_fixed && layout.bits <= 32) {
+                    let (here, mut cells) = (self.checkpoint(), Vec::new());
+                    let position = self.slots[..=self.player_slot()].to_vec();
+                    if position.iter().all(|value| self.cells(value, &mut cells).is_ok()) {
+                        facts.reads = self.code.bits_read(word, key, &cells);
+                    }
+                    self.go_back(&here);
+                }
                 let pinned = self.code.blocks[0].pinned.len();
                 let after = self.write_key(layout, key)?;
                 if cannot_fail && self.code.blocks[0].pinned.len() == pinned + layout.words {
-                    permutation = self.code.permutation(&before, &after, layout.bits);
+                    facts.permutation = self.code.permutation(&before, &after, layout.bits);
                 }
                 self.code.int(0)
             }
@@ -123,7 +140,7 @@ impl Translator<'_, '_> {
             }
         };
         self.code.end(Exit::Return(result));
-        Ok(permutation)
+        Ok(facts)
     }
 
     fn register(&mut self, offset: usize) -> Reg {

@@ -200,6 +200,12 @@ impl Translator<'_, '_> {
 
     fn chain(&mut self, left: &Sym, links: &[(CompareOp, Expr)], at_risk: bool) -> Flow<Sym> {
         let ((op, right), rest) = links.split_first().ok_or(Stop::Dead)?;
+        if rest.is_empty()
+            && matches!(op, CompareOp::In | CompareOp::NotIn)
+            && let Some(is_in) = self.is_in_call(right, left)?
+        {
+            return Ok(Sym::Int(if *op == CompareOp::In { is_in } else { self.code.not(is_in) }));
+        }
         let right = if at_risk { self.owned(right)? } else { self.value(right)? };
         let holds = match op {
             CompareOp::Eq | CompareOp::Ne => self.equal(left, &right)?,

@@ -1,5 +1,6 @@
 //! Operations on lists, in whichever form is cheapest.
 
+use std::mem::offset_of;
 use std::rc::Rc;
 
 use super::Translator;
@@ -7,7 +8,7 @@ use super::places::are_choices;
 use super::symbol::{HeapList, MOST_ITEMS, Packing, Sym, word_range};
 use crate::compile::machine::{Arith, Flow, Reg, Stop};
 use crate::compile::runtime::helpers;
-use crate::compile::runtime::{Call, Handle};
+use crate::compile::runtime::{Call, Handle, Header};
 use crate::compile::shape::{Interval, Shape};
 use crate::lang::ir::{SliceBounds, Span};
 
@@ -180,7 +181,16 @@ impl Translator<'_, '_> {
             return Ok(Sym::Items(items));
         }
         let (word, mut list) = (self.word(item)?, self.own(&list)?);
-        self.list_helper(Call::of2(helpers::push, [list.address, word]))?;
+        let len = self.code.load(list.address, offset_of!(Header, len), Interval::LENGTH);
+        let room = self.code.load(list.address, offset_of!(Header, capacity), Interval::WORD);
+        let is_full = self.code.equal(len, room);
+        self.seldom(is_full, |t| {
+            t.list_helper(Call::of1(helpers::grow, [list.address])).map(drop)
+        })?;
+        let (address, offset) = self.item_address(&list, len);
+        self.code.store(address, offset, word);
+        let longer = self.code.wrapping_int(Arith::Add, len, 1);
+        self.code.store(list.address, offset_of!(Header, len), longer);
         list.len = lengths(list.len.low + 1, list.len.high + 1);
         list.item = list.item.hull(&self.shape(item)?);
         Ok(Sym::Heap(list))

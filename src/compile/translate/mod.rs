@@ -12,6 +12,7 @@ mod entries;
 mod expressions;
 mod folds;
 mod lists;
+mod members;
 mod merge;
 mod moves;
 mod parts;
@@ -26,13 +27,14 @@ mod text;
 mod thresholds;
 mod walk;
 
+use std::collections::BTreeMap;
 use std::mem::offset_of;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-pub(crate) use entries::{Entry, Status};
+pub(crate) use entries::{Entry, ImageFacts, Status};
 use symbol::Sym;
 pub(crate) use thresholds::{NO_WIN, ThresholdPlan};
 
@@ -85,8 +87,8 @@ pub(crate) struct Unit<'a> {
 pub(crate) struct Translation {
     pub functions: Vec<Function>,
     pub pool: Pool,
-    /// For each entry that only moves a key's bits about, the source of each bit.
-    pub permutations: Vec<Option<Vec<usize>>>,
+    /// One for each entry.
+    pub images: Vec<ImageFacts>,
 }
 
 /// Translates these entries, and whatever they call. `None` if the result would be too large.
@@ -109,21 +111,21 @@ pub(crate) fn translate(
             _ => None,
         }),
     };
-    let (mut functions, mut permutations) = (Vec::new(), Vec::new());
+    let (mut functions, mut images) = (Vec::new(), Vec::new());
     for entry in entries {
-        let mut permutation = None;
+        let mut facts = ImageFacts::default();
         functions.push(unit.function(2, entry.is_wide(), &mut |t| {
-            permutation = t.entry(entry)?;
+            facts = t.entry(entry)?;
             Ok(())
         })?);
-        permutations.push(permutation);
+        images.push(facts);
     }
     while let Some(&index) = unit.outlined.get(functions.len() - entries.len()) {
         let args = 1 + unit.outlined_args(index).len();
         let wide = entries.iter().any(Entry::is_wide);
         functions.push(unit.function(args, wide, &mut |t| t.outlined_body(index))?);
     }
-    Some(Translation { functions, pool: unit.pool, permutations })
+    Some(Translation { functions, pool: unit.pool, images })
 }
 
 impl<'a> Unit<'a> {
@@ -151,11 +153,13 @@ impl<'a> Unit<'a> {
                 depth: 0,
                 fuel_burns: 0,
                 filling: None,
+                remembered: BTreeMap::new(),
             };
             if write(&mut translator) == Err(Stop::TooBig) {
                 return None;
             }
             let mut code = translator.code;
+            translator.remembered.values().for_each(|it| code.clear_at_start(it.vars()));
             let kept = code.drop_unused().into_iter().filter(|&live| live).count();
             code.skip_known_tests();
             (kept <= MOST_KEPT).then_some(code)
@@ -212,6 +216,8 @@ struct Translator<'a, 'u> {
     fuel_burns: usize,
     /// The cell of a dense table that the moves are folded into.
     filling: Option<Rc<table::Filling>>,
+    /// By function, and the way that its inputs nest.
+    remembered: BTreeMap<(usize, String), members::Remembered>,
 }
 
 impl Translator<'_, '_> {

@@ -203,7 +203,8 @@ fn worth(threats: &Threats, lacking: &Lacking, added: u128) -> i32 {
     let mut total = 0;
     for [has, blocks] in bits(added).take(2).map(|bit| &threats.effects[bit]) {
         for word in 0..threats.patterns.len().div_ceil(64) {
-            let (made, blocked) = (has[word] & lacking.0[1][word], blocks[word] & lacking.0[0][word]);
+            let (made, blocked) =
+                (has[word] & lacking.0[1][word], blocks[word] & lacking.0[0][word]);
             let count = |set: u64| {
                 2 * (set & threats.winning[word]).count_ones() as i32 - set.count_ones() as i32
             };

@@ -36,6 +36,7 @@ fn random_tuning(rng: &mut Rng) -> Tuning {
         index_bytes: pick(rng, &[1, 200, u64::MAX]),
         patience: pick(rng, &[0, 0, 5, 1000]),
         deepening_nodes: pick(rng, &[0, 1 << 30, 1 << 40]),
+        indexed_from_bits: pick(rng, &[0, 0, 33]),
         sweep_from: pick(rng, &[2, 64]),
         first_table_bytes: pick(rng, &[64, 1 << 12]),
         most_table_bytes: pick(rng, &[64, 1 << 10, 1 << 20]),
@@ -205,6 +206,8 @@ fn outcomes_distances_and_grundy_values_equal_the_reference() {
         Note::ByHint,
         Note::Sweep,
         Note::ShortOfMemory,
+        Note::Deepened,
+        Note::Indexed,
         Note::Bundled,
         Note::Unbundled,
     ];

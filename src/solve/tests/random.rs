@@ -7,7 +7,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use crate::game::{
-    Children, Edge, Expanded, Expander, Key, Kind, Player, Result, Space, Traits, Worth,
+    Children, Edge, Expanded, Expander, Key, KeyFields, Kind, Player, Result, Space, Traits, Worth,
 };
 
 #[derive(Clone, Debug)]
@@ -110,6 +110,14 @@ impl Game {
                 }
             }
         }
+        // The facts that a rule file's end rules would show, where they are true.
+        let ends = || nodes.iter().filter(|node| node.moves.is_empty());
+        let takes_turns = !puzzle && !traits.has_again;
+        let traits = Traits {
+            last_mover_never_loses: contest && takes_turns && ends().all(|node| node.end <= 0),
+            wins_are_in_sight: contest && rng.bool(),
+            ..traits
+        };
         Self { traits, nodes }
     }
 }
@@ -159,6 +167,12 @@ impl<K: Key> Space<K> for Keyed<K> {
         self.node(key).mover
     }
 
+    fn key_fields(&self) -> Option<KeyFields> {
+        let bits = self.game.traits.key_bits?;
+        let masks = (0..bits).step_by(4).map(|low| 15 << low).collect();
+        Some(KeyFields { masks, turn: 0, group: None })
+    }
+
     fn describe(&self, key: K) -> String {
         self.nodes[&key].to_string()
     }
@@ -173,6 +187,7 @@ impl<K: Key> Expander<K> for Keyed<K> {
             out.push(&self.game.traits, self.keys[child], edge, child as i64 % 3);
         }
         Ok(match moves.len() {
+            0 if self.game.traits.wins_are_in_sight && *end != 0 => Expanded::End(*end),
             count if count > limit || count == limit && coy => Expanded::Some,
             0 => Expanded::End(*end),
             _ => Expanded::All,

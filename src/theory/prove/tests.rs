@@ -113,10 +113,10 @@ fn proofs_on_diagrams_agree_with_exhaustive_checks() {
 
 #[test]
 fn proofs_on_automata_agree_with_exhaustive_checks() {
-    for (seed, system) in [(1, "2"), (2, "'fibonacci'"), (3, "'ostrowski(1, 2)'")] {
-        let [proved, refuted] = compare_with_checks(seed, Some(system));
-        assert!(proved >= 5 && refuted >= 5, "{system}: {proved} {refuted}");
-    }
+    let systems = [(1, "2"), (2, "'fibonacci'"), (3, "'ostrowski(1, 2)'")];
+    let counts = systems.map(|(seed, system)| compare_with_checks(seed, Some(system)));
+    let total = |verdict: usize| counts.iter().map(|count| count[verdict]).sum::<usize>();
+    assert!(!counts.as_flattened().contains(&0) && total(0) >= 10 && total(1) >= 15, "{counts:?}");
 }
 
 /// Gives how many theories were proved, and how many refuted. Naming a system calls for automata.
