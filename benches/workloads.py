@@ -3,8 +3,9 @@
 
     cargo build --release && benches/workloads.py [GROUP...]
 
-The groups are boards, search, heaps, tables, graphs, discovery and scale; and, only if named, the
-two that take minutes: large and huge. Needs a Unix and GNU time, and for huge 15 GB of disk.
+The groups are boards, search, partisan, heaps, tables, graphs, discovery and scale; and, only if
+named, the two that take minutes: large and huge. Needs a Unix and GNU time, and for huge 15 GB of
+disk.
 """
 
 import contextlib
@@ -62,6 +63,13 @@ def search() -> None:
     run("solve in-a-row.game m=6 n=6 k=4 --after 14,0 --distance")
 
 
+def partisan() -> None:
+    for rows, cols in [(5, 5), (4, 6)]:
+        run(f"solve domineering rows={rows} cols={cols} --value")
+    for gaps in [2, 3, 4]:
+        run(f"solve toads-and-frogs row=TTTTT{'.' * gaps}FFFFF --value")
+
+
 def heaps() -> None:
     for code in ["0.16", "0.6"]:
         run(f"tabulate octal:{code} heap=0..10**6 --only loss --count")
@@ -115,7 +123,8 @@ def huge() -> None:
 
 
 def main() -> None:
-    usual: list[Callable[[], None]] = [boards, search, heaps, tables, graphs, discovery, scale]
+    usual: list[Callable[[], None]] = [boards, search, partisan, heaps, tables]
+    usual += [graphs, discovery, scale]
     groups = {group.__name__: group for group in [*usual, large, huge]}
     if not set(sys.argv[1:]) <= groups.keys():
         sys.exit(__doc__)

@@ -49,6 +49,7 @@ mod graph_file;
 mod guess;
 mod lang;
 mod load;
+mod partisan;
 #[cfg_attr(not(feature = "plot"), expect(dead_code, reason = "plots share its charts and colours"))]
 mod picture;
 mod plan;

@@ -10,6 +10,7 @@ use crate::compile::run_judge;
 use crate::engine::MoveGenerator;
 use crate::game::{Error, ErrorKind, Kind, Result, Worth};
 use crate::lang::{Attribute, Contest, Given, List, Oracle, Program, Setting, Setup, Value};
+use crate::partisan::{Forms, Notation};
 use crate::plan::{Best, Family, Question, Source};
 
 /// What a judge did.
@@ -119,9 +120,15 @@ impl Oracle for Answers<'_> {
             ..Question::default()
         };
         let planner = family.planner(game);
-        let reply = planner.answer(&start, question)?;
+        let (reply, form) = match attribute {
+            Attribute::Value => planner.answer_with_form(&start, question)?,
+            _ => (planner.answer(&start, question)?, Forms::ZERO),
+        };
         reply.source.add_to(&mut self.sources);
         Ok(Value::Int(match attribute {
+            Attribute::Value => {
+                return Ok(Value::codes(&planner.valuer().forms.text(form, Notation::Short)?));
+            }
             Attribute::Win => (reply.worth.value > 0).into(),
             Attribute::Outcome | Attribute::Score | Attribute::Cost => reply.worth.value,
             Attribute::Distance => {

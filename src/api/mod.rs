@@ -3,6 +3,7 @@
 
 mod answers;
 mod bundled;
+mod canonical;
 mod census;
 mod data;
 mod digraph;
@@ -20,6 +21,7 @@ mod session;
 mod site;
 mod solve;
 mod solver;
+mod starts;
 mod states;
 mod tables;
 mod tabulate;
@@ -37,6 +39,7 @@ pub use states::{Arrow, Extent, Node};
 /// `--json` does.
 pub mod questions {
     pub use super::bundled::{BundledGame, bundled_game, bundled_games};
+    pub use super::canonical::{Canonical, Evaluated, evaluate};
     pub use super::census::{Census, Distances};
     pub use super::data::{Datum, Fields, Valuation};
     pub use super::findings::{Check, Doubt, Findings, Proof, ProofStatus, Refutation};

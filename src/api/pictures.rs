@@ -134,7 +134,10 @@ impl Session {
         let target = self.target(file.as_ref(), &["png", "svg"])?;
         self.call(|Self { name, family, settings, .. }| {
             let misere = family.options.misere;
-            detail.grundy |= family.program.part.is_some() && !misere && !detail.distance;
+            detail.grundy |= family.program.part.is_some()
+                && family.program.impartial
+                && !misere
+                && !detail.distance;
             let chart = Chart::solve(family, settings, detail.question(), MOST_CELLS)?;
 
             let mut title =
@@ -148,12 +151,27 @@ impl Session {
                     note += &format!(" Some are from the checked theory {name}.");
                 }
             }
-            let plot = picture::Plot::new(&chart, title.join(" "), note, &family.budget)?;
-            target.write(&if target.format == "png" {
-                plot.png()?
-            } else {
-                plot.svg()?.into_bytes()
-            })
+            picture::Plot::new(&chart, title.join(" "), note, &family.budget)?.write(&target)
+        })?;
+        Ok(Plotted { file: file.as_ref().display().to_string() })
+    }
+
+    /// Draws the thermograph of a position, in a `.png` or an `.svg`.
+    ///
+    /// # Errors
+    /// If the game has no canonical forms, or the file cannot be written.
+    #[cfg(feature = "plot")]
+    pub fn plot_thermograph(&mut self, state: &State, file: impl AsRef<Path>) -> Result<Plotted> {
+        let (target, title) =
+            (self.target(file.as_ref(), &["png", "svg"])?, self.heading(&state.position)?);
+        self.ask(&state.position, |planner| {
+            let form = planner.answer_with_form(&state.position.inner, <_>::default())?.1;
+            let forms = &mut planner.valuer().forms;
+            let super::canonical::Canonical { value, temperature, mean, thermograph, .. } =
+                super::canonical::Canonical::of(forms, form)?;
+            let note = format!("Temperature {temperature}, mean {mean}, value {value:.200}");
+            let budget = crate::engine::MoveGenerator::budget(planner.generator());
+            picture::Plot::thermograph(&thermograph, title, note, budget)?.write(&target)
         })?;
         Ok(Plotted { file: file.as_ref().display().to_string() })
     }

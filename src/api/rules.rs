@@ -184,7 +184,7 @@ impl Rules {
             Ok(save(
                 planner,
                 std::slice::from_ref(&start.inner),
-                detail.question(),
+                (detail.question(), false),
                 &name,
                 &destination,
             )?

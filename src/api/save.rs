@@ -48,13 +48,33 @@ pub(super) fn solve_for_table<R: MoveGenerator>(
 pub(super) fn save(
     planner: &mut Planner<RuleMoves>,
     starts: &[Position],
-    question: Question,
+    (question, with_forms): (Question, bool),
     name: &str,
     destination: &Destination,
 ) -> Result<Census> {
     let nothing = || Error::new(ErrorKind::Input, "no component is left to save");
     let start = starts[0].components().first().ok_or_else(nothing)?;
-    let solved = solve_for_table(planner, starts, question)?;
+    let program = planner.generator().variant.program();
+    let (solved, forms) = match program.has_player {
+        true if with_forms || program.part.is_some() || starts[0].parts.is_some() => {
+            planner.allow(question)?;
+            let starts = RuleMoves::components(&starts[0]).unwrap_or(starts);
+            let mut generator =
+                planner.generator().with_budget(planner.generator().budget().clone());
+            let goals =
+                [if question.distance { Goal::Distance } else { Goal::Outcome }, Goal::Grundy];
+            generator.solve_all_by_value(planner.engine(), starts, &goals)?
+        }
+        // The form of an impartial game is its nimber.
+        _ => (
+            solve_for_table(
+                planner,
+                starts,
+                Question { grundy: question.grundy || with_forms, ..question },
+            )?,
+            Vec::new(),
+        ),
+    };
     let unkeyed = || Error::new(ErrorKind::Unsupported, "this game cannot be saved as a table");
     let packed = planner.engine().packed().ok_or_else(unkeyed)?;
     let generator = planner.generator_mut();
@@ -91,6 +111,7 @@ pub(super) fn save(
         keeps_order: keys.keeps_order_of(&packed),
         weave: keys.weave(),
         game: SavedGame::Rules(rules),
+        forms,
     };
     table::write(destination, &solved.solutions, question.distance, plan, generator.budget())?;
     let starts = if starts[0].parts.is_some() { std::slice::from_ref(start) } else { starts };

@@ -112,7 +112,8 @@ pub(super) fn save<G: Game<Position: Serialize + DeserializeOwned>>(
         words = words.max(keys.serialize(&codec.position(entry?.0))?);
     }
     let spell = &mut |key, to: &mut [u64]| keys.spell_as_it_is(&codec.position(key), to).map(drop);
-    let plan = Plan { words, spell, keeps_order: false, weave: Vec::new(), game };
+    let plan =
+        Plan { forms: Vec::new(), words, spell, keeps_order: false, weave: Vec::new(), game };
     table::write(destination, &solved.solutions, question.distance, plan, budget)?;
     Ok(solved.solutions[0].positions())
 }

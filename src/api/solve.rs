@@ -2,18 +2,20 @@
 
 use std::ops::Not;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::canonical::Canonical;
 use super::census::Census;
 use super::data::{Fields, Valuation};
 use super::play::State;
 use super::save::{save, solve_all, solve_for_table};
 use super::{Session, site};
-use crate::engine::{MoveGenerator, RuleMoves};
+use crate::engine::{MoveGenerator, RuleMoves, allow_values};
 use crate::game::{Error, ErrorKind, Goal, Kind, Result};
-use crate::lang::{Move, Position, Setup};
+use crate::lang::{Move, Position};
+use crate::load::Underway;
+use crate::partisan::{Form, Notation};
 use crate::plan::{Best, Listing, Planner, Question, Reply, Source, win_at_once};
 use crate::table::Destination;
 
@@ -25,6 +27,8 @@ pub struct Solve {
     pub distance: bool,
     /// The Grundy value.
     pub grundy: bool,
+    /// The canonical form. With `save`, the table holds one for each position.
+    pub value: bool,
     /// Every legal move, with its value.
     pub moves: bool,
     /// Of those, only what [`Session::moves`] lists. If that is not all, just one is marked as best.
@@ -62,6 +66,9 @@ pub struct Solution {
     /// What it is worth.
     #[serde(flatten)]
     pub valuation: Valuation,
+    /// If it was asked for.
+    #[serde(flatten)]
+    pub canonical: Option<Canonical>,
     /// The first move that keeps the value; none in a lost or finished position.
     pub best_move: Option<String>,
     /// There may be a best move, but the theory that answered claims none.
@@ -100,6 +107,9 @@ pub struct MoveValue {
     /// For the player who makes it. The Grundy value is of what it leaves.
     #[serde(flatten)]
     pub valuation: Valuation,
+    /// If canonical forms were asked for, that of what it leaves.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
     /// It keeps the value, and the distance if that was asked for.
     #[serde(skip)]
     pub is_best: bool,
@@ -118,18 +128,32 @@ impl Session {
     /// # Errors
     /// If the game has no such value as is asked for, or a file cannot be written.
     pub fn solve(&mut self, state: &State, solve: &Solve) -> Result<Solution> {
+        if solve.value {
+            self.ask(&state.position, |planner| allow_values(&planner.generator().variant))?;
+        }
         let destination = solve.save.as_deref().map(Destination::new).transpose()?;
         let (name, start, question) = (self.name.clone(), &state.position.inner, solve.question());
         let starts = &self.starts(state, solve)?;
         self.on_site(state, solve, 0, |planner, site| {
             let census = site.finish_together(match &destination {
-                Some(destination) => save(planner, starts, question, &name, destination).map(Some),
+                Some(destination) => {
+                    save(planner, starts, (question, solve.value), &name, destination).map(Some)
+                }
                 None if solve.all || solve.hosts.is_some() => solve_all(planner, starts, question)
                     .and_then(|solved| Census::of(&solved, starts, planner.generator(), question))
                     .map(Some),
                 None => Ok(None),
             })?;
-            let (reply, moves) = answer(planner, start, solve, census.is_some())?;
+            let Found { reply, mut moves, form } = answer(planner, start, solve, census.is_some())?;
+            let canonical =
+                form.map(|form| Canonical::of(&mut planner.valuer().forms, form)).transpose()?;
+            for step in moves.iter_mut().flatten().filter(|_| solve.value) {
+                let underway =
+                    Underway { position: start.clone(), to_move: state.to_move, banked: 0 };
+                let child = underway.find(planner.generator_mut(), &step.text)?.child;
+                let form = planner.answer_with_form(&child, Question::default())?.1;
+                step.value = Some(planner.valuer().forms.text(form, Notation::Short)?);
+            }
             let is_win = state.kind() == Kind::Outcome && reply.worth.value > 0;
             let winner = if is_win { win_at_once(planner.generator(), start)? } else { None };
             let best = |moves: &Vec<MoveValue>| {
@@ -141,6 +165,7 @@ impl Session {
                 misere: planner.generator().variant.misere,
                 state: state.clone(),
                 valuation: Valuation::of_reply(state.kind(), question, &reply),
+                canonical,
                 best_move: reply.best_move.as_ref().map(Move::to_string),
                 best_move_unknown: reply.move_unknown,
                 wins_at_once: winner.as_ref().map(Move::to_string),
@@ -173,60 +198,6 @@ impl Session {
         })
     }
 
-    /// The first start of the settings' sweeps that no `require` refuses.
-    ///
-    /// # Errors
-    /// If there is none, or a param is swept.
-    pub fn first_start(&mut self) -> Result<State> {
-        let (setup, mut starts) = self.swept_starts(1)?;
-        let position = super::Position::new(&setup, starts.remove(0));
-        Ok(State { to_move: position.inner.player, position, banked: 0, is_under_way: false })
-    }
-
-    fn starts(&mut self, State { position, .. }: &State, solve: &Solve) -> Result<Vec<Position>> {
-        let mut starts = vec![position.inner.clone()];
-        if solve.sweep && (solve.all || solve.save.is_some() || solve.hosts.is_some()) {
-            let refusal = |why| Err(Error::new(ErrorKind::Input, why));
-            if solve.scratch.is_some() || solve.hosts.is_some() {
-                return refusal("a sweep of starts cannot be solved on disk or among hosts");
-            }
-            let (setup, swept) = self.swept_starts(usize::MAX)?;
-            if position.is_sum() || setup.params != position.setup.params {
-                return refusal("the position is a sum, or has other params than the sweep");
-            }
-            starts.extend(swept.into_iter().filter(|start| *start != position.inner));
-        }
-        Ok(starts)
-    }
-
-    /// At least one start, and at most so many.
-    fn swept_starts(&mut self, most: usize) -> Result<(Arc<Setup>, Vec<Position>)> {
-        self.call(|Self { family, settings, .. }| {
-            let (program, budget) = (family.program.clone(), family.budget.clone());
-            let (mut games, mut starts) = (None, Vec::new());
-            let walked = settings.for_each(&program, &budget, &mut |given, _| {
-                let Some((game, start)) = family.start_if_allowed(given)? else { return Ok(()) };
-                if *games.get_or_insert(game) != game {
-                    return Err(Error::new(ErrorKind::Input, "the sweep changes a param")
-                        .help("one table is for one game, so sweep only fields and `player`"));
-                }
-                starts.push(start);
-                // Nothing but an error ends the walk.
-                if starts.len() == most {
-                    Err(Error::new(ErrorKind::Limit, "enough starts"))
-                } else {
-                    Ok(())
-                }
-            });
-            if starts.len() < most {
-                walked?;
-            }
-            let none =
-                || Error::new(ErrorKind::Input, "the sweep has no start that the rules allow");
-            Ok((family.planner(games.ok_or_else(none)?).generator().variant.setup.clone(), starts))
-        })
-    }
-
     fn on_site<T>(
         &mut self,
         State { position, .. }: &State,
@@ -246,39 +217,49 @@ impl Session {
     }
 }
 
+struct Found {
+    reply: Reply<Move>,
+    moves: Option<Vec<MoveValue>>,
+    form: Option<Form>,
+}
+
 fn answer(
     planner: &mut Planner<RuleMoves>,
     start: &Position,
     solve: &Solve,
     is_all_solved: bool,
-) -> Result<(Reply<Move>, Option<Vec<MoveValue>>)> {
+) -> Result<Found> {
     let kind = planner.generator().traits().kind;
-    let ask = |planner: &mut Planner<_>, position: &_, question| match is_all_solved {
-        true => planner.answer_by_engine(position, question),
-        false => planner.answer(position, question),
+    let ask = |planner: &mut Planner<RuleMoves>, position: &_, question| match is_all_solved {
+        _ if solve.value => {
+            planner.answer_with_form(position, question).map(|(reply, form)| (reply, Some(form)))
+        }
+        true => Ok((planner.answer_by_engine(position, question)?, None)),
+        false => Ok((planner.answer(position, question)?, None)),
     };
     let question = solve.question();
     let most = solve.most_moves.filter(|_| solve.moves);
     let listing = most.map(|most| Listing::of(planner.generator(), start, most)).transpose()?;
     let Some(Listing { steps, .. }) = listing.filter(|listing| listing.has_more) else {
-        let mut reply = ask(planner, start, question)?;
+        let (mut reply, form) = ask(planner, start, question)?;
         let moves = reply.moves.take().map(|moves| {
             let values = moves.into_iter().map(|it| MoveValue {
                 text: it.label.to_string(),
                 valuation: Valuation::of_worth(kind, question, it.worth, it.grundy),
+                value: None,
                 is_best: it.is_best,
             });
             values.collect()
         });
-        return Ok((reply, moves));
+        return Ok(Found { reply, moves, form });
     };
 
-    let mut reply = ask(planner, start, Question { moves: false, ..question })?;
+    let (mut reply, form) = ask(planner, start, Question { moves: false, ..question })?;
     let goal = if solve.distance { Goal::Distance } else { Goal::of(kind) };
     let values = Question { distance: solve.distance, grundy: solve.grundy, ..Question::default() };
     let mut moves = Vec::new();
     for step in steps {
-        let child = ask(planner, &step.child, values)?;
+        let (child, _) = ask(planner, &step.child, values)?;
         // An answer is only as sure as its weakest source.
         if matches!(child.source, Source::Theory { .. }) && reply.source.name() != "theory" {
             reply.source = child.source;
@@ -287,8 +268,9 @@ fn answer(
         moves.push(MoveValue {
             text: step.label.to_string(),
             valuation: Valuation::of_worth(kind, question, worth, child.grundy),
+            value: None,
             is_best: reply.best_move.as_ref() == Some(&step.label),
         });
     }
-    Ok((reply, Some(moves)))
+    Ok(Found { reply, moves: Some(moves), form })
 }

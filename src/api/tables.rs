@@ -7,7 +7,7 @@ use super::position::params;
 use super::{Position, Session, words};
 use crate::game::{Error, ErrorKind, Goal, Player, Result};
 use crate::lang::Machine;
-use crate::table::FORMAT;
+use crate::table::Holds;
 
 /// What a saved table holds.
 #[derive(Clone, Debug, Serialize)]
@@ -28,7 +28,7 @@ pub struct TableInfo {
     pub misere: bool,
     /// Symmetric positions are held as one.
     pub symmetric: bool,
-    /// The game's [kind](crate::Kind::name) of value, and perhaps `distance` and `grundy`.
+    /// The game's [kind](crate::Kind::name) of value, and perhaps `distance`, `grundy` and `value`.
     pub values: Vec<&'static str>,
     /// How many it holds.
     pub positions: u64,
@@ -63,8 +63,9 @@ impl Session {
         for (goal, name) in [(Goal::Distance, "distance"), (Goal::Grundy, "grundy")] {
             values.extend(header.holds.answers(goal).then_some(name));
         }
+        values.extend((header.holds == Holds::Values).then_some("value"));
         Some(TableInfo {
-            format: FORMAT,
+            format: header.format(),
             game: self.name.clone(),
             heading: words::heading(&self.name, variant),
             params: params(&variant.setup),

@@ -4,6 +4,7 @@ use num_bigint::BigInt;
 use serde::Serialize;
 
 use super::Session;
+use super::canonical::Canonical;
 use super::data::{Datum, Fields, Valuation, source_names};
 use crate::game::{Error, ErrorKind, Kind, Outcome, Result};
 use crate::lang::{Formula, Program, Sort, Value};
@@ -18,6 +19,8 @@ pub struct Tabulate {
     pub distance: bool,
     /// The Grundy value.
     pub grundy: bool,
+    /// The canonical form.
+    pub value: bool,
     /// A best move.
     pub best: bool,
     /// Keep only the rows with this outcome.
@@ -33,6 +36,9 @@ pub struct Row {
     /// What the start is worth.
     #[serde(flatten)]
     pub valuation: Valuation,
+    /// If it was asked for.
+    #[serde(flatten)]
+    pub canonical: Option<Canonical>,
     /// If it was asked for, the best move, of which a lost position has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub best_move: Option<Option<String>>,
@@ -82,6 +88,34 @@ impl Tabulate {
         let each = each.map(|each| each as _);
         Sweep { settings, question: self.question(), only: self.only, each }.run(family)
     }
+
+    fn run_with_forms(
+        self,
+        family: &mut Family,
+        settings: &Settings,
+        each: &mut dyn FnMut(plan::Row, Option<Canonical>) -> Result<()>,
+    ) -> Result<Swept> {
+        let (program, budget) = (family.program.clone(), family.budget.clone());
+        let (mut swept, mut games) = (Swept { rows: 0, sources: Vec::new() }, 0);
+        settings.for_each(&program, &budget, &mut |given, values| {
+            if std::mem::replace(&mut games, family.game_count()) < family.game_count() {
+                family.make_room();
+            }
+            let Some((game, start)) = family.start_if_allowed(given)? else { return Ok(()) };
+            let planner = family.planner(game);
+            let (reply, form) = planner.answer_with_form(&start, self.question())?;
+            reply.source.add_to(&mut swept.sources);
+            if self.only.is_some_and(|only| only as i64 != reply.worth.value) {
+                return Ok(());
+            }
+            swept.rows += 1;
+            each(
+                plan::Row { values, reply },
+                Some(Canonical::of(&mut planner.valuer().forms, form)?),
+            )
+        })?;
+        Ok(swept)
+    }
 }
 
 impl Session {
@@ -100,17 +134,22 @@ impl Session {
             let mut row = Row {
                 at: Fields::default(),
                 valuation: crate::Value::Score(0).into(),
+                canonical: None,
                 best_move: None,
                 source: Source::Engine,
             };
-            let mut hand_over = |plan::Row { values, reply }: plan::Row| {
+            let mut hand_over = |plan::Row { values, reply }: plan::Row, canonical| {
+                row.canonical = canonical;
                 set_swept(&mut row.at, &program, settings, values);
                 row.valuation = Valuation::of_reply(program.kind, question, &reply);
                 row.best_move = tabulate.best.then(|| reply.best_move.map(|it| it.to_string()));
                 row.source = reply.source;
                 each(&row)
             };
-            let Swept { rows, sources } = tabulate.run(family, settings, Some(&mut hand_over))?;
+            let Swept { rows, sources } = match tabulate.value {
+                true => tabulate.run_with_forms(family, settings, &mut hand_over)?,
+                false => tabulate.run(family, settings, Some(&mut |row| hand_over(row, None)))?,
+            };
             Ok(Count { count: rows, sources })
         })
     }

@@ -23,6 +23,9 @@ impl Variant {
             _ if program.puzzle => "this is a one-player game",
             Kind::Score => "this is a score game",
             Kind::Cost => "this is a cost game",
+            Kind::Outcome if program.has_partisan_parts() => {
+                "partisan parts add up only in normal play"
+            }
             Kind::Outcome => "",
         };
         if misere && !refusal.is_empty() {
@@ -64,6 +67,7 @@ impl Variant {
             has_prefer: program.prefer.is_some(),
             has_stage: program.stage.is_some() && program.part.is_none(),
             has_parts: program.part.is_some(),
+            is_partisan: program.has_player,
             misere: self.misere,
             ..Traits::default()
         }

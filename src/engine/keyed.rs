@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Answered, MoveGenerator, StepOf, Values, add_up};
+use super::{Answered, MoveGenerator, StepOf, Valuer, Values, add_up};
 use crate::compile::Packed;
 use crate::game::{Budget, Codec, Error, Goal, Key, Result, Worth, is_out_of_range};
 use crate::solve::{Listed, Run, Site, Solution, Solver};
@@ -180,6 +180,8 @@ pub(crate) struct Engine<P> {
     keying: Box<dyn Keying<P>>,
     opened: Option<Opened<P>>,
     parent: Option<P>,
+    /// The side solver of a rule file, for canonical forms.
+    pub valuer: Option<Box<Valuer>>,
     /// It has solved a whole game, or works on disk, so it must not be stopped and replaced.
     pub is_committed: bool,
     /// For `--explain`, how a solution that it was handed was found.
@@ -192,9 +194,17 @@ impl<P> Engine<P> {
             keying: Box::new(keying),
             opened: None,
             parent: None,
+            valuer: None,
             is_committed: false,
             adopted_from: Vec::new(),
         }
+    }
+
+    fn by_valuer<R: MoveGenerator<Position = P>>(
+        &mut self,
+        position: &P,
+    ) -> Option<&mut dyn Values<R>> {
+        R::by_valuer(self.valuer.as_mut()?, position)
     }
 
     /// Does some work, again with wider keys as often as a position outgrows them.
@@ -290,12 +300,22 @@ impl<P> Engine<P> {
     /// Sentences for `--explain`; none if the engine has not run.
     pub fn explain(&self) -> Vec<String> {
         let solver = self.opened.iter().flat_map(|opened| opened.solver.explain());
-        self.keying.explain().into_iter().chain(solver).chain(self.adopted_from.clone()).collect()
+        let valuer = self.valuer.iter().flat_map(|valuer| valuer.explain());
+        self.keying
+            .explain()
+            .into_iter()
+            .chain(solver)
+            .chain(self.adopted_from.clone())
+            .chain(valuer)
+            .collect()
     }
 }
 
 impl<R: MoveGenerator> Values<R> for Engine<R::Position> {
     fn worth(&mut self, position: &R::Position, goal: Goal) -> Answered<Worth> {
+        if let Some(valuer) = self.by_valuer::<R>(position) {
+            return valuer.worth(position, goal);
+        }
         Ok(match R::components(position) {
             Some(components) if goal == Goal::Grundy => add_up::<R>(self, components, goal)?,
             Some(components) => self.worth_of_whole(components, goal)?,
@@ -310,7 +330,9 @@ impl<R: MoveGenerator> Values<R> for Engine<R::Position> {
     }
 
     fn reaches(&mut self, position: &R::Position, goal: Goal, bound: i64) -> Answered<bool> {
-        if let Some(components) = R::components(position) {
+        if let Some(valuer) = self.by_valuer::<R>(position) {
+            return valuer.reaches(position, goal, bound);
+        } else if let Some(components) = R::components(position) {
             return Ok(goal.rank(self.worth_of_whole(components, goal)?) >= bound);
         } else if self.opened.as_ref().is_some_and(|opened| !opened.adopted.is_empty()) {
             return Ok(goal.rank(Values::<R>::worth(self, position, goal)?) >= bound);
@@ -321,8 +343,12 @@ impl<R: MoveGenerator> Values<R> for Engine<R::Position> {
         })?)
     }
 
+    fn known_move(&mut self, position: &R::Position) -> Answered<Option<StepOf<R>>> {
+        self.by_valuer::<R>(position).map_or(Ok(None), |valuer| valuer.known_move(position))
+    }
+
     fn is_won_quickly(&mut self, position: &R::Position) -> Answered<bool> {
-        if R::components(position).is_some() {
+        if R::components(position).is_some() || self.by_valuer::<R>(position).is_some() {
             return Ok(false);
         }
         Ok(self.attempt(std::slice::from_ref(position), |Opened { solver, codec, .. }| {

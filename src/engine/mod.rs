@@ -2,10 +2,12 @@
 
 mod analysis;
 mod keyed;
+mod partisan;
 mod rule_file;
 mod rust_game;
 mod sums;
 mod trial;
+mod value_tables;
 
 use std::fmt::Debug;
 use std::hash::Hash;
@@ -13,6 +15,7 @@ use std::ops::ControlFlow;
 
 pub(crate) use analysis::{Analyst, ValuedMove};
 pub(crate) use keyed::{Engine, Solved};
+pub(crate) use partisan::{SavedForms, Valuer, allow_values};
 pub(crate) use rule_file::RuleMoves;
 pub(crate) use rust_game::RustMoves;
 pub(crate) use sums::add_up;
@@ -114,6 +117,14 @@ pub(crate) trait MoveGenerator: Send + Sized + 'static {
 
     /// The components of a sum; `None` for any other position.
     fn components(_position: &Self::Position) -> Option<&[Self::Position]> {
+        None
+    }
+
+    /// The valuer as the source of this position's worth, if no other solver can find that.
+    fn by_valuer<'a>(
+        _valuer: &'a mut Valuer,
+        _position: &Self::Position,
+    ) -> Option<&'a mut dyn Values<Self>> {
         None
     }
 

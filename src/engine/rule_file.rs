@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
 use super::keyed::{Keying, Opened};
-use super::{Engine, MoveGenerator, Solved, Step, StepOf, sums};
+use super::{Engine, MoveGenerator, Solved, Step, StepOf, Valuer, Values, sums};
 use crate::compile::{Guess, Packed, Variant};
 use crate::game::{Budget, Error, ErrorKind, Goal, Pace, Player, Result, Traits, Unanswered};
 use crate::lang::{Formula, Machine, Move, Played, Position, Sort, Value};
@@ -95,7 +95,8 @@ impl MoveGenerator for RuleMoves {
 
     fn engine(&self, method: Method, pace: Pace) -> Engine<Position> {
         let variant = self.variant.paced(pace);
-        Engine::new(Layouts {
+        let valuer = Some(Box::new(Valuer::new(&variant, &self.budget)));
+        let mut engine = Engine::new(Layouts {
             guess: Guess::new(&variant),
             is_sampled: !variant.symmetric,
             variant,
@@ -105,7 +106,9 @@ impl MoveGenerator for RuleMoves {
             site: Arc::default(),
             packed: None,
             farthest: None,
-        })
+        });
+        engine.valuer = valuer;
+        engine
     }
 
     fn solve_all(
@@ -115,7 +118,14 @@ impl MoveGenerator for RuleMoves {
         goals: &[Goal],
         how: (Method, Pace),
     ) -> Result<Solved<Position>> {
-        if how == (Method::Auto, Pace::Full) {
+        if self.variant.program().has_partisan_parts() {
+            if goals.contains(&Goal::Grundy) {
+                let message =
+                    "a move that a theory claims cannot be checked where it leaves partisan parts";
+                return Err(Error::new(ErrorKind::Unsupported, message).help("claim only `win`"));
+            }
+            return self.solve_all_by_value(engine, starts, goals).map(|(solved, _)| solved);
+        } else if how == (Method::Auto, Pace::Full) {
             match super::trial::solve_all(self, engine, starts, goals) {
                 Err(Unanswered::Declined(_)) => {}
                 Err(Unanswered::Failed(error)) if error.kind() == ErrorKind::Memory => {}
@@ -223,6 +233,13 @@ impl MoveGenerator for RuleMoves {
 
     fn components(position: &Position) -> Option<&[Position]> {
         position.parts.as_deref()
+    }
+
+    fn by_valuer<'a>(
+        valuer: &'a mut Valuer,
+        position: &Position,
+    ) -> Option<&'a mut dyn Values<Self>> {
+        if valuer.is_needed_for(position) { Some(valuer) } else { None }
     }
 
     fn in_sum(components: &[Position], index: usize, step: StepOf<Self>) -> StepOf<Self> {

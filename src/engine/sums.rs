@@ -30,7 +30,7 @@ pub(super) fn in_sum(
 ) -> Step<Move, Position> {
     let parts = [&components[..index], step.child.components(), &components[index + 1..]];
     let label = Move { component: Some(index), ..step.label };
-    Step { label, child: Position::sum(parts.concat()), ..step }
+    Step { label, child: Position::sum(parts.concat(), step.child.player), ..step }
 }
 
 impl RuleMoves {

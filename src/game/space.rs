@@ -50,6 +50,8 @@ pub(crate) struct Traits {
     pub has_stage: bool,
     /// Moves lead to sums: see [`Children::sums`].
     pub has_parts: bool,
+    /// The players may have different moves, so there are no Grundy values.
+    pub is_partisan: bool,
     /// Win and loss are swapped at every end.
     pub misere: bool,
     /// Every key is below 2 to this power. `None` for interned keys, which count up from 0 in an
@@ -76,7 +78,7 @@ impl Traits {
 
     /// Whether the engine values positions by their Grundy values, and so gives those unasked.
     pub fn adds_grundy(&self) -> bool {
-        self.has_parts && !self.misere
+        self.has_parts && !self.misere && !self.is_partisan
     }
 
     /// The value of a position that has no move and that no rule ends.

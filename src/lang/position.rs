@@ -21,8 +21,10 @@ impl Position {
         Self { fields, player, parts: None }
     }
 
-    pub fn sum(components: Vec<Position>) -> Self {
-        Self { parts: Some(components.into()), ..Self::default() }
+    /// The same player is to move in each component.
+    pub fn sum(mut components: Vec<Position>, player: Player) -> Self {
+        components.iter_mut().for_each(|component| component.player = player);
+        Self { fields: Vec::new(), player, parts: Some(components.into()) }
     }
 
     /// The components of a sum; any other position is its own.

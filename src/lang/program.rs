@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::ir::{EndRule, Expr, ExprKind, MoveRule, Program, Setting, Type};
+use super::ir::{EndResult, EndRule, Expr, ExprKind, MoveRule, Program, Setting, Type};
 use super::{Move, Position, Sort, Value};
-use crate::game::{Error, ErrorKind, Result};
+use crate::game::{Error, ErrorKind, Kind, Result};
 use crate::text::{offer, shortened};
 
 /// How much of one field or param a message quotes, in characters.
@@ -47,6 +47,28 @@ impl Program {
     pub fn ends_around_moves(&self) -> (&[EndRule], &[EndRule]) {
         let ends = &self.ends;
         ends.split_at(ends.iter().position(|end| end.reads_stuck).unwrap_or(ends.len()))
+    }
+
+    /// What keeps this from being a game for two in which whoever cannot move loses, if anything does.
+    pub fn why_not_normal_play(&self) -> Option<&'static str> {
+        let ends = |is_it: fn(&EndResult) -> bool| self.ends.iter().any(|end| is_it(&end.result));
+        let reasons = [
+            (self.puzzle, "it has one player"),
+            (self.kind == Kind::Score, "it is played for a score"),
+            (self.kind == Kind::Cost, "it is played for a cost"),
+            (ends(|it| matches!(it, EndResult::Draw)), "it can end in a draw"),
+            (
+                ends(|it| !matches!(it, EndResult::Lose)),
+                "`win if` or `winner` can end it with a win for the player to move",
+            ),
+            (self.again.is_some(), "a move can give an extra turn"),
+        ];
+        reasons.into_iter().find_map(|(applies, reason)| applies.then_some(reason))
+    }
+
+    /// Whether its parts have to be added as canonical forms.
+    pub fn has_partisan_parts(&self) -> bool {
+        self.part.is_some() && self.has_player
     }
 
     pub fn setting_name(&self, setting: Setting) -> &str {

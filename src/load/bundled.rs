@@ -10,10 +10,20 @@ macro_rules! games {
 
 /// The name and the source of each file in `games/`.
 pub(crate) const BUNDLED: &[(&str, &str)] = games![
-    "bishop-knight" "bridge" "cannons" "carry-board" "chomp" "connect4" "cram" "dawson" "distinct-numbers"
-    "domineering" "end-nim" "grundys-game" "kalah" "kayles" "nim" "path-marking" "rook-mate"
-    "schwenk" "subset-sum" "takeaway" "termites" "tictactoe" "triangle-walk" "wythoff"
+    "amazons" "bishop-knight" "bridge" "cannons" "carry-board" "chomp" "clobber" "col" "connect4"
+    "cram" "dawson" "distinct-numbers" "domineering" "end-nim" "grundys-game" "hackenbush" "kalah"
+    "kayles" "nim" "path-marking" "rook-mate" "schwenk" "snort" "subset-sum" "takeaway" "termites"
+    "tictactoe" "toads-and-frogs" "triangle-walk" "wythoff"
 ];
+
+/// Release 1 found `NAME.game` for each of these names, so it still comes first.
+const NEWER: [&str; 7] =
+    ["amazons", "bishop-knight", "clobber", "col", "hackenbush", "snort", "toads-and-frogs"];
+
+/// Whether this name means a bundled game even if there is a file `NAME.game`.
+pub(super) fn hides_file(name: &str) -> bool {
+    bundled(name).is_some() && !NEWER.contains(&name)
+}
 
 /// The bundled game of this name, which may end in `.game`.
 pub(crate) fn bundled(name: &str) -> Option<SourceFile> {

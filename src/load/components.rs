@@ -4,13 +4,18 @@ use super::Settings;
 use super::moves::split_outside;
 use crate::game::{Budget, Error, ErrorKind, Kind, Result};
 use crate::lang::ir::EndResult;
-use crate::lang::{Given, Program, Setting};
+use crate::lang::{Given, Program, Setting, Sort, Value};
 
 /// Fails unless positions of this game can be added.
 pub(crate) fn allow_sums(program: &Program) -> Result<()> {
     let ends_suddenly = program.ends.iter().any(|end| !matches!(end.result, EndResult::Lose));
     let (why, help) = match () {
-        () if !program.impartial => (
+        () if program.has_player
+            && let Some(why) = program.why_not_normal_play() =>
+        {
+            (why, "put the components in one position, as a list")
+        }
+        () if !program.impartial && !program.has_player => (
             "it is not declared `impartial`",
             "declare it, if both players have the same moves and no field is relative to the mover",
         ),
@@ -44,7 +49,11 @@ pub(crate) fn components(
     params.fields.clear();
     for (flag, texts, base) in [("--sum", sum, given), ("--plus", plus, &params)] {
         for text in texts {
-            add_components(program, text, base, &mut starts, budget)
+            let mut settings = assignments(text);
+            if flag == "--sum" {
+                settings.iter_mut().for_each(|setting| quote_texts(program, setting));
+            }
+            add_components(program, &settings, base, &mut starts, budget)
                 .map_err(|error| error.note(format!("in {flag} '{text}'")))?;
         }
     }
@@ -54,12 +63,12 @@ pub(crate) fn components(
 /// Adds a start for each combination of some fields' values.
 fn add_components(
     program: &Program,
-    text: &str,
+    settings: &[String],
     base: &Given,
     starts: &mut Vec<Given>,
     budget: &Budget,
 ) -> Result<()> {
-    let settings = Settings::parse(program, &assignments(text), budget)?;
+    let settings = Settings::parse(program, settings, budget)?;
     for assignment in &settings.list {
         let why = match assignment.setting {
             Setting::Field(_) if base.has(assignment.setting) => "is set twice",
@@ -75,6 +84,24 @@ fn add_components(
         starts.push(base.with_all(own));
         Ok(())
     })
+}
+
+/// In `--sum row=ab,cd`, the commas part bare texts, or boards of text, as they do numbers.
+fn quote_texts(program: &Program, setting: &mut String) {
+    let Some((name, texts)) = setting.split_once('=') else { return };
+    let sort = program.setting(name.trim()).ok().map(|it| program.setting_sort(it));
+    let is_rows = sort == Some(&Sort::Text.list());
+    if (is_rows || sort == Some(&Sort::Text)) && !texts.starts_with(['[', '"', '\'', '@']) {
+        let quoted = |text: &str| Value::text(text).source();
+        let item = |text: &str| match is_rows {
+            true => format!("[{}]", text.split('|').map(quoted).collect::<Vec<_>>().join(",")),
+            false => quoted(text),
+        };
+        *setting = format!(
+            "{name}=[{}]",
+            texts.split(',').map(|it| item(it.trim())).collect::<Vec<_>>().join(",")
+        );
+    }
 }
 
 /// Splits `w=3 h=4`, or `w=3, h=4`, where a value may hold spaces and commas too.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs::{Encoding, UTF_8};
 use hashbrown::HashMap;
 
+use super::bundled::hides_file;
 use super::{BUNDLED, bundled};
 use crate::game::{Budget, Error, ErrorKind, Result, SourceFile};
 use crate::lang::{Extras, Includes, Program, load};
@@ -70,7 +71,7 @@ impl Finder {
         let paths = folder
             .into_iter()
             .flat_map(|folder| [folder.join(name), folder.join(format!("{name}.game"))]);
-        let mut paths = paths.take(if bundled(name).is_some() { 1 } else { 2 });
+        let mut paths = paths.take(if hides_file(name) { 1 } else { 2 });
         if let Some(path) = paths.find(|path| path.exists() && !path.is_dir()) {
             let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
             let name =

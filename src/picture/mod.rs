@@ -14,6 +14,8 @@ mod plot;
 mod scatter;
 mod svg;
 mod target;
+#[cfg(feature = "plot")]
+mod thermograph;
 
 pub(crate) use chart::{Axis, Chart};
 pub(crate) use diagram::{Arrow, Diagram, Node};

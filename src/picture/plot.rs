@@ -4,10 +4,11 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use plotters::prelude::*;
 use plotters::style::{FontStyle, register_font};
 
-use super::Chart;
 use super::frame::{Canvas, Drawn, FONT, Frame};
 use super::map::Map;
 use super::scatter::Scatter;
+use super::thermograph::Thermograph;
+use super::{Chart, Target};
 use crate::game::{Budget, Error, ErrorKind, Result};
 
 pub(crate) struct Plot<'a> {
@@ -20,6 +21,7 @@ pub(crate) struct Plot<'a> {
 enum Data<'a> {
     Scatter(Scatter),
     Map(Map<'a>),
+    Thermograph(Thermograph),
 }
 
 fn failure(cause: impl std::fmt::Display) -> Error {
@@ -28,8 +30,6 @@ fn failure(cause: impl std::fmt::Display) -> Error {
 
 impl<'a> Plot<'a> {
     pub fn new(chart: &'a Chart, title: String, mut note: String, budget: &Budget) -> Result<Self> {
-        register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
-            .map_err(|_| failure("the built-in font is damaged"))?;
         let data = match &chart.up {
             Some(up) => Data::Map(Map::new(chart, up)),
             None => Data::Scatter(Scatter::new(chart)),
@@ -37,6 +37,21 @@ impl<'a> Plot<'a> {
         if matches!(&data, Data::Map(map) if map.enlarges()) {
             note += " Rare values are drawn enlarged.";
         }
+        Self::of(data, title, note, budget)
+    }
+
+    pub fn thermograph(
+        walls: &[Vec<[f64; 2]>; 2],
+        title: String,
+        note: String,
+        budget: &Budget,
+    ) -> Result<Self> {
+        Self::of(Data::Thermograph(Thermograph::new(walls)), title, note, budget)
+    }
+
+    fn of(data: Data<'a>, title: String, note: String, budget: &Budget) -> Result<Self> {
+        register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
+            .map_err(|_| failure("the built-in font is damaged"))?;
         let plot = Self { title, note, data };
         let (width, height) = plot.frame().size();
         // The map's pixels and the whole picture's are held together.
@@ -48,6 +63,7 @@ impl<'a> Plot<'a> {
         match &self.data {
             Data::Scatter(scatter) => &scatter.frame,
             Data::Map(map) => &map.frame,
+            Data::Thermograph(thermograph) => &thermograph.frame,
         }
     }
 
@@ -57,10 +73,15 @@ impl<'a> Plot<'a> {
         match &self.data {
             Data::Scatter(scatter) => scatter.draw(canvas),
             Data::Map(map) => map.draw_amounts(canvas),
+            Data::Thermograph(thermograph) => thermograph.draw(canvas),
         }
     }
 
-    pub fn png(&self) -> Result<Vec<u8>> {
+    pub fn write(&self, target: &Target) -> Result<()> {
+        target.write(&if target.format == "png" { self.png()? } else { self.svg()?.into_bytes() })
+    }
+
+    fn png(&self) -> Result<Vec<u8>> {
         let (width, height) = self.frame().size();
         let mut pixels = vec![u8::MAX; 3 * width as usize * height as usize];
         if let Data::Map(map) = &self.data {
@@ -76,7 +97,7 @@ impl<'a> Plot<'a> {
     }
 
     /// A map's cells are an image inside it, since a shape for each would not scale to millions.
-    pub fn svg(&self) -> Result<String> {
+    fn svg(&self) -> Result<String> {
         let mut svg = String::new();
         self.draw(&SVGBackend::with_string(&mut svg, self.frame().size()).into_drawing_area())
             .map_err(failure)?;

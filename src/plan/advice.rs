@@ -89,7 +89,14 @@ fn with_cheap_distance(planner: &mut Planner<RuleMoves>, at: &Position) -> Resul
     let mut generator = planner.generator().with_budget(budget);
     let mut engine = generator.engine(Method::Auto, Pace::Quick);
     match reply(&mut generator, &mut engine, at, question).map_err(Unanswered::into_error) {
-        Err(error) if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Memory) => Ok(plain),
+        Err(error)
+            if matches!(
+                error.kind(),
+                ErrorKind::Limit | ErrorKind::Memory | ErrorKind::Unsupported
+            ) =>
+        {
+            Ok(plain)
+        }
         answered => answered,
     }
 }

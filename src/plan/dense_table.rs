@@ -1,5 +1,7 @@
 //! The dense table as a method, for what the general solver does not answer in its [`Trial`].
 
+use std::time::Duration;
+
 use super::{LineValues, Offer, Question, Reply, SolvingMethod, Survey, Tools};
 use crate::compile::Variant;
 use crate::dense::{Obstacle, Tables, starts_lie_on_a_line};
@@ -12,6 +14,8 @@ use crate::lang::{Machine, Move, Position, Type, Value};
 const NAME: &str = "The dense table";
 /// A search for the outcome of a game of fewer moves often prunes nearly all of it.
 const SHORT_GAME: i64 = 100;
+const OVERRUN: u32 = 16;
+const SHORTEST_FILL: Duration = Duration::from_millis(700);
 /// With fewer moves than this in all, the general solver is quick, and it tests the symmetries.
 const FEWEST_MOVES_WITH_SYMMETRY: f64 = 4e6;
 /// A sweep is answered by lines if its box has no more cells than this for each row.
@@ -91,9 +95,25 @@ impl DenseMethod {
         {
             return Ok(Some(result));
         }
-        for goal in missing {
-            let filled = self.tables.fill(goal, question.line);
-            self.remember(filled)?;
+        // The estimate knows nothing of what the rules cost, so a fill that overruns it by far has to
+        // take turns with the general solver.
+        let mut allowed = (estimate.time * OVERRUN).max(SHORTEST_FILL);
+        while let Some(&goal) = missing.first() {
+            match self.budget.on_trial(allowed, || self.tables.fill(goal, question.line)) {
+                Err(Unanswered::Failed(error)) if error.kind() == ErrorKind::Timeout => {
+                    self.budget.poll()?;
+                    self.budget.announce(String::new());
+                    self.trial.extend_to(allowed);
+                    if let Some(result) = self.try_engine(tools, by_engine)? {
+                        return Ok(Some(result));
+                    }
+                    allowed *= OVERRUN;
+                }
+                filled => {
+                    self.remember(filled)?;
+                    missing.remove(0);
+                }
+            }
         }
         self.trial = Trial::default();
         Ok(None)

@@ -125,7 +125,11 @@ impl Family {
             self.budget.poll()?;
             components.push(self.start(&start?)?.1);
         }
-        Ok((game, Position::sum(components)))
+        let first = components
+            .first()
+            .map(|first| first.player)
+            .or(base.player().filter(|_| self.program.has_player));
+        Ok((game, Position::sum(components, first.unwrap_or_default())))
     }
 
     pub fn planner(&mut self, game: usize) -> &mut Planner<RuleMoves> {
@@ -198,6 +202,7 @@ impl Family {
         if let Some(saved) = &self.saved {
             saved.confirm_params(&variant.setup)?;
             planner.set_table(Lookup::new(saved.table.clone(), saved.keys.clerk(), &self.budget));
+            planner.use_saved_forms(saved, &self.budget);
         }
         if method == Method::Auto {
             planner.add_shaped_methods();

@@ -13,6 +13,7 @@ mod sums;
 mod sweep;
 mod theories;
 mod trusted;
+mod values;
 
 pub(crate) use advice::{Listing, advise, win_at_once};
 pub(crate) use family::{Family, FamilyOptions};
@@ -75,6 +76,10 @@ impl<R: MoveGenerator> Methods<R> {
 impl Planner<RuleMoves> {
     fn add_shaped_methods(&mut self) {
         let generator = &self.tools.generator;
+        // They would add the parts as Grundy values.
+        if generator.variant.program().has_partisan_parts() {
+            return;
+        }
         for offer in shaped_methods(&generator.variant, generator.budget()) {
             match offer {
                 Ok(method) => self.methods.shaped.push(method),
@@ -119,7 +124,9 @@ impl<R: MoveGenerator> Planner<R> {
 
     pub fn replace_engine(&mut self) {
         self.former_engine = self.tools.engine.explain();
+        let valuer = self.tools.engine.valuer.take();
         self.tools.engine = self.tools.generator.engine(self.method, Pace::Full);
+        self.tools.engine.valuer = valuer;
     }
 
     pub fn theories(&mut self) -> &mut Theories<R> {
@@ -203,7 +210,8 @@ impl<R: MoveGenerator> Planner<R> {
         for method in self.methods.in_order() {
             method.take_starts(&mut self.tools, &mut starts, values)?;
         }
-        if !starts.is_empty() {
+        let traits = self.generator().traits();
+        if !(starts.is_empty() || traits.has_parts && traits.is_partisan) {
             for &goal in question.goals(self.generator().traits().kind) {
                 self.tools.engine.prepare(&starts, goal)?;
             }

@@ -19,7 +19,7 @@ pub(super) fn answer<R: MoveGenerator>(
     question: Question,
 ) -> Result<Reply<R::Move>> {
     let traits = planner.generator().traits();
-    if traits.misere || question.distance {
+    if traits.misere || question.distance || traits.is_partisan {
         return planner.answer_by_engine(sum, question);
     }
     let mut generator = planner.generator().with_budget(planner.generator().budget().clone());

@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::game::{Goal, Kind, Worth};
+use crate::partisan::StoredForm;
 
 /// The high byte and the line end show up a transfer that took the file for text.
 pub(super) const MAGIC: [u8; 8] = *b"\x89mexer\r\n";
-pub(crate) const FORMAT: u32 = 1;
+/// The newest. A table is written in the oldest that can hold it.
+pub(super) const FORMAT: u32 = 2;
 /// The magic, the format, the header's length and its checksum.
 pub(super) const PRELUDE_BYTES: usize = 24;
 /// A bound on the header as it is in memory.
@@ -29,6 +31,9 @@ pub(crate) struct Header {
     /// For each bit of a stored key, the bit of the plain key that it is. Empty if they are the same.
     pub weave: Vec<u8>,
     pub game: SavedGame,
+    /// Under [`Holds::Values`], they follow the rest.
+    #[serde(skip)]
+    pub forms: Vec<StoredForm>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -48,9 +53,14 @@ pub(crate) struct RustGame {
 /// The values that each entry has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Holds {
-    Outcomes { distance: bool, grundy: bool },
+    Outcomes {
+        distance: bool,
+        grundy: bool,
+    },
     Scores,
     Costs,
+    /// Outcomes, with the place of a canonical form where a Grundy value would be. Format 2.
+    Values,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -132,7 +142,7 @@ impl Entry {
 impl Holds {
     pub fn kind(self) -> Kind {
         match self {
-            Self::Outcomes { .. } => Kind::Outcome,
+            Self::Outcomes { .. } | Self::Values => Kind::Outcome,
             Self::Scores => Kind::Score,
             Self::Costs => Kind::Cost,
         }
@@ -153,6 +163,10 @@ impl Holds {
 }
 
 impl Header {
+    pub fn format(&self) -> u32 {
+        if self.holds == Holds::Values { 2 } else { 1 }
+    }
+
     /// How many entries each block but the last has.
     pub(super) fn block_len(&self) -> usize {
         (WORDS_IN_A_BLOCK / self.words).max(1)
@@ -168,16 +182,29 @@ impl Header {
 
     /// With the prelude, whose magic is left blank. `None` if the header is too large to read back.
     pub(super) fn encode(&self) -> Option<Vec<u8>> {
-        let body = bincode::serde::encode_to_vec(self, bincode::config::standard()).ok()?;
+        let mut body = bincode::serde::encode_to_vec(self, bincode::config::standard()).ok()?;
+        if self.holds == Holds::Values {
+            body.extend(
+                bincode::serde::encode_to_vec(&self.forms, bincode::config::standard()).ok()?,
+            );
+        }
         Self::decode(&body)?;
         let length = u32::try_from(body.len()).ok()?.to_le_bytes();
         let checksum = xxh3_64(&body).to_le_bytes();
-        Some([&[0; MAGIC.len()][..], &FORMAT.to_le_bytes(), &length, &checksum, &body].concat())
+        Some(
+            [&[0; MAGIC.len()][..], &self.format().to_le_bytes(), &length, &checksum, &body]
+                .concat(),
+        )
     }
 
     pub(super) fn decode(body: &[u8]) -> Option<Self> {
         let config = bincode::config::standard().with_limit::<LARGEST_HEADER>();
-        let (header, read) = bincode::serde::decode_from_slice::<Self, _>(body, config).ok()?;
+        let (mut header, mut read) =
+            bincode::serde::decode_from_slice::<Self, _>(body, config).ok()?;
+        if header.holds == Holds::Values {
+            let (forms, more) = bincode::serde::decode_from_slice(&body[read..], config).ok()?;
+            (header.forms, read) = (forms, read + more);
+        }
         (read == body.len() && header.words > 0 && header.positions > 0).then_some(header)
     }
 }

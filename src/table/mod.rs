@@ -19,7 +19,7 @@ mod write;
 pub(crate) use destination::Destination;
 pub(crate) use feed::Feed;
 pub(crate) use header::{
-    Entry, FORMAT, Header, Holds, Piece, Ranges, RustGame, SavedGame, SavedGraph, SavedRules,
+    Entry, Header, Holds, Piece, Ranges, RustGame, SavedGame, SavedGraph, SavedRules,
     starts_like_a_table,
 };
 pub(crate) use read::{Reader, Table};

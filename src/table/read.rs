@@ -8,14 +8,16 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use hashbrown::HashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::block::{Block, Decoder};
-use super::header::{BLOCKS_IN_A_CHAPTER, MAGIC, PRELUDE_BYTES};
+use super::header::{BLOCKS_IN_A_CHAPTER, FORMAT, MAGIC, PRELUDE_BYTES};
 use super::rows::last_up_to;
 use super::weave::Weave;
-use super::{Entry, FORMAT, Header};
+use super::{Entry, Header};
 use crate::game::{Error, ErrorKind, Result};
+use crate::partisan::{Form, Forms};
 
 /// An open file, of which only the header and the index have been read.
 ///
@@ -82,8 +84,9 @@ impl Table {
             prelude[at].iter().rev().fold(0, |all, &byte| all << 8 | u64::from(byte))
         };
         let (format, length, checksum) = (number(8..12), number(12..16), number(16..24));
-        if format != u64::from(FORMAT) {
-            let why = format!("it is in format {format}, and this version of mexer reads {FORMAT}");
+        if !(1..=FORMAT.into()).contains(&format) {
+            let why =
+                format!("it is in format {format}, and this version of mexer reads 1 to {FORMAT}");
             return Err(refusal(&why).help("a newer version may have written it"));
         }
         let blocks_start = PRELUDE_BYTES as u64 + length;
@@ -93,7 +96,9 @@ impl Table {
             return Err(damage(&name, "its header fails its checksum"));
         }
         let malformed = || damage(&name, "its header is malformed");
-        let header = Header::decode(&body).ok_or_else(malformed)?;
+        let header = Header::decode(&body)
+            .filter(|it| u64::from(it.format()) == format)
+            .ok_or_else(malformed)?;
         let weave = match &header.weave[..] {
             [] => None,
             sources => Some(Weave::new(sources, header.words).ok_or_else(malformed)?),
@@ -134,6 +139,17 @@ impl Table {
     /// The error for something in the file that no writer would have put there.
     pub fn damage(&self, why: impl Display) -> Error {
         damage(&self.name, why)
+    }
+
+    /// The canonical form of an entry. `restored` holds those that have been read into `forms`.
+    pub fn form(
+        &self,
+        entry: Entry,
+        forms: &mut Forms,
+        restored: &mut HashMap<u32, Form>,
+    ) -> Result<Form> {
+        let form = forms.restore(entry.grundy, &self.header.forms, restored)?;
+        form.ok_or_else(|| self.damage("its list of values is malformed"))
     }
 
     pub(super) fn blocks(&self) -> usize {

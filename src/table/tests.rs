@@ -43,7 +43,14 @@ fn verdict(game: &Listed, goal: Goal, worths: &[Worth]) -> String {
         Ok(())
     };
     let game_kept = SavedGame::Rust(RustGame::default());
-    let plan = Plan { words: 1, spell, keeps_order: true, weave: Vec::new(), game: game_kept };
+    let plan = Plan {
+        words: 1,
+        spell,
+        keeps_order: true,
+        weave: Vec::new(),
+        game: game_kept,
+        forms: Vec::new(),
+    };
     let feed = Feed { goal, positions, ends, cyclic, stages };
     write_feeds(&Destination::new(&path).unwrap(), vec![feed], true, plan, &budget).unwrap();
     let table = Arc::new(Table::open(&path).unwrap());

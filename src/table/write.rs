@@ -12,6 +12,7 @@ use super::rows::{compare_keys, join_words};
 use super::weave::Weave;
 use super::{Destination, Entry, Feed, Header, Holds, SavedGame};
 use crate::game::{Budget, Error, ErrorKind, Goal, Result, Worth};
+use crate::partisan::StoredForm;
 use crate::solve::Solution;
 
 /// So many blocks of the first chapter decide whether to weave.
@@ -27,6 +28,8 @@ pub(crate) struct Plan<'a> {
     /// A [`Header::weave`], which is used if it makes the table smaller.
     pub weave: Vec<u8>,
     pub game: SavedGame,
+    /// If there are any, the second solution holds places in this list, and not Grundy values.
+    pub forms: Vec<StoredForm>,
 }
 
 /// Writes one feed, or those for distances and Grundy values in that order. Distances are kept if
@@ -49,9 +52,10 @@ pub(super) fn write_feeds(
     plan: Plan,
     budget: &Budget,
 ) -> Result<()> {
-    let Plan { words, spell, keeps_order, weave, game } = plan;
+    let Plan { words, spell, keeps_order, weave, game, forms } = plan;
     let Feed { goal, positions, ends, cyclic, .. } = feeds[0];
     let holds = match goal {
+        _ if !forms.is_empty() => Holds::Values,
         Goal::Score => Holds::Scores,
         Goal::Cost => Holds::Costs,
         _ => Holds::Outcomes {
@@ -59,7 +63,7 @@ pub(super) fn write_feeds(
             grundy: feeds.iter().any(|feed| feed.goal == Goal::Grundy),
         },
     };
-    let header = Header { holds, positions, ends, cyclic, words, weave, game };
+    let header = Header { holds, positions, ends, cyclic, words, weave, game, forms };
     let (draft, file) = destination.begin()?;
     let mut writer = Writer::new(destination, &file, header, budget)?;
 

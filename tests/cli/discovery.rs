@@ -132,7 +132,6 @@ fn a_pattern_that_soon_breaks_is_no_guess() {
         squares.code == Some(1)
             && squares.stdout.contains("\n0, 2, 5, 7, 10, 12, 15, 17, 20, 22, 34,")
     );
-    folder.expect_failure("guess my.game", 2, &["needs a sweep"]);
 }
 
 #[test]

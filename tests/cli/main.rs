@@ -15,6 +15,7 @@ mod library;
 mod machine;
 #[cfg(unix)]
 mod manual;
+mod partisan;
 mod periods;
 mod pictures;
 mod play;

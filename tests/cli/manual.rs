@@ -80,7 +80,7 @@ macro_rules! pages {
 }
 
 pages! {
-    architecture cli discovery games graphs language library performance pictures scale solvers sums
+    architecture cli discovery games graphs language library partisan performance pictures scale solvers sums
     tables theories tutorial
 }
 

@@ -12,6 +12,15 @@ fn a_short_win_is_found_on_an_open_board() {
         .expect(question, json!({"outcome": "win", "distance": 3, "best_move": "drop(4)"}));
 }
 
+/// The box of this board has 7·10^9 cells, each far slower than a dense table expects.
+#[test]
+fn a_slow_dense_table_gives_way() {
+    Folder::new().expect(
+        "solve connect4 width=5 height=4 --distance --timeout 100",
+        json!({"outcome": "draw"}),
+    );
+}
+
 /// Each is too large for the memoized search that comes first. The variants end in other ways.
 #[test]
 fn distances_by_search_equal_those_of_a_table() {

@@ -123,6 +123,6 @@ fn what_cannot_be_added_says_why() {
     assert_eq!(judged.stdout, "LOSE\nWIN\n");
     let folder = Folder::with_rules("state n = 300\nmove m:\n    part n = 600 - n\n");
     folder.expect_failure("solve my.game", 2, &["cycle among the parts"]);
-    folder.expect_failure("solve tictactoe --plus player=1", 2, &["impartial"]);
+    folder.expect_failure("solve tictactoe --plus player=1", 2, &["draw"]);
     folder.expect_failure("period wythoff", 2, &["one heap"]);
 }

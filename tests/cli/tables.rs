@@ -92,7 +92,10 @@ fn tables_of_every_format_open() {
     for path in files.map(|file| file.unwrap().path()).filter(|it| !it.ends_with("rust.table")) {
         folder.write("t.table", std::fs::read(&path).unwrap());
         let (saved, solved) = (folder.json("solve t.table"), folder.json("solve t.table --all"));
-        folder.expect("verify t.table", json!({"verified": solved["positions"]}));
+        // A table of values has the positions that either player's moves lead to, in any order.
+        let is_of_values = path.parent().unwrap().ends_with("format-2");
+        let counted = if is_of_values { folder.json("info t.table") } else { solved.clone() };
+        folder.expect("verify t.table", json!({"verified": counted["positions"]}));
         assert_eq!(saved["source"], "table", "{path:?}");
         for key in ["outcome", "score", "cost", "grundy", "best_move"] {
             assert_eq!(saved[key], solved[key], "{path:?}");

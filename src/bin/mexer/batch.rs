@@ -89,7 +89,7 @@ fn parse(syntax: &mut clap::Command, line: &str) -> Result<Option<Line>> {
         let text = error.to_string();
         let cause = text.lines().next().unwrap_or_default().trim_start_matches("error: ");
         Error::new(ErrorKind::Input, cause).help(
-            "a line holds settings, and perhaps --after, --plus, --sum, --distance, --grundy, \
+            "a line holds settings, and perhaps --after, --plus, --sum, --distance, --grundy, --value, \
              --moves or --line",
         )
     })
@@ -116,6 +116,7 @@ fn row(solution: &Solution) -> String {
         ("best_move", best_move.clone()),
         ("distance", distance),
         ("grundy", valuation.grundy.map(|grundy| grundy.to_string())),
+        ("value", solution.canonical.as_ref().map(|it| it.value.clone())),
         ("best_moves", best_moves.as_ref().map(|moves| moves.join(" "))),
         ("line", line.as_ref().map(|moves| moves.join(" "))),
         ("source", (*source != Source::Engine).then(|| source.name().into())),

@@ -21,6 +21,7 @@ mod start;
 mod table;
 mod tabulate;
 mod theories;
+mod value;
 mod web;
 mod words;
 
@@ -67,6 +68,9 @@ enum Command {
     /// Find the period of a one-heap game's Grundy values
     #[command(after_help = "Example:  mexer period octal:0.77")]
     Period(period::Arguments),
+    /// Work out a sum of partisan values, or compare two
+    #[command(after_help = "Example:  mexer value '{3|1} + ^* - 2'")]
+    Value(value::Arguments),
     /// Describe a saved table
     #[command(after_help = "Example:  mexer info c4.table")]
     Info(table::InfoArguments),
@@ -79,7 +83,7 @@ enum Command {
     /// Explore a game in a browser
     #[command(after_help = "Example:  mexer serve tictactoe")]
     Serve(serve::Arguments),
-    /// Draw the values of one or two sweeps
+    /// Draw the values of one or two sweeps, or a thermograph
     #[command(after_help = "Example:  mexer plot wythoff a=0..100 b=0..100 -o wythoff.png")]
     Plot(pictures::PlotArguments),
     /// Draw the solved graph of positions
@@ -169,6 +173,7 @@ fn run(command: Command, output: &mut Output) -> Result<Verdict> {
                 output.text(script)
             }
         }
+        Command::Value(arguments) => value::run(&arguments, output),
         Command::Info(arguments) => table::info(&arguments, output),
         Command::Solve(arguments) => return solve::run(&arguments, output),
         Command::Tabulate(arguments) => tabulate::run(&arguments, output),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use mexer::questions::Drawing;
-use mexer::{Detail, Result};
+use mexer::{Detail, Error, ErrorKind, Result};
 
 use crate::common::Common;
 use crate::output::Output;
@@ -22,6 +22,11 @@ pub(super) struct PlotArguments {
     /// Show Grundy values
     #[arg(long)]
     grundy: bool,
+    /// Draw the thermograph of one position
+    #[arg(long, conflicts_with_all = ["distance", "grundy"])]
+    thermograph: bool,
+    #[command(flatten)]
+    start: Start,
     #[command(flatten)]
     common: Common,
 }
@@ -50,7 +55,17 @@ pub(super) fn plot(arguments: &PlotArguments, output: &mut Output) -> Result<()>
     let mut detail = Detail::NONE;
     (detail.distance, detail.grundy) = (arguments.distance, arguments.grundy);
     arguments.common.run(output, |session, output| {
-        let plotted = session.plot(detail, &arguments.output)?;
+        let plotted = if arguments.thermograph {
+            let start = arguments.start.reach(session)?;
+            session.plot_thermograph(&start, &arguments.output)?
+        } else if arguments.start.is_plain() {
+            session.plot(detail, &arguments.output)?
+        } else {
+            return Err(Error::new(
+                ErrorKind::Input,
+                "--after, --plus and --sum are for --thermograph",
+            ));
+        };
         if output.json {
             output.object(&plotted)
         } else {

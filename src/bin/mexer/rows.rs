@@ -65,6 +65,10 @@ impl<'a> RowWriter<'a> {
                     (self.about.kind.name(), true),
                     ("distance", self.wanted.distance),
                     ("grundy", self.wanted.grundy),
+                    ("class", self.wanted.value),
+                    ("temperature", self.wanted.value),
+                    ("mean", self.wanted.value),
+                    ("value", self.wanted.value),
                     ("best_move", self.wanted.best),
                     ("source", self.format == Format::Csv),
                 ];
@@ -113,6 +117,14 @@ impl<'a> RowWriter<'a> {
                 cells.extend(
                     valuation.grundy.filter(|_| self.wanted.grundy).map(|it| it.to_string()),
                 );
+                cells.extend(row.canonical.iter().flat_map(|it| {
+                    [
+                        it.class.to_string(),
+                        it.temperature.clone(),
+                        it.mean.clone(),
+                        it.value.clone(),
+                    ]
+                }));
                 cells.extend(row.best_move.clone().map(|best| best.unwrap_or(nothing.into())));
                 cells.extend((self.format == Format::Csv).then(|| row.source.name().into()));
                 self.cells(cells)?;

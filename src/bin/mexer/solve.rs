@@ -11,7 +11,7 @@ use crate::common::Common;
 use crate::output::Output;
 use crate::start::Start;
 use crate::words::counted;
-use crate::{Verdict, batch};
+use crate::{Verdict, batch, value};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -40,6 +40,9 @@ pub(super) struct Wanted {
     /// Also give the Grundy value
     #[arg(long)]
     grundy: bool,
+    /// Also give the canonical form, with its temperature and mean
+    #[arg(long)]
+    value: bool,
     /// Also give every legal move, with its value
     #[arg(long)]
     moves: bool,
@@ -52,6 +55,7 @@ impl Wanted {
     pub fn added_to(&self, mut solve: Solve) -> Solve {
         solve.distance |= self.distance;
         solve.grundy |= self.grundy;
+        solve.value |= self.value;
         solve.moves |= self.moves;
         solve.line |= self.line;
         solve
@@ -108,6 +112,7 @@ fn write_text(solution: &Solution, session: &mut Session, output: &mut Output) -
         None => "distance: none, since neither side can force a winning end".into(),
     }));
     lines.extend(valuation.grundy.map(|grundy| format!("grundy: {grundy}")));
+    lines.extend(solution.canonical.iter().flat_map(value::lines));
     lines.extend(solution.line.iter().map(|line| format!("line: {}", line.join(" "))));
     if *source != Source::Engine {
         lines.push(format!("source: {source}"));
@@ -162,11 +167,12 @@ fn sentence(value: Value, to_move: Player, puzzle: bool, is_over: bool) -> Strin
 fn write_moves(moves: &[MoveValue], output: &mut Output) -> Result<()> {
     output.line("\nmoves, valued for the player who makes them (* is best):")?;
     let width = moves.iter().map(|it| it.text.chars().count()).max().unwrap_or(0);
-    for MoveValue { text, valuation, is_best, .. } in moves {
+    for MoveValue { text, valuation, value, is_best, .. } in moves {
         let mut line =
             format!("{} {text:width$}  {}", if *is_best { '*' } else { ' ' }, valuation.value);
         line.extend(valuation.distance.flatten().map(|distance| format!(" in {distance}")));
         line.extend(valuation.grundy.map(|grundy| format!(", leaves grundy {grundy}")));
+        line.extend(value.iter().map(|value| format!(", leaves {value}")));
         output.line(line)?;
     }
     Ok(())

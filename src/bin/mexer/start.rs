@@ -11,7 +11,7 @@ pub(super) struct Start {
     /// Play these moves first: 'take(3) take(1)', or just '3 1'
     #[arg(long, value_name = "MOVES", allow_hyphen_values = true)]
     after: Option<String>,
-    /// Add another component to an impartial game, such as 'heap=5'; repeatable
+    /// Add another component, such as 'heap=5'; repeatable
     #[arg(long, value_name = "FIELDS")]
     plus: Vec<String>,
     /// Take the sum of one component for each value, such as heap=5,7,2

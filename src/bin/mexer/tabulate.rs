@@ -16,6 +16,9 @@ pub(super) struct Arguments {
     /// Also give the Grundy value
     #[arg(long)]
     grundy: bool,
+    /// Also give the canonical form, with its temperature and mean
+    #[arg(long, conflicts_with_all = ["bfile", "count", "total"])]
+    value: bool,
     /// Also give the best move
     #[arg(long)]
     best: bool,
@@ -49,6 +52,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
     let mut wanted = Tabulate::default();
     (wanted.distance, wanted.grundy, wanted.best) =
         (arguments.distance, arguments.grundy, arguments.best);
+    wanted.value = arguments.value;
     wanted.only = arguments.only.map(|only| match only {
         OutcomeName::Win => Outcome::Win,
         OutcomeName::Draw => Outcome::Draw,
@@ -91,6 +95,7 @@ impl Arguments {
         Ok(match sweeps {
             _ if json => Format::Json,
             _ if self.csv => Format::Csv,
+            _ if self.value => Format::Table,
             1 if self.bfile => Format::BFile,
             _ if self.bfile => {
                 return Err(Error::new(ErrorKind::Input, "--bfile needs exactly one sweep"));

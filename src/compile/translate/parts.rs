@@ -36,6 +36,10 @@ impl Translator<'_, '_> {
             self.slots[self.frame.fields + field] = value;
         }
         self.sort_fields()?;
+        if self.program.has_player {
+            let (slot, one) = (self.player_slot(), self.code.int(1));
+            self.slots[slot] = Sym::Int(self.code.bitwise(Arith::Xor, self.int_slot(slot)?, one));
+        }
         let key = self.entry_at(outlet.keys, index, 8 * layout.words);
         self.write_key(layout, key)?;
         self.slots = before;

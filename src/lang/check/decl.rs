@@ -106,6 +106,7 @@ impl<'a> Checker<'a> {
                     self.refuse(span, "`stage` is declared twice");
                 }
             }
+            DeclKind::Regions(field, options) => self.regions(order, field, options, span),
             DeclKind::Show(body) => {
                 self.enter(Context::Show, order, span);
                 self.program.show = Some(self.body(body));
@@ -120,7 +121,7 @@ impl<'a> Checker<'a> {
     }
 
     /// An expression in a frame of its own, with every function that it calls.
-    fn alone(
+    pub(super) fn alone(
         &mut self,
         context: Context,
         order: usize,
@@ -133,7 +134,12 @@ impl<'a> Checker<'a> {
         (self.thunk(expr), ty)
     }
 
-    fn integer_alone(&mut self, context: Context, order: usize, expr: &'a ast::Expr) -> Thunk {
+    pub(super) fn integer_alone(
+        &mut self,
+        context: Context,
+        order: usize,
+        expr: &'a ast::Expr,
+    ) -> Thunk {
         self.alone(context, order, expr, |checker, expr| Typed {
             expr: checker.int(expr),
             ty: Ty::INT,

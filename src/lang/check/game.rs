@@ -42,6 +42,7 @@ impl Checker<'_> {
                 && matches!(unit.context, Rule | Message | EndRule | MoveHeader | Move | Symmetry)
             {
                 self.features.note("player", span);
+                self.program.symmetries_take_sides |= matches!(unit.context, Symmetry);
             }
         }
         let kinds = KINDS.map(|(kind, words)| Some((kind, self.features.first(words)?)));
@@ -57,15 +58,12 @@ impl Checker<'_> {
             self.advise(span, "`end if` is for games with `gain`, `score` or `cost`", help);
         }
         let partisan = ["player", "winner", "players 1"];
-        let unsummable = ["win if", "draw if", "again", "gain", "score", "cost"];
+        let unsummable =
+            ["win if", "draw if", "winner", "players 1", "again", "gain", "score", "cost"];
         if let Some(part) = self.features.first(&["part"])
-            && let Some(other) = self.features.first(&[&partisan[..], &unsummable].concat())
+            && let Some(other) = self.features.first(&unsummable)
         {
-            self.clash(
-                part,
-                other,
-                "parts add up only in an impartial game that the last mover wins",
-            );
+            self.clash(part, other, "parts add up only in a game for two that the last mover wins");
         }
         if let Some(impartial) = self.features.first(&["impartial"])
             && let Some(other) = self.features.first(&partisan)
@@ -81,9 +79,9 @@ impl Checker<'_> {
         let (features, program) = (&self.features, &mut self.program);
         program.kind = kind;
         program.puzzle = features.span("players 1").is_some();
-        program.impartial = features.first(&["impartial", "part"]).is_some();
         program.has_player = features.first(&["player", "winner"]).is_some()
             || kind == Kind::Cost && !program.puzzle;
+        program.impartial = features.first(&["impartial", "part"]).is_some() && !program.has_player;
         program.again = features.span("again");
         program.prefer = features.span("prefer");
         program.part = features.span("part");
@@ -92,9 +90,17 @@ impl Checker<'_> {
                 end.result = EndResult::Lose;
             }
         }
-        if let Some(span) = self.features.span("solve_sum").filter(|_| !self.program.impartial) {
+        if let Some(span) = self
+            .features
+            .span("solve_sum")
+            .filter(|_| !self.program.impartial && !self.program.has_player)
+        {
             let help = "declare `impartial`, if both players have the same moves";
-            self.advise(span, "only positions of an impartial game can be added", help);
+            self.advise(
+                span,
+                "positions can be added only if the rules are `impartial` or read `player`",
+                help,
+            );
         }
         self.check_claims();
     }

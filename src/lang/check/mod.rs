@@ -29,6 +29,7 @@ mod methods;
 mod operators;
 mod optional;
 mod parts;
+mod regions;
 mod retyping;
 mod scope;
 mod sets;

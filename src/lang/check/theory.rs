@@ -14,7 +14,7 @@ use crate::lang::ir::{
 use crate::lang::syntax::ast;
 use crate::text::{offer, shortened};
 
-const ATTRIBUTES: [(&str, Attribute); 8] = [
+const ATTRIBUTES: [(&str, Attribute); 9] = [
     ("win", Attribute::Win),
     ("draw", Attribute::Outcome),
     ("outcome", Attribute::Outcome),
@@ -23,6 +23,7 @@ const ATTRIBUTES: [(&str, Attribute); 8] = [
     ("score", Attribute::Score),
     ("cost", Attribute::Cost),
     ("move", Attribute::Move),
+    ("value", Attribute::Value),
 ];
 
 impl<'a> Checker<'a> {
@@ -235,7 +236,8 @@ impl<'a> Checker<'a> {
         if attribute == Attribute::Move {
             return self.move_arguments(kind, span);
         }
-        let value = self.node(kind, Ty::INT, span);
+        let value =
+            self.node(kind, if attribute == Attribute::Value { Ty::TEXT } else { Ty::INT }, span);
         if name.text == "draw" {
             Typed { expr: value.expr.unary(UnaryOp::Not), ..value }
         } else {

@@ -44,6 +44,9 @@ pub(crate) struct Program {
     pub moves: Vec<MoveRule>,
     pub ends: Vec<EndRule>,
     pub symmetries: Vec<Symmetry>,
+    /// Some symmetry reads `player`.
+    pub symmetries_take_sides: bool,
+    pub regions: Option<Regions>,
     pub stage: Option<Thunk>,
     pub show: Option<Body>,
     pub theories: Vec<Theory>,
@@ -53,7 +56,7 @@ pub(crate) struct Program {
     pub kind: Kind,
     /// `players 1`.
     pub puzzle: bool,
-    /// Declared, or implied by `part`.
+    /// Declared, or implied by `part` without `player`.
     pub impartial: bool,
     /// `player` is part of the position.
     pub has_player: bool,
@@ -172,6 +175,17 @@ pub(crate) enum EndResult {
     Winner(Thunk),
     Score(Thunk),
     End,
+}
+
+/// A board is the sum of its connected regions, wherever they lie.
+#[derive(Debug)]
+pub(crate) struct Regions {
+    pub field: usize,
+    /// What a cell that belongs to none holds.
+    pub wall: Thunk,
+    /// Whether cells that touch at a corner are connected.
+    pub diagonal: Option<Thunk>,
+    pub span: Span,
 }
 
 #[derive(Debug)]
@@ -425,6 +439,8 @@ pub(crate) enum Mutation {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Attribute {
+    /// The canonical form, as text.
+    Value,
     Win,
     Outcome,
     Distance,

@@ -221,12 +221,14 @@ impl Run<'_> {
             }
         };
         let edge = Edge { weight, again: effects.again || self.program.puzzle };
+        let passes = self.program.has_player && !edge.again;
+        let player = if passes { self.player.other() } else { self.player };
         if rule.has_part {
             let settled = effects.parts.into_iter().map(|(mut fields, span)| {
                 self.settle_changed(&mut fields, span)?;
-                Ok(Position::new(fields, self.player))
+                Ok(Position::new(fields, player))
             });
-            let position = Position::sum(settled.collect::<Result<_>>()?);
+            let position = Position::sum(settled.collect::<Result<_>>()?, player);
             return Ok(Played { position, edge, prefer: effects.prefer });
         }
         // Changed lists move to the child, so that sorting them takes no second copy.
@@ -235,8 +237,6 @@ impl Run<'_> {
         });
         let mut fields: Vec<Value> = taken.collect();
         self.settle_changed(&mut fields, rule.span)?;
-        let passes = self.program.has_player && !edge.again;
-        let player = if passes { self.player.other() } else { self.player };
         Ok(Played { position: Position::new(fields, player), edge, prefer: effects.prefer })
     }
 

@@ -34,6 +34,8 @@ pub enum DeclKind {
     Impartial,
     Symmetry(Name, Vec<Stmt>),
     Stage(Expr),
+    /// `regions board: wall = 1, diagonal = True`.
+    Regions(Name, Vec<(Name, Expr)>),
     Show(Vec<Stmt>),
     Theory(Name, Vec<Stmt>),
     Judge(Vec<Stmt>),

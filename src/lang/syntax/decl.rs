@@ -28,6 +28,7 @@ pub const DECLARATIONS: &[&str] = &[
     "impartial",
     "symmetry",
     "stage",
+    "regions",
     "show",
     "theory",
     "judge",
@@ -110,11 +111,23 @@ impl Parser<'_> {
             "impartial" => DeclKind::Impartial,
             "symmetry" => DeclKind::Symmetry(self.name("the symmetry's name")?, self.block()?),
             "stage" => DeclKind::Stage(self.expr()?),
+            "regions" => self.regions()?,
             "show" => DeclKind::Show(self.block()?),
             "theory" => DeclKind::Theory(self.name("the theory's name")?, self.block()?),
             "judge" => DeclKind::Judge(self.block()?),
             _ => self.end_rule(word)?,
         })
+    }
+
+    fn regions(&mut self) -> Result<DeclKind> {
+        let (field, mut options) = (self.name("the board's name")?, Vec::new());
+        self.expect(":").map_err(|error| error.help("write `regions board: wall = 1`"))?;
+        while options.is_empty() || self.eat(",") {
+            let name = self.name("`wall` or `diagonal`")?;
+            self.expect("=")?;
+            options.push((name, self.expr()?));
+        }
+        Ok(DeclKind::Regions(field, options))
     }
 
     fn not_a_declaration(&self) -> Error {

@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 
 use super::Audit;
 use crate::game::{Goal, Result};
+use crate::table::Holds;
 
 /// The simple measures of a key that every move so far has raised, or has lowered: its size and its
 /// count of one bits, both without the turn. Any one of them shows that play cannot cycle.
@@ -65,6 +66,11 @@ impl Audit<'_> {
                         self.visit(place)?;
                         stack.push((place, Mark::Done));
                         stack.extend(self.children.iter().map(|&(at, _)| (at, Mark::OnTheLine)));
+                        if self.table.header.holds == Holds::Values {
+                            self.twin().and_then(|twin| self.visit(twin))?;
+                            stack
+                                .extend(self.children.iter().map(|&(at, _)| (at, Mark::OnTheLine)));
+                        }
                     }
                     (Mark::OnTheLine, _) => {}
                 }

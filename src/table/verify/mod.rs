@@ -4,12 +4,14 @@
 //! rule that out where the table has them, and [`grounds`] does where it has not.
 
 mod grounds;
+mod values;
 
 use std::fmt::Display;
 use std::sync::Arc;
 
 use self::grounds::Trends;
-use super::{Entry, Examiner, Found, Reader, Table};
+use self::values::ValueCheck;
+use super::{Entry, Examiner, Found, Holds, Reader, Table};
 use crate::game::{Budget, Edge, Error, ErrorKind, Goal, Kind, Result, Traits, Value, Worth, pool};
 
 /// More decoded blocks than this do not help one thread.
@@ -86,6 +88,9 @@ struct Audit<'a> {
     children: Vec<(u64, Entry)>,
     /// In a game with parts, the Grundy value that each move leads to.
     sums: Vec<u32>,
+    /// How many of the children each move leads to.
+    lens: Vec<usize>,
+    values: Option<ValueCheck>,
     work: usize,
     ends: u64,
     trends: Trends,
@@ -110,6 +115,8 @@ impl<'a> Audit<'a> {
             edges: Vec::new(),
             children: Vec::new(),
             sums: Vec::new(),
+            lens: Vec::new(),
+            values: None,
             work: 0,
             ends: 0,
             trends: Trends::ALL,
@@ -134,6 +141,7 @@ impl<'a> Audit<'a> {
         self.edges.clear();
         self.children.clear();
         self.sums.clear();
+        self.lens.clear();
         let found = self.examiner.expand(&self.key, &mut self.child_keys, &mut self.edges)?;
         for child in self.child_keys.chunks_exact(self.key.len()) {
             self.children.extend(self.reader.find(child)?);
@@ -148,6 +156,8 @@ impl<'a> Audit<'a> {
             Found::Moves if self.children.len() == self.edges.len() => {
                 if self.traits.has_parts {
                     self.add_up_parts();
+                } else {
+                    self.lens.resize(self.children.len(), 1);
                 }
                 Ok((entry, None))
             }
@@ -162,6 +172,7 @@ impl<'a> Audit<'a> {
             let parts = &all[first..first + weight as usize];
             self.sums.push(parts.iter().fold(0, |sum, (_, part)| sum ^ part.grundy));
             self.children.extend(parts);
+            self.lens.push(parts.len());
             first += parts.len().max(1);
         }
         self.trends = Trends::NONE;
@@ -175,6 +186,11 @@ impl<'a> Audit<'a> {
         self.ends += u64::from(end.is_some());
         self.trends.follow(&self.key, &self.child_keys, self.examiner.turn_bit());
         let holds = self.table.header.holds;
+        if holds == Holds::Values {
+            // A form rests on both players' moves, so every line of those must end.
+            self.trends = Trends::NONE;
+            return self.check_form(place);
+        }
         let has_grundy = holds.answers(Goal::Grundy);
         if has_grundy && (end.is_some_and(|end| end != -1) || self.edges.iter().any(|e| e.again)) {
             return Err(self.fault("it has Grundy values, and the game has none"));

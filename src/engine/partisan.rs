@@ -1,0 +1,245 @@
+//! Canonical forms of a rule file's positions, and the outcomes and moves that follow from them.
+
+use std::ops::ControlFlow;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::{Answered, MoveGenerator, RuleMoves, StepOf, Values, sums};
+use crate::compile::{Guess, Packed, Sides, Variant};
+use crate::game::{Budget, Error, ErrorKind, Goal, Player, Result, Worth, is_out_of_range};
+use crate::lang::{List, Position, Value};
+use crate::partisan::{Form, Forms, ValueSolver};
+
+/// Knows the forms of some positions without solving them.
+pub(crate) trait SavedForms: Send {
+    fn form(&mut self, position: &Position, forms: &mut Forms) -> Result<Option<Form>>;
+}
+
+/// Finds canonical forms, and keeps them from one question to the next.
+pub(crate) struct Valuer {
+    pub forms: Forms,
+    pub saved: Option<Box<dyn SavedForms>>,
+    /// Some form has been solved for since this was cleared, so not all came from `saved`.
+    pub has_solved: bool,
+    generator: RuleMoves,
+    guess: Guess,
+    opened: Option<(Packed, ValueSolver<Sides>)>,
+    uses_regions: bool,
+    /// Starts near which the symmetries and the regions have been tested.
+    tested: usize,
+}
+
+/// Fails unless positions of this game have canonical forms.
+pub(crate) fn allow_values(variant: &Variant) -> Result<()> {
+    let misere = variant.misere.then_some("under --misere the last mover loses");
+    let Some(why) = variant.program().why_not_normal_play().or(misere) else { return Ok(()) };
+    Err(Error::new(ErrorKind::Unsupported, format!("this game has no canonical form: {why}")).help(
+        "values are for games in which the players take turns, and whoever cannot move loses",
+    ))
+}
+
+/// A board of the same shape, with one value in every cell.
+fn filled(board: &Value, cell: i128) -> Value {
+    board.as_list().map_or(cell.into(), |list| {
+        List::from_values(list.iter().map(|it| filled(&it, cell)).collect()).into()
+    })
+}
+
+impl Valuer {
+    pub fn new(variant: &Variant, budget: &Budget) -> Self {
+        let symmetric = variant.symmetric && !variant.program().symmetries_take_sides;
+        let variant = Variant { symmetric, ..variant.clone() };
+        Self {
+            forms: Forms::new(budget.clone()),
+            saved: None,
+            has_solved: false,
+            guess: Guess::new(&variant),
+            generator: RuleMoves::new(variant, budget.clone()),
+            opened: None,
+            uses_regions: true,
+            tested: 0,
+        }
+    }
+
+    /// One that solves every position as it stands, as a table holds it.
+    pub fn without_regions(self) -> Self {
+        Self { uses_regions: false, ..self }
+    }
+
+    /// Whether nothing else can value this position.
+    pub fn is_needed_for(&self, position: &Position) -> bool {
+        let program = self.generator.variant.program();
+        program.has_player && (position.parts.is_some() || program.part.is_some())
+    }
+
+    pub fn value(&mut self, position: &Position) -> Result<Form> {
+        let terms = self.terms(position.components())?;
+        self.forms.sum(&terms)
+    }
+
+    /// The form of each of these positions, none of which is a sum.
+    pub fn terms(&mut self, positions: &[Position]) -> Result<Vec<Form>> {
+        allow_values(&self.generator.variant)?;
+        loop {
+            let error = match self.try_terms(positions) {
+                Err(error) => error,
+                found => return found,
+            };
+            let escaped = self.opened.take().and_then(|(packed, _)| packed.out_of_range());
+            let Some(escaped) = escaped.filter(|_| is_out_of_range(&error)) else {
+                self.tested = 0;
+                return Err(error.during(|| "it was finding canonical forms".into()));
+            };
+            self.guess.widen(&self.generator.variant, &escaped, self.generator.budget());
+            self.tested = 0;
+        }
+    }
+
+    fn try_terms(&mut self, positions: &[Position]) -> Result<Vec<Form>> {
+        let mut terms = Vec::new();
+        for (index, position) in positions.iter().enumerate() {
+            self.generator.budget().poll()?;
+            let saved = self.saved.as_mut().map(|saved| saved.form(position, &mut self.forms));
+            if let Some(form) = saved.transpose()?.flatten() {
+                terms.push(form);
+                continue;
+            }
+            self.has_solved = true;
+            let (packed, solver) = match self.opened {
+                Some(ref mut opened) => opened,
+                None => {
+                    let opened = self.open(&positions[index..])?;
+                    self.opened.insert(opened)
+                }
+            };
+            let key = solver.game.key(position)?;
+            // A sweep starts small, where there is little to see, so later starts are tested too.
+            if solver.is_new(key) && {
+                self.tested += 1;
+                self.tested.is_power_of_two()
+            } {
+                if self.generator.variant.symmetric && self.tested == 1 {
+                    packed.test_symmetries_near(position)?;
+                }
+                if solver.game.has_regions() {
+                    solver.game.test_regions_near(key)?;
+                }
+            }
+            terms.push(solver.value(&mut self.forms, key)?);
+        }
+        self.opened.iter().try_for_each(|(packed, _)| packed.test_symmetries_used())?;
+        Ok(terms)
+    }
+
+    fn open(&mut self, starts: &[Position]) -> Result<(Packed, ValueSolver<Sides>)> {
+        let RuleMoves { variant, machine, .. } = &mut self.generator;
+        starts.iter().for_each(|start| self.guess.include(variant, start));
+        let mut regions = None;
+        if let Some(declared) = variant.program().regions.as_ref().filter(|_| self.uses_regions) {
+            let mut integer = |thunk| machine.evaluate(thunk, &starts[0]).map(|it| it.as_i64());
+            let is_diagonal = declared.diagonal.as_ref().map(&mut integer).transpose()?;
+            if let Some(wall) = integer(&declared.wall)? {
+                let mut walled = starts[0].clone();
+                walled.fields[declared.field] = filled(&walled.fields[declared.field], wall.into());
+                self.guess.include(variant, &walled);
+                regions = Some((wall.into(), is_diagonal.is_some_and(|it| it != Some(0))));
+            }
+        }
+        let packed = Packed::new(&self.generator.variant, &self.guess, self.generator.budget())?;
+        Ok((packed.clone(), ValueSolver::new(Sides::new(&packed, regions))))
+    }
+
+    /// Every position that has been solved, with the first player to move, and the forms.
+    pub(super) fn take_solved(self) -> (impl Iterator<Item = (Position, Form)>, Forms) {
+        let solved = self.opened.into_iter().flat_map(|(_, ValueSolver { game, solved, .. })| {
+            solved.into_iter().map(move |(key, form)| (game.position(key), form))
+        });
+        (solved, self.forms)
+    }
+
+    pub fn outcome(&mut self, form: Form, mover: Player) -> Result<Worth> {
+        Ok(Worth::plain(if self.forms.is_won_by(form, mover)? { 1 } else { -1 }))
+    }
+
+    /// Sentences for `--explain`.
+    pub fn explain(&self) -> Vec<String> {
+        let Some((packed, solver)) = &self.opened else { return Vec::new() };
+        let (positions, forms) = (solver.solved.len(), self.forms.count());
+        let mut lines = packed.explain();
+        lines.push(format!("Both players' moves were followed from {positions} positions, which took {forms} canonical forms."));
+        if self.generator.variant.program().regions.is_some() && self.uses_regions {
+            lines.push(match solver.game.has_regions() {
+                true => "Each board was cut into regions.",
+                false => "The board was not cut into regions: it changes shape, has over 128 cells, or cannot hold a wall.",
+            }.into());
+        }
+        lines
+    }
+
+    /// The first winning move by `prefer`, then move order. It works in one component at a time,
+    /// since each move of a long sum is long to write out.
+    fn winning_move(&mut self, position: &Position) -> Result<Option<StepOf<RuleMoves>>> {
+        let (components, mut seen) = (position.components(), HashSet::new());
+        let (mut terms, mut rests) = (self.terms(components)?, HashMap::new());
+        let (total, mut best) = (self.forms.sum(&terms)?, None::<(usize, StepOf<RuleMoves>)>);
+        let mut lister = self.generator.with_budget(self.generator.budget().clone());
+        let has_prefer = lister.traits().has_prefer;
+        for (index, component) in components.iter().enumerate().filter(|(_, it)| seen.insert(*it)) {
+            // To take a hot game from the total would cost more than to add up the others.
+            let own = std::mem::replace(&mut terms[index], Forms::ZERO);
+            let rest = match rests.get(&own) {
+                Some(&rest) => rest,
+                None if self.forms.adds_quickly(own) => self.forms.subtract(total, own)?,
+                None => self.forms.sum(&terms)?,
+            };
+            terms[index] = own;
+            rests.insert(own, rest);
+            let mut failure = Ok(());
+            lister.moves(component, &mut |step| {
+                if best.as_ref().is_none_or(|(_, best)| step.prefer > best.prefer) {
+                    let left =
+                        self.value(&step.child).and_then(|child| self.forms.add(rest, child));
+                    match left.and_then(|left| self.forms.is_won_by(left, position.player.other()))
+                    {
+                        Ok(true) => {}
+                        Ok(false) => best = Some((index, step)),
+                        Err(error) => failure = Err(error),
+                    }
+                }
+                let goes_on = failure.is_ok() && (has_prefer || best.is_none());
+                if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            })?;
+            failure?;
+            if best.is_some() && !has_prefer {
+                break;
+            }
+        }
+        let Some((index, step)) = best else { return Ok(None) };
+        // Refuses a text that names two different moves.
+        lister.play(&components[index], &step.label)?;
+        Ok(Some(if position.parts.is_some() {
+            sums::in_sum(components, index, step)
+        } else {
+            step
+        }))
+    }
+}
+
+impl Values<RuleMoves> for Valuer {
+    fn worth(&mut self, position: &Position, goal: Goal) -> Answered<Worth> {
+        let form = self.value(position)?;
+        match (goal, self.forms.as_nimber(form).filter(|_| !self.generator.traits().is_partisan)) {
+            (Goal::Outcome, _) => Ok(self.outcome(form, position.player)?),
+            (Goal::Grundy, Some(grundy)) => Ok(Worth::plain(grundy as i64)),
+            _ => Err(Error::new(
+                ErrorKind::Unsupported,
+                "a sum of partisan games has a value and an outcome, but no distance",
+            )
+            .into()),
+        }
+    }
+
+    fn known_move(&mut self, position: &Position) -> Answered<Option<StepOf<RuleMoves>>> {
+        Ok(self.winning_move(position)?)
+    }
+}

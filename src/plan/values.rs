@@ -1,0 +1,67 @@
+//! Questions about canonical forms.
+
+use hashbrown::HashMap;
+
+use super::{Lookup, Planner, Question, Reply, Source, reply};
+use crate::engine::{RuleMoves, SavedForms, Unanswered, Valuer, allow_values};
+use crate::game::{Budget, Result};
+use crate::lang::{Move, Position};
+use crate::load::Saved;
+use crate::partisan::{Form, Forms};
+use crate::table::Holds;
+
+/// The forms in a table.
+struct FormLookup {
+    lookup: Lookup<Position>,
+    restored: HashMap<u32, Form>,
+}
+
+impl SavedForms for FormLookup {
+    fn form(&mut self, position: &Position, forms: &mut Forms) -> Result<Option<Form>> {
+        let Some(entry) = self.lookup.entry(position)? else { return Ok(None) };
+        self.lookup.reader.table.form(entry, forms, &mut self.restored).map(Some)
+    }
+}
+
+impl Planner<RuleMoves> {
+    pub fn valuer(&mut self) -> &mut Valuer {
+        self.tools.engine.valuer.as_mut().expect("a rule file's engine has a valuer")
+    }
+
+    pub(super) fn use_saved_forms(&mut self, saved: &Saved, budget: &Budget) {
+        if saved.table.header.holds == Holds::Values {
+            let lookup = Lookup::new(saved.table.clone(), saved.keys.clerk(), budget);
+            self.valuer().saved = Some(Box::new(FormLookup { lookup, restored: HashMap::new() }));
+        }
+    }
+
+    /// Answers a question along with the position's form, which is in the [valuer](Self::valuer)'s arena.
+    pub fn answer_with_form(
+        &mut self,
+        position: &Position,
+        question: Question,
+    ) -> Result<(Reply<Move>, Form)> {
+        allow_values(&self.generator().variant)?;
+        self.allow(question)?;
+        let program = self.generator().variant.program();
+        // Where the players are alike, the form is a nimber, and every method for those can find it.
+        if !program.has_player && (program.regions.is_none() || self.table().is_some()) {
+            let reply = self.answer(position, Question { grundy: true, ..question })?;
+            let form = self.valuer().forms.nimber(reply.grundy.unwrap_or(0).unsigned_abs())?;
+            return Ok((reply, form));
+        }
+        self.valuer().has_solved = false;
+        let form = self.valuer().value(position)?;
+        if question.distance {
+            return Ok((self.answer(position, question)?, form));
+        }
+        let super::Tools { generator, engine } = &mut self.tools;
+        let valuer = &mut **engine.valuer.as_mut().expect("a rule file's engine has a valuer");
+        let mut reply =
+            reply(generator, valuer, position, question).map_err(Unanswered::into_error)?;
+        if valuer.saved.is_some() && !valuer.has_solved {
+            reply.source = Source::Table;
+        }
+        Ok((reply, form))
+    }
+}
