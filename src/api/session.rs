@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::options::Warnings;
+use super::recent::Recent;
 use super::{Options, Position, words};
 use crate::discovery::{self, Guesses, Target};
 use crate::engine::RuleMoves;
@@ -41,6 +42,7 @@ pub struct Session {
     pub(super) settings: Settings,
     pub(super) origin: Origin,
     pub(super) options: Options,
+    pub(super) recent: Recent,
     /// The settings of functions that the rules were loaded with.
     functions: Vec<String>,
     is_rule_file: bool,
@@ -227,6 +229,7 @@ impl Session {
             family: Family::new(program, saved, options.for_family(warn), budget)?,
             settings: Settings { list: Vec::new() },
             options: options.clone(),
+            recent: Recent::default(),
             functions: extras.functions,
             is_stale: false,
             name,

@@ -20,9 +20,11 @@ use crate::plan::{Best, Listing, Planner, Question, Reply, Source, win_at_once};
 use crate::table::Destination;
 
 /// What [`Session::solve`] is to find, besides the value and a best move.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Solve {
+    /// Leave out the best move, which in a solved game takes far longer to find than the value.
+    pub without_move: bool,
     /// The number of moves to the end.
     pub distance: bool,
     /// The Grundy value.
@@ -118,7 +120,8 @@ pub struct MoveValue {
 impl Solve {
     fn question(&self) -> Question {
         let &Self { distance, grundy, moves, line, .. } = self;
-        Question { distance, grundy, best: Best::IfKnown, moves, line }
+        let best = if self.without_move { Best::NotWanted } else { Best::IfKnown };
+        Question { distance, grundy, best, moves, line }
     }
 }
 
@@ -128,6 +131,15 @@ impl Session {
     /// # Errors
     /// If the game has no such value as is asked for, or a file cannot be written.
     pub fn solve(&mut self, state: &State, solve: &Solve) -> Result<Solution> {
+        if let Some(known) = self.recent.get(state, solve) {
+            return Ok(known);
+        }
+        let solution = self.solve_afresh(state, solve)?;
+        self.recent.keep(solve, &solution);
+        Ok(solution)
+    }
+
+    fn solve_afresh(&mut self, state: &State, solve: &Solve) -> Result<Solution> {
         if solve.value {
             self.ask(&state.position, |planner| allow_values(&planner.generator().variant))?;
         }
@@ -154,7 +166,8 @@ impl Session {
                 let form = planner.answer_with_form(&child, Question::default())?.1;
                 step.value = Some(planner.valuer().forms.text(form, Notation::Short)?);
             }
-            let is_win = state.kind() == Kind::Outcome && reply.worth.value > 0;
+            let is_win =
+                state.kind() == Kind::Outcome && reply.worth.value > 0 && !solve.without_move;
             let winner = if is_win { win_at_once(planner.generator(), start)? } else { None };
             let best = |moves: &Vec<MoveValue>| {
                 moves.iter().filter(|it| it.is_best).map(|it| it.text.clone()).collect()

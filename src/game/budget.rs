@@ -157,7 +157,7 @@ impl Budget {
     /// Does one call of the library, which gets the whole of the time cap and uses up a cancellation.
     pub fn call<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.begin_call();
-        let result = work();
+        let result = self.shared.limits.cancel.watching(work);
         match result {
             Err(_) if self.shared.limits.cancel.is_pending() => {
                 // Work that was left behind must stop, though the cancellation is cleared.
@@ -230,6 +230,7 @@ impl Budget {
 
     /// Fails once the time or the memory is used up. Costs about one clock reading.
     pub fn poll(&self) -> Result<()> {
+        super::progress::watch();
         let shared = &*self.shared;
         let (elapsed, began) = (shared.started.elapsed(), shared.call_began_micros.load(Relaxed));
         if shared.limits.cancel.is_pending() || self.call.is_some_and(|call| call != began) {

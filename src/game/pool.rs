@@ -1,8 +1,10 @@
 //! The worker pool: the one place where work is shared among threads.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
+
+use super::progress::{WATCH_EVERY, watch};
 
 /// As much as a main thread usually has, since rules run on these threads too.
 const STACK_BYTES: usize = 8 << 20;
@@ -60,9 +62,20 @@ fn on_threads(threads: usize, work: &(dyn Fn() + Sync)) {
         return work();
     }
     thread::scope(|scope| {
-        let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        // Nothing is sent: the channel closes when the last of the others is done.
+        let (busy, all_done) = mpsc::channel::<()>();
+        let spawn = move |_| {
+            let busy = busy.clone();
+            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
+                work();
+                drop(busy);
+            })
+        };
         let others: Vec<_> = (1..threads).flat_map(spawn).collect();
         work();
+        while all_done.recv_timeout(WATCH_EVERY) == Err(mpsc::RecvTimeoutError::Timeout) {
+            watch();
+        }
         for other in others {
             other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         }

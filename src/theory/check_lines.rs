@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Comparison, RuleClaimant};
+use super::{Claimant, Comparison, RuleClaimant};
 use crate::compile::Variant;
 use crate::engine::{MoveGenerator, RuleMoves};
 use crate::game::{Budget, Goal, Pace, Result};
-use crate::lang::ir::ClaimKind;
+use crate::lang::ir::{CheckLine, ClaimKind};
 use crate::lang::{Given, Machine, Position, Program, Setting, Setup, Thunk, Value};
 use crate::solve::Method;
 
@@ -35,9 +35,23 @@ pub(crate) fn check_theory(
     in_use: &Given,
     play: Play,
 ) -> Result<Comparison<RuleMoves>> {
-    let mut games = Games::new(program, theory, in_use, play, usize::MAX);
-    rows(&mut |row| games.add_lines(row))?;
-    games.compare()
+    let mut games = Games::new(program, in_use, play, usize::MAX);
+    rows(&mut |row| games.add_lines(&program.theories[theory].checks, row))?;
+    games.compare_theory(theory)
+}
+
+/// Compares other claims with the engine, on all that is reachable from each row's start. They all
+/// have the number 0.
+pub(crate) fn check_claimant<C: Claimant<RuleMoves>>(
+    program: &Arc<Program>,
+    claimant: impl Fn(&RuleMoves) -> C,
+    rows: Rows,
+    play: Play,
+) -> Result<Comparison<RuleMoves>> {
+    let in_use = Given::default();
+    let mut games = Games::new(program, &in_use, play, usize::MAX);
+    rows(&mut |row| games.add(row))?;
+    games.compare(1, claimant, &[])
 }
 
 /// As [`check_theory`] for one row, from no more than its first few starts.
@@ -49,9 +63,9 @@ pub(super) fn check_first_starts(
     play: Play,
 ) -> Result<Comparison<RuleMoves>> {
     let in_use = Given::default();
-    let mut games = Games::new(program, theory, &in_use, play, starts);
-    games.add_lines(row)?;
-    games.compare()
+    let mut games = Games::new(program, &in_use, play, starts);
+    games.add_lines(&program.theories[theory].checks, row)?;
+    games.compare_theory(theory)
 }
 
 /// The starts to check under one choice of params.
@@ -63,7 +77,6 @@ struct Game {
 
 struct Games<'a> {
     program: &'a Arc<Program>,
-    theory: usize,
     starts_left: usize,
     play: Play<'a>,
     in_use: &'a Given,
@@ -75,36 +88,40 @@ struct Games<'a> {
 impl<'a> Games<'a> {
     fn new(
         program: &'a Arc<Program>,
-        theory: usize,
         in_use: &'a Given,
         play: Play<'a>,
         starts_left: usize,
     ) -> Self {
         let (list, places) = (Vec::new(), HashMap::new());
-        Self { program, theory, starts_left, play, in_use, list, places }
+        Self { program, starts_left, play, in_use, list, places }
     }
 
-    fn compare(self) -> Result<Comparison<RuleMoves>> {
-        let claims = &self.program.theories[self.theory].claims;
+    fn compare_theory(self, theory: usize) -> Result<Comparison<RuleMoves>> {
+        let (claims, pace) = (&self.program.theories[theory].claims, self.play.pace);
         let needs = [(ClaimKind::Distance, Goal::Distance), (ClaimKind::Grundy, Goal::Grundy)];
         let is_claimed = |wanted| claims.iter().any(|&(kind, _)| kind == wanted);
         let extras: Vec<_> =
             needs.into_iter().filter(|&(kind, _)| is_claimed(kind)).map(|(_, goal)| goal).collect();
-        let mut all = Comparison::new(claims.len());
+        let claimant =
+            |it: &RuleMoves| RuleClaimant::new(&it.variant.setup, theory, it.budget(), pace);
+        self.compare(claims.len(), claimant, &extras)
+    }
+
+    fn compare<C: Claimant<RuleMoves>>(
+        self,
+        claims: usize,
+        claimant: impl Fn(&RuleMoves) -> C,
+        extras: &[Goal],
+    ) -> Result<Comparison<RuleMoves>> {
+        let mut all = Comparison::new(claims);
         for Game { generator, starts, .. } in
             self.list.into_iter().flatten().filter(|game| !game.starts.is_empty())
         {
-            let claimant = RuleClaimant::new(
-                &generator.variant.setup,
-                self.theory,
-                generator.budget(),
-                self.play.pace,
-            );
             all.merge(Comparison::of(
                 &generator,
-                &claimant,
+                &claimant(&generator),
                 &starts,
-                &extras,
+                extras,
                 self.play.method,
                 self.play.pace,
             )?);
@@ -112,8 +129,8 @@ impl<'a> Games<'a> {
         Ok(all)
     }
 
-    fn add_lines(&mut self, row: &Given) -> Result<()> {
-        match &self.program.theories[self.theory].checks[..] {
+    fn add_lines(&mut self, lines: &[CheckLine], row: &Given) -> Result<()> {
+        match lines {
             [] => self.sweep(&[], row, row),
             lines => lines.iter().try_for_each(|line| self.sweep(&line.sweeps, row, row)),
         }

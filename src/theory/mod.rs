@@ -8,7 +8,7 @@ mod prove;
 mod rule_theory;
 mod rust_theory;
 
-pub(crate) use check_lines::{Play, check_theory};
+pub(crate) use check_lines::{Play, check_claimant, check_theory};
 pub(crate) use compare::{Actual, Comparison, Counterexample};
 pub(crate) use nearby::Breadth;
 pub(crate) use prove::{Doubt, MOST_NODES, Proof, Status, prove};

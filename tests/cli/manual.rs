@@ -6,6 +6,7 @@
 //! | `console` | run: each `$` line must print what follows it. |
 //! | `sh` | run: each line that starts with `mexer` must succeed. |
 //! | `sh long` | the same, but each may run out of time. |
+//! | `pycon` | left to the Python package's tests. |
 //! | `text` | left alone. |
 
 use std::path::Path;
@@ -56,7 +57,7 @@ fn follow(page: &str) {
                 assert!(printed.contains("the time limit"), "$ {command}\n{printed}");
             }
         } else {
-            assert_eq!(marks, "text", "this block is not tested:\n{text}");
+            assert!(["text", "pycon"].contains(&marks), "this block is not tested:\n{text}");
         }
     }
 }
@@ -80,7 +81,7 @@ macro_rules! pages {
 }
 
 pages! {
-    architecture cli discovery games graphs language library partisan performance pictures scale solvers sums
+    architecture cli discovery games graphs language library partisan performance pictures python scale solvers sums
     tables theories tutorial
 }
 

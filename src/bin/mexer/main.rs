@@ -1,30 +1,33 @@
 //! The `mexer` program: arguments and presentation. The library does the work.
+//!
+//! The Python package compiles this folder too, as a module whose items it imports at its root.
 
-mod batch;
-mod common;
-mod file_flags;
-mod games;
-mod guess;
-mod interrupt;
-mod judge;
-mod new;
-mod output;
-mod period;
-mod pictures;
-mod play;
-mod process;
-mod progress;
-mod rows;
-mod serve;
-mod solve;
-mod start;
-mod table;
-mod tabulate;
-mod theories;
-mod value;
-mod web;
-mod words;
+pub(crate) mod batch;
+pub(crate) mod common;
+pub(crate) mod file_flags;
+pub(crate) mod games;
+pub(crate) mod guess;
+pub(crate) mod interrupt;
+pub(crate) mod judge;
+pub(crate) mod new;
+pub(crate) mod output;
+pub(crate) mod period;
+pub(crate) mod pictures;
+pub(crate) mod play;
+pub(crate) mod process;
+pub(crate) mod progress;
+pub(crate) mod rows;
+pub(crate) mod serve;
+pub(crate) mod solve;
+pub(crate) mod start;
+pub(crate) mod table;
+pub(crate) mod tabulate;
+pub(crate) mod theories;
+pub(crate) mod value;
+pub(crate) mod web;
+pub(crate) mod words;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -105,7 +108,7 @@ enum Command {
 
 /// How a command came out, as its exit code.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Verdict {
+pub(crate) enum Verdict {
     Answered = 0,
     /// A check said no.
     No = 1,
@@ -128,16 +131,16 @@ impl Verdict {
 }
 
 fn main() -> ExitCode {
-    ExitCode::from(start() as u8)
+    let words: Vec<_> = std::env::args_os().collect();
+    ExitCode::from(run_program(&words, &[]) as u8)
 }
 
-fn start() -> Verdict {
+/// `launcher` is the command that runs this program again, unless that is the executable itself.
+pub(crate) fn run_program(words: &[OsString], launcher: &[OsString]) -> Verdict {
     process::save_address_space();
-    let arguments = match Arguments::try_parse() {
+    let arguments = match Arguments::try_parse_from(words) {
         Ok(arguments) => arguments,
-        Err(error)
-            if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") =>
-        {
+        Err(error) if error.use_stderr() && words.iter().any(|word| word == "--json") => {
             let message = error.to_string();
             return Output::new(true)
                 .fail(&Error::new(ErrorKind::Input, message.trim_start_matches("error: ").trim()));
@@ -148,19 +151,19 @@ fn start() -> Verdict {
         matches!(arguments.command, Command::Solve(_) | Command::Plot(_) | Command::Graph(_));
     interrupt::handle_signals(writes_files);
     let mut output = Output::new(arguments.json);
-    let verdict = run(arguments.command, &mut output);
+    let verdict = run(arguments.command, [launcher, &words[1..]], &mut output);
     let verdict = verdict.and_then(|verdict| output.finish().map(|()| verdict));
     verdict.unwrap_or_else(|error| output.fail(&error))
 }
 
-fn run(command: Command, output: &mut Output) -> Result<Verdict> {
+fn run(command: Command, relaunch: [&[OsString]; 2], output: &mut Output) -> Result<Verdict> {
     match command {
         Command::Check(arguments) => return theories::check(&arguments, output),
         Command::Verify(arguments) => return table::verify(&arguments, output),
         Command::Period(arguments) => return period::run(&arguments, output),
         Command::Prove(arguments) => return theories::prove(&arguments, output),
         Command::Guess(arguments) => return guess::run(&arguments, output),
-        Command::Serve(arguments) => serve::run(arguments, output),
+        Command::Serve(arguments) => serve::run(arguments, relaunch, output),
         Command::Plot(arguments) => pictures::plot(&arguments, output),
         Command::Graph(arguments) => pictures::graph(&arguments, output),
         Command::Completions { shell } => {

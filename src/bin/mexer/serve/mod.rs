@@ -3,6 +3,7 @@
 mod explorer;
 mod position;
 
+use std::ffi::OsString;
 use std::io::BufRead;
 use std::time::Duration;
 
@@ -30,7 +31,12 @@ pub(super) struct Arguments {
     common: Common,
 }
 
-pub(super) fn run(Arguments { port, mut common }: Arguments, output: &mut Output) -> Result<()> {
+/// A worker is started by the launcher, with the same words after it as this process had.
+pub(super) fn run(
+    Arguments { port, mut common }: Arguments,
+    [launcher, words]: [&[OsString]; 2],
+    output: &mut Output,
+) -> Result<()> {
     common.caps.memory.get_or_insert(USUAL_MEMORY.min(mexer::free_memory() / 2));
     let timeout = *common.caps.timeout.get_or_insert(USUAL_TIMEOUT);
     if std::env::var_os(WORKER).is_some() {
@@ -49,7 +55,11 @@ pub(super) fn run(Arguments { port, mut common }: Arguments, output: &mut Output
         return Ok(());
     }
     Session::open(&common.game, &borrowed(&common.settings), &common.options(output))?;
-    let program = std::env::current_exe()
+    let (program, before) = match launcher {
+        [program, before @ ..] => (Ok(program.into()), before),
+        [] => (std::env::current_exe(), launcher),
+    };
+    let program = program
         .map_err(|why| Error::new(ErrorKind::File, format!("cannot find this program: {why}")))?;
     let server = Server::bind(port)?;
     match (server.url()?, output.json) {
@@ -57,5 +67,5 @@ pub(super) fn run(Arguments { port, mut common }: Arguments, output: &mut Output
         (url, false) => output.line(format_args!("serving at {url} (Ctrl-C stops)"))?,
     }
     output.send()?;
-    server.run(Workers::new(program, std::env::args_os().skip(1).collect(), WORKER, timeout))
+    server.run(Workers::new(program, [before, words].concat(), WORKER, timeout))
 }
