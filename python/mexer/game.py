@@ -9,8 +9,9 @@ from types import SimpleNamespace
 from typing import Any
 
 from mexer import _native, display
+from mexer.errors import MexerError
 from mexer.results import Answer, Check, Findings, Guesses, Outcome, Period, Plot, Proof, Value
-from mexer.settings import OPTIONS, assignments, flags
+from mexer.settings import OPTIONS, assignments, flags, prefer_settings, take_settings
 from mexer.sweep import Sweep
 
 Settings = Mapping[str, Any] | None
@@ -19,6 +20,7 @@ Components = Settings | Iterable[Mapping[str, Any]]
 FilePath = str | os.PathLike[str]
 
 _CLAIMS = ("win", "outcome", "grundy", "distance", "score", "cost")
+_QUESTIONS = "solve save tabulate check prove guess period plot show judge".split()
 #: Each choice of flags holds what it has solved, so only the latest few are kept.
 _MOST_SESSIONS = 8
 
@@ -39,8 +41,8 @@ class Game:
     """A game that is open for questions. It keeps what it has solved, so questions share work.
 
     Each question takes settings as keywords, as the command takes `NAME=VALUE`: params, the fields
-    of the start, and `player`. It also takes the flags in `mexer.settings.OPTIONS`. A setting that
-    has the name of a flag goes in a dict, as the first argument.
+    of the start, and `player`. It also takes the flags in `mexer.settings.OPTIONS`. If the game
+    has a setting with a flag's name, only `True` and `False` mean the flag.
     """
 
     def __init__(
@@ -49,11 +51,14 @@ class Game:
         # Flags that are given later open the file again, perhaps from another folder.
         self._path = os.path.abspath(path) if text is None and os.path.isfile(path) else path
         self._text = text
-        self._options = {key: keywords.pop(key) for key in OPTIONS.keys() & keywords.keys()}
-        self._settings = {**(settings or {}), **keywords}
-        self._session = _native.Session(self._path, text, flags(self._options))
+        self._options = {key: keywords[key] for key in OPTIONS.keys() & keywords.keys()}
+        self._session = self._load()
+        own = {key: it for key, it in keywords.items() if key not in self._options}
+        self._settings = {**(settings or {}), **own}
         self._others: dict[str, _native.Session] = {}
         about = json.loads(self._session.about(assignments(self._settings)))
+        for question in _QUESTIONS:
+            prefer_settings(self, question, about["settings"])
         #: Its short name, the text that opens its rules, and the rules themselves.
         self.name: str = about["name"]
         self.description: str = about["description"]
@@ -61,6 +66,25 @@ class Game:
         #: `outcome`, `score` or `cost`.
         self.kind: str = about["kind"]
         self.theories: list[str] = about["theories"]
+
+    def _load(self) -> _native.Session:
+        """Opens the game, and drops from the flags those that turn out to be its settings."""
+        failure = None
+        try:
+            session = _native.Session(self._path, self._text, flags(self._options))
+        except (MexerError, TypeError) as error:
+            if not self._options:
+                raise
+            failure = error
+            try:
+                session = _native.Session(self._path, self._text, flags({}))
+            except MexerError:
+                raise error from None
+        if take_settings(self._options, json.loads(session.about([]))["settings"]):
+            return self._load()
+        if failure:
+            raise failure
+        return session
 
     def _open(
         self, settings: Settings, keywords: dict[str, Any], **options: Any

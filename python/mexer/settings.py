@@ -1,5 +1,7 @@
 """Python values as settings, and the keywords that are flags."""
 
+import functools
+import inspect
 import operator
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
@@ -73,3 +75,28 @@ def flags(options: Mapping[str, Any]) -> dict[str, Any]:
     given = {**OPTIONS, "claim": None, **options}
     given["columns"] = [str(column) for column in given["columns"]]
     return given
+
+
+def take_settings(keywords: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    """Removes the keywords that have these names, but for a flag that is switched on or off."""
+    own = [name for name in names if not isinstance(keywords.get(name, False), bool)]
+    return {name: keywords.pop(name) for name in own}
+
+
+def prefer_settings(game: object, question: str, names: Iterable[str]) -> None:
+    """Lets a param such as `steps` or `moves` be given as a keyword, though a flag has its name."""
+    method = getattr(game, question)
+    signature = inspect.signature(method)
+    flagged = [it for it in signature.parameters.values() if it.kind is it.KEYWORD_ONLY]
+    shared = {*OPTIONS, *(it.name for it in flagged)}.intersection(names)
+
+    @functools.wraps(method)
+    def ask(*arguments: Any, **keywords: Any) -> Any:
+        own = take_settings(keywords, shared)
+        call = signature.bind(*arguments, **keywords)
+        call.apply_defaults()
+        call.arguments["settings"] = {**(call.arguments["settings"] or {}), **own}
+        return method(*call.args, **call.kwargs)
+
+    if shared:
+        setattr(game, question, ask)

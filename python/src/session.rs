@@ -67,7 +67,7 @@ impl Session {
             let about = session.about();
             json(&serde_json::json!({
                 "name": about.name, "description": about.description, "kind": about.kind.name(),
-                "theories": about.theories, "rules": session.rules(),
+                "settings": about.settings, "theories": about.theories, "rules": session.rules(),
             }))
         })
     }

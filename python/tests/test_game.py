@@ -149,3 +149,15 @@ def test_the_command_fails_and_serves():
             assert b"piles" in opener.open(request).read()
         finally:
             server.kill()
+
+
+def test_a_setting_may_have_the_name_of_a_flag():
+    rules = "param moves = [1]\nparam columns = 1\nstate steps = 2 * columns\n"
+    rules += "move take(t in moves) if t <= steps: steps -= t"
+    game = mexer.parse(rules, columns=3)
+    assert game.solve().position == {"steps": 6}
+    answer = game.solve(moves=[1, 2], steps=4)
+    assert (answer.position, answer.best_move) == ({"steps": 4}, "take(1)")
+    assert len(game.solve(moves=True).moves) == 1
+    assert [row.outcome for row in game.tabulate(steps=range(2))] == ["loss", "win"]
+    assert mexer.parse(rules, steps=5).solve().outcome == "win"

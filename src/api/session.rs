@@ -78,6 +78,8 @@ pub struct About {
     pub has_parts: bool,
     /// Its rules have a `show` block.
     pub has_show: bool,
+    /// The names of its params and fields.
+    pub settings: Vec<String>,
     /// The names of its theories.
     pub theories: Vec<String>,
     /// The names of the settings that [`Session::tabulate`] sweeps.
@@ -123,6 +125,7 @@ impl Session {
         let program = &self.family.program;
         let nodes = self.settings.sweep_of_nodes(program);
         let sweeps = self.settings.sweeps().map(|(_, sweep)| sweep).chain(&nodes);
+        let params = program.params.iter().map(|param| param.name.clone());
         About {
             name: self.name.clone(),
             description: program.description.clone(),
@@ -132,6 +135,7 @@ impl Session {
             is_graph: program.names.is_some(),
             has_parts: program.part.is_some(),
             has_show: program.show.is_some(),
+            settings: params.chain(program.fields.iter().map(|field| field.name.clone())).collect(),
             theories: program.theories.iter().map(|theory| theory.name.clone()).collect(),
             sweeps: sweeps.map(|sweep| sweep.name.clone()).collect(),
         }
