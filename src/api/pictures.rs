@@ -80,6 +80,9 @@ pub struct Map {
     pub legend: Vec<LegendEntry>,
     /// A sentence for each theory that gave some values.
     pub notes: Vec<String>,
+    /// Each source that gave a value.
+    #[serde(skip)]
+    pub sources: Vec<Source>,
 }
 
 /// A swept setting.
@@ -199,6 +202,7 @@ impl Session {
                 cells: chart.cells().collect(),
                 legend: palette.legend(),
                 notes: theories.map(|theory| format!("Some are from {theory}.")).collect(),
+                sources: chart.sources,
             })
         })
     }

@@ -1,35 +1,8 @@
-// Drives the explorer in headless Chromium. MEXER and CHROMIUM name the two programs.
+// Stepping, editing and the map.
 
 import assert from "node:assert/strict";
-import { execSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { after, test } from "node:test";
-import { chromium } from "playwright-core";
-
-const program = process.env.MEXER ?? "../../target/debug/mexer";
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? execSync("command -v chromium").toString().trim(),
-  args: ["--disable-gpu", "--disable-quic"],
-});
-after(() => browser.close());
-
-async function explore(context, game, width = 1280) {
-  const server = spawn(program, ["serve", ...game.split(" "), "--port", "0", "--json"]);
-  const { url } = JSON.parse(await once(server.stdout, "data"));
-  const page = await browser.newPage({ viewport: { width, height: 900 } });
-  const faults = [];
-  page.on("pageerror", (fault) => faults.push(fault));
-  page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
-  context.after(async () => {
-    await page.close();
-    server.kill();
-    assert.deepEqual(faults, []);
-  });
-  await page.goto(url);
-  return page;
-}
-
-const shows = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
+import { test } from "node:test";
+import { command, explore, shows, submit } from "./support.js";
 
 test("steps through positions, each with a URL", async (context) => {
   const page = await explore(context, "tictactoe");
@@ -90,4 +63,67 @@ test("a slow solve can be cancelled, and blocks nothing on a narrow screen", asy
   await page.locator("#solve-status").getByText("Cancel").click();
   await shows(page, "#solve-status", "Cancelled");
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+});
+
+test("a link of release 1 opens", async (context) => {
+  const page = await explore(context, "nim");
+  const rules = "state+n+=+4%0Amove+take(t+in+1..min(2,+n))%3A+n+-=+t";
+  await page.goto(`${page.url()}#start=n=8&moves=take(1)&sweep=n=0..9&measure=distance&rules=${rules}`);
+  await shows(page, "#verdict", "win in 5");
+  await shows(page, "#legend", "loss in");
+  assert.match(await page.inputValue("#rules"), /^state n = 4\n/);
+});
+
+test("typed text outlives a reload, Back, Revert and a link", async (context) => {
+  const page = await explore(context, "nim");
+  const [home, broken] = [page.url(), "state n = (\nhalf a thought"];
+  await page.locator("#moves button").first().click();
+  await page.fill("#claim", "win = unfinished");
+  await page.fill("#rules", broken);
+  await page.reload();
+  await shows(page, "#mistakes", "1:");
+  assert.equal(await page.inputValue("#rules"), broken);
+  assert.equal(await page.inputValue("#claim"), "win = unfinished");
+  await page.fill("#rules", `${broken}!`);
+  await page.goBack();
+  await page.waitForURL((url) => !url.hash.includes("moves"));
+  assert.equal(await page.inputValue("#rules"), `${broken}!`);
+
+  await page.click("#revert");
+  await shows(page, "#verdict", "win");
+  await page.locator("#drafts button").click();
+  assert.equal(await page.inputValue("#rules"), `${broken}!`);
+  await page.goto(`${home}#rules=state+n=0%0Amove+m+if+n:+n-=1`);
+  await shows(page, "#verdict", "second player wins");
+  await page.locator("#drafts button").click();
+  assert.equal(await page.inputValue("#rules"), `${broken}!`);
+});
+
+test("a cell's start can be read from the labels, whatever the step", async (context) => {
+  const page = await explore(context, "takeaway pile=range(5,500,5)");
+  await shows(page, "#legend", "From ");
+  const labels = await page.evaluate(() => window.labels);
+  const rows = labels.filter(({ align }) => align === "right");
+  const columns = labels.filter(({ text }) => text.startsWith("+"));
+  const outcomes = new Map(command("tabulate takeaway pile=range(5,500,5)").rows.map((it) => [it.at.pile, it.outcome]));
+  assert.ok(rows.length > 2 && columns.length > 2);
+  for (const row of rows.slice(0, 3)) {
+    for (const column of columns) {
+      const pile = Number(row.text) + Number(column.text);
+      await page.locator("#cells").hover({ position: { x: column.x, y: row.y } });
+      assert.equal(await page.textContent("#cell"), `pile=${pile} ${outcomes.get(pile)}`);
+    }
+  }
+});
+
+test("each cell of an uneven sweep bears its start", async (context) => {
+  const page = await explore(context, "takeaway");
+  await submit(page, "#sweep", "pile=[n * n for n in 1..12]");
+  await shows(page, "#legend", "From ");
+  const labels = await page.evaluate(() => window.labels.filter(({ text }) => text !== "pile"));
+  assert.equal(labels.length, 12);
+  for (const { text, x, y } of labels) {
+    await page.locator("#cells").hover({ position: { x, y } });
+    assert.equal(await page.textContent("#cell"), `pile=${text} ${["1", "144"].includes(text) ? "loss" : "win"}`);
+  }
 });

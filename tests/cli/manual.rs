@@ -81,7 +81,7 @@ macro_rules! pages {
 }
 
 pages! {
-    architecture cli discovery games graphs language library partisan performance pictures python scale solvers sums
+    architecture cli discovery explorer games graphs language library partisan performance pictures python scale solvers sums
     tables theories tutorial
 }
 

@@ -84,7 +84,7 @@ enum Command {
     #[command(after_help = "Example:  mexer play nim piles=3,5,7")]
     Play(play::Arguments),
     /// Explore a game in a browser
-    #[command(after_help = "Example:  mexer serve tictactoe")]
+    #[command(after_help = "With no game, it opens a gallery.\n\nExample:  mexer serve tictactoe")]
     Serve(serve::Arguments),
     /// Draw the values of one or two sweeps, or a thermograph
     #[command(after_help = "Example:  mexer plot wythoff a=0..100 b=0..100 -o wythoff.png")]

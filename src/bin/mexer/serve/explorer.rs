@@ -1,38 +1,38 @@
 //! Reads the page's questions, and keeps the game that they are about.
 
+use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
-use mexer::questions::Check;
-use mexer::{Detail, Error, ErrorKind, Options, Result, Session};
+use mexer::{Detail, Error, ErrorKind, Kind, Options, Result, Session};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::position::{self, Depth};
+use super::values::{self, Depth};
+use super::{gallery, position, theories};
 use crate::common::Common;
-use crate::words::{borrowed, setting_name};
+use crate::words::{borrowed, joined, setting_name};
 
 /// Distances that take longer are found only when the user asks.
 const QUICK: Duration = Duration::from_secs(1);
 /// What messages call the rules in the page's editor.
 const RULES: &str = "rules";
 
-#[derive(Deserialize)]
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
 pub(super) struct Asked {
-    ask: Ask,
-    /// `None` for the game that the command named.
-    rules: Option<String>,
-    #[serde(default)]
+    ask: Option<Ask>,
+    /// One from the gallery.
+    game: Option<String>,
+    #[serde(flatten)]
+    subject: Subject,
     settings: Vec<String>,
+    pub sum: Vec<String>,
+    pub plus: Vec<String>,
     /// The start arose in play, so no `require` applies to it.
-    #[serde(default)]
     pub reached: bool,
-    #[serde(default)]
     pub moves: Vec<String>,
-    #[serde(default)]
-    pub detail: Depth,
-    #[serde(default)]
+    detail: Depth,
     measure: String,
-    claim: Option<String>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -41,70 +41,98 @@ enum Ask {
     Game,
     Position,
     Values,
+    Advice,
+    Canonical,
     Map,
     Check,
+    Guess,
+    Prove,
 }
 
-/// The rules and the claim that a session was opened with.
-type Subject = (Option<String>, Option<String>);
+/// What a session is opened with.
+#[derive(Clone, Default, Deserialize, PartialEq)]
+#[serde(default)]
+struct Subject {
+    /// `None` for the game that the command named.
+    rules: Option<String>,
+    claim: Option<String>,
+    theory: Option<String>,
+    proved: bool,
+}
 
 pub(super) struct Explorer<'a> {
     common: &'a Common,
     options: Options,
     latest: Option<(Subject, Session)>,
+    warnings: Receiver<String>,
 }
 
 impl<'a> Explorer<'a> {
-    pub fn new(common: &'a Common, mut options: Options) -> Self {
+    pub fn new(common: &'a Common, options: Options) -> Self {
+        let (sender, warnings) = channel();
+        let mut options = options.on_warning(move |warning| _ = sender.send(warning.into()));
         options.limits.is_timeout_total = false;
-        Self { common, options, latest: None }
+        Self { common, options, latest: None, warnings }
     }
 
     pub fn answer(&mut self, question: &str) -> Value {
-        let asked = serde_json::from_str(question)
-            .map_err(|why| Error::new(ErrorKind::Input, format!("this is no question: {why}")));
-        asked.and_then(|asked| self.consider(&asked)).unwrap_or_else(
-            |error| json!({ "errors": error.with_others().map(problem).collect::<Vec<_>>() }),
-        )
+        let answer = serde_json::from_str(question).map_err(no_question);
+        let answer = answer.and_then(|asked| self.consider(&asked));
+        let warnings: Vec<_> = self.warnings.try_iter().collect();
+        match answer {
+            Ok(mut answer) => {
+                answer["warnings"] = warnings.into();
+                answer
+            }
+            Err(error) => json!({ "errors": error.with_others().map(problem).collect::<Vec<_>>() }),
+        }
     }
 
     fn consider(&mut self, asked: &Asked) -> Result<Value> {
-        let reads_file =
-            |it: &&String| it.split_once('=').is_some_and(|(_, value)| value.starts_with('@'));
-        if asked.settings.iter().filter(reads_file).any(|it| !self.common.settings.contains(it)) {
+        let reads_file = |it: &String| it.split('=').skip(1).any(|it| it.trim().starts_with('@'));
+        let mut own = asked.settings.iter().filter(|it| !self.common.settings.contains(it));
+        if own.any(reads_file) || asked.sum.iter().chain(&asked.plus).any(|it| it.contains('@')) {
             return Err(Error::new(ErrorKind::Input, "the page cannot read files"));
         }
-        match asked.ask {
-            Ask::Game => self.game(),
+        match asked.ask.ok_or_else(|| no_question("it has no `ask`"))? {
+            Ask::Game => gallery::game(asked.game.as_deref(), self.common, &self.options),
             Ask::Position => position::look(self.session(asked)?, asked),
             Ask::Values => self.values(asked),
+            Ask::Advice => values::advice(self.session(asked)?, asked),
+            Ask::Canonical => values::canonical(self.session(asked)?, asked),
             Ask::Map => {
                 let mut detail = Detail::NONE;
                 detail.distance = asked.measure == "distance";
                 detail.grundy = asked.measure == "grundy";
-                Ok(json!(self.session(asked)?.map(detail)?))
+                let mut map = self.session(asked)?.map(detail)?;
+                map.notes = vec![format!("From {}.", joined(&map.sources, ", and "))];
+                Ok(json!(map))
             }
-            Ask::Check => {
-                let checks = self.session(asked)?.check(|_| Ok(()))?.theories;
-                Ok(json!({ "findings": checks.iter().map(finding).collect::<Vec<_>>() }))
-            }
+            Ask::Check => self.check(asked),
+            Ask::Guess => theories::guess(self.session(asked)?, &asked.measure),
+            Ask::Prove => theories::prove(self.session(asked)?),
         }
     }
 
     fn session(&mut self, asked: &Asked) -> Result<&mut Session> {
-        let subject = (asked.rules.clone(), asked.claim.clone());
-        let session = match self.latest.take().filter(|(known, _)| *known == subject) {
+        let session = match self.latest.take().filter(|(known, _)| *known == asked.subject) {
             Some((_, mut session)) => session.set(&borrowed(&asked.settings)).map(|()| session)?,
             None => self.open(asked, self.options.clone())?,
         };
-        Ok(&mut self.latest.insert((subject, session)).1)
+        Ok(&mut self.latest.insert((asked.subject.clone(), session)).1)
     }
 
-    fn open(&self, asked: &Asked, mut options: Options) -> Result<Session> {
-        options.claim.clone_from(&asked.claim);
-        match &asked.rules {
-            Some(text) => Session::parse(RULES, text, &borrowed(&asked.settings), &options),
-            None => Session::open(&self.common.game, &borrowed(&asked.settings), &options),
+    fn open(
+        &self,
+        Asked { subject, settings, .. }: &Asked,
+        mut options: Options,
+    ) -> Result<Session> {
+        options.claim.clone_from(&subject.claim);
+        options.theory = subject.theory.clone().or(options.theory);
+        options.proved_only |= subject.proved;
+        match &subject.rules {
+            Some(text) => Session::parse(RULES, text, &borrowed(settings), &options),
+            None => Session::open(&self.common.game, &borrowed(settings), &options),
         }
     }
 
@@ -115,37 +143,37 @@ impl<'a> Explorer<'a> {
             _ if table.is_some_and(|it| it.values.contains(&"distance")) => Depth::Distances,
             depth => depth,
         };
-        if depth == Depth::QuickDistances
-            && self.session(asked)?.about().kind == mexer::Kind::Outcome
-        {
+        if depth == Depth::QuickDistances && self.session(asked)?.about().kind == Kind::Outcome {
             let mut options = self.options.clone();
-            options.limits.timeout = options.limits.timeout.min(Some(QUICK));
-            (options.limits.is_timeout_total, options.engine_only) = (true, true);
+            let cap = options.limits.timeout.map_or(QUICK, |cap| cap.min(QUICK));
+            (options.limits.timeout, options.limits.is_timeout_total) = (Some(cap), true);
+            options.engine_only = true;
             let hurried = self.open(asked, options);
             if let Ok(found) =
-                hurried.and_then(|mut it| position::values(&mut it, asked, Depth::Distances))
+                hurried.and_then(|mut it| values::values(&mut it, asked, Depth::Distances))
             {
                 return Ok(found);
             }
         }
-        position::values(self.session(asked)?, asked, depth)
+        values::values(self.session(asked)?, asked, depth)
     }
 
-    fn game(&self) -> Result<Value> {
-        let given = &self.common.settings;
-        let session = Session::open(&self.common.game, &borrowed(given), &self.options)?;
-        let about = session.about();
-        let is_swept =
-            |setting: &&String| about.sweeps.iter().any(|it| it == setting_name(setting));
-        let (sweep, settings): (Vec<_>, Vec<_>) = given.iter().partition(is_swept);
-        Ok(json!({
-            "name": about.name,
-            "rules": (!about.is_graph).then(|| session.rules().replace("\r\n", "\n")),
-            "is_rule_file": about.is_rule_file,
-            "settings": settings,
-            "sweep": sweep,
-        }))
+    /// A theory's `check` lines choose its positions, so of the page's settings it takes the params.
+    fn check(&mut self, asked: &Asked) -> Result<Value> {
+        let mut asked = asked.clone();
+        if asked.subject.claim.is_none() && !asked.settings.is_empty() {
+            let settings = std::mem::take(&mut asked.settings);
+            let params = self.session(&asked)?.start()?.position.params();
+            let is_param =
+                |it: &String| params.iter().any(|(name, _)| setting_name(name) == setting_name(it));
+            asked.settings = settings.into_iter().filter(is_param).collect();
+        }
+        theories::check(self.session(&asked)?, &asked.settings)
     }
+}
+
+fn no_question(why: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Input, format!("this is no question: {why}"))
 }
 
 pub(super) fn problem(error: &Error) -> Value {
@@ -154,15 +182,4 @@ pub(super) fn problem(error: &Error) -> Value {
         json!({"line": place.line, "column": place.column, "length": length})
     });
     json!({"message": error.message(), "advice": error.advice().collect::<Vec<_>>(), "spot": spot})
-}
-
-fn finding(check: &Check) -> Value {
-    let counterexample = check.counterexample.as_ref().map(|found| {
-        // Functions are as the page has them already.
-        let params = found.params.iter().filter(|(name, _)| !name.contains('('));
-        let fields = found.position.fields();
-        let settings = params.chain(fields.iter()).map(|(name, value)| format!("{name}={value:#}"));
-        settings.collect::<Vec<_>>()
-    });
-    json!({"holds": check.holds, "text": check.to_string(), "counterexample": counterexample})
 }

@@ -1,7 +1,11 @@
 //! `mexer serve`, and the processes that it starts to answer the page.
 
 mod explorer;
+mod gallery;
 mod position;
+mod tally;
+mod theories;
+mod values;
 
 use std::ffi::OsString;
 use std::io::BufRead;
@@ -23,6 +27,10 @@ const USUAL_MEMORY: u64 = 2 << 30;
 const WORKER: &str = "MEXER_SERVE_WORKER";
 
 #[derive(Args)]
+#[command(
+    mut_arg("game", |game| game.index(1).required(false).default_value("").hide_default_value(true)),
+    mut_arg("settings", |settings| settings.index(2))
+)]
 pub(super) struct Arguments {
     /// The port to listen on, at 127.0.0.1; 0 picks a free one [default: 6397]
     #[arg(long)]
@@ -54,7 +62,9 @@ pub(super) fn run(
         }
         return Ok(());
     }
-    Session::open(&common.game, &borrowed(&common.settings), &common.options(output))?;
+    if !common.game.is_empty() {
+        Session::open(&common.game, &borrowed(&common.settings), &common.options(output))?;
+    }
     let (program, before) = match launcher {
         [program, before @ ..] => (Ok(program.into()), before),
         [] => (std::env::current_exe(), launcher),

@@ -34,8 +34,9 @@ const ASSETS: &[(&str, &str, &str)] = assets![
     "text/html; charset=utf-8": "index.html";
     "text/css; charset=utf-8": "style.css";
     "image/svg+xml": "icon.svg";
-    "text/javascript; charset=utf-8": "main.js" "ask.js" "board.js" "check.js" "dom.js" "editor.js"
-        "map.js" "place.js" "position.js";
+    "text/javascript; charset=utf-8": "main.js" "ask.js" "axes.js" "board.js" "canonical.js" "dom.js"
+        "drafts.js" "editor.js" "explorer.js" "gallery.js" "map.js" "picker.js" "place.js" "play.js"
+        "position.js" "theories.js";
 ];
 
 pub(crate) struct Server(TcpListener);

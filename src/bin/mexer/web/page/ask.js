@@ -42,7 +42,10 @@ export class Asker {
    * @returns {Promise<T | undefined>}
    */
   async ask(question, doing) {
+    // A warning is given once, so it stays while the same panel asks for more.
+    const warnings = [...this.status.querySelectorAll(".warning")];
     this.cancel();
+    this.status.append(...warnings);
     const running = new AbortController();
     this.#running = running;
     const stop = () => {
@@ -57,7 +60,11 @@ export class Asker {
     clearTimeout(timer);
     if (running.signal.aborted) return undefined;
     this.status.replaceChildren();
-    if (!answer.errors) return /** @type {T} */ (answer);
+    if (!answer.errors) {
+      const texts = new Set([...warnings.map((it) => it.textContent ?? ""), ...(answer.warnings ?? [])]);
+      this.status.append(...[...texts].map((text) => make("p", "advice warning", text)));
+      return /** @type {T} */ (answer);
+    }
     const placed = answer.errors.filter(({ spot }) => spot);
     const pointer = { message: `See line ${placed[0]?.spot?.line} of the rules.`, advice: [], spot: null };
     if (placed.length > 0) this.blame(placed);
@@ -69,7 +76,7 @@ export class Asker {
 /**
  * @param {object} question
  * @param {AbortSignal} signal
- * @returns {Promise<{errors?: Problem[]}>}
+ * @returns {Promise<{errors?: Problem[], warnings?: string[]}>}
  */
 async function post(question, signal) {
   let message = "The server does not answer. Is `mexer serve` still running?";

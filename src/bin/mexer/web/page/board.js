@@ -30,6 +30,10 @@ function cellsOf(line) {
  */
 function blocksOf({ name, text }) {
   if (name) {
+    const texts = /^\[?('[^'\\]*'(, )?)+\]?$/.test(text) ? [...text.matchAll(/'([^']*)'/g)] : [];
+    const letters = texts.map(([, row = ""]) => [...row]);
+    const isGrid = (/** @type {string[]} */ row) => row.length === letters[0]?.length && row.length <= LARGEST_SIDE;
+    if (letters[0]?.length && letters.length <= LARGEST_SIDE && letters.every(isGrid)) return [{ name, rows: letters }];
     const rows = /^\[[-\d, [\]]*\]$/.test(text) && !text.includes("[[[") && text.match(/\[[^[\]]*\]/g);
     const cells = rows ? rows.map((row) => row.match(/-?\d+/g) ?? []) : [];
     const fits = [cells, ...cells].every((list) => list.length <= LARGEST_SIDE);
@@ -65,13 +69,14 @@ function squaresOf(views) {
 }
 
 /**
- * The names of the squares that differ.
+ * The squares that differ, by name, with what each comes to hold.
  * @param {View[]} before
  * @param {View[]} after
  */
 export function changedSquares(before, after) {
   const [old, current] = [squaresOf(before), squaresOf(after)];
-  return [...old.keys()].filter((square) => old.get(square) !== current.get(square));
+  const changed = [...old.keys()].filter((square) => old.get(square) !== current.get(square));
+  return new Map(changed.map((square) => [square, current.get(square)]));
 }
 
 /**

@@ -36,6 +36,11 @@ export function button(label, action, className = "") {
   return element;
 }
 
+/** @param {string[][]} rows of a description list, each a term and its text */
+export function terms(rows) {
+  return rows.map(([term = "", text = ""]) => make("div", "", make("dt", "", term), make("dd", "", text)));
+}
+
 /**
  * @param {string} id of a form
  * @param {() => void} action

@@ -4,6 +4,7 @@ import { explained } from "./ask.js";
 import { button, find, make } from "./dom.js";
 
 /** @import { Problem, Spot } from "./ask.js" */
+/** @import { Draft } from "./drafts.js" */
 
 const area = find("rules", HTMLTextAreaElement);
 const highlighted = find("highlighted", HTMLPreElement);
@@ -11,7 +12,7 @@ const mistakes = find("mistakes", HTMLElement);
 
 const DECLARATIONS =
   "include param const state require def move win lose draw winner score end players impartial " +
-  "symmetry stage show theory judge check claim gain cost part prefer again skip";
+  "symmetry stage regions show theory judge check claim gain cost part prefer again skip";
 const KEYWORDS = "if elif else for while in and or not return break continue pass assert";
 const anyOf = (/** @type {string} */ words) => `(?:${words.replaceAll(" ", "|")})\\b`;
 const TOKENS = new RegExp(
@@ -81,15 +82,26 @@ export function showRules(rules) {
 }
 
 /**
+ * @param {Draft[]} drafts
+ * @param {(rules: string) => void} open
+ */
+export function showDrafts(drafts, open) {
+  const items = drafts.map(({ text, time }) => {
+    const label = `${new Date(time).toLocaleString()}, ${text.trimEnd().split("\n").length} lines`;
+    return make("li", "", button(label, () => open(text), "link"));
+  });
+  find("drafts", HTMLElement).hidden = drafts.length === 0;
+  find("draft-list", HTMLElement).replaceChildren(...items);
+}
+
+/**
  * @param {string} name of the game
- * @param {(rules: string) => void} changed called when typing pauses
+ * @param {(rules: string) => void} changed
  */
 export function startEditor(name, changed) {
-  let timer = 0;
   area.addEventListener("input", () => {
+    changed(area.value);
     paint([]);
-    clearTimeout(timer);
-    timer = setTimeout(() => changed(area.value), 400);
   });
   // Tab is left to move the focus, so Enter does the indenting.
   area.addEventListener("keydown", (event) => {

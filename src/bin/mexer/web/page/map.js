@@ -1,5 +1,6 @@
 // The map of a sweep. Two sweeps go across and up; one is wrapped into rows, like a calendar.
 
+import { drawAxes, Grid, LETTER } from "./axes.js";
 import { ARROWS, find, make } from "./dom.js";
 
 /** @import { Swatch } from "./ask.js" */
@@ -18,112 +19,14 @@ import { ARROWS, find, make } from "./dom.js";
 const figure = find("chart", HTMLElement);
 const canvas = find("cells", HTMLCanvasElement);
 const caption = find("cell", HTMLElement);
-const [LETTER, TALLEST, LARGEST_CELL, BELOW] = [7.3, 560, 34, 42];
-
-/** Where a chart's cells go, in a given width. */
-class Grid {
-  /**
-   * @param {Chart} chart
-   * @param {number} width
-   */
-  constructor({ across, up, cells }, width) {
-    const labels = (up ?? across).values;
-    const longest = labels.reduce((most, label) => Math.max(most, label.length), 0);
-    this.left = Math.min(longest, 14) * LETTER + 30;
-    const room = width - this.left - 12;
-    const wrapped = 10 * Math.max(1, Math.floor(room / 270), Math.round(Math.sqrt(cells.length) / 10));
-    this.columns = up ? across.values.length : Math.min(wrapped, cells.length);
-    this.rows = Math.ceil(cells.length / this.columns);
-    this.risesUp = up !== null;
-    const sides = [room / this.columns, TALLEST / this.rows].map((side) => Math.min(side, LARGEST_CELL));
-    const isSquare = Math.max(...sides) < 3 * Math.min(...sides);
-    const [wide = 1, tall = 1] = isSquare ? sides.map(() => Math.min(...sides)) : sides;
-    this.wide = wide;
-    this.tall = tall;
-    this.width = this.left + this.columns * wide + 12;
-    this.height = this.rows * tall;
-  }
-
-  /**
-   * Between a row's number and its place from the top, either way.
-   * @param {number} row
-   */
-  flip(row) {
-    return this.risesUp ? this.rows - 1 - row : row;
-  }
-
-  /**
-   * A cell's left, top, width and height, on whole pixels of the screen.
-   * @param {number} cell
-   * @returns {[number, number, number, number]}
-   */
-  box(cell) {
-    const [x, y] = [cell % this.columns, this.flip(Math.floor(cell / this.columns))];
-    const snap = (/** @type {number} */ at) => Math.round(at * devicePixelRatio) / devicePixelRatio;
-    const gap = Math.min(this.wide, this.tall) >= 9 ? 1 : 0;
-    const [left, top] = [snap(this.left + x * this.wide), snap(y * this.tall)];
-    const [right, bottom] = [snap(this.left + (x + 1) * this.wide), snap((y + 1) * this.tall)];
-    return [left, top, Math.max(right - left - gap, 1), Math.max(bottom - top - gap, 1)];
-  }
-
-  /**
-   * @param {number} x cells from the left
-   * @param {number} y cells from the top
-   */
-  cellAt(x, y) {
-    const isInside = x >= 0 && x < this.columns && y >= 0 && y < this.rows;
-    return isInside ? this.flip(y) * this.columns + x : undefined;
-  }
-}
-
-/**
- * The places to label on an axis: round numbers if it counts in ones, and `room` pixels apart.
- * @param {string[]} values
- * @param {number} side of a cell
- * @param {number} room
- */
-function ticks(values, side, room) {
-  const steps = [1, 10, 100, 1e3, 1e4, 1e5].flatMap((power) => [power, 2 * power, 5 * power]);
-  const step = steps.find((size) => size * side >= room) ?? values.length;
-  const first = Number(values[0]);
-  const shift = Number(values.at(-1)) - first === values.length - 1 ? first : 0;
-  return [...values.entries()].filter(([place]) => (place + shift) % step === 0);
-}
+const BELOW = 42;
 
 /**
  * @param {CanvasRenderingContext2D} pen
  * @param {Chart} chart
  * @param {Grid} grid
  */
-function drawAxes(pen, { across, up }, grid) {
-  const { left, wide, tall, height } = grid;
-  pen.fillStyle = getComputedStyle(canvas).color;
-  const firsts = across.values.filter((_, place) => place % grid.columns === 0);
-  pen.textAlign = "right";
-  for (const [row, label] of ticks(up?.values ?? firsts, tall, 24)) {
-    const y = Math.max((grid.flip(row) + 0.5) * tall, 6);
-    pen.fillText(label, left - 6, y, left - 26);
-  }
-  pen.textAlign = "center";
-  const offsets = Array.from({ length: grid.columns }, (_, column) => `+${column}`);
-  const labels = up ? across.values : /^-?\d+$/.test(across.values[0] ?? "") ? offsets : [];
-  const room = LETTER * (2 + (labels.at(-1)?.length ?? 0));
-  for (const [column, label] of ticks(labels, wide, room)) {
-    pen.fillText(label, left + (column + 0.5) * wide, height + 12);
-  }
-  if (up) pen.fillText(across.name, left + (grid.columns * wide) / 2, height + 32);
-  pen.save();
-  pen.rotate(-Math.PI / 2);
-  pen.fillText((up ?? across).name, -height / 2, 8, height);
-  pen.restore();
-}
-
-/**
- * @param {CanvasRenderingContext2D} pen
- * @param {Chart} chart
- * @param {Grid} grid
- */
-function drawCells(pen, { cells, swatches }, grid) {
+function drawCells(pen, { across, cells, swatches }, grid) {
   const digits = swatches.reduce((most, { amount }) => Math.max(most, amount.length), 0);
   const hasAmounts = grid.tall >= 15 && grid.wide >= digits * LETTER + 5;
   // Cells may share a pixel, so the rarest values go last, on top.
@@ -135,9 +38,12 @@ function drawCells(pen, { cells, swatches }, grid) {
       const [x, y, width, height] = grid.box(cell);
       pen.fillStyle = swatch.fill;
       pen.fillRect(x, y, width, height);
-      if (!hasAmounts) continue;
       pen.fillStyle = swatch.ink;
-      pen.fillText(swatch.amount, x + width / 2, y + height / 2 + 1);
+      const amount = hasAmounts ? swatch.amount : "";
+      const lines = [grid.isLabelled ? `${across.values[cell]}${amount && ":"}` : "", amount].filter(Boolean);
+      for (const [line, text = ""] of lines.entries()) {
+        pen.fillText(text, x + width / 2, y + height / 2 + 1 + 14 * (line - (lines.length - 1) / 2), width - 4);
+      }
     }
   }
 }
@@ -195,6 +101,7 @@ export function showChart(chart, open) {
     canvas.style.width = `${canvas.width / devicePixelRatio}px`;
     pen.scale(devicePixelRatio, devicePixelRatio);
     Object.assign(pen, { font: `12px ${getComputedStyle(canvas).fontFamily}`, textBaseline: "middle" });
+    pen.fillStyle = getComputedStyle(canvas).color;
     drawAxes(pen, chart, grid);
     drawCells(pen, chart, grid);
     point(cursor);

@@ -8,6 +8,9 @@
  * @property {string} moves separated by semicolons
  * @property {string} sweep
  * @property {string} measure what the map shows
+ * @property {string} side the person's, "first" or "second", in a game against the engine
+ * @property {string} proved "1" if only a proved theory may answer
+ * @property {string} value "1" if the partisan value is shown
  */
 
 /**
@@ -32,7 +35,7 @@ export function toUrl(place, home) {
       .replaceAll("%20", "+");
   const changed = keys.filter((key) => place[key] !== home[key]);
   const fragment = changed.map((key) => `${key}=${readable(place[key])}`).join("&");
-  return location.pathname + (fragment && `#${fragment}`);
+  return location.pathname + location.search + (fragment && `#${fragment}`);
 }
 
 /**
@@ -41,7 +44,7 @@ export function toUrl(place, home) {
  * @param {RegExp} boundary
  */
 function split(text, boundary) {
-  const tokens = new RegExp(`"(?:\\\\.|[^"])*"|[()[\\]]|(${boundary.source})`, "gu");
+  const tokens = new RegExp(`"(?:\\\\.|[^"])*"|'(?:\\\\.|[^'])*'|[()[\\]]|(${boundary.source})`, "gu");
   const parts = [];
   let [depth, from] = [0, 0];
   for (const match of text.matchAll(tokens)) {
@@ -61,6 +64,18 @@ function split(text, boundary) {
  */
 export function settingsOf(text) {
   return split(text, /\s(?=[\p{L}_][\p{L}\p{N}_]*(?:\([^()]*\))?\s*=(?!=))/u);
+}
+
+/**
+ * Settings, and then any `--sum` and `--plus` as the command takes them.
+ * @param {string} text
+ */
+export function startOf(text) {
+  const pieces = split(text, /(?:^|\s)(?=--(?:sum|plus)\s)/);
+  const after = (/** @type {string} */ flag) =>
+    pieces.filter((it) => it.startsWith(flag)).map((it) => it.slice(flag.length).trim().replace(/^'(.*)'$/s, "$1"));
+  const settings = pieces.filter((it) => !/^--(sum|plus)\s/.test(it)).flatMap(settingsOf);
+  return { settings, sum: after("--sum"), plus: after("--plus") };
 }
 
 /** @param {string} setting */

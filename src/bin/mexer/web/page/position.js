@@ -1,7 +1,8 @@
 // The position's panel: the board, its value, and the moves.
 
 import { changedSquares, drawViews } from "./board.js";
-import { ARROWS, button, find, make } from "./dom.js";
+import { ARROWS, button, find, make, terms } from "./dom.js";
+import { startPicking } from "./picker.js";
 
 /** @import { Problem, Swatch } from "./ask.js" */
 /** @import { View } from "./board.js" */
@@ -14,7 +15,13 @@ import { ARROWS, button, find, make } from "./dom.js";
  * @property {number} theories
  * @property {string[]} played as many of the moves asked for as were legal
  * @property {Problem | null} refusal why the next was not
- * @property {string} turn
+ * @property {string[]} movers who made each, "first" or "second"
+ * @property {string} to_move
+ * @property {boolean} is_puzzle
+ * @property {boolean} may_be_partisan
+ * @property {boolean} is_circling the player to move has come round to it within one turn
+ * @property {string | null} ending the result, if the game is over
+ * @property {string[][]} totals what has been gained or spent, as labels and amounts
  * @property {View[]} views
  * @property {{text: string, views: View[]}[]} moves
  * @property {boolean} has_more
@@ -22,7 +29,9 @@ import { ARROWS, button, find, make } from "./dom.js";
  * @typedef {object} Values
  * @property {Swatch} value
  * @property {string | null} best
- * @property {string[]} notes
+ * @property {string | null} grundy
+ * @property {string} source
+ * @property {string[][]} outlook what is still to come, as labels and amounts
  * @property {(Swatch & {is_best: boolean})[]} moves in the order of the position's, once known
  * @property {boolean} lacks_distances
  */
@@ -30,9 +39,10 @@ import { ARROWS, button, find, make } from "./dom.js";
 const views = find("views", HTMLElement);
 const verdict = find("verdict", HTMLElement);
 const list = find("moves", HTMLFieldSetElement);
+const tally = find("tally", HTMLElement);
 const trail = find("trail", HTMLElement);
 
-const moveButtons = () => [...list.querySelectorAll("button")];
+const moveButtons = () => [...list.querySelectorAll("button")].filter((it) => !it.hidden);
 
 /**
  * @param {HTMLElement} element
@@ -80,25 +90,25 @@ export function showTrail(played, undone, goTo) {
 }
 
 /**
- * Shows a position at once. The function that it returns adds the values, as they come.
+ * @param {string} text
+ * @param {string} [move] one to point out
+ */
+export function showRemark(text, move) {
+  find("remark", HTMLElement).textContent = text;
+  moveButtons().find((it) => it.querySelector("code")?.textContent === move)?.focus({ preventScroll: true });
+}
+
+/**
  * @param {Position} position
  * @param {(move: string) => void} play
  */
-export function showPosition(position, play) {
-  views.replaceChildren(...drawViews(position.views));
-  verdict.replaceChildren(make("p", "", position.turn));
-  find("move-form", HTMLFormElement).hidden = !position.has_more;
-  find("moves-heading", HTMLElement).hidden = position.moves.length === 0;
-  find("best", HTMLButtonElement).ariaDisabled = "true";
-
-  const squares = new Map([...views.querySelectorAll("td")].map((td) => [td.dataset.square, td]));
-  const changes = position.moves.map((move) =>
-    changedSquares(position.views, move.views).flatMap((name) => squares.get(name) ?? []),
-  );
-  const moves = position.moves.map(({ text }, index) => {
-    const changed = changes[index] ?? [];
-    const element = button("", () => play(text));
-    const value = make("small", "", "…");
+function showMoves(position, play) {
+  const squares = [...views.querySelectorAll("td")];
+  const named = new Map(squares.map((td) => [td.dataset.square, td]));
+  const moves = position.moves.map(({ text, views: after }) => {
+    const changes = changedSquares(position.views, after);
+    const changed = [...changes.keys()].flatMap((name) => named.get(name) ?? []);
+    const [element, value] = [button("", () => play(text)), make("small", "")];
     element.append(make("code", "", text), value);
     const point = (/** @type {boolean} */ isOn) => () => {
       for (const square of changed) square.classList.toggle("changed", isOn);
@@ -106,40 +116,60 @@ export function showPosition(position, play) {
     for (const type of ["pointerenter", "focus"]) element.addEventListener(type, point(true));
     for (const type of ["pointerleave", "blur"]) element.addEventListener(type, point(false));
     element.addEventListener("focus", () => rove(element));
-    // A square stands for a move that changes nothing else, if no other move changes it.
-    const [only] = changed;
-    const isOwn = changed.length === 1 && changes.filter((c) => only && c.includes(only)).length === 1;
-    const square = isOwn && !position.has_more ? only : undefined;
-    square?.classList.add("playable");
-    square?.setAttribute("title", text);
-    square?.addEventListener("click", () => play(text));
-    return { element, value, square };
+    const isUniform = new Set(changes.values()).size === 1;
+    return { button: element, value, squares: changed, isUniform, play: () => play(text) };
   });
+  // In a row of counts that a move changes all along, as in sowing, no one square stands for it.
+  const isSown = moves.some(({ squares }) => squares.filter((td) => td.closest(".strip")).length > 2);
+  const own = position.has_more || isSown ? new Map() : startPicking(squares, moves);
   const hadFocus = list.contains(document.activeElement);
-  list.replaceChildren(...moves.map(({ element }) => element));
-  rove(moves[0]?.element);
-  if (hadFocus) (moves[0]?.element ?? find("back", HTMLButtonElement)).focus({ preventScroll: true });
+  list.style.setProperty("--letters", String(Math.max(0, ...position.moves.map(({ text }) => text.length))));
+  list.replaceChildren(...moves.map((move) => move.button));
+  rove(moves[0]?.button);
+  if (hadFocus) (moves[0]?.button ?? find("back", HTMLButtonElement)).focus({ preventScroll: true });
+  return moves.map((move) => ({ ...move, square: own.get(move) }));
+}
+
+/**
+ * Shows a position at once. The function that it returns adds the values, as they come.
+ * @param {Position} position
+ * @param {string} side the person's, if they are playing the engine
+ * @param {(move: string) => void} play
+ */
+export function showPosition(position, side, play) {
+  const { ending, is_puzzle, to_move } = position;
+  const contest = side === to_move || is_puzzle ? "Your move." : "mexer is to move.";
+  const turn = is_puzzle ? "from here." : `for the ${to_move} player, who is to move.`;
+  views.replaceChildren(...drawViews(position.views));
+  verdict.replaceChildren(make("p", ending ? "ending" : "", ending ?? (side ? contest : turn)));
+  tally.replaceChildren(...terms(position.totals));
+  find("move-form", HTMLFormElement).hidden = !position.has_more;
+  find("moves-heading", HTMLElement).hidden = position.moves.length === 0 || side !== "";
+  find("best", HTMLButtonElement).ariaDisabled = String(ending !== null);
+  const moves = showMoves(position, play);
 
   /**
    * @param {Values} values
    * @param {(() => void) | null} findDistances offered if they were not found at once
    */
   return (values, findDistances) => {
+    if (ending) return;
     const badge = make("strong", "", values.value.text);
     tint(badge, values.value);
     const best = values.best ? [" Best: ", make("code", "", values.best)] : [];
+    const grundy = values.grundy && !values.value.text.includes("Grundy") ? `Grundy value ${values.grundy}. ` : "";
     verdict.replaceChildren(
-      make("p", "", badge, position.turn, ...best),
-      ...values.notes.map((note) => make("p", "advice", note)),
+      make("p", "", badge, turn, ...best),
+      make("p", "advice", `${grundy}From ${values.source}.`),
       ...(findDistances ? [button("Find distances", findDistances, "link")] : []),
     );
-    find("best", HTMLButtonElement).ariaDisabled = String(moves.length === 0);
-    for (const [index, { element, value, square }] of moves.entries()) {
+    tally.replaceChildren(...terms([...position.totals, ...values.outlook]));
+    for (const [index, move] of moves.entries()) {
       const swatch = values.moves[index];
       if (!swatch) continue;
-      value.textContent = swatch.is_best ? `★ ${swatch.text}` : swatch.text;
-      tint(element, swatch);
-      if (square) tint(square, swatch);
+      move.value.textContent = swatch.is_best ? `★ ${swatch.text}` : swatch.text;
+      tint(move.button, swatch);
+      if (move.square) tint(move.square, swatch);
     }
   };
 }

@@ -1,0 +1,203 @@
+// Keeps the rules, the settings and the map in step with the place in the URL.
+
+import { Asker } from "./ask.js";
+import { find, onSubmit } from "./dom.js";
+import { Drafts } from "./drafts.js";
+import { showDrafts, showMistakes, showRules, startEditor } from "./editor.js";
+import { hideChart, showChart } from "./map.js";
+import { fromUrl, nameOf, settingsOf, startOf, toUrl } from "./place.js";
+
+/** @import { Chart } from "./map.js" */
+/** @import { Place } from "./place.js" */
+
+/**
+ * @typedef {object} Game
+ * @property {string} name
+ * @property {string | null} rules
+ * @property {boolean} is_rule_file or else its rules, until edited, are not to be sent back
+ * @property {string[]} settings
+ * @property {string[]} sweep
+ */
+
+/** Marks the entries in the history that the page has made. Any other is a link that was followed. */
+const OWN = "mexer";
+const PAUSE_MS = 400;
+
+const boxes = {
+  start: find("settings", HTMLInputElement),
+  sweep: find("sweep", HTMLInputElement),
+  claim: find("claim", HTMLInputElement),
+};
+const measure = find("measure", HTMLSelectElement);
+
+/** @param {string} id of the element that shows its progress */
+export const asker = (id) => new Asker(find(id, HTMLElement), showMistakes);
+const mapper = asker("map-status");
+
+export class Explorer {
+  /** @type {((place: Place, old: Place) => void)[]} The other panels. */
+  watchers = [];
+  /** The question that the map answers. */
+  #mapped = "";
+  /** The rules in the editor, which may be ahead of the place's. */
+  #typed = "";
+  #pause = 0;
+
+  /** @param {Game} game */
+  constructor(game) {
+    this.game = game;
+    this.drafts = new Drafts(game.name);
+    /** @type {Place} */
+    this.home = {
+      start: game.settings.join(" "),
+      reached: "",
+      moves: "",
+      sweep: game.sweep.join(" "),
+      measure: "value",
+      side: "",
+      proved: "",
+      value: "",
+      rules: game.rules ?? "",
+    };
+    this.place = this.home;
+  }
+
+  start() {
+    const isReturn = history.state === OWN;
+    const unsent = Object.entries(boxes).map(([key, box]) => ({ key, box, text: this.drafts.typed(key) }));
+    [boxes.start.value, boxes.sweep.value] = [this.home.start, this.home.sweep];
+    this.#arrive(this.drafts.typed("rules"));
+    for (const { key, box, text } of unsent) {
+      if (isReturn && text !== null) box.value = text;
+      this.drafts.type(key, isReturn ? text : null);
+      box.addEventListener("input", () => this.drafts.type(key, box.value));
+    }
+    addEventListener("popstate", () => this.#arrive(this.#typed));
+    onSubmit("settings-form", () => this.go({ start: boxes.start.value.trim(), reached: "", moves: "" }));
+    const draw = () => {
+      this.#mapped = "";
+      this.settle({ sweep: boxes.sweep.value.trim() || boxes.sweep.placeholder, measure: measure.value });
+    };
+    onSubmit("sweep-form", draw);
+    measure.addEventListener("change", draw);
+    find("revert", HTMLElement).addEventListener("click", () => this.#replaceRules(this.home.rules));
+    startEditor(this.game.name, (rules) => this.#edit(rules));
+  }
+
+  /**
+   * Goes where the URL says. The history is one of positions, so only a link changes the rules.
+   * @param {string | null} rules those in hand
+   */
+  #arrive(rules) {
+    const place = fromUrl(this.home);
+    const isLinked = history.state !== OWN && place.rules !== this.home.rules && place.rules !== rules;
+    if (isLinked) this.drafts.shelve();
+    this.#typed = isLinked ? place.rules : (rules ?? place.rules);
+    showRules(this.#typed);
+    this.go(place, false);
+  }
+
+  /** @param {string} rules */
+  #edit(rules) {
+    this.#typed = rules;
+    find("unkept", HTMLElement).hidden = this.drafts.save(rules);
+    clearTimeout(this.#pause);
+    this.#pause = setTimeout(() => this.go({}, false), PAUSE_MS);
+  }
+
+  /**
+   * What was typed stays among the drafts.
+   * @param {string} rules
+   */
+  #replaceRules(rules) {
+    this.drafts.shelve();
+    this.#typed = rules;
+    if (rules !== this.home.rules) this.drafts.type("rules", rules);
+    showRules(rules);
+    this.go({}, false);
+  }
+
+  /** @param {string} text */
+  append(text) {
+    const rules = `${this.#typed.trimEnd()}\n\n${text.trimEnd()}\n`;
+    showRules(rules);
+    this.#edit(rules);
+    this.go({}, false);
+  }
+
+  /** @param {Partial<Place>} changes */
+  go(changes, isNewEntry = true) {
+    clearTimeout(this.#pause);
+    const [old, place] = [this.place, { ...this.place, ...changes, rules: this.#typed }];
+    const url = toUrl(place, this.home);
+    history[isNewEntry && url !== toUrl(old, this.home) ? "pushState" : "replaceState"](OWN, "", url);
+    this.place = place;
+    for (const key of /** @type {const} */ (["start", "sweep"])) {
+      if (place[key] === old[key]) continue;
+      boxes[key].value = place[key];
+      this.drafts.type(key, null);
+    }
+    measure.value = place.measure;
+    find("revert", HTMLElement).hidden = place.rules === this.home.rules;
+    const others = this.drafts.all().filter(({ text }) => text !== place.rules && text !== this.home.rules);
+    showDrafts(others, (rules) => this.#replaceRules(rules));
+    if (place.rules !== old.rules || place.start !== old.start) showMistakes([]);
+    for (const watch of this.watchers) watch(place, old);
+    this.#drawMap();
+  }
+
+  /**
+   * Corrects the URL, with no new question.
+   * @param {Partial<Place>} changes
+   */
+  amend(changes) {
+    this.place = { ...this.place, ...changes };
+    history.replaceState(OWN, "", toUrl(this.place, this.home));
+  }
+
+  /**
+   * Takes up all that has been typed, whether or not it was submitted.
+   * @param {Partial<Place>} changes
+   */
+  settle(changes = {}) {
+    const start = boxes.start.value.trim();
+    const restart = start === this.place.start ? {} : { start, reached: "", moves: "" };
+    this.go({ ...restart, sweep: boxes.sweep.value.trim(), ...changes });
+  }
+
+  /** @param {string} start */
+  jump(start, reached = "") {
+    this.go({ start, reached, moves: "" });
+    find("position", HTMLElement).scrollIntoView({ block: "nearest" });
+  }
+
+  /** What every question says. */
+  get about() {
+    const { rules, start, reached, proved } = this.place;
+    const isOwn = this.game.is_rule_file || rules !== this.home.rules;
+    return { rules: isOwn ? rules : null, ...startOf(start), reached: reached !== "", proved: proved !== "" };
+  }
+
+  /** The start's settings that the sweep leaves alone, and then the sweep's. */
+  get swept() {
+    const own = settingsOf(this.place.sweep);
+    const others = this.about.settings.filter((s) => !own.map(nameOf).includes(nameOf(s)));
+    return [...others, ...own];
+  }
+
+  async #drawMap() {
+    const { rules, proved } = this.about;
+    const question = { ask: "map", rules, proved, settings: this.swept, measure: this.place.measure };
+    if (JSON.stringify(question) === this.#mapped) return;
+    this.#mapped = JSON.stringify(question);
+    mapper.cancel();
+    hideChart();
+    /** @type {Chart | undefined} */
+    const chart = this.place.sweep ? await mapper.ask(question, "Solving the sweep…") : undefined;
+    if (!chart) return;
+    showChart(chart, (chosen) => {
+      const chosenFor = (/** @type {string} */ s) => chosen.find((c) => nameOf(c) === nameOf(s));
+      this.jump(question.settings.map((setting) => chosenFor(setting) ?? setting).join(" "));
+    });
+  }
+}

@@ -1,0 +1,52 @@
+// From the gallery to a theorem.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { command, explore, shows, submit } from "./support.js";
+
+const RULES = `param most = 3
+state pile = 21
+move take(t in 1..min(most, pile)): pile -= t
+theory fours:
+    check pile in 0..40
+    claim win = pile % 4 != 0
+`;
+
+test("a new game's pattern is guessed, added, proved, and then answers", async (context) => {
+  const page = await explore(context, "");
+  await page.getByText("A new game").waitFor();
+  assert.equal(await page.locator("#gallery a").count(), command("games").games.length + 1);
+  await page.getByText("A new game").click();
+  await shows(page, "#verdict", "From the engine.");
+  await page.click("#guess");
+  await shows(page, "#guesses", "7");
+  await page.getByText("Add to the rules").first().click();
+  assert.match(await page.inputValue("#rules"), /\ntheory /);
+  await submit(page, "#settings", "pile=10**18 + 1");
+  await shows(page, "#verdict", "checked against the engine");
+  await page.getByText("Prove it").click();
+  await shows(page, "#findings .proved", "proved for");
+  await shows(page, "#verdict", "which is proved");
+  // The losses of the subtraction game {1, 3, 4} are 0 and 2 modulo 7.
+  await shows(page, "#verdict strong", "loss");
+});
+
+test("a check uses the params on the page, submitted or not", async (context) => {
+  const page = await explore(context, "nim");
+  await page.fill("#rules", RULES);
+  await page.getByText("Check", { exact: true }).click();
+  await shows(page, "#findings .holds", "holds on");
+  await page.fill("#settings", "most=4 pile=30");
+  await page.getByText("Check", { exact: true }).click();
+  await shows(page, "#findings .refuted", "most=4 pile=4");
+});
+
+test("a proof's counterexample opens as a position", async (context) => {
+  const page = await explore(context, "nim");
+  await page.fill("#rules", RULES);
+  await page.fill("#claim", "win = pile % 4 != 0 or pile == 10**12");
+  await page.click("#prove");
+  await page.getByText("Go to the counterexample").click();
+  await shows(page, "#views", "1000000000000");
+  await shows(page, "#verdict strong", "loss");
+});
