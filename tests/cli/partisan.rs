@@ -168,6 +168,8 @@ fn a_long_sum_of_numbers() {
         json!({"value": "1/2", "outcome": "loss"}),
     );
     folder.expect_failure("solve my.game --sum stalk=lr,e --distance", 2, &["no distance"]);
+    folder.expect("solve my.game stalk=lr --plus stalk=r --value", json!({"value": "-1/2"}));
+    folder.expect_failure("solve my.game --plus stalk=r", 2, &["impartial", "--value"]);
 }
 
 #[test]

@@ -104,8 +104,9 @@ fn solve(line: Line, arguments: &Arguments, session: &mut Session) -> Result<Sol
     let settings =
         before.iter().chain(&line.settings).chain(after.iter().filter(|it| !is_replaced(it)));
     session.set(&settings.map(String::as_str).collect::<Vec<_>>())?;
-    let state = arguments.start.then(line.start).reach(session)?;
-    session.solve(&state, &line.wanted.added_to(arguments.wanted.added_to(Default::default())))
+    let solve = line.wanted.added_to(arguments.wanted.added_to(Default::default()));
+    let state = arguments.start.then(line.start).reach_for(&solve, session)?;
+    session.solve(&state, &solve)
 }
 
 /// The value, and then `name=value` for each other thing that is known, with tabs between.

@@ -76,8 +76,10 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict>
         solve.sweep = (solve.all || solve.save.is_some())
             && arguments.start.is_plain()
             && session.has_sweep();
-        let state =
-            if solve.sweep { session.first_start()? } else { arguments.start.reach(session)? };
+        let state = match solve.sweep {
+            true => session.first_start()?,
+            false => arguments.start.reach_for(&solve, session)?,
+        };
         match common.site.rank {
             Some(rank @ 1..) => session.assist(&state, &solve, rank)?,
             _ if output.json => output.object(&session.solve(&state, &solve)?)?,
