@@ -108,6 +108,18 @@ fn a_sweep_is_a_set_of_starts() {
     folder.expect_failure("solve my.game n=0..29", 2, &["just one value"]);
 }
 
+#[test]
+fn starts_that_earlier_ones_reach_are_counted_once() {
+    for (field, n, sweep) in [("9", "n", "0..199999"), ("[9]", "n[0]", "lists(0..199999,1)")] {
+        let folder = Folder::with_rules(&format!(
+            "state n = {field}\nrequire {n} % 4 != 0, 'even'
+move up(by in [100000, 100003]) if {n} % 4 == 1 and {n} < 100000: {n} += by"
+        ));
+        // Three in four are starts, and 25,000 that the `require` refuses are reached.
+        folder.expect(&format!("solve my.game 'n={sweep}' --all"), json!({"positions": 175_000}));
+    }
+}
+
 /// Syzygy's statistics for KRvK: 27 mates up to symmetry, and the longest takes 16 moves.
 #[test]
 fn every_legal_rook_ending() {
