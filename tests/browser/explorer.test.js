@@ -99,6 +99,51 @@ test("typed text outlives a reload, Back, Revert and a link", async (context) =>
   assert.equal(await page.inputValue("#rules"), `${broken}!`);
 });
 
+const STICKS = "state pile = 21\nmove take(t in 1..min(3, pile)): pile -= t\n";
+
+test("a tab and its copy keep a draft each", async (context) => {
+  const page = await explore(context, "nim");
+  await page.fill("#rules", STICKS);
+  const [copy] = await Promise.all([page.waitForEvent("popup"), page.evaluate(() => void window.open(location.href))]);
+  await shows(copy, "#verdict", "win");
+  await page.fill("#rules", `${STICKS}# one`);
+  await copy.fill("#rules", `${STICKS}# two`);
+  await copy.reload();
+  await copy.locator("#drafts button").click();
+  assert.equal(await copy.inputValue("#rules"), `${STICKS}# one`);
+});
+
+test("a bare URL keeps what is typed, and a link brings its own rules", async (context) => {
+  const page = await explore(context, "takeaway");
+  const home = page.url();
+  await page.fill("#rules", STICKS);
+  await page.fill("#claim", "win = half");
+  await page.goto(`${home}?game=nim`);
+  await page.goto(home);
+  await shows(page, "#verdict", "win");
+  assert.deepEqual([await page.inputValue("#rules"), await page.inputValue("#claim")], [STICKS, "win = half"]);
+  await page.goto(`${home}#start=pile=13`);
+  await shows(page, "#verdict strong", "loss");
+  await page.locator("#drafts button").click();
+  assert.equal(await page.inputValue("#rules"), STICKS);
+});
+
+test("moves outlive an edit that passes, and a map says that it is not of a sum", async (context) => {
+  const page = await explore(context, "nim");
+  await page.fill("#rules", STICKS);
+  await page.locator("#moves button", { hasText: "take(2)" }).click();
+  await shows(page, "#trail", "take(2)");
+  await page.fill("#rules", STICKS.replace("take", "tak"));
+  await page.locator("#refusal .problem").waitFor();
+  await page.fill("#rules", STICKS);
+  await shows(page, "#trail", "take(2)");
+
+  await page.fill("#rules", `impartial\n${STICKS}`);
+  await page.fill("#settings", "pile=5 --plus pile=1");
+  await submit(page, "#sweep", "pile=0..12");
+  await shows(page, "#legend", "not of the sum");
+});
+
 test("a cell's start can be read from the labels, whatever the step", async (context) => {
   const page = await explore(context, "takeaway pile=range(5,500,5)");
   await shows(page, "#legend", "From ");

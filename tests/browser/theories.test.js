@@ -50,3 +50,28 @@ test("a proof's counterexample opens as a position", async (context) => {
   await shows(page, "#views", "1000000000000");
   await shows(page, "#verdict strong", "loss");
 });
+
+test("a counterexample leaves the sweep as it was", async (context) => {
+  const page = await explore(context, "takeaway k=2 pile=1..40");
+  await page.fill("#claim", "win = pile % 3 != 0");
+  await page.getByText("Check", { exact: true }).click();
+  await page.getByText("Go to the counterexample").click();
+  assert.match(await page.inputValue("#settings"), /cap=0/);
+  await page.reload();
+  await shows(page, "#legend", "With k=2.");
+  // It would hold if the counterexample's cap were kept.
+  await submit(page, "#claim", "win = cap > 0");
+  await shows(page, "#findings .refuted", "pile=2 cap=1");
+});
+
+test("a guess says where it holds, and adding it can be undone", async (context) => {
+  const page = await explore(context, "nim");
+  const rules = RULES.replace(/theory.*/s, "");
+  await page.fill("#rules", rules);
+  await submit(page, "#sweep", "pile=0..30");
+  await page.click("#guess");
+  await shows(page, "#guesses", "most == 3");
+  await page.getByText("Add to the rules").first().click();
+  await page.press("#rules", "Control+z");
+  assert.equal(await page.inputValue("#rules"), rules);
+});

@@ -37,7 +37,14 @@ pub(super) fn guess(session: &mut Session, measure: &str) -> Result<Value> {
         _ => session.guess(measure == "grundy")?,
     };
     let guessed = |Guess { summary, theory, .. }: &Guess| {
-        let text = format!("{summary}\nIt fits {}.", counted(found.tested as u64, "start"));
+        // The summary leaves out the theory's guard, and is false without it.
+        let guard =
+            theory.lines().rev().find_map(|it| it.strip_prefix("    if ")?.strip_suffix(':'));
+        let starts = counted(found.tested as u64, "start");
+        let text = format!(
+            "{summary}\nIt fits {starts}, and claims only where {}.",
+            guard.unwrap_or("True")
+        );
         json!({"status": "holds", "text": text, "theory": theory})
     };
     let missed = |NearMiss { summary, fails_at, .. }: &NearMiss| {

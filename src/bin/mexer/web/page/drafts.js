@@ -30,7 +30,10 @@ export class Drafts {
    * @param {string} text
    */
   save(text) {
-    const id = this.typed("draft") ?? crypto.randomUUID();
+    const own = this.typed("draft");
+    // A copy of a tab has the same draft, which goes to the first of them to change it.
+    const { text: kept } = JSON.parse(stored(() => localStorage.getItem(this.prefix + own)) ?? "{}");
+    const id = own && kept === this.typed("rules") ? own : crypto.randomUUID();
     this.type("draft", id);
     this.type("rules", text);
     const write = () => localStorage.setItem(this.prefix + id, JSON.stringify({ text, time: Date.now() }));

@@ -82,6 +82,16 @@ export function showRules(rules) {
 }
 
 /**
+ * Adds to the end as typing would, so that it can be undone.
+ * @param {string} text
+ */
+export function appendRules(text) {
+  area.focus({ preventScroll: true });
+  area.setSelectionRange(area.value.trimEnd().length, area.value.length);
+  document.execCommand("insertText", false, text);
+}
+
+/**
  * @param {Draft[]} drafts
  * @param {(rules: string) => void} open
  */

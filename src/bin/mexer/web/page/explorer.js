@@ -3,7 +3,7 @@
 import { Asker } from "./ask.js";
 import { find, onSubmit } from "./dom.js";
 import { Drafts } from "./drafts.js";
-import { showDrafts, showMistakes, showRules, startEditor } from "./editor.js";
+import { appendRules, showDrafts, showMistakes, showRules, startEditor } from "./editor.js";
 import { hideChart, showChart } from "./map.js";
 import { fromUrl, nameOf, settingsOf, startOf, toUrl } from "./place.js";
 
@@ -19,8 +19,10 @@ import { fromUrl, nameOf, settingsOf, startOf, toUrl } from "./place.js";
  * @property {string[]} sweep
  */
 
-/** Marks the entries in the history that the page has made. Any other is a link that was followed. */
+/** Marks the entries in the history that the page has made. */
 const OWN = "mexer";
+/** Whether a link to some place was followed. A bare URL leaves what is typed alone. */
+const isLink = () => history.state !== OWN && location.hash !== "";
 const PAUSE_MS = 400;
 
 const boxes = {
@@ -51,6 +53,7 @@ export class Explorer {
     this.home = {
       start: game.settings.join(" "),
       reached: "",
+      former: game.settings.join(" "),
       moves: "",
       sweep: game.sweep.join(" "),
       measure: "value",
@@ -63,13 +66,15 @@ export class Explorer {
   }
 
   start() {
-    const isReturn = history.state === OWN;
+    const isReturn = !isLink();
     const unsent = Object.entries(boxes).map(([key, box]) => ({ key, box, text: this.drafts.typed(key) }));
     [boxes.start.value, boxes.sweep.value] = [this.home.start, this.home.sweep];
     this.#arrive(this.drafts.typed("rules"));
     for (const { key, box, text } of unsent) {
-      if (isReturn && text !== null) box.value = text;
-      this.drafts.type(key, isReturn ? text : null);
+      // A link has a start and a sweep of its own.
+      const kept = isReturn || key === "claim" ? text : null;
+      if (kept !== null) box.value = kept;
+      this.drafts.type(key, kept);
       box.addEventListener("input", () => this.drafts.type(key, box.value));
     }
     addEventListener("popstate", () => this.#arrive(this.#typed));
@@ -90,7 +95,7 @@ export class Explorer {
    */
   #arrive(rules) {
     const place = fromUrl(this.home);
-    const isLinked = history.state !== OWN && place.rules !== this.home.rules && place.rules !== rules;
+    const isLinked = isLink() && place.rules !== rules;
     if (isLinked) this.drafts.shelve();
     this.#typed = isLinked ? place.rules : (rules ?? place.rules);
     showRules(this.#typed);
@@ -119,9 +124,7 @@ export class Explorer {
 
   /** @param {string} text */
   append(text) {
-    const rules = `${this.#typed.trimEnd()}\n\n${text.trimEnd()}\n`;
-    showRules(rules);
-    this.#edit(rules);
+    appendRules(`\n\n${text.trimEnd()}\n`);
     this.go({}, false);
   }
 
@@ -129,6 +132,7 @@ export class Explorer {
   go(changes, isNewEntry = true) {
     clearTimeout(this.#pause);
     const [old, place] = [this.place, { ...this.place, ...changes, rules: this.#typed }];
+    if (!place.reached) place.former = this.home.former;
     const url = toUrl(place, this.home);
     history[isNewEntry && url !== toUrl(old, this.home) ? "pushState" : "replaceState"](OWN, "", url);
     this.place = place;
@@ -167,7 +171,7 @@ export class Explorer {
 
   /** @param {string} start */
   jump(start, reached = "") {
-    this.go({ start, reached, moves: "" });
+    this.go({ start, reached, former: this.#chosen, moves: "" });
     find("position", HTMLElement).scrollIntoView({ block: "nearest" });
   }
 
@@ -178,23 +182,36 @@ export class Explorer {
     return { rules: isOwn ? rules : null, ...startOf(start), reached: reached !== "", proved: proved !== "" };
   }
 
-  /** The start's settings that the sweep leaves alone, and then the sweep's. */
+  /** The start that the user chose. A counterexample sets every field, even those that follow from others. */
+  get #chosen() {
+    return this.place.reached ? this.place.former : this.place.start;
+  }
+
+  get settings() {
+    return startOf(this.#chosen).settings;
+  }
+
+  /** The settings that the sweep leaves alone, and then the sweep's. */
   get swept() {
     const own = settingsOf(this.place.sweep);
-    const others = this.about.settings.filter((s) => !own.map(nameOf).includes(nameOf(s)));
+    const others = this.settings.filter((s) => !own.map(nameOf).includes(nameOf(s)));
     return [...others, ...own];
   }
 
   async #drawMap() {
-    const { rules, proved } = this.about;
+    const { rules, proved, sum, plus } = this.about;
     const question = { ask: "map", rules, proved, settings: this.swept, measure: this.place.measure };
-    if (JSON.stringify(question) === this.#mapped) return;
-    this.#mapped = JSON.stringify(question);
+    const held = question.settings.slice(0, -settingsOf(this.place.sweep).length);
+    const notes = held.length > 0 ? [`With ${held.join(" ")}.`] : [];
+    if (sum.length + plus.length > 0) notes.push("Of one component, not of the sum.");
+    if (JSON.stringify([question, notes]) === this.#mapped) return;
+    this.#mapped = JSON.stringify([question, notes]);
     mapper.cancel();
     hideChart();
     /** @type {Chart | undefined} */
     const chart = this.place.sweep ? await mapper.ask(question, "Solving the sweep…") : undefined;
     if (!chart) return;
+    chart.notes.push(...notes);
     showChart(chart, (chosen) => {
       const chosenFor = (/** @type {string} */ s) => chosen.find((c) => nameOf(c) === nameOf(s));
       this.jump(question.settings.map((setting) => chosenFor(setting) ?? setting).join(" "));

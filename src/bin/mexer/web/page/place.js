@@ -5,6 +5,7 @@
  * @property {string} rules
  * @property {string} start settings, as on the command line
  * @property {string} reached "1" if the start arose in play, so that no `require` applies to it
+ * @property {string} former the start that such a one replaced, which sweeps and proofs go on using
  * @property {string} moves separated by semicolons
  * @property {string} sweep
  * @property {string} measure what the map shows

@@ -23,6 +23,8 @@ const partisan = find("partisan", HTMLDetailsElement);
 export class Play {
   /** @type {string[]} Moves that were taken back. */
   #undone = [];
+  /** Moves that the rules refused partway, to try again when those change. */
+  #refused = "";
   /** @type {Position | undefined} */
   #position;
   /** @type {string | undefined} What Best plays, once it is known. */
@@ -85,7 +87,9 @@ export class Play {
    * @param {Place} old
    */
   #follow(place, old) {
-    const [line, played] = [[...movesOf(old), ...this.#undone], movesOf(place)];
+    if (place.moves !== old.moves || place.start !== old.start) this.#refused = "";
+    if (this.#refused && place.rules !== old.rules) this.explorer.amend({ moves: this.#refused });
+    const [line, played] = [[...movesOf(old), ...this.#undone], this.#played];
     const isOnLine = place.start === old.start && played.every((move, at) => move === line[at]);
     this.#undone = isOnLine ? line.slice(played.length) : [];
     [sides.value, partisan.open] = [place.side, place.value !== ""];
@@ -115,6 +119,7 @@ export class Play {
     }
 
     this.#position = position;
+    if (position.refusal) this.#refused = this.explorer.place.moves;
     this.explorer.amend({ moves: position.played.join(";") });
     this.#describe(position);
     const { side, value } = this.explorer.place;

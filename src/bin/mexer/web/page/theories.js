@@ -70,7 +70,7 @@ async function test(explorer, ask, theory) {
   explorer.settle();
   checker.cancel();
   findings.replaceChildren();
-  const { rules, settings } = explorer.about;
+  const [{ rules }, { settings }] = [explorer.about, explorer];
   const stated = theory ? null : claim.value.trim() || null;
   const question = { ask, rules, settings: ask === "check" ? explorer.swept : settings, claim: stated, theory };
   find("theories", HTMLElement).scrollIntoView({ block: "nearest" });
