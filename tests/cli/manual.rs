@@ -73,7 +73,9 @@ macro_rules! pages {
         fn every_page_is_followed_and_linked() {
             for page in Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").read_dir().unwrap() {
                 let name = page.unwrap().file_name().into_string().unwrap();
-                assert!(include_str!("../../README.md").contains(&format!("(docs/{name})")), "{name}");
+                let pages = [$(include_str!(concat!("../../docs/", stringify!($name), ".md"))),*];
+                let is_shown = name.ends_with(".png") && pages.iter().any(|it| it.contains(&format!("]({name})")));
+                assert!(is_shown || include_str!("../../README.md").contains(&format!("(docs/{name})")), "{name}");
                 assert!(name.strip_suffix(".md").is_none_or(|it| [$(stringify!($name)),*].contains(&it)));
             }
         }
