@@ -54,11 +54,13 @@ impl Session {
             let (mut games, mut starts) = (None, Vec::new());
             let mut reached = None::<Reached>;
             let walked = settings.for_each(&program, &budget, &mut |given, _| {
-                // The look-up costs far less than a `require` that tests for check.
-                if let (Some(reached), Some(game)) = (&mut reached, games)
-                    && let Some(start) = spelt_out(&program, given)
-                    && family.game_if_allowed(given)? == Some(game)
-                    && reached.has(&start)
+                // The look-up costs far less than a `require` that tests for check, so it goes first
+                // where it can.
+                let spelt = reached.as_ref().and_then(|_| spelt_out(&program, given));
+                let mut is_reached = |start| reached.as_mut().is_some_and(|it| it.has(start));
+                if let Some(start) = &spelt
+                    && family.game_if_allowed(given)? == games
+                    && is_reached(start)
                 {
                     return Ok(());
                 }
@@ -67,7 +69,7 @@ impl Session {
                     return Err(Error::new(ErrorKind::Input, "the sweep changes a param")
                         .help("one table is for one game, so sweep only fields and `player`"));
                 }
-                if reached.as_mut().is_some_and(|reached| reached.has(&start)) {
+                if spelt.is_none() && is_reached(&start) {
                     return Ok(());
                 }
                 starts.push(start);

@@ -66,13 +66,13 @@ export class Explorer {
   }
 
   start() {
-    const isReturn = !isLink();
+    const isLinked = isLink();
     const unsent = Object.entries(boxes).map(([key, box]) => ({ key, box, text: this.drafts.typed(key) }));
     [boxes.start.value, boxes.sweep.value] = [this.home.start, this.home.sweep];
     this.#arrive(this.drafts.typed("rules"));
     for (const { key, box, text } of unsent) {
       // A link has a start and a sweep of its own.
-      const kept = isReturn || key === "claim" ? text : null;
+      const kept = isLinked && key !== "claim" ? null : text;
       if (kept !== null) box.value = kept;
       this.drafts.type(key, kept);
       box.addEventListener("input", () => this.drafts.type(key, box.value));
@@ -204,8 +204,9 @@ export class Explorer {
     const held = question.settings.slice(0, -settingsOf(this.place.sweep).length);
     const notes = held.length > 0 ? [`With ${held.join(" ")}.`] : [];
     if (sum.length + plus.length > 0) notes.push("Of one component, not of the sum.");
-    if (JSON.stringify([question, notes]) === this.#mapped) return;
-    this.#mapped = JSON.stringify([question, notes]);
+    const mapped = JSON.stringify([question, notes]);
+    if (mapped === this.#mapped) return;
+    this.#mapped = mapped;
     mapper.cancel();
     hideChart();
     /** @type {Chart | undefined} */

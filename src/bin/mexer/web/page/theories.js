@@ -70,9 +70,9 @@ async function test(explorer, ask, theory) {
   explorer.settle();
   checker.cancel();
   findings.replaceChildren();
-  const [{ rules }, { settings }] = [explorer.about, explorer];
+  const settings = ask === "check" ? explorer.swept : explorer.settings;
   const stated = theory ? null : claim.value.trim() || null;
-  const question = { ask, rules, settings: ask === "check" ? explorer.swept : settings, claim: stated, theory };
+  const question = { ask, rules: explorer.about.rules, settings, claim: stated, theory };
   find("theories", HTMLElement).scrollIntoView({ block: "nearest" });
   /** @type {Findings | undefined} */
   const answer = await checker.ask(question, ask === "check" ? "Checking…" : "Proving…");
