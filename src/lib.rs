@@ -54,6 +54,8 @@ mod partisan;
 mod picture;
 mod plan;
 mod solve;
+mod structure;
+mod symbolic;
 mod table;
 mod text;
 mod theory;
@@ -64,8 +66,8 @@ pub use api::{
 };
 pub use draft::abandon_unfinished_files;
 pub use game::{
-    Cancel, Claims, Error, ErrorKind, Game, Kind, LastMove, Limits, Moves, Outcome, Place, Player,
-    Progress, Result, Theory, Value, free_memory,
+    Assumed, Cancel, Claims, Error, ErrorKind, Game, Kind, LastMove, Limits, Moves, Outcome, Place,
+    Player, Progress, Result, Theory, Value, free_memory,
 };
 pub use graph_file::{FileFormat, FileOptions};
 /// The graph library, in the version that [`Solver::graph`] and graph games use.

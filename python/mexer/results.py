@@ -72,6 +72,7 @@ class _Valued(_Canonical):
     grundy: int | None
     best_move: Any
     source: Literal["engine", "table", "theory"]
+    assumed: list[str] | None
 
 
 class Row(_Valued):

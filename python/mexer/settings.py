@@ -12,6 +12,7 @@ OPTIONS: dict[str, Any] = {
     "misere": False,
     "symmetry": True,
     "engine": False,
+    "assume": False,
     "proved": False,
     "theory": None,
     "method": "auto",
@@ -23,6 +24,7 @@ OPTIONS: dict[str, Any] = {
     "counted": False,
     "columns": (),
     "undirected": False,
+    "encoding": None,
 }
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import json
 import math
 import operator
@@ -43,6 +44,9 @@ class Sweep(Sequence[Row]):
             if columns[key] is not None:
                 self._numbers[key] = _integers(columns[key])
         self._sources: bytes = columns["sources"]
+        self._assumed: list[tuple[int, list[str]]] = columns["assumed"]
+        #: The names of all that some row assumes.
+        self.assumed = sorted({name for _, names in self._assumed for name in names})
         self._best_moves: list[str | None] | None = columns["best_move"]
         self._forms: list[str] | None = columns["forms"]
         self.names = tuple(self._at)
@@ -72,7 +76,11 @@ class Sweep(Sequence[Row]):
             row.update(json.loads(self._forms[index]))
         if self._best_moves is not None:
             row["best_move"] = self._best_moves[index]
-        return Row({**row, "source": _SOURCES[self._sources[index]]})
+        row["source"] = _SOURCES[self._sources[index]]
+        changes = bisect.bisect(self._assumed, index % len(self), key=operator.itemgetter(0))
+        if changes and self._assumed[changes - 1][1]:
+            row["assumed"] = self._assumed[changes - 1][1]
+        return Row(row)
 
     def _column(self, key: str) -> numpy.ndarray[Any, Any]:
         import numpy

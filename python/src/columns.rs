@@ -35,15 +35,17 @@ pub(crate) struct Columns {
     grundies: Integers,
     /// 0 for the engine, 1 for a table and 2 for a theory.
     sources: Vec<u8>,
+    /// Each row at which what is assumed changes, with the names from there on.
+    assumed: Vec<(usize, Vec<String>)>,
     best_moves: Vec<Option<String>>,
     forms: Vec<String>,
 }
 
 impl Columns {
     pub fn new(about: About, wanted: Tabulate) -> Self {
-        let (values, distances, grundies, sources, best_moves, forms) = Default::default();
+        let (values, distances, grundies, sources, assumed, best_moves, forms) = Default::default();
         let at = about.sweeps.iter().map(|_| Swept::default()).collect();
-        Self { about, wanted, at, values, distances, grundies, sources, best_moves, forms }
+        Self { about, wanted, at, values, distances, grundies, sources, assumed, best_moves, forms }
     }
 
     #[inline]
@@ -69,6 +71,9 @@ impl Columns {
         if let Some(grundy) = row.valuation.grundy.filter(|_| self.wanted.grundy) {
             self.grundies.push(grundy.cast_signed());
         }
+        if self.assumed.last().map_or(&[][..], |(_, names)| names) != &*row.assumed {
+            self.assumed.push((self.sources.len(), row.assumed.to_vec()));
+        }
         self.sources.push(match row.source {
             Source::Engine => 0,
             Source::Table => 1,
@@ -91,6 +96,7 @@ impl Columns {
         columns.set_item("distance", self.wanted.distance.then(|| bytes(self.distances)))?;
         columns.set_item("grundy", self.wanted.grundy.then(|| bytes(self.grundies)))?;
         columns.set_item("sources", PyBytes::new(py, &self.sources))?;
+        columns.set_item("assumed", self.assumed)?;
         columns.set_item("best_move", self.wanted.best.then_some(self.best_moves))?;
         columns.set_item("forms", self.wanted.value.then_some(self.forms))?;
         Ok(columns)

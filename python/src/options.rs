@@ -15,6 +15,7 @@ pub(crate) struct Flags {
     misere: bool,
     symmetry: bool,
     engine: bool,
+    assume: bool,
     proved: bool,
     theory: Option<String>,
     claim: Option<String>,
@@ -27,6 +28,7 @@ pub(crate) struct Flags {
     counted: bool,
     columns: Vec<String>,
     undirected: bool,
+    encoding: Option<String>,
 }
 
 pub(crate) fn one_of<T: Copy>(flag: &str, name: &str, choices: &[(&str, T)]) -> PyResult<T> {
@@ -58,6 +60,7 @@ impl Flags {
         options.method = one_of("method", &self.method, &methods)?;
         (options.misere, options.no_symmetry) = (self.misere, !self.symmetry);
         (options.engine_only, options.proved_only) = (self.engine, self.proved);
+        options.assume = self.assume;
         (options.theory, options.claim) = (self.theory, self.claim);
         let (limits, file) = (&mut options.limits, &mut options.file);
         (limits.threads, limits.memory, limits.steps) = (self.threads, self.memory, self.steps);
@@ -68,6 +71,7 @@ impl Flags {
         file.format = self.format.map(|name| one_of("format", &name, &formats)).transpose()?;
         (file.counted, file.columns, file.undirected) =
             (self.counted, self.columns, self.undirected);
+        file.encoding = self.encoding;
         Ok(options)
     }
 }

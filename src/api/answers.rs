@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::engine::MoveGenerator;
-use crate::game::{Claim, Result, Value};
+use crate::game::{Assumed, Claim, Result, Value};
 use crate::plan::{Planner, Question, Source};
 use crate::theory::Comparison;
 
@@ -19,6 +19,9 @@ pub struct Answer<M> {
     /// Where the answer came from.
     #[serde(flatten)]
     pub source: Source,
+    /// What it assumes.
+    #[serde(skip_serializing_if = "Assumed::is_empty")]
+    pub assumed: Assumed,
 }
 
 /// The result of comparing a theory with the engine.
@@ -99,7 +102,7 @@ pub(super) fn solve<R: MoveGenerator>(
 ) -> Result<Answer<R::Move>> {
     let reply = planner.answer(position, Question::of_move())?;
     let value = Value::new(planner.generator().traits().kind, reply.worth.value);
-    Ok(Answer { value, best_move: reply.best_move, source: reply.source })
+    Ok(Answer { value, best_move: reply.best_move, source: reply.source, assumed: reply.assumed })
 }
 
 pub(super) fn value<R: MoveGenerator>(planner: &mut Planner<R>, at: &R::Position) -> Result<Value> {

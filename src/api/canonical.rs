@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Options;
 use crate::game::{Player, Result};
-use crate::partisan::{self, Form, Forms, Notation};
+use crate::partisan::{self, Forms, HeldForm, Notation};
 
 /// The value of a game in the theory of partisan games, where the first player is Left.
 ///
@@ -67,18 +67,22 @@ pub fn evaluate(expression: &str, options: &Options) -> Result<Evaluated> {
         let mut forms = Forms::new(budget.clone());
         let (form, comparison) = partisan::parse(&mut forms, expression)?;
         let (holds, relation) = comparison.map(|it| (it.holds, it.relation)).unzip();
-        Ok(Evaluated { canonical: Canonical::of(&mut forms, form)?, holds, relation })
+        Ok(Evaluated {
+            canonical: Canonical::of(HeldForm::new(&mut forms, |_| Ok(form))?)?,
+            holds,
+            relation,
+        })
     })
 }
 
 impl Canonical {
-    pub(super) fn of(forms: &mut Forms, form: Form) -> Result<Self> {
-        let (value, thermograph) = (forms.text(form, Notation::Short)?, forms.thermograph(form)?);
-        let wins = (forms.is_won_by(form, Player::First)?, forms.is_won_by(form, Player::Second)?);
-        let [left_stop, right_stop] = forms.stops(form).each_ref().map(ToString::to_string);
-        let weight = forms.atomic_weight(form)?.map(|weight| forms.text(weight, Notation::Short));
+    pub(super) fn of(mut form: HeldForm) -> Result<Self> {
+        let (value, thermograph) = (form.text(Notation::Short)?, form.thermograph()?);
+        let wins = (form.is_won_by(Player::First)?, form.is_won_by(Player::Second)?);
+        let [left_stop, right_stop] = form.stops();
+        let weight = form.atomic_weight()?.map(|mut weight| weight.text(Notation::Short));
         Ok(Self {
-            cgscript: Some(forms.text(form, Notation::Script)?).filter(|script| *script != value),
+            cgscript: Some(form.text(Notation::Script)?).filter(|script| *script != value),
             value,
             class: match wins {
                 (true, false) => 'L',

@@ -264,7 +264,7 @@ impl Proof {
                     Refutation { pinned: Some(it.is_pinned), ..Refutation::of(theory, &it.found) };
                 (ProofStatus::Refuted, Some(found), None)
             }
-            Status::Unknown(theory::Doubt { reason, place, position }) => {
+            Status::Unknown(theory::Doubt { reason, place, position, .. }) => {
                 let position = position.map(|position| Position::new(setup, position));
                 let place = place.as_ref().map(Place::from);
                 (ProofStatus::Unknown, None, Some(Doubt { reason, place, position }))

@@ -8,10 +8,10 @@ use super::Session;
 use super::data::source_names;
 use crate::compile::run_judge;
 use crate::engine::MoveGenerator;
-use crate::game::{Error, ErrorKind, Kind, Result, Worth};
+use crate::game::{Assumed, Error, ErrorKind, Kind, Result, Worth};
 use crate::lang::{Attribute, Contest, Given, List, Oracle, Program, Setting, Setup, Value};
-use crate::partisan::{Forms, Notation};
-use crate::plan::{Best, Family, Question, Source};
+use crate::partisan::Notation;
+use crate::plan::{Best, Family, Grounds, Question, Source};
 
 /// What a judge did.
 #[derive(Clone, Debug, Serialize)]
@@ -22,6 +22,9 @@ pub struct Judged {
     /// Each source that some answer came from.
     #[serde(serialize_with = "source_names")]
     pub sources: Vec<Source>,
+    /// What some answer assumes.
+    #[serde(skip_serializing_if = "Assumed::is_empty")]
+    pub assumed: Assumed,
 }
 
 struct Answers<'a> {
@@ -29,7 +32,7 @@ struct Answers<'a> {
     /// The session's own settings, which each call may override.
     base: &'a Given,
     given: Given,
-    sources: Vec<Source>,
+    grounds: Grounds,
     games_seen: usize,
 }
 
@@ -51,17 +54,26 @@ impl Session {
             }
             let setup = Setup::new(family.program.clone(), &base.params, &family.budget)?;
             let budget = family.budget.clone();
-            let mut answers =
-                Answers { family, base, given: base.clone(), sources: Vec::new(), games_seen: 0 };
+            let mut answers = Answers {
+                family,
+                base,
+                given: base.clone(),
+                grounds: Grounds::default(),
+                games_seen: 0,
+            };
             let mut printed = Vec::new();
             let output: &mut dyn Write = match output {
                 Some(output) => output,
                 None => &mut printed,
             };
-            run_judge(&setup, &mut Contest::new(input, output, &mut answers, &budget), &budget)?;
+            let mut contest =
+                Contest::new(input, setup.program.encoding, output, &mut answers, &budget);
+            run_judge(&setup, &mut contest, &budget)?;
+            drop(contest);
             Ok(Judged {
                 output: String::from_utf8_lossy(&printed).into(),
-                sources: answers.sources,
+                sources: answers.grounds.sources,
+                assumed: answers.grounds.assumed,
             })
         })
     }
@@ -120,17 +132,18 @@ impl Oracle for Answers<'_> {
             ..Question::default()
         };
         let planner = family.planner(game);
-        let (reply, form) = match attribute {
-            Attribute::Value => planner.answer_with_form(&start, question)?,
-            _ => (planner.answer(&start, question)?, Forms::ZERO),
-        };
-        reply.source.add_to(&mut self.sources);
+        if attribute == Attribute::Value {
+            let (reply, mut form) = planner.answer_with_form(&start, question)?;
+            self.grounds.add(&reply);
+            return Ok(Value::codes(&form.text(Notation::Short)?));
+        }
+        let reply = planner.answer(&start, question)?;
+        self.grounds.add(&reply);
         Ok(Value::Int(match attribute {
-            Attribute::Value => {
-                return Ok(Value::codes(&planner.valuer().forms.text(form, Notation::Short)?));
-            }
             Attribute::Win => (reply.worth.value > 0).into(),
-            Attribute::Outcome | Attribute::Score | Attribute::Cost => reply.worth.value,
+            Attribute::Outcome | Attribute::Score | Attribute::Cost | Attribute::Value => {
+                reply.worth.value
+            }
             Attribute::Distance => {
                 reply.distance.map_or(Worth::INFINITE, |distance| distance as i64)
             }

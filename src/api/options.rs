@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::game::{Budget, Callback, Limits, Progress};
+use crate::game::{Budget, Callback, Limits, Progress, Warn};
 use crate::graph_file::FileOptions;
-use crate::plan::{FamilyOptions, Warn};
+use crate::plan::FamilyOptions;
 use crate::solve::Method;
 
 /// How to solve.
@@ -21,7 +21,9 @@ pub struct Options {
     pub misere: bool,
     /// Never answer from a theory.
     pub engine_only: bool,
-    /// Answer from a theory only where it is proved.
+    /// Assume every theory, symmetry and `regions` in the rules, as if each had `assume` before it.
+    pub assume: bool,
+    /// Set all assumptions aside, whatever the rules and `assume` say.
     pub proved_only: bool,
     /// Use, check or prove only the rule file's theory of this name.
     pub theory: Option<String>,

@@ -11,7 +11,7 @@ use super::session::Origin;
 use super::states::states;
 use super::{Arrow, Detail, Extent, Node, Session, words};
 use crate::engine::RuleMoves;
-use crate::game::{Error, ErrorKind, Player, Result};
+use crate::game::{Assumed, Error, ErrorKind, Player, Result};
 use crate::lang::{Move, Position};
 use crate::picture::{
     self, Accent, Axis, Chart, Diagram, LegendEntry, Palette, Reading, Rgb, Target,
@@ -53,6 +53,9 @@ pub struct Drawn {
     /// Each source that gave a value.
     #[serde(skip)]
     pub sources: Vec<Source>,
+    /// What some value assumes.
+    #[serde(skip_serializing_if = "Assumed::is_empty")]
+    pub assumed: Assumed,
 }
 
 /// A plot that was written.
@@ -62,6 +65,9 @@ pub struct Drawn {
 pub struct Plotted {
     /// The file.
     pub file: String,
+    /// What some value assumes.
+    #[serde(skip_serializing_if = "Assumed::is_empty")]
+    pub assumed: Assumed,
 }
 
 /// The values of one or two sweeps, as coloured cells.
@@ -83,6 +89,9 @@ pub struct Map {
     /// Each source that gave a value.
     #[serde(skip)]
     pub sources: Vec<Source>,
+    /// What some value assumes.
+    #[serde(skip_serializing_if = "Assumed::is_empty")]
+    pub assumed: Assumed,
 }
 
 /// A swept setting.
@@ -149,14 +158,15 @@ impl Session {
             title.extend(fixed.map(|it| format!("{}={}", it.name, it.text)));
             title.extend(misere.then(|| "(misère)".into()));
             let mut note = "Values are for the player to move.".to_owned();
-            for source in &chart.sources {
-                if let Source::Theory { name, .. } = source {
-                    note += &format!(" Some are from the checked theory {name}.");
-                }
+            if !chart.grounds.assumed.is_empty() {
+                note += &format!(" Some assume {}.", chart.grounds.assumed);
             }
-            picture::Plot::new(&chart, title.join(" "), note, &family.budget)?.write(&target)
-        })?;
-        Ok(Plotted { file: file.as_ref().display().to_string() })
+            picture::Plot::new(&chart, title.join(" "), note, &family.budget)?.write(&target)?;
+            Ok(Plotted {
+                file: file.as_ref().display().to_string(),
+                assumed: chart.grounds.assumed,
+            })
+        })
     }
 
     /// Draws the thermograph of a position, in a `.png` or an `.svg`.
@@ -168,15 +178,14 @@ impl Session {
         let (target, title) =
             (self.target(file.as_ref(), &["png", "svg"])?, self.heading(&state.position)?);
         self.ask(&state.position, |planner| {
-            let form = planner.answer_with_form(&state.position.inner, <_>::default())?.1;
-            let forms = &mut planner.valuer().forms;
+            let (reply, form) = planner.answer_with_form(&state.position.inner, <_>::default())?;
             let super::canonical::Canonical { value, temperature, mean, thermograph, .. } =
-                super::canonical::Canonical::of(forms, form)?;
+                super::canonical::Canonical::of(form)?;
             let note = format!("Temperature {temperature}, mean {mean}, value {value:.200}");
             let budget = crate::engine::MoveGenerator::budget(planner.generator());
-            picture::Plot::thermograph(&thermograph, title, note, budget)?.write(&target)
-        })?;
-        Ok(Plotted { file: file.as_ref().display().to_string() })
+            picture::Plot::thermograph(&thermograph, title, note, budget)?.write(&target)?;
+            Ok(Plotted { file: file.as_ref().display().to_string(), assumed: reply.assumed })
+        })
     }
 
     /// The values of one or two sweeps, for a client to draw.
@@ -194,7 +203,8 @@ impl Session {
                     .collect(),
             };
             let palette = chart.palette();
-            let theories = chart.sources.iter().filter(|it| matches!(it, Source::Theory { .. }));
+            let theories =
+                chart.grounds.sources.iter().filter(|it| matches!(it, Source::Theory { .. }));
             Ok(Map {
                 across: axis(&chart.across),
                 up: chart.up.as_ref().map(axis),
@@ -202,7 +212,8 @@ impl Session {
                 cells: chart.cells().collect(),
                 legend: palette.legend(),
                 notes: theories.map(|theory| format!("Some are from {theory}.")).collect(),
-                sources: chart.sources,
+                sources: chart.grounds.sources,
+                assumed: chart.grounds.assumed,
             })
         })
     }
@@ -239,14 +250,18 @@ impl Session {
             if let Some(target) = &target {
                 target.write(text.as_bytes())?;
             }
-            let mut sources = Vec::new();
-            states.node_weights().for_each(|node| node.source.add_to(&mut sources));
+            let (mut sources, mut assumed) = (Vec::new(), Assumed::default());
+            for node in states.node_weights() {
+                node.source.add_to(&mut sources);
+                assumed.add_all(&node.assumed);
+            }
             Ok(Drawn {
                 dot: target.is_none().then_some(text),
                 file: drawing.file.as_ref().map(|path| path.display().to_string()),
                 moves: states.edge_count(),
                 positions: states.node_count(),
                 sources,
+                assumed,
             })
         })
     }

@@ -7,7 +7,7 @@ use super::data::Valuation;
 use super::session::owned;
 use super::{Position, Session, words};
 use crate::engine::{MoveGenerator, RuleMoves, StepOf};
-use crate::game::{Error, ErrorKind, Kind, Outcome, Player, Result, Value};
+use crate::game::{Assumed, Error, ErrorKind, Kind, Outcome, Player, Result, Value};
 use crate::lang::{self, Given};
 use crate::load::{Underway, components};
 use crate::plan::{Listing, Source, advise};
@@ -60,6 +60,9 @@ pub struct Advice {
     /// Where that came from.
     #[serde(flatten)]
     pub source: Source,
+    /// What it assumes.
+    #[serde(skip_serializing_if = "Assumed::is_empty")]
+    pub assumed: Assumed,
 }
 
 impl Session {
@@ -134,7 +137,12 @@ impl Session {
             let (step, reply) = advise(planner, &state.position.inner)?;
             let mut valuation = Valuation::from(Value::new(state.kind(), reply.worth.value));
             valuation.distance = reply.distance.map(Some);
-            Ok(Advice { step: state.step(step), valuation, source: reply.source })
+            Ok(Advice {
+                step: state.step(step),
+                valuation,
+                source: reply.source,
+                assumed: reply.assumed,
+            })
         })
     }
 

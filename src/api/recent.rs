@@ -8,7 +8,6 @@ use hashbrown::HashMap;
 use super::play::State;
 use super::solve::{Solution, Solve};
 use crate::lang::Position;
-use crate::plan::Source;
 
 const MOST_KEPT: usize = 1 << 12;
 /// Hashing a larger position would take as long as some answers do.
@@ -33,8 +32,8 @@ impl Recent {
     pub fn keep(&mut self, solve: &Solve, solution: &Solution) {
         let position = &solution.state.position.inner;
         let is_brief = !(solve.moves || solve.line || solve.value) && solution.census.is_none();
-        // A theory may yet be refuted.
-        let is_sure = !matches!(solution.source, Source::Theory { .. });
+        // An assumption may yet be refuted.
+        let is_sure = solution.assumed.is_empty();
         if is_brief && is_sure && solve.scratch.is_none() && is_small(position) {
             if self.0.len() == MOST_KEPT {
                 self.0.clear();

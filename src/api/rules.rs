@@ -107,9 +107,9 @@ impl Rules {
 
     /// As [`Solver::solve`](crate::Solver::solve).
     pub fn solve(&mut self, position: &Position) -> Result<Answer<String>> {
-        let Answer { value, best_move, source } =
+        let Answer { value, best_move, source, assumed } =
             self.session.ask(position, |planner| answers::solve(planner, &position.inner))?;
-        Ok(Answer { value, best_move: best_move.map(|best| best.to_string()), source })
+        Ok(Answer { value, best_move: best_move.map(|best| best.to_string()), source, assumed })
     }
 
     /// As [`Solver::value`](crate::Solver::value).
@@ -138,12 +138,13 @@ impl Rules {
         let states =
             self.session.ask(start, |planner| states(planner, &start.inner, question, extent))?;
         Ok(states.map_owned(
-            |_, Node { position, value, distance, grundy, source, is_trimmed }| Node {
+            |_, Node { position, value, distance, grundy, source, assumed, is_trimmed }| Node {
                 position: Position::new(&start.setup, position),
                 value,
                 distance,
                 grundy,
                 source,
+                assumed,
                 is_trimmed,
             },
             |_, Arrow { label, value, is_best, again }| Arrow {

@@ -112,6 +112,7 @@ pub(super) fn save(
         weave: keys.weave(),
         game: SavedGame::Rules(rules),
         forms,
+        assumed: variant.assumed_symmetries().map(String::from).collect(),
     };
     table::write(destination, &solved.solutions, question.distance, plan, generator.budget())?;
     let starts = if starts[0].parts.is_some() { std::slice::from_ref(start) } else { starts };

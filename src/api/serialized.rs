@@ -112,8 +112,15 @@ pub(super) fn save<G: Game<Position: Serialize + DeserializeOwned>>(
         words = words.max(keys.serialize(&codec.position(entry?.0))?);
     }
     let spell = &mut |key, to: &mut [u64]| keys.spell_as_it_is(&codec.position(key), to).map(drop);
-    let plan =
-        Plan { forms: Vec::new(), words, spell, keeps_order: false, weave: Vec::new(), game };
+    let plan = Plan {
+        forms: Vec::new(),
+        assumed: Vec::new(),
+        words,
+        spell,
+        keeps_order: false,
+        weave: Vec::new(),
+        game,
+    };
     table::write(destination, &solved.solutions, question.distance, plan, budget)?;
     Ok(solved.solutions[0].positions())
 }
@@ -139,9 +146,13 @@ pub(super) fn open<G: Game<Position: Serialize + DeserializeOwned>>(
         let message = format!("`{}` is the table of {other}", table.name);
         return Err(Error::new(ErrorKind::File, message));
     }
-    let (keys, budget) = (Box::new(Keys::new(generator)), generator.budget());
-    table::verify_sample(&table, generator.traits(), keys, budget)
-        .map_err(|error| error.help("it may be for another game"))?;
+    let (keys, budget) = (|| Box::new(Keys::new(generator)) as _, generator.budget());
+    // Without a label, nothing else tells it from the table of a game that differs in one position.
+    let verified = match own.label.is_empty() {
+        true => table::verify(&table, generator.traits(), &keys, budget).map(drop),
+        false => table::verify_sample(&table, generator.traits(), keys(), budget),
+    };
+    verified.map_err(|error| error.help("it may be for another game"))?;
     planner.set_table(Lookup::new(table, Keys::new(generator), budget));
     Ok(())
 }

@@ -13,6 +13,7 @@ use crate::game::{Budget, ErrorKind, Kind, Result, SourceFile};
 use crate::lang::{Extras, Given};
 use crate::load::{self, Opened, Settings};
 use crate::plan::{Family, Planner};
+use crate::text::encoding_named;
 
 /// A rule file, a bundled game, a table, a graph file or an octal code, with settings as on the
 /// command line. It answers every question that the `mexer` program does, and keeps what it has
@@ -219,8 +220,12 @@ impl Session {
         warnings: Warnings,
     ) -> Result<Self> {
         let warn = warnings.sink(options);
-        let extras =
-            Extras { functions: Settings::functions(&arguments), claim: options.claim.clone() };
+        let extras = Extras {
+            functions: Settings::functions(&arguments),
+            claim: options.claim.clone(),
+            assume: if options.proved_only { Some(false) } else { options.assume.then_some(true) },
+            encoding: options.file.encoding.as_deref().map(encoding_named).transpose()?,
+        };
         let Opened { name, program, saved, is_rule_file } = match origin.clone() {
             Origin::Path(path) => load::open(&path, &options.file, &extras, &*warn, &budget)?,
             Origin::Text { name, text } => {

@@ -63,7 +63,7 @@ impl Venue {
 fn join(hosts: &Path, rank: usize, game: u64, budget: &Budget) -> Result<Option<Box<dyn Peers>>> {
     use crate::cluster::{Cluster, parse_hosts};
 
-    let text = crate::load::read_text(hosts, budget)?;
+    let text = crate::load::read_text(hosts, None, budget)?;
     let file = crate::game::SourceFile { name: hosts.display().to_string(), text };
     let hosts = parse_hosts(&file, rank)?;
     if hosts.len() == 1 {
@@ -92,7 +92,8 @@ fn fingerprint(generator: &RuleMoves, start: &Position) -> u64 {
         .map(Value::source)
         .collect();
     let rules = program.flattened().replace("\r\n", "\n");
-    let flags = (variant.misere, variant.symmetric, start.player);
+    let assumed: Vec<_> = variant.assumed_symmetries().collect();
+    let flags = (variant.misere, variant.symmetric, assumed, start.player);
     xxh3_64(
         format!(
             "{:?}",

@@ -12,10 +12,10 @@ use super::play::State;
 use super::save::{save, solve_all, solve_for_table};
 use super::{Session, site};
 use crate::engine::{MoveGenerator, RuleMoves, allow_values};
-use crate::game::{Error, ErrorKind, Goal, Kind, Result};
+use crate::game::{Assumed, Error, ErrorKind, Goal, Kind, Result};
 use crate::lang::{Move, Position};
 use crate::load::Underway;
-use crate::partisan::{Form, Notation};
+use crate::partisan::Notation;
 use crate::plan::{Best, Listing, Planner, Question, Reply, Source, win_at_once};
 use crate::table::Destination;
 
@@ -91,6 +91,9 @@ pub struct Solution {
     /// Where the answer came from.
     #[serde(flatten)]
     pub source: Source,
+    /// What it assumes.
+    #[serde(skip_serializing_if = "Assumed::is_empty")]
+    pub assumed: Assumed,
     /// If every reachable position was solved.
     #[serde(flatten)]
     pub census: Option<Census>,
@@ -156,15 +159,14 @@ impl Session {
                     .map(Some),
                 None => Ok(None),
             })?;
-            let Found { reply, mut moves, form } = answer(planner, start, solve, census.is_some())?;
-            let canonical =
-                form.map(|form| Canonical::of(&mut planner.valuer().forms, form)).transpose()?;
+            let Found { reply, mut moves, canonical } =
+                answer(planner, start, solve, census.is_some())?;
             for step in moves.iter_mut().flatten().filter(|_| solve.value) {
                 let underway =
                     Underway { position: start.clone(), to_move: state.to_move, banked: 0 };
                 let child = underway.find(planner.generator_mut(), &step.text)?.child;
-                let form = planner.answer_with_form(&child, Question::default())?.1;
-                step.value = Some(planner.valuer().forms.text(form, Notation::Short)?);
+                let (_, mut form) = planner.answer_with_form(&child, Question::default())?;
+                step.value = Some(form.text(Notation::Short)?);
             }
             let is_win =
                 state.kind() == Kind::Outcome && reply.worth.value > 0 && !solve.without_move;
@@ -186,6 +188,7 @@ impl Session {
                 moves,
                 line: reply.line.map(|line| line.iter().map(Move::to_string).collect()),
                 source: reply.source,
+                assumed: reply.assumed,
                 census,
                 resumed: site.has_resumed(),
             })
@@ -233,7 +236,7 @@ impl Session {
 struct Found {
     reply: Reply<Move>,
     moves: Option<Vec<MoveValue>>,
-    form: Option<Form>,
+    canonical: Option<Canonical>,
 }
 
 fn answer(
@@ -245,16 +248,17 @@ fn answer(
     let kind = planner.generator().traits().kind;
     let ask = |planner: &mut Planner<RuleMoves>, position: &_, question| match is_all_solved {
         _ if solve.value => {
-            planner.answer_with_form(position, question).map(|(reply, form)| (reply, Some(form)))
+            let (reply, form) = planner.answer_with_form(position, question)?;
+            Ok((reply, (position == start).then(|| Canonical::of(form)).transpose()?))
         }
-        true => Ok((planner.answer_by_engine(position, question)?, None)),
+        true => Ok::<_, Error>((planner.answer_by_engine(position, question)?, None)),
         false => Ok((planner.answer(position, question)?, None)),
     };
     let question = solve.question();
     let most = solve.most_moves.filter(|_| solve.moves);
     let listing = most.map(|most| Listing::of(planner.generator(), start, most)).transpose()?;
     let Some(Listing { steps, .. }) = listing.filter(|listing| listing.has_more) else {
-        let (mut reply, form) = ask(planner, start, question)?;
+        let (mut reply, canonical) = ask(planner, start, question)?;
         let moves = reply.moves.take().map(|moves| {
             let values = moves.into_iter().map(|it| MoveValue {
                 text: it.label.to_string(),
@@ -264,10 +268,10 @@ fn answer(
             });
             values.collect()
         });
-        return Ok(Found { reply, moves, form });
+        return Ok(Found { reply, moves, canonical });
     };
 
-    let (mut reply, form) = ask(planner, start, Question { moves: false, ..question })?;
+    let (mut reply, canonical) = ask(planner, start, Question { moves: false, ..question })?;
     let goal = if solve.distance { Goal::Distance } else { Goal::of(kind) };
     let values = Question { distance: solve.distance, grundy: solve.grundy, ..Question::default() };
     let mut moves = Vec::new();
@@ -277,6 +281,7 @@ fn answer(
         if matches!(child.source, Source::Theory { .. }) && reply.source.name() != "theory" {
             reply.source = child.source;
         }
+        reply.assumed.add_all(&child.assumed);
         let worth = goal.through(step.edge, child.worth)?;
         moves.push(MoveValue {
             text: step.label.to_string(),
@@ -285,5 +290,5 @@ fn answer(
             is_best: reply.best_move.as_ref() == Some(&step.label),
         });
     }
-    Ok(Found { reply, moves: Some(moves), form })
+    Ok(Found { reply, moves: Some(moves), canonical })
 }

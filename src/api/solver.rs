@@ -44,8 +44,8 @@ impl<G: Game> Solver<G> {
         Self { planner, warnings, engine_only: options.engine_only || options.misere }
     }
 
-    /// Lets a theory answer what the engine cannot answer quickly. It is checked first; if it
-    /// fails, it is not used, and [`warnings`](Self::warnings) says why.
+    /// Assumes a theory, and lets it answer what the engine cannot answer quickly. It is checked first;
+    /// if it fails, it is not used, and [`warnings`](Self::warnings) says why.
     pub fn add_theory(&mut self, theory: impl Theory<G>) {
         if !self.engine_only {
             let (theory, generator) = (self.bind(theory), self.planner.generator());
@@ -146,7 +146,7 @@ impl<G: Game<Position: Serialize + DeserializeOwned>> Solver<G> {
     ///
     /// # Errors
     /// If the file is no table or is damaged, it has another [label](Game::label) or other options,
-    /// or a sample of its entries does not suit this game. Only [`verify`](Self::verify) looks at them all.
+    /// or its entries do not suit this game. With a label only a sample of them is looked at.
     pub fn open(&mut self, path: impl AsRef<Path>) -> Result<()> {
         self.call(|planner| serialized::open(planner, path.as_ref()))
     }

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::engine::MoveGenerator;
-use crate::game::{Error, ErrorKind, Result, Value};
+use crate::game::{Assumed, Error, ErrorKind, Result, Value};
 use crate::plan::{Planner, Question, Source};
 
 /// On average a position may have this many moves, before the graph counts as too large.
@@ -26,6 +26,8 @@ pub struct Node<P> {
     pub grundy: Option<u64>,
     /// Where these values came from.
     pub source: Source,
+    /// What they assume.
+    pub assumed: Assumed,
     /// It has moves that the graph leaves out, since it lies at the greatest depth.
     pub is_trimmed: bool,
 }
@@ -92,6 +94,7 @@ pub(super) fn states<R: MoveGenerator>(
             distance: reply.distance,
             grundy: reply.grundy.map(i64::unsigned_abs),
             source: reply.source,
+            assumed: reply.assumed,
             is_trimmed: children.is_none(),
         });
         let moves = reply.moves.into_iter().flatten().zip(children.into_iter().flatten());

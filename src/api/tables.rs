@@ -28,6 +28,9 @@ pub struct TableInfo {
     pub misere: bool,
     /// Symmetric positions are held as one.
     pub symmetric: bool,
+    /// The symmetries that were assumed when it was saved.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub assumed: Vec<String>,
     /// The game's [kind](crate::Kind::name) of value, and perhaps `distance`, `grundy` and `value`.
     pub values: Vec<&'static str>,
     /// How many it holds.
@@ -65,13 +68,14 @@ impl Session {
         }
         values.extend((header.holds == Holds::Values).then_some("value"));
         Some(TableInfo {
-            format: header.format(),
+            format: header.format,
             game: self.name.clone(),
             heading: words::heading(&self.name, variant),
             params: params(&variant.setup),
             start: start.ok().map(|start| Position::new(&variant.setup, start)),
             misere: variant.misere,
             symmetric: variant.symmetric,
+            assumed: header.assumed.clone(),
             values,
             positions: header.positions,
             ends: header.ends,

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::Session;
 use super::canonical::Canonical;
 use super::data::{Datum, Fields, Valuation, source_names};
-use crate::game::{Error, ErrorKind, Kind, Outcome, Result};
+use crate::game::{Assumed, Error, ErrorKind, Kind, Outcome, Result};
 use crate::lang::{Formula, Program, Sort, Value};
 use crate::load::Settings;
 use crate::plan::{self, Best, Family, Question, Source, Sweep, Swept};
@@ -45,6 +45,9 @@ pub struct Row {
     /// Where the answer came from.
     #[serde(flatten)]
     pub source: Source,
+    /// What it assumes.
+    #[serde(skip_serializing_if = "Assumed::is_empty")]
+    pub assumed: Assumed,
 }
 
 /// How many rows a sweep has.
@@ -56,6 +59,9 @@ pub struct Count {
     /// Each source that gave an answer, whether or not its row was kept.
     #[serde(serialize_with = "source_names")]
     pub sources: Vec<Source>,
+    /// What some answer assumes.
+    #[serde(skip_serializing_if = "Assumed::is_empty")]
+    pub assumed: Assumed,
 }
 
 /// The sum of an expression over a sweep's rows.
@@ -67,6 +73,15 @@ pub struct Total {
     /// Each source that gave an answer, whether or not its row was kept.
     #[serde(serialize_with = "source_names")]
     pub sources: Vec<Source>,
+    /// What some answer assumes.
+    #[serde(skip_serializing_if = "Assumed::is_empty")]
+    pub assumed: Assumed,
+}
+
+impl Count {
+    fn of(Swept { rows, grounds }: Swept) -> Self {
+        Self { count: rows, sources: grounds.sources, assumed: grounds.assumed }
+    }
 }
 
 impl Tabulate {
@@ -96,7 +111,7 @@ impl Tabulate {
         each: &mut dyn FnMut(plan::Row, Option<Canonical>) -> Result<()>,
     ) -> Result<Swept> {
         let (program, budget) = (family.program.clone(), family.budget.clone());
-        let (mut swept, mut games) = (Swept { rows: 0, sources: Vec::new() }, 0);
+        let (mut swept, mut games) = (Swept::default(), 0);
         settings.for_each(&program, &budget, &mut |given, values| {
             if std::mem::replace(&mut games, family.game_count()) < family.game_count() {
                 family.make_room();
@@ -104,15 +119,12 @@ impl Tabulate {
             let Some((game, start)) = family.start_if_allowed(given)? else { return Ok(()) };
             let planner = family.planner(game);
             let (reply, form) = planner.answer_with_form(&start, self.question())?;
-            reply.source.add_to(&mut swept.sources);
+            swept.grounds.add(&reply);
             if self.only.is_some_and(|only| only as i64 != reply.worth.value) {
                 return Ok(());
             }
             swept.rows += 1;
-            each(
-                plan::Row { values, reply },
-                Some(Canonical::of(&mut planner.valuer().forms, form)?),
-            )
+            each(plan::Row { values, reply }, Some(Canonical::of(form)?))
         })?;
         Ok(swept)
     }
@@ -137,27 +149,28 @@ impl Session {
                 canonical: None,
                 best_move: None,
                 source: Source::Engine,
+                assumed: Assumed::default(),
             };
             let mut hand_over = |plan::Row { values, reply }: plan::Row, canonical| {
                 row.canonical = canonical;
                 set_swept(&mut row.at, &program, settings, values);
                 row.valuation = Valuation::of_reply(program.kind, question, &reply);
                 row.best_move = tabulate.best.then(|| reply.best_move.map(|it| it.to_string()));
-                row.source = reply.source;
+                (row.source, row.assumed) = (reply.source, reply.assumed);
                 each(&row)
             };
-            let Swept { rows, sources } = match tabulate.value {
+            let swept = match tabulate.value {
                 true => tabulate.run_with_forms(family, settings, &mut hand_over)?,
                 false => tabulate.run(family, settings, Some(&mut |row| hand_over(row, None)))?,
             };
-            Ok(Count { count: rows, sources })
+            Ok(Count::of(swept))
         })
     }
 
     /// Counts the rows of [`tabulate`](Self::tabulate), which may not need a look at each.
     pub fn count(&mut self, tabulate: &Tabulate) -> Result<Count> {
         let swept = self.with_nodes(|family, settings| tabulate.run(family, settings, None))?;
-        Ok(Count { count: swept.rows, sources: swept.sources })
+        Ok(Count::of(swept))
     }
 
     /// Adds up an expression in the settings, such as `x + y`, over the rows of
@@ -180,8 +193,9 @@ impl Session {
                 }
                 Ok(())
             };
-            let sources = tabulate.run(family, settings, Some(&mut add))?.sources;
-            Ok(Total { total: Datum::integer(large + small), sources })
+            let plan::Grounds { sources, assumed } =
+                tabulate.run(family, settings, Some(&mut add))?.grounds;
+            Ok(Total { total: Datum::integer(large + small), sources, assumed })
         })
     }
 

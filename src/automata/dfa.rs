@@ -150,6 +150,8 @@ impl Automata {
             let message = format!("the automata need more than {} steps", self.most_work);
             return Err(Error::new(ErrorKind::Limit, message));
         }
+        self.budget
+            .spend(self.work.get() / POLL_EVERY * POLL_EVERY - before / POLL_EVERY * POLL_EVERY)?;
         self.budget.poll()
     }
 

@@ -68,9 +68,11 @@ pub(super) struct Permutations<K> {
 const LANES: usize = 4;
 
 impl<K: Key + std::ops::BitOr<Output = K>> Permutations<K> {
-    /// From each generator's source for each bit. `None` if the group is large.
+    /// From each generator's source for each bit. `None` unless they make a small group.
     pub fn new(generators: &[&[usize]]) -> Option<Self> {
         let bits = generators.first()?.len();
+        let is_one_to_one = |sources: &&[usize]| (0..bits).all(|bit| sources.contains(&bit));
+        generators.iter().all(is_one_to_one).then_some(())?;
         let mut group: Vec<Vec<usize>> = vec![(0..bits).collect()];
         let mut next = 0;
         while let Some(member) = group.get(next).cloned() {

@@ -17,6 +17,7 @@ use crate::game::{
 };
 use crate::lang::Position;
 use crate::solve::WordInterner;
+use crate::structure::{Domain, Proved};
 
 /// A game whose keys are packed positions, or past 128 bits the numbers of interned ones.
 #[derive(Clone)]
@@ -31,6 +32,10 @@ pub(super) struct Shared {
     pub expanded: ExpandedLog,
     /// An estimate of the images of all the positions that have been tested for symmetry.
     pub images_seen: AtomicU64,
+    /// How many positions have been tested in full, for want of a proof of the symmetries.
+    pub tested: AtomicU64,
+    /// The fate of that proof. With none to prove, it has succeeded.
+    symmetry_proof: OnceLock<Proved>,
     compiled: OnceLock<Option<Compiled>>,
     interpreted_steps: AtomicU64,
     out_of_range: Mutex<Option<Position>>,
@@ -66,6 +71,12 @@ impl Packed {
             interner,
             expanded: ExpandedLog::new(),
             images_seen: AtomicU64::new(0),
+            tested: AtomicU64::new(0),
+            symmetry_proof: if variant.assumed_symmetries().count() == variant.symmetries() {
+                Ok(()).into()
+            } else {
+                OnceLock::new()
+            },
             compiled: if variant.native && Native::suits(budget) {
                 OnceLock::new()
             } else {
@@ -83,6 +94,11 @@ impl Packed {
 
     pub fn codec(&self) -> Box<dyn Codec<Position>> {
         Box::new(Worker::new(self.0.clone()))
+    }
+
+    /// Whether the symmetries are proved or assumed, so that they need no test at each position.
+    pub fn trusts_symmetries(&self) -> Result<bool> {
+        self.0.trusts_symmetries()
     }
 
     /// Takes the latest position that did not fit the layout.
@@ -108,7 +124,7 @@ impl Packed {
             match self.0.compiled.get() {
                 None => "The rules were interpreted: the work was too small for compiling to pay.",
                 Some(None) => {
-                    "The rules were interpreted: they are too large to compile, or --steps is low."
+                    "The rules were interpreted: they are too large to compile, --steps is low, or the system allows no native code."
                 }
                 Some(Some(_)) => "The rules were compiled to native code.",
             }
@@ -123,11 +139,47 @@ impl Packed {
                 false => "The symmetries do more than move the cells of a key about, so each orbit is searched.",
             }.into());
         }
+        if variant.assumed_symmetries().count() < variant.symmetries() {
+            lines.push(match self.0.symmetry_proof.get() {
+                Some(Ok(())) => "The symmetries were proved.".into(),
+                Some(Err(why)) => format!("The symmetries were not proved, since {why}. So they were tested at every position where they were used, and alpha-beta search did without them."),
+                None => "The symmetries were tested at every position where they were used.".into(),
+            });
+        }
         lines
     }
 }
 
 impl Shared {
+    /// Every position that a key can spell. An error says why a proof cannot speak of them all.
+    pub fn domain(&self) -> std::result::Result<Domain, String> {
+        let shapes = self.layout.fields.iter().map(|field| &field.shape);
+        if shapes.clone().any(|shape| shape.fixed_cells().is_none()) {
+            return Err("the prover cannot follow a list that changes its length".into());
+        }
+        Ok(Domain {
+            shape: self.layout.unpack(&vec![0; self.layout.words]),
+            ranges: shapes.map(|it| it.ints().map_or((0, 0), |it| (it.low, it.high))).collect(),
+        })
+    }
+
+    #[inline]
+    pub fn must_test_symmetries(&self) -> bool {
+        !matches!(self.symmetry_proof.get(), Some(Ok(())))
+    }
+
+    /// Tries for a proof, the first time that it is asked.
+    pub fn trusts_symmetries(&self) -> Result<bool> {
+        if self.symmetry_proof.get().is_none() {
+            let proved = match self.domain() {
+                Ok(domain) => self.variant.premises.prove_symmetries(domain, &self.budget)?,
+                Err(why) => Err(why),
+            };
+            self.symmetry_proof.get_or_init(|| proved);
+        }
+        Ok(!self.must_test_symmetries())
+    }
+
     /// `Some(None)` once it is settled that the interpreter does all the work.
     #[inline]
     pub fn compiled(&self) -> Option<Option<&Compiled>> {
@@ -214,6 +266,10 @@ impl<K: Key> Space<K> for Packed {
             Some(_) if self.0.layout.player.is_some() => self.0.position(key.widen()).player,
             _ => self.0.layout.mover(&[key.widen() as u64, (key.widen() >> 64) as u64]),
         }
+    }
+
+    fn trusts_symmetries(&self) -> Result<bool> {
+        self.0.trusts_symmetries()
     }
 
     fn key_fields(&self) -> Option<KeyFields> {

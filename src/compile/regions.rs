@@ -1,7 +1,9 @@
-//! Cuts a packed board into its connected regions, and tests that they play as the whole does.
+//! Cuts a packed board into its connected regions, and tests the assumption that they play as the
+//! whole does.
 
 use hashbrown::HashSet;
 
+use super::Premise;
 use super::layout::{FieldLayout, Slot};
 use super::shape::{Interval, Shape};
 use super::sides::Sides;
@@ -211,6 +213,10 @@ impl Sides {
             .note(format!("in the position {}", program.describe(&position)))
             .note("the moves are not those of the regions, each alone in the top left corner")
             .help("a move must keep to one region and not depend on where that lies; see to `wall`, `diagonal` and any symmetry");
-        program.regions.iter().fold(error, |error, it| error.at(program.sources.locate(it.span)))
+        let error = program
+            .regions
+            .iter()
+            .fold(error, |error, it| error.at(program.sources.locate(it.span)));
+        self.worker.shared.variant.premises.doubt(Premise::Regions, error)
     }
 }

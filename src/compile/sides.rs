@@ -7,6 +7,7 @@ use super::worker::Worker;
 use crate::game::{Children, Expanded, Expander, Key, Player, Result};
 use crate::lang::Position;
 use crate::partisan::{Sums, TwoSided};
+use crate::structure::{Proved, prove_regions};
 
 pub(crate) struct Sides {
     pub(super) worker: Worker,
@@ -52,6 +53,15 @@ impl Sides {
     /// Whether positions are cut into regions.
     pub fn has_regions(&self) -> bool {
         self.board.is_some()
+    }
+
+    /// Proves that the board is the sum of its regions, under that `wall` and `diagonal`.
+    pub fn prove_regions(&self, field: usize, cut: (i128, bool)) -> Result<Proved> {
+        let shared = &self.worker.shared;
+        match shared.domain() {
+            Ok(domain) => prove_regions(&shared.variant.setup, &domain, field, cut, &shared.budget),
+            Err(why) => Ok(Err(why)),
+        }
     }
 
     pub fn key(&mut self, position: &Position) -> Result<u128> {

@@ -1,14 +1,22 @@
 //! Tests that declared symmetries are true ones, since a false one would give wrong answers.
+//!
+//! One that is neither proved nor assumed is tested at every position where a solver relies on it.
+//! One that is assumed is tested at those that an [`ExpandedLog`](super::expanded) keeps.
 
 use std::sync::atomic::Ordering::Relaxed;
 
 use hashbrown::HashSet;
 
-use super::Packed;
 use super::expanded::MOST_IMAGES;
 use super::worker::Worker;
+use super::{Packed, Premise};
 use crate::game::{Children, Edge, Error, ErrorKind, Expanded, Expander, Key, Result};
 use crate::lang::Position;
+
+/// After so many tests in full, a proof is likely to cost less than the rest would.
+const WORTH_PROVING: u64 = 4_096;
+/// A position with more moves cannot be tested in full.
+const WIDEST_IN_FULL: usize = 1 << 20;
 
 /// The sample: the positions nearest the start, then random games for the deeper ones.
 const NEAREST: usize = 600;
@@ -20,88 +28,179 @@ const MOST_MOVES: usize = 60_000;
 const WIDEST: usize = 20_000;
 const CHILDREN_OF_WIDE: usize = 100;
 
-/// How a position plays: its result, or its moves without order or repeats.
-#[derive(PartialEq)]
-enum Behaviour {
-    Ends(i64),
-    Moves(Vec<(u128, Edge)>),
+/// How a position plays.
+#[derive(Default, PartialEq)]
+struct Behaviour {
+    end: Option<i64>,
+    /// It has more moves than were asked for.
+    is_too_wide: bool,
+    /// Without order or repeats; or the first ones, as they came.
+    moves: Vec<(u128, Edge)>,
     /// The same in a game with parts.
-    Sums(Vec<Vec<u128>>),
-    TooWide(Vec<u128>),
+    sums: Vec<Vec<u128>>,
+}
+
+/// Room to compare a position with its images.
+#[derive(Default)]
+pub(super) struct Comparison {
+    own: Behaviour,
+    other: Behaviour,
+    images: Vec<u128>,
+    narrow: Children<u64>,
+    wide: Children<u128>,
+}
+
+impl Behaviour {
+    fn read<K: Key>(
+        &mut self,
+        worker: &mut Worker,
+        key: u128,
+        limit: usize,
+        children: &mut Children<K>,
+    ) -> Result<()> {
+        children.truncate(0);
+        let (expanded, traits) =
+            (worker.expand(K::narrow(key), limit, children)?, &worker.shared.traits);
+        (self.end, self.is_too_wide) = (expanded.end(), expanded == Expanded::Some);
+        self.moves.clear();
+        self.sums.clear();
+        if traits.has_parts && !self.is_too_wide {
+            let widened = |parts: &[K]| parts.iter().map(|part| part.widen()).collect();
+            self.sums.extend(children.sums(0).map(widened));
+            self.sums.iter_mut().for_each(|parts| parts.sort_unstable());
+            self.sums.sort_unstable();
+            self.sums.dedup();
+            return Ok(());
+        }
+        let child = |at: usize| (children.keys[at].widen(), children.edge(at, traits));
+        self.moves.extend((0..children.len()).map(child));
+        if !self.is_too_wide {
+            self.moves.sort_unstable();
+            self.moves.dedup();
+        }
+        Ok(())
+    }
+
+    /// How the two are seen to differ, if they are.
+    fn difference(&self, other: &Self) -> Option<&'static str> {
+        match (self.end, other.end) {
+            (Some(own), Some(other)) if own != other => Some("the two end with different results"),
+            (Some(_), None) | (None, Some(_)) => Some("the game is over in only one of them"),
+            _ if self.is_too_wide || other.is_too_wide || self == other => None,
+            _ => Some("their moves lead to different positions, or gain or cost different amounts"),
+        }
+    }
+}
+
+impl Comparison {
+    fn read(&mut self, worker: &mut Worker, key: u128, limit: usize, is_own: bool) -> Result<()> {
+        let behaviour = if is_own { &mut self.own } else { &mut self.other };
+        match worker.shared.layout.words {
+            2 => behaviour.read(worker, key, limit, &mut self.wide),
+            _ => behaviour.read(worker, key, limit, &mut self.narrow),
+        }
+    }
 }
 
 impl Worker {
-    fn behaviour(&mut self, key: u128, limit: usize) -> Result<Behaviour> {
-        fn with_keys<K: Key>(worker: &mut Worker, key: u128, limit: usize) -> Result<Behaviour> {
-            let mut children = Children::<K>::default();
-            Ok(match worker.expand(K::narrow(key), limit, &mut children)? {
-                Expanded::End(value) => Behaviour::Ends(value),
-                Expanded::Some => Behaviour::TooWide(
-                    children
-                        .keys
-                        .iter()
-                        .step_by(WIDEST / CHILDREN_OF_WIDE)
-                        .map(|child| child.widen())
-                        .collect(),
-                ),
-                Expanded::All if worker.shared.traits.has_parts => {
-                    let widened = |parts: &[K]| parts.iter().map(|part| part.widen()).collect();
-                    let mut sums: Vec<Vec<_>> = children.sums(0).map(widened).collect();
-                    sums.iter_mut().for_each(|parts| parts.sort_unstable());
-                    sums.sort_unstable();
-                    sums.dedup();
-                    Behaviour::Sums(sums)
-                }
-                Expanded::All => {
-                    let child = |at: usize| {
-                        (children.keys[at].widen(), children.edge(at, &worker.shared.traits))
-                    };
-                    let mut moves: Vec<_> = (0..children.len()).map(child).collect();
-                    moves.sort_unstable();
-                    moves.dedup();
-                    Behaviour::Moves(moves)
-                }
-            })
-        }
-        if self.shared.layout.words == 2 {
-            with_keys::<u128>(self, key, limit)
-        } else {
-            with_keys::<u64>(self, key, limit)
-        }
-    }
-
-    /// Fails unless each symmetry's image plays as this position does. Gives its children.
-    pub(super) fn test_symmetries_at(&mut self, key: u128, limit: usize) -> Result<Vec<u128>> {
-        let own = self.behaviour(key, limit)?;
+    /// Fails unless each symmetry's image plays as this position does. Gives some of its children.
+    fn test_symmetries_at(&mut self, key: u128, limit: usize) -> Result<Vec<u128>> {
+        let mut comparison = Comparison::default();
+        comparison.read(self, key, limit, true)?;
         for symmetry in 0..self.shared.variant.symmetries() {
             let image = self.image(symmetry, key)?;
-            let difference = match (&own, self.behaviour(image, limit)?) {
-                (own, other) if *own == other => continue,
-                (Behaviour::TooWide(_), Behaviour::TooWide(_)) => continue,
-                (Behaviour::Ends(_), Behaviour::Ends(_)) => "the two end with different results",
-                (Behaviour::Ends(_), _) | (_, Behaviour::Ends(_)) => {
-                    "the game is over in only one of them"
-                }
-                _ => "their moves lead to different positions, or gain or cost different amounts",
-            };
-            let program = self.shared.variant.program();
-            let [from, to] = [key, image].map(|key| program.describe(&self.shared.position(key)));
-            let symmetry = &program.symmetries[symmetry];
-            return Err(Error::new(
-                ErrorKind::Rules,
-                format!("`{}` is not a symmetry of this game", symmetry.name),
-            )
-            .at(program.sources.locate(symmetry.span))
-            .note(format!("it maps {from} to {to}"))
-            .note(format!("but {difference}"))
-            .help("correct it, remove it, or pass --no-symmetry"));
+            comparison.read(self, image, limit, false)?;
+            if let Some(difference) = comparison.own.difference(&comparison.other) {
+                return Err(self.false_symmetry(symmetry, [key, image], difference));
+            }
         }
-        Ok(match own {
-            Behaviour::Moves(moves) => moves.into_iter().map(|(child, _)| child).collect(),
-            Behaviour::Sums(sums) => sums.concat(),
-            Behaviour::TooWide(children) => children,
-            Behaviour::Ends(_) => Vec::new(),
-        })
+        let Behaviour { moves, sums, is_too_wide, .. } = comparison.own;
+        let spacing = if is_too_wide { WIDEST / CHILDREN_OF_WIDE } else { 1 };
+        Ok(moves
+            .into_iter()
+            .step_by(spacing)
+            .map(|(child, _)| child)
+            .chain(sums.concat())
+            .collect())
+    }
+
+    fn false_symmetry(&self, symmetry: usize, keys: [u128; 2], difference: &str) -> Error {
+        let (variant, program) = (&self.shared.variant, self.shared.variant.program());
+        let [from, to] = keys.map(|key| program.describe(&self.shared.position(key)));
+        let symmetry = &program.symmetries[symmetry];
+        let error = Error::new(
+            ErrorKind::Rules,
+            format!("`{}` is not a symmetry of this game", symmetry.name),
+        )
+        .at(program.sources.locate(symmetry.span))
+        .note(format!("it maps {from} to {to}"))
+        .note(format!("but {difference}"));
+        if symmetry.is_assumed {
+            return variant.premises.doubt(Premise::Symmetry, error);
+        }
+        error.help("correct it, remove it, or pass --no-symmetry")
+    }
+
+    fn untestable(&self, key: u128, why: &str) -> Error {
+        let variant = &self.shared.variant;
+        let position = variant.program().describe(&self.shared.position(key));
+        let error = Error::new(
+            ErrorKind::Unsupported,
+            "the symmetries are not proved, and cannot be tested in full",
+        )
+        .note(format!("{why} {position}"))
+        .help("to rely on them, write `assume symmetry`, or pass --assume");
+        variant.premises.doubt(Premise::Symmetry, error)
+    }
+
+    /// Fails unless every image plays as this position does. False if one has over `limit` moves.
+    pub(super) fn test_orbit(&mut self, key: u128, limit: usize) -> Result<bool> {
+        let mut comparison = std::mem::take(&mut self.comparison);
+        self.other_images(key, &mut comparison.images)?;
+        let (mut is_whole, mut is_alike) = (true, true);
+        for index in 0..comparison.images.len() {
+            if index == 0 {
+                comparison.read(self, key, limit, true)?;
+            }
+            comparison.read(self, comparison.images[index], limit, false)?;
+            is_whole &= !comparison.own.is_too_wide && !comparison.other.is_too_wide;
+            is_alike &= comparison.own.difference(&comparison.other).is_none();
+        }
+        if !is_alike {
+            // Finds the symmetry to blame.
+            for &image in [key].iter().chain(&comparison.images) {
+                self.test_symmetries_at(image, limit)?;
+            }
+        }
+        self.comparison = comparison;
+        Ok(is_whole && is_alike)
+    }
+
+    fn test_in_full(&mut self, key: u128) -> Result<()> {
+        let tested = self.shared.tested.fetch_add(1, Relaxed);
+        if tested.is_multiple_of(16) {
+            self.shared.budget.poll()?;
+        }
+        if tested >= WORTH_PROVING && self.shared.trusts_symmetries()?
+            || self.test_orbit(key, WIDEST)?
+            || self.shared.trusts_symmetries()?
+            || self.test_orbit(key, WIDEST_IN_FULL)?
+        {
+            return Ok(());
+        }
+        Err(self.untestable(key, "there are too many moves in"))
+    }
+
+    /// A test reaches only the images of the key that stands for a position, which has `images` of its
+    /// own. So the position must be among them.
+    #[cold]
+    pub(super) fn require_way_back(&mut self, least: u128, images: usize) -> Result<()> {
+        let mut others = Vec::new();
+        self.other_images(least, &mut others)?;
+        if others.len() + 1 == images || self.shared.trusts_symmetries()? {
+            return Ok(());
+        }
+        Err(self.untestable(least, "they do not lead back from"))
     }
 }
 
@@ -115,61 +214,28 @@ pub(super) fn mix(key: u128, salt: u64) -> u64 {
 }
 
 impl Worker {
-    /// A hash of how a position plays that ignores the order of its moves.
-    fn fingerprint<K: Key>(&mut self, key: u128, children: &mut Children<K>) -> Result<u64> {
-        children.truncate(0);
-        let (expanded, traits) =
-            (self.expand(K::narrow(key), WIDEST, children)?, &self.shared.traits);
-        let total =
-            |keys: &[K]| keys.iter().fold(0, |sum, key| mix(key.widen(), 0).wrapping_add(sum));
-        let sum = |hashes: &mut dyn Iterator<Item = u64>| hashes.fold(0, u64::wrapping_add);
-        Ok(match expanded {
-            Expanded::End(value) => mix(value as u128, 1),
-            Expanded::Some => 0,
-            Expanded::All if traits.has_parts => {
-                sum(&mut children.sums(0).map(|parts| mix(total(parts).into(), 2)))
-            }
-            Expanded::All if !traits.has_weights() && !traits.has_again => total(&children.keys),
-            Expanded::All => sum(&mut (0..children.len()).map(|at| {
-                let Edge { weight, again } = children.edge(at, traits);
-                mix(children.keys[at].widen(), mix(weight as u128, again.into()))
-            })),
-        })
-    }
-
     /// Fails unless every image of each position in the log plays as that position does.
-    fn test_logged<K: Key>(&mut self) -> Result<()> {
+    fn test_logged(&mut self) -> Result<()> {
         let (shared, mut images) = (self.shared.clone(), Vec::new());
         let (sample, spacing) = shared.expanded.newly_sampled();
         for key in sample {
             self.other_images(key, &mut images)?;
             shared.images_seen.fetch_add(images.len() as u64 * spacing, Relaxed);
         }
-        let mut children = Children::<K>::default();
         for key in shared.expanded.take(shared.images_seen.load(Relaxed) > MOST_IMAGES) {
             if mix(key, 0).is_multiple_of(16) {
                 shared.budget.poll()?;
             }
-            self.other_images(key, &mut images)?;
-            let own = self.fingerprint(key, &mut children)?;
-            let mut is_alike = true;
-            for &image in &images {
-                is_alike &= self.fingerprint(image, &mut children)? == own;
-            }
-            // Repeated moves change a fingerprint, so only the full comparison can refute.
-            if !is_alike {
-                for &image in [key].iter().chain(&images) {
-                    self.test_symmetries_at(image, WIDEST)?;
-                }
-            }
+            self.test_orbit(key, WIDEST)?;
         }
         Ok(())
     }
 }
 
-/// A solver's expander, which logs the positions at which it relies on the symmetries.
+/// A solver's expander, which tests or logs the positions at which it relies on the symmetries.
 pub(super) struct Logging {
     worker: Worker,
+    has_assumptions: bool,
     /// With so many keys in the log, they are tested without waiting for the solver to finish.
     most_waiting: usize,
 }
@@ -178,13 +244,18 @@ impl Logging {
     pub fn new(worker: Worker) -> Self {
         const MOST_WAITING: u64 = 4 * MOST_IMAGES;
         let affordable = worker.shared.budget.memory_left() / 16 / size_of::<u128>() as u64;
-        Self { most_waiting: affordable.min(MOST_WAITING) as usize, worker }
+        let has_assumptions = worker.shared.variant.assumed_symmetries().next().is_some();
+        Self { has_assumptions, most_waiting: affordable.min(MOST_WAITING) as usize, worker }
     }
 
     #[inline]
-    fn record<K: Key>(&mut self, keys: impl Iterator<Item = (u128, bool)>) -> Result<()> {
-        if self.worker.shared.expanded.record(keys) > self.most_waiting {
-            self.worker.test_logged::<K>()?;
+    fn record(&mut self, mut keys: impl Iterator<Item = (u128, bool)>) -> Result<()> {
+        if self.worker.shared.must_test_symmetries() {
+            keys.try_for_each(|(key, _)| self.worker.test_in_full(key))?;
+        } else if self.has_assumptions
+            && self.worker.shared.expanded.record(keys) > self.most_waiting
+        {
+            self.worker.test_logged()?;
         }
         Ok(())
     }
@@ -196,7 +267,7 @@ impl<K: Key> Expander<K> for Logging {
         let is_end = matches!(expanded, Expanded::End(_));
         // A look at the end rules that finds none is followed by a full expansion, or is not used.
         if is_end || limit > 0 {
-            self.record::<K>([(key.widen(), is_end)].into_iter())?;
+            self.record([(key.widen(), is_end)].into_iter())?;
         }
         Ok(expanded)
     }
@@ -211,7 +282,7 @@ impl<K: Key> Expander<K> for Logging {
         let before = done.len();
         self.worker.expand_run(keys, enough, out, done)?;
         let ran = keys.iter().zip(&done[before..]);
-        self.record::<K>(ran.map(|(key, (_, end))| (key.widen(), end.is_some())))
+        self.record(ran.map(|(key, (_, end))| (key.widen(), end.is_some())))
     }
 
     fn expand_plain_run(
@@ -224,7 +295,7 @@ impl<K: Key> Expander<K> for Logging {
         let before = done.len();
         self.worker.expand_plain_run(keys, enough, out, done)?;
         let ran = keys.iter().zip(&done[before..]);
-        self.record::<K>(ran.map(|(key, (_, end))| (key.widen(), end.is_some())))
+        self.record(ran.map(|(key, (_, end))| (key.widen(), end.is_some())))
     }
 
     #[inline]
@@ -236,7 +307,7 @@ impl<K: Key> Expander<K> for Logging {
     }
 
     fn reduce(&mut self, relied_on: Option<(K, bool)>, keys: &mut [K]) -> Result<()> {
-        self.record::<K>(relied_on.map(|(key, is_end)| (key.widen(), is_end)).into_iter())?;
+        self.record(relied_on.map(|(key, is_end)| (key.widen(), is_end)).into_iter())?;
         self.worker.reduce(keys)
     }
 
@@ -246,7 +317,7 @@ impl<K: Key> Expander<K> for Logging {
             return Ok(());
         }
         let found = keys.iter().zip(&*ends).filter(|(_, end)| end.is_some());
-        self.record::<K>(found.map(|(key, _)| (key.widen(), true)))
+        self.record(found.map(|(key, _)| (key.widen(), true)))
     }
 
     fn stage(&mut self, key: K) -> Result<i64> {
@@ -255,13 +326,12 @@ impl<K: Key> Expander<K> for Logging {
 }
 
 impl Packed {
-    /// Tests the symmetries where solvers have relied on them since the last call.
+    /// Tests assumed symmetries where solvers have relied on them since the last call.
     pub fn test_symmetries_used(&self) -> Result<()> {
         if !self.0.variant.symmetric || self.0.expanded.is_empty() {
             return Ok(());
         }
-        let mut worker = Worker::new(self.0.clone());
-        if self.is_wide() { worker.test_logged::<u128>() } else { worker.test_logged::<u64>() }
+        Worker::new(self.0.clone()).test_logged()
     }
 
     /// Tests the symmetries on a fixed sample of what is reachable from `start`.

@@ -91,6 +91,11 @@ impl TableKeys {
         &self.0.0.variant
     }
 
+    /// As [`Packed::trusts_symmetries`].
+    pub fn trusts_symmetries(&self) -> Result<bool> {
+        self.0.trusts_symmetries()
+    }
+
     pub fn words(&self) -> usize {
         self.layout().words
     }
@@ -234,6 +239,8 @@ impl Speller<Position> for Clerk {
     fn spell(&mut self, position: &Position, key: &mut [u64]) -> Result<bool> {
         match self.worker.key(position) {
             Err(error) if is_out_of_range(&error) => Ok(false),
+            // No test showed that the position is worth what its image is.
+            Err(_) if self.worker.shared.variant.premises.take_doubted().is_some() => Ok(false),
             found => found.map(|found| self.worker.shared.read(found, key)).map(|()| true),
         }
     }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::game::{Error, ErrorKind, Kind, Pace, Result, Traits};
+use super::Premises;
+use crate::game::{Error, ErrorKind, Kind, Pace, Result, Traits, Warn};
 use crate::lang::Setup;
 use crate::lang::ir::{EndResult, EndRule, ExprKind, Program};
 
@@ -14,6 +15,10 @@ pub(crate) struct Variant {
     pub symmetric: bool,
     /// Whether the rules may be compiled.
     pub native: bool,
+    /// Whether `regions` are used.
+    pub cuts_regions: bool,
+    /// Shared by all its clones.
+    pub premises: Arc<Premises>,
 }
 
 impl Variant {
@@ -34,10 +39,23 @@ impl Variant {
         }
         Ok(Self {
             symmetric: symmetric && !program.symmetries.is_empty(),
+            cuts_regions: program.regions.is_some(),
+            premises: Arc::new(Premises::new(&setup, Arc::new(drop))),
             setup,
             misere,
             native: true,
         })
+    }
+
+    /// The same, saying there why a claim in the rules is not used.
+    pub fn warning(self, warn: Warn) -> Self {
+        Self { premises: Arc::new(Premises::new(&self.setup, warn)), ..self }
+    }
+
+    /// The names of the symmetries in use that rest on the user's word.
+    pub fn assumed_symmetries(&self) -> impl Iterator<Item = &str> {
+        let in_use = self.program().symmetries[..self.symmetries()].iter();
+        in_use.filter(|symmetry| symmetry.is_assumed).map(|symmetry| &*symmetry.name)
     }
 
     /// The same game, to be solved at this pace.

@@ -7,6 +7,7 @@ use super::native::{WORTH_COMPILING, cap_reached};
 use super::orbit::Orbit;
 use super::packed::{Compiled, Shared};
 use super::runtime::Context;
+use super::symmetry::Comparison;
 use super::translate::Status;
 use crate::game::{
     Children, Codec, Edge, Error, ErrorKind, Expanded, Expander, FieldGroup, Key, Result, Traits,
@@ -30,6 +31,7 @@ pub(super) struct Worker {
     /// Children that are still to be interned.
     wide_children: Vec<u64>,
     orbit: Orbit,
+    pub comparison: Comparison,
 }
 
 struct Runner {
@@ -115,6 +117,7 @@ impl Worker {
             words,
             wide_children: Vec::new(),
             orbit: Orbit::default(),
+            comparison: Comparison::default(),
         }
     }
 
@@ -157,7 +160,13 @@ impl Worker {
         if images.len() > LARGE_ORBIT {
             shared.budget.poll()?;
         }
-        shared.key(images.min_by(|a, b| compare_keys(a, b)).unwrap_or(words))
+        let count = images.len();
+        let least = images.min_by(|a, b| compare_keys(a, b)).unwrap_or(words);
+        let (key, is_own) = (shared.key(least)?, least == words);
+        if !is_own && shared.must_test_symmetries() {
+            self.require_way_back(key, count)?;
+        }
+        Ok(key)
     }
 
     /// Reduces freshly made keys by symmetry.
@@ -557,6 +566,6 @@ impl Codec<Position> for Worker {
     }
 
     fn test_symmetries(&mut self, key: u128) -> Result<()> {
-        self.test_symmetries_at(key, usize::MAX).map(drop)
+        self.test_orbit(key, usize::MAX).map(drop)
     }
 }

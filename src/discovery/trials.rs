@@ -55,7 +55,7 @@ impl Guesser {
         let rules = &self.family.program;
         let guess = writing::guess(rules, fit, region, self.target, self.outcome.as_ref());
         let text = format!("{}\n{}", rules.flattened(), guess.theory);
-        let extras = Extras { functions: rules.function_settings.clone(), claim: None };
+        let extras = Extras { functions: rules.function_settings.clone(), ..Extras::default() };
         let program = load_source(SourceFile { name: "<guess>".into(), text }, &extras).ok()?;
         Some(Trial { fit: fit.clone(), guess, program: Arc::new(program) })
     }

@@ -100,43 +100,47 @@ impl<R: MoveGenerator> Analyst<'_, R> {
     /// `None` if no move is best, as in a lost position.
     fn standard(&mut self, position: &R::Position) -> Answered<Option<Standard>> {
         let (mut goal, mut worth) = (self.goal, self.worth(position)?);
-        let is_cyclic = self.values.cyclic();
         if goal == Goal::Outcome && worth.value < 0 {
             return Ok(None);
-        } else if goal == Goal::Outcome && worth.value > 0 && is_cyclic {
-            // Moves that only keep a win might go round for ever.
+        } else if goal == Goal::Outcome && worth.value > 0 && !self.play_ends(position)? {
+            // Moves that only keep a win might go on for ever.
             (goal, worth) = (Goal::Distance, self.values.worth(position, Goal::Distance)?);
         }
-        let needs_progress =
-            goal == Goal::Cost && is_cyclic && self.generator.mover(position) == Player::First;
+        let needs_progress = goal == Goal::Cost
+            && self.values.cyclic()
+            && self.generator.mover(position) == Player::First;
         Ok(Some(Standard { goal, worth, needs_progress }))
     }
 
-    /// Does it again if it turns up a cycle, since that raises the standard for a best move.
-    fn minding_cycles<T>(
+    fn play_ends(&mut self, position: &R::Position) -> Answered<bool> {
+        // Only a game that ends has Grundy values.
+        Ok(self.with_grundy || self.values.play_ends(self.generator, position)?)
+    }
+
+    fn among_children<T>(
         &mut self,
         position: &R::Position,
-        work: fn(&mut Self, &R::Position) -> Answered<T>,
+        work: fn(&mut Self, &R::Position, Option<Standard>) -> Answered<T>,
     ) -> Answered<T> {
-        let was_cyclic = self.values.is_sparing() || self.values.cyclic();
-        self.values.set_parent(Some(position).filter(|_| self.goal == Goal::Outcome));
-        let done = work(self, position);
-        self.values.set_parent(None);
-        if done.is_ok() && !was_cyclic && self.values.cyclic() {
-            work(self, position)
-        } else {
-            done
-        }
+        let standard = self.standard(position)?;
+        self.values.expect_children(self.goal == Goal::Outcome);
+        let done = work(self, position, standard);
+        self.values.expect_children(false);
+        done
     }
 
     /// The first best move by `prefer`, then move order; or the one that a theory claims. Where a
     /// large game is won quickly, a move that is hard to value is passed over.
     pub fn best_move(&mut self, position: &R::Position) -> Answered<Option<StepOf<R>>> {
-        self.minding_cycles(position, Self::first_best)
+        self.among_children(position, Self::first_best)
     }
 
-    fn first_best(&mut self, position: &R::Position) -> Answered<Option<StepOf<R>>> {
-        let Some(standard) = self.standard(position)? else { return Ok(None) };
+    fn first_best(
+        &mut self,
+        position: &R::Position,
+        standard: Option<Standard>,
+    ) -> Answered<Option<StepOf<R>>> {
+        let Some(standard) = standard else { return Ok(None) };
         if standard.goal != Goal::Distance
             && let Some(step) = self.values.known_move(position)?
         {
@@ -192,11 +196,15 @@ impl<R: MoveGenerator> Analyst<'_, R> {
     }
 
     pub fn valued_moves(&mut self, position: &R::Position) -> Answered<Vec<ValuedMove<R::Move>>> {
-        self.minding_cycles(position, Self::value_each)
+        self.among_children(position, Self::value_each)
     }
 
-    fn value_each(&mut self, position: &R::Position) -> Answered<Vec<ValuedMove<R::Move>>> {
-        let (standard, steps) = (self.standard(position)?, self.generator.all_moves(position)?);
+    fn value_each(
+        &mut self,
+        position: &R::Position,
+        standard: Option<Standard>,
+    ) -> Answered<Vec<ValuedMove<R::Move>>> {
+        let steps = self.generator.all_moves(position)?;
         let valued = steps.into_iter().map(|step| {
             let is_best =
                 standard.map_or(Ok(false), |standard| self.rater().is_best(&step, standard))?;
@@ -229,13 +237,6 @@ impl<R: MoveGenerator> Analyst<'_, R> {
             self.generator.play(&position, &step.label)?;
             line.push(step.label);
             position = step.child;
-        }
-        // A pruned search may not have met this cycle, and a win must not go round it.
-        let goes_round = line.len() == seen.len() && seen.contains(&position);
-        if goes_round && self.goal == Goal::Outcome && self.worth(start)?.value != 0 {
-            let (generator, values) = (&mut *self.generator, &mut *self.values);
-            return Analyst { generator, values, goal: Goal::Distance, with_grundy: false }
-                .line(start);
         }
         Ok(line)
     }

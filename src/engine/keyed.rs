@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Answered, MoveGenerator, StepOf, Valuer, Values, add_up};
 use crate::compile::Packed;
-use crate::game::{Budget, Codec, Error, Goal, Key, Result, Worth, is_out_of_range};
+use crate::game::{Assumed, Budget, Codec, Error, Goal, Key, Result, Worth, is_out_of_range};
 use crate::solve::{Listed, Run, Site, Solution, Solver};
 
 /// Chooses keys for a game's positions.
@@ -21,6 +21,9 @@ pub(super) trait Keying<P>: Send {
     fn confirm(&mut self) -> Result<()> {
         Ok(())
     }
+
+    /// Adds what the keys assume.
+    fn add_assumed(&self, _assumed: &mut Assumed) {}
 
     /// Adds to a failure what the keys show about its cause.
     fn annotate(&self, error: Error) -> Error {
@@ -60,18 +63,18 @@ impl<P> Opened<P> {
         self.adopted.iter().find_map(|solution| solution.get(key)?.under(solution.goal(), goal))
     }
 
-    /// Asks the solver about a position's key, which may be a child of `parent`.
+    /// Asks the solver about a position's key, which may be a child of the one in question.
     fn ask<T>(
         &mut self,
         position: &P,
-        parent: Option<&P>,
+        is_child: bool,
         question: impl FnOnce(&mut dyn AnySolver, u128) -> Result<T>,
     ) -> Result<T> {
         let Self { solver, codec, .. } = self;
-        let (key, parent) = (codec.key(position)?, parent.map(|it| codec.key(it)).transpose()?);
-        solver.set_context(parent, Some(codec.plain_key(position)?));
+        let key = codec.key(position)?;
+        solver.set_context(is_child, Some(codec.plain_key(position)?));
         let answer = question(&mut **solver, key);
-        solver.set_context(None, None);
+        solver.set_context(false, None);
         answer
     }
 
@@ -82,7 +85,7 @@ impl<P> Opened<P> {
 
 /// A [`Solver`] of either key width.
 trait AnySolver: Send {
-    fn set_context(&mut self, parent: Option<u128>, unreduced: Option<u128>);
+    fn set_context(&mut self, is_child: bool, unreduced: Option<u128>);
     fn is_won_quickly(&mut self, key: u128) -> Result<bool>;
     fn shows_win(&mut self, keys: [u128; 2], again: bool) -> Result<Option<bool>>;
     fn worth(&mut self, key: u128, goal: Goal) -> Result<Worth>;
@@ -90,6 +93,8 @@ trait AnySolver: Send {
     fn worth_of_sum(&mut self, keys: &[u128], goal: Goal) -> Result<Worth>;
     fn prepare(&mut self, starts: &[u128], goal: Goal) -> Result<()>;
     fn solve_all(&mut self, starts: &[u128], goal: Goal) -> Result<Arc<dyn Solution<u128>>>;
+    fn has_shown_end(&self, key: u128) -> bool;
+    fn explore_to_end(&mut self, key: u128) -> Result<bool>;
     fn cyclic(&self) -> bool;
     fn explain(&self) -> Vec<String>;
 }
@@ -99,8 +104,8 @@ fn narrow<K: Key>(keys: &[u128]) -> Vec<K> {
 }
 
 impl<K: Key> AnySolver for Solver<K> {
-    fn set_context(&mut self, parent: Option<u128>, unreduced: Option<u128>) {
-        (self.parent, self.unreduced) = (parent.map(K::narrow), unreduced.map(K::narrow));
+    fn set_context(&mut self, is_child: bool, unreduced: Option<u128>) {
+        (self.is_child, self.unreduced) = (is_child, unreduced.map(K::narrow));
     }
     fn is_won_quickly(&mut self, key: u128) -> Result<bool> {
         self.is_won_quickly(K::narrow(key))
@@ -122,6 +127,12 @@ impl<K: Key> AnySolver for Solver<K> {
     }
     fn solve_all(&mut self, starts: &[u128], goal: Goal) -> Result<Arc<dyn Solution<u128>>> {
         Ok(Arc::new(Widened(self.solve_all(&narrow(starts), goal)?)))
+    }
+    fn has_shown_end(&self, key: u128) -> bool {
+        self.has_shown_end(K::narrow(key))
+    }
+    fn explore_to_end(&mut self, key: u128) -> Result<bool> {
+        self.explore_to_end(K::narrow(key))
     }
     fn cyclic(&self) -> bool {
         self.cyclic()
@@ -179,11 +190,15 @@ impl<P> Solved<P> {
 pub(crate) struct Engine<P> {
     keying: Box<dyn Keying<P>>,
     opened: Option<Opened<P>>,
-    parent: Option<P>,
+    expects_children: bool,
+    /// It has worked since [`take_assumed`](Self::take_assumed) was last called.
+    was_asked: bool,
     /// The side solver of a rule file, for canonical forms.
     pub valuer: Option<Box<Valuer>>,
     /// It has solved a whole game, or works on disk, so it must not be stopped and replaced.
     pub is_committed: bool,
+    /// It works on disk or among hosts, where it cannot start again by itself.
+    pub has_site: bool,
     /// For `--explain`, how a solution that it was handed was found.
     pub(super) adopted_from: Vec<String>,
 }
@@ -193,9 +208,11 @@ impl<P> Engine<P> {
         Self {
             keying: Box::new(keying),
             opened: None,
-            parent: None,
+            expects_children: false,
+            was_asked: false,
             valuer: None,
             is_committed: false,
+            has_site: false,
             adopted_from: Vec::new(),
         }
     }
@@ -213,6 +230,7 @@ impl<P> Engine<P> {
         starts: &[P],
         mut work: impl FnMut(&mut Opened<P>) -> Result<T>,
     ) -> Result<T> {
+        self.was_asked = true;
         loop {
             let result = match &mut self.opened {
                 Some(opened) => work(opened),
@@ -234,8 +252,21 @@ impl<P> Engine<P> {
         Ok(is_out_of_range(error) && self.keying.widen()?)
     }
 
+    /// Becomes a fresh engine of the same game, but keeps its canonical forms.
+    pub fn restart(&mut self, fresh: Self) {
+        *self = Self { valuer: self.valuer.take(), ..fresh };
+    }
+
+    /// Adds what its work since the last call assumes.
+    pub fn take_assumed(&mut self, assumed: &mut Assumed) {
+        if std::mem::take(&mut self.was_asked) {
+            self.keying.add_assumed(assumed);
+        }
+        self.valuer.iter_mut().for_each(|valuer| valuer.take_assumed(assumed));
+    }
+
     pub fn move_to(&mut self, site: Arc<Site>) {
-        (self.opened, self.is_committed) = (None, true);
+        (self.opened, self.is_committed, self.has_site) = (None, true, true);
         self.keying.move_to(site);
     }
 
@@ -323,7 +354,7 @@ impl<R: MoveGenerator> Values<R> for Engine<R::Position> {
                 let key = (!opened.adopted.is_empty()).then(|| opened.codec.key(position));
                 match key.transpose()?.and_then(|key| opened.adopted_worth(key, goal)) {
                     Some(worth) => Ok(worth),
-                    None => opened.ask(position, None, |solver, key| solver.worth(key, goal)),
+                    None => opened.ask(position, false, |solver, key| solver.worth(key, goal)),
                 }
             })?,
         })
@@ -337,9 +368,9 @@ impl<R: MoveGenerator> Values<R> for Engine<R::Position> {
         } else if self.opened.as_ref().is_some_and(|opened| !opened.adopted.is_empty()) {
             return Ok(goal.rank(Values::<R>::worth(self, position, goal)?) >= bound);
         }
-        let parent = self.parent.clone();
+        let is_child = self.expects_children;
         Ok(self.attempt(std::slice::from_ref(position), |opened| {
-            opened.ask(position, parent.as_ref(), |solver, key| solver.reaches(key, goal, bound))
+            opened.ask(position, is_child, |solver, key| solver.reaches(key, goal, bound))
         })?)
     }
 
@@ -362,13 +393,36 @@ impl<R: MoveGenerator> Values<R> for Engine<R::Position> {
             if let Some(shown) = opened.solver.shows_win(keys, step.edge.again)? {
                 return Ok(shown);
             }
-            let worth = opened.ask(&step.child, None, |it, key| it.worth(key, Goal::Outcome))?;
+            let worth = opened.ask(&step.child, false, |it, key| it.worth(key, Goal::Outcome))?;
             Ok(Goal::Outcome.through(step.edge, worth)?.value > 0)
         })?)
     }
 
-    fn set_parent(&mut self, parent: Option<&R::Position>) {
-        self.parent = parent.filter(|parent| R::components(parent).is_none()).cloned();
+    fn expect_children(&mut self, are_children: bool) {
+        self.expects_children = are_children;
+    }
+
+    /// By the work so far, or else by the rules, or else by a look at every position.
+    fn play_ends(&mut self, generator: &mut R, position: &R::Position) -> Answered<bool> {
+        // Parts are valued only where they cannot cycle.
+        if generator.traits().has_parts || self.by_valuer::<R>(position).is_some() {
+            return Ok(true);
+        } else if Values::<R>::cyclic(self) {
+            return Ok(false);
+        }
+        for component in R::components(position).unwrap_or(std::slice::from_ref(position)) {
+            let alone = std::slice::from_ref(component);
+            let is_shown = self.attempt(alone, |opened| {
+                let key = opened.codec.key(component)?;
+                Ok(opened.adopted_worth(key, Goal::Outcome).is_some()
+                    || opened.solver.has_shown_end(key))
+            })?;
+            let explore = |it: &mut Opened<_>| it.solver.explore_to_end(it.codec.key(component)?);
+            if !(is_shown || generator.proves_end(component)? || self.attempt(alone, explore)?) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn cyclic(&self) -> bool {

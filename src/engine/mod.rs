@@ -138,6 +138,20 @@ pub(crate) trait MoveGenerator: Send + Sized + 'static {
         Vec::new()
     }
 
+    /// Whether the rules prove that all play from this position, which is no sum, ends.
+    fn proves_end(&mut self, position: &Self::Position) -> Result<bool>;
+
+    /// Does without a claim in the rules that the work which has just failed found wanting. Gives its
+    /// name, if there was one.
+    fn drop_doubted(&mut self) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether its integers are so large, or so many, that solving it is plainly long.
+    fn is_vast(&self, _position: &Self::Position) -> bool {
+        false
+    }
+
     /// Roughly how much there is to copy in a position.
     fn cells(&self, _position: &Self::Position) -> usize {
         1
@@ -174,9 +188,8 @@ pub(crate) trait Values<R: MoveGenerator> {
         Ok(false)
     }
 
-    /// Says whose children [`reaches`](Self::reaches) is asked about, so that a way back to it shows
-    /// as a cycle even though its value is known.
-    fn set_parent(&mut self, _parent: Option<&R::Position>) {}
+    /// Says whether [`reaches`](Self::reaches) is asked about children, whose moves are ordered apart.
+    fn expect_children(&mut self, _are_children: bool) {}
 
     /// The number of moves to the end. A theory's may be too large for a [`Worth`].
     fn distance(&mut self, position: &R::Position) -> Answered<Option<u64>> {
@@ -197,6 +210,12 @@ pub(crate) trait Values<R: MoveGenerator> {
     /// Whether play is known to be able to go round.
     fn cyclic(&self) -> bool {
         false
+    }
+
+    /// Whether all play from a position that has been valued is shown to end. If not, moves that only
+    /// keep a win might go on for ever.
+    fn play_ends(&mut self, generator: &mut R, position: &R::Position) -> Answered<bool> {
+        Ok(generator.proves_end(position)?)
     }
 
     /// A move that keeps the value, if one is known without a search.

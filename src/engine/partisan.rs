@@ -6,36 +6,52 @@ use hashbrown::{HashMap, HashSet};
 
 use super::{Answered, MoveGenerator, RuleMoves, StepOf, Values, sums};
 use crate::compile::{Guess, Packed, Sides, Variant};
-use crate::game::{Budget, Error, ErrorKind, Goal, Player, Result, Worth, is_out_of_range};
+use crate::game::{
+    Assumed, Budget, Error, ErrorKind, Goal, Player, Result, Worth, is_out_of_range,
+};
 use crate::lang::{List, Position, Value};
-use crate::partisan::{Form, Forms, ValueSolver};
+use crate::partisan::{Form, Forms, HeldForm, ValueSolver};
 
 /// Knows the forms of some positions without solving them.
 pub(crate) trait SavedForms: Send {
     fn form(&mut self, position: &Position, forms: &mut Forms) -> Result<Option<Form>>;
+
+    /// The same for another arena.
+    fn afresh(self: Box<Self>) -> Box<dyn SavedForms>;
 }
 
 /// Finds canonical forms, and keeps them from one question to the next.
 pub(crate) struct Valuer {
-    pub forms: Forms,
+    forms: Forms,
     pub saved: Option<Box<dyn SavedForms>>,
     /// Some form has been solved for since this was cleared, so not all came from `saved`.
     pub has_solved: bool,
     generator: RuleMoves,
     guess: Guess,
     opened: Option<(Packed, ValueSolver<Sides>)>,
-    uses_regions: bool,
+    /// It has given a form since [`take_assumed`](Self::take_assumed) was last called.
+    was_asked: bool,
     /// Starts near which the symmetries and the regions have been tested.
     tested: usize,
 }
 
 /// Fails unless positions of this game have canonical forms.
 pub(crate) fn allow_values(variant: &Variant) -> Result<()> {
+    let program = variant.program();
     let misere = variant.misere.then_some("under --misere the last mover loses");
-    let Some(why) = variant.program().why_not_normal_play().or(misere) else { return Ok(()) };
-    Err(Error::new(ErrorKind::Unsupported, format!("this game has no canonical form: {why}")).help(
-        "values are for games in which the players take turns, and whoever cannot move loses",
-    ))
+    let refusal =
+        |why| Error::new(ErrorKind::Unsupported, format!("this game has no canonical form: {why}"));
+    if let Some(why) = program.why_not_normal_play().or(misere) {
+        let help =
+            "values are for games in which the players take turns, and whoever cannot move loses";
+        return Err(refusal(why).help(help));
+    } else if !program.has_player && !program.impartial {
+        // A turn that is kept in a field, or fields that change sides, would pass for a nimber.
+        return Err(refusal("its rules neither read `player` nor are declared `impartial`")
+            .note("if the players differ, let the moves read `player`, as in `if stalk[i] == player`, and keep no turn, `mine` or `theirs` in a field")
+            .help("if both always have the same moves, and no field is relative to the mover, add the line `impartial`"));
+    }
+    Ok(())
 }
 
 /// A board of the same shape, with one value in every cell.
@@ -56,14 +72,37 @@ impl Valuer {
             guess: Guess::new(&variant),
             generator: RuleMoves::new(variant, budget.clone()),
             opened: None,
-            uses_regions: true,
+            was_asked: false,
             tested: 0,
         }
     }
 
     /// One that solves every position as it stands, as a table holds it.
-    pub fn without_regions(self) -> Self {
-        Self { uses_regions: false, ..self }
+    pub fn without_regions(mut self) -> Self {
+        self.generator.variant.cuts_regions = false;
+        self
+    }
+
+    /// Adds what the forms that it has given since the last call assume.
+    pub fn take_assumed(&mut self, assumed: &mut Assumed) {
+        if !std::mem::take(&mut self.was_asked) {
+            return;
+        }
+        let variant = &self.generator.variant;
+        variant.assumed_symmetries().for_each(|name| assumed.add(name));
+        let has_regions = self.opened.as_ref().is_some_and(|(_, solver)| solver.game.has_regions());
+        if has_regions && variant.program().regions.as_ref().is_some_and(|it| it.is_assumed) {
+            assumed.add("regions");
+        }
+    }
+
+    pub fn form(&mut self, position: &Position) -> Result<HeldForm<'_>> {
+        let terms = self.terms(position.components())?;
+        HeldForm::new(&mut self.forms, |forms| forms.sum(&terms))
+    }
+
+    pub fn nimber(&mut self, grundy: u64) -> Result<HeldForm<'_>> {
+        HeldForm::new(&mut self.forms, |forms| forms.nimber(grundy))
     }
 
     /// Whether nothing else can value this position.
@@ -72,14 +111,15 @@ impl Valuer {
         program.has_player && (position.parts.is_some() || program.part.is_some())
     }
 
-    pub fn value(&mut self, position: &Position) -> Result<Form> {
+    fn value(&mut self, position: &Position) -> Result<Form> {
         let terms = self.terms(position.components())?;
         self.forms.sum(&terms)
     }
 
     /// The form of each of these positions, none of which is a sum.
-    pub fn terms(&mut self, positions: &[Position]) -> Result<Vec<Form>> {
+    pub(super) fn terms(&mut self, positions: &[Position]) -> Result<Vec<Form>> {
         allow_values(&self.generator.variant)?;
+        self.was_asked = true;
         loop {
             let error = match self.try_terms(positions) {
                 Err(error) => error,
@@ -121,7 +161,8 @@ impl Valuer {
                 if self.generator.variant.symmetric && self.tested == 1 {
                     packed.test_symmetries_near(position)?;
                 }
-                if solver.game.has_regions() {
+                let regions = self.generator.variant.program().regions.as_ref();
+                if solver.game.has_regions() && regions.is_some_and(|it| it.is_assumed) {
                     solver.game.test_regions_near(key)?;
                 }
             }
@@ -135,7 +176,9 @@ impl Valuer {
         let RuleMoves { variant, machine, .. } = &mut self.generator;
         starts.iter().for_each(|start| self.guess.include(variant, start));
         let mut regions = None;
-        if let Some(declared) = variant.program().regions.as_ref().filter(|_| self.uses_regions) {
+        let program = variant.setup.program.clone();
+        let declared = program.regions.as_ref().filter(|_| variant.cuts_regions);
+        if let Some(declared) = declared {
             let mut integer = |thunk| machine.evaluate(thunk, &starts[0]).map(|it| it.as_i64());
             let is_diagonal = declared.diagonal.as_ref().map(&mut integer).transpose()?;
             if let Some(wall) = integer(&declared.wall)? {
@@ -146,7 +189,25 @@ impl Valuer {
             }
         }
         let packed = Packed::new(&self.generator.variant, &self.guess, self.generator.budget())?;
-        Ok((packed.clone(), ValueSolver::new(Sides::new(&packed, regions))))
+        let (sides, variant) = (Sides::new(&packed, regions), &mut self.generator.variant);
+        if let Some((declared, cut)) = declared.zip(regions).filter(|_| sides.has_regions()) {
+            if !declared.is_assumed
+                && let Err(why) = sides.prove_regions(declared.field, cut)?
+            {
+                (variant.premises.warn)(format!(
+                    "`regions` is not used, since it could not be proved: {why}; to rely on it, \
+                     write `assume regions`, or pass --assume"
+                ));
+                variant.cuts_regions = false;
+                return self.open(starts);
+            }
+            // A region is moved between one image and the next, so no test follows it all the way.
+            if !packed.trusts_symmetries()? {
+                variant.symmetric = false;
+                return self.open(starts);
+            }
+        }
+        Ok((packed, ValueSolver::new(sides)))
     }
 
     /// Every position that has been solved, with the first player to move, and the forms.
@@ -157,7 +218,7 @@ impl Valuer {
         (solved, self.forms)
     }
 
-    pub fn outcome(&mut self, form: Form, mover: Player) -> Result<Worth> {
+    fn outcome(&mut self, form: Form, mover: Player) -> Result<Worth> {
         Ok(Worth::plain(if self.forms.is_won_by(form, mover)? { 1 } else { -1 }))
     }
 
@@ -167,7 +228,7 @@ impl Valuer {
         let (positions, forms) = (solver.solved.len(), self.forms.count());
         let mut lines = packed.explain();
         lines.push(format!("Both players' moves were followed from {positions} positions, which took {forms} canonical forms."));
-        if self.generator.variant.program().regions.is_some() && self.uses_regions {
+        if self.generator.variant.cuts_regions {
             lines.push(match solver.game.has_regions() {
                 true => "Each board was cut into regions.",
                 false => "The board was not cut into regions: it changes shape, has over 128 cells, or cannot hold a wall.",
@@ -237,6 +298,11 @@ impl Values<RuleMoves> for Valuer {
             )
             .into()),
         }
+    }
+
+    /// A position has a form only if play from it ends.
+    fn play_ends(&mut self, _: &mut RuleMoves, _: &Position) -> Answered<bool> {
+        Ok(true)
     }
 
     fn known_move(&mut self, position: &Position) -> Answered<Option<StepOf<RuleMoves>>> {

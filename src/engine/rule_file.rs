@@ -9,8 +9,10 @@ use hashbrown::hash_map::Entry;
 
 use super::keyed::{Keying, Opened};
 use super::{Engine, MoveGenerator, Solved, Step, StepOf, Valuer, Values, sums};
-use crate::compile::{Guess, Packed, Variant};
-use crate::game::{Budget, Error, ErrorKind, Goal, Pace, Player, Result, Traits, Unanswered};
+use crate::compile::{Guess, Packed, Premise, Variant};
+use crate::game::{
+    Assumed, Budget, Error, ErrorKind, Goal, Pace, Player, Result, Traits, Unanswered,
+};
 use crate::lang::{Formula, Machine, Move, Played, Position, Sort, Value};
 use crate::solve::{Method, Site, Solver};
 use crate::table::Feed;
@@ -252,6 +254,24 @@ impl MoveGenerator for RuleMoves {
         rules.flat_map(|rule| arguments.iter().map(|&argument| by(&rule.name, argument))).collect()
     }
 
+    fn proves_end(&mut self, position: &Position) -> Result<bool> {
+        self.variant.premises.prove_end(position, &self.budget)
+    }
+
+    fn drop_doubted(&mut self) -> Option<&'static str> {
+        let (is_used, name) = match self.variant.premises.take_doubted()? {
+            Premise::Symmetry => (&mut self.variant.symmetric, "symmetry"),
+            Premise::Regions => (&mut self.variant.cuts_regions, "regions"),
+        };
+        std::mem::take(is_used).then_some(name)
+    }
+
+    fn is_vast(&self, position: &Position) -> bool {
+        const MOST_BITS: u128 = 30;
+        let bits = |n: i128| (n.unsigned_abs().max(1).ilog2() + 1).into();
+        position.fields.iter().map(|field| total(field, bits)).sum::<u128>() > MOST_BITS
+    }
+
     fn cells(&self, position: &Position) -> usize {
         position.components().iter().flat_map(|part| &part.fields).map(cells).sum()
     }
@@ -337,6 +357,10 @@ impl Keying<Position> for Layouts {
 
     fn confirm(&mut self) -> Result<()> {
         self.packed.as_ref().map_or(Ok(()), Packed::test_symmetries_used)
+    }
+
+    fn add_assumed(&self, assumed: &mut Assumed) {
+        self.variant.assumed_symmetries().for_each(|name| assumed.add(name));
     }
 
     /// A move that lacks its guard shows as a field that runs away.

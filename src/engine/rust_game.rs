@@ -171,6 +171,10 @@ impl<G: Game> MoveGenerator for RustMoves<G> {
         })
     }
 
+    fn proves_end(&mut self, _: &G::Position) -> Result<bool> {
+        Ok(self.game.always_ends())
+    }
+
     fn describe(&self, position: &G::Position) -> String {
         format!("{position:?}")
     }

@@ -58,7 +58,7 @@ impl Trial {
         self.spent += began.elapsed();
         match result {
             Err(error) if matches!(error.kind(), ErrorKind::Timeout | ErrorKind::Memory) => {
-                *engine = generator.engine(Method::Auto, Pace::Full);
+                engine.restart(generator.engine(Method::Auto, Pace::Full));
                 budget.poll().map(|()| None)
             }
             result => result.map(Some),

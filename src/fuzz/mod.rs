@@ -65,7 +65,7 @@ pub fn settings(bytes: &[u8]) {
     // An input does not get to name files.
     let arguments: Vec<_> = text.replace('@', "").lines().map(String::from).collect();
     let sweep = |arguments: &[String]| {
-        let extras = Extras { functions: Settings::functions(arguments), claim: None };
+        let extras = Extras { functions: Settings::functions(arguments), ..Extras::default() };
         let source = SourceFile { name: "fuzz".into(), text: EVERY_SETTING.into() };
         let (program, budget) = (load_source(source, &extras)?, Budget::new(&options(10).limits));
         Settings::parse(&program, arguments, &budget)?

@@ -57,8 +57,6 @@ pub(crate) struct Budget {
     effort_left: Option<Arc<AtomicU64>>,
     /// When optional work is given up, counted from the start.
     deadline: Option<Duration>,
-    /// For work that may be left behind, when the call that it belongs to began.
-    call: Option<u64>,
     heeds_trials: bool,
 }
 
@@ -114,7 +112,6 @@ impl Budget {
             threads: limits.threads.unwrap_or_else(machine::cores).min(most_threads).max(1),
             effort_left: None,
             deadline: None,
-            call: None,
             heeds_trials: true,
         }
     }
@@ -144,11 +141,6 @@ impl Budget {
         Self { heeds_trials: false, ..self.clone() }
     }
 
-    /// The same caps, for work that must stop once the running call has ended.
-    pub fn for_this_call(&self) -> Self {
-        Self { call: Some(self.shared.call_began_micros.load(Relaxed)), ..self.clone() }
-    }
-
     /// The same caps with another limit on loop steps.
     pub fn with_steps(&self, steps: u64) -> Self {
         Self { steps, ..self.clone() }
@@ -160,8 +152,6 @@ impl Budget {
         let result = self.shared.limits.cancel.watching(work);
         match result {
             Err(_) if self.shared.limits.cancel.is_pending() => {
-                // Work that was left behind must stop, though the cancellation is cleared.
-                self.begin_call();
                 self.shared.limits.cancel.clear();
                 Err(cancelled())
             }
@@ -233,7 +223,7 @@ impl Budget {
         super::progress::watch();
         let shared = &*self.shared;
         let (elapsed, began) = (shared.started.elapsed(), shared.call_began_micros.load(Relaxed));
-        if shared.limits.cancel.is_pending() || self.call.is_some_and(|call| call != began) {
+        if shared.limits.cancel.is_pending() {
             return Err(cancelled());
         }
         let from = if shared.limits.is_timeout_total { 0 } else { began };

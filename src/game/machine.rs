@@ -1,6 +1,9 @@
 //! What the system grants this process: cores, memory and address space.
 
-use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
+use std::fs::read_to_string;
+use std::path::Path;
+
+use sysinfo::{MemoryRefreshKind, System};
 
 /// The size of this process, in bytes.
 #[derive(Clone, Copy, Default)]
@@ -36,21 +39,35 @@ pub fn free_memory() -> u64 {
     const FALLBACK: u64 = 4 << 30;
     let Ok(mut system) = System::new() else { return FALLBACK };
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    let own_group = sysinfo::get_current_pid().ok().and_then(|pid| {
-        let only = ProcessesToUpdate::Some(&[pid]);
-        let nothing = ProcessRefreshKind::nothing().without_tasks();
-        _ = system.refresh_processes_specifics(only, false, nothing);
-        system.process(pid)?.cgroup_limits()
-    });
     let on_machine = match system.available_memory() {
         0 => FALLBACK,
         free => free,
     };
-    match own_group.or_else(|| system.cgroup_limits()) {
-        // A cgroup's own "free" figure counts its reclaimable file cache as used.
-        Some(group) => on_machine.min(group.total_memory.saturating_sub(group.rss)),
-        None => on_machine,
-    }
+    let groups = read_to_string("/proc/self/cgroup").unwrap_or_default();
+    on_machine.min(free_in_cgroups(Path::new("/sys/fs/cgroup"), &groups).unwrap_or(u64::MAX))
+}
+
+/// The least that is left in any cgroup from this process's own upwards. Each one's use counts all
+/// its descendants, and leaves out the file cache, which is reclaimed. (`sysinfo` gives the least
+/// limit, and the use of only the innermost.)
+fn free_in_cgroups(mount: &Path, groups: &str) -> Option<u64> {
+    let free_in = |line: &str| {
+        let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
+        let (mount, limit_file, used_key) = match controllers {
+            "" => (mount.to_owned(), "memory.max", "anon "),
+            "memory" => (mount.join("memory"), "memory.limit_in_bytes", "total_rss "),
+            _ => return None,
+        };
+        let free = Path::new(group.trim_start_matches('/')).ancestors().filter_map(|group| {
+            let read = |file| read_to_string(mount.join(group).join(file)).ok();
+            let limit: u64 = read(limit_file)?.trim().parse().ok()?;
+            let stats = read("memory.stat")?;
+            let used = stats.lines().find_map(|line| line.strip_prefix(used_key))?;
+            Some(limit.saturating_sub(used.parse().ok()?))
+        });
+        free.min()
+    };
+    groups.lines().filter_map(free_in).min()
 }
 
 /// A limit past which the system refuses to map memory, however little of it is resident.
@@ -82,6 +99,24 @@ impl AddressLimit {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn siblings_count_against_the_limit_of_a_shared_cgroup() {
+        let mount = tempfile::tempdir().unwrap();
+        let write = |group: &str, file: &str, limit: &str, stats: &str| {
+            let folder = mount.path().join(group);
+            std::fs::create_dir_all(&folder).unwrap();
+            std::fs::write(folder.join(file), limit).unwrap();
+            std::fs::write(folder.join("memory.stat"), stats).unwrap();
+        };
+        write("job", "memory.max", "1000\n", "anon 900\nfile 50\nanon_thp 0\n");
+        write("job/own", "memory.max", "max\n", "anon 10\n");
+        write("memory/job", "memory.limit_in_bytes", "1000\n", "rss 0\ntotal_rss 700\n");
+        write("memory/job/own", "memory.limit_in_bytes", "500\n", "rss 10\ntotal_rss 10\n");
+        assert_eq!(free_in_cgroups(mount.path(), "0::/job/own\n"), Some(100));
+        assert_eq!(free_in_cgroups(mount.path(), "4:cpu:/\n3:memory:/job/own\n"), Some(300));
+        assert_eq!(free_in_cgroups(mount.path(), "0::/\n"), None);
+    }
 
     #[test]
     fn slurm_grants_cpus_to_the_task_or_else_to_the_node() {

@@ -1,6 +1,7 @@
 //! The vocabulary that every other module shares.
 
 mod answered;
+mod assumed;
 mod budget;
 mod error;
 mod fields;
@@ -13,6 +14,7 @@ mod theory;
 mod worth;
 
 pub(crate) use answered::{Answered, Unanswered, decline, unless_declined};
+pub use assumed::Assumed;
 pub use budget::Limits;
 pub(crate) use budget::{Budget, Bytes, Pace};
 pub use error::{Error, ErrorKind, Place, Result};
@@ -20,6 +22,7 @@ pub(crate) use error::{Location, SourceFile};
 pub(crate) use fields::{FieldGroup, KeyFields};
 pub use machine::free_memory;
 pub(crate) use progress::Callback;
+pub(crate) use progress::Warn;
 pub use progress::{Cancel, Progress};
 pub use rules::{Game, LastMove, Moves};
 pub(crate) use space::{Children, Codec, Expanded, Expander, Key, Space, Traits, is_out_of_range};

@@ -122,3 +122,6 @@ impl<T: ?Sized> fmt::Debug for Callback<T> {
 // Options can be used inside `catch_unwind`, and a callback must not take that away.
 impl<T: ?Sized> UnwindSafe for Callback<T> {}
 impl<T: ?Sized> RefUnwindSafe for Callback<T> {}
+
+/// Takes a warning for the user.
+pub(crate) type Warn = Arc<dyn Fn(String) + Send + Sync>;

@@ -48,7 +48,14 @@ pub trait Game: Send + Sync + 'static {
         String::new()
     }
 
-    /// One fixed position from among those that play the same as this one, by symmetry.
+    /// Says that no play goes on for ever. Without it, a best move in a won game that is too large to
+    /// list must keep the distance, which takes longer to find.
+    fn always_ends(&self) -> bool {
+        false
+    }
+
+    /// One fixed position from among those that play the same as this one, by symmetry. It is part of
+    /// the rules: the solver takes the two to be one position.
     fn canonical(&self, position: Self::Position) -> Self::Position {
         position
     }

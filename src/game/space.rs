@@ -104,6 +104,11 @@ pub(crate) trait Space<K: Key>: Send + Sync {
     /// The position as an error message shows it.
     fn describe(&self, key: K) -> String;
 
+    /// False if each use of a symmetry has to be tested, which costs more than a search saves by it.
+    fn trusts_symmetries(&self) -> Result<bool> {
+        Ok(true)
+    }
+
     /// `None` unless keys are narrow, and any symmetries act field by field. It may compile the rules.
     fn key_fields(&self) -> Option<KeyFields> {
         None

@@ -18,7 +18,7 @@ use std::path::Path;
 
 use crate::game::{Budget, Error, ErrorKind, Result, SourceFile};
 use crate::lang::{Extras, Program};
-use crate::text::composed;
+use crate::text::{UNDECODED, composed, refuse_undecoded};
 use arrows::Arrows;
 
 /// What a file holds.
@@ -51,6 +51,9 @@ pub struct FileOptions {
     pub columns: Vec<String>,
     /// Every edge goes both ways.
     pub undirected: bool,
+    /// A label such as `gbk`, for the game's file, `@FILE` settings and a judge's input, where they
+    /// have no byte-order mark. By default UTF-8.
+    pub encoding: Option<String>,
 }
 
 impl FileOptions {
@@ -119,7 +122,18 @@ pub(crate) fn load(
     budget: &Budget,
 ) -> Result<Program> {
     let text = composed(&file.text);
-    let arrows = read(&Input { name: &file.name, text: &text, options, budget, warn }, format)?;
+    let input = Input { name: &file.name, text: &text, options, budget, warn };
+    let arrows = read(&input, format).or_else(|error| {
+        // Such bytes are the likelier cause.
+        refuse_undecoded(&file.name, &text, |line| {
+            !line.trim_start().starts_with(['#', '%', '/'])
+        })?;
+        Err(error)
+    })?;
+    if let Some(name) = arrows.names.iter().find(|name| name.contains(UNDECODED)) {
+        refuse_undecoded(&file.name, &text, |line| line.contains(name))?;
+        refuse_undecoded(&file.name, &text, |_| true)?;
+    }
     if arrows.names.is_empty() {
         return Err(Error::new(ErrorKind::File, format!("`{}` has no nodes", file.name)));
     }

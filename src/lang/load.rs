@@ -2,12 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use encoding_rs::Encoding;
+
 use super::ir::{Program, Span};
 use super::syntax::ast::{Decl, DeclKind};
 use super::syntax::{self, DEEPEST};
 use super::{Sources, check};
 use crate::game::{Error, ErrorKind, Result, SourceFile};
-use crate::text::{counted, offer};
+use crate::text::{UNDECODED, counted, offer};
 
 /// Finds the files that `include` names.
 pub(crate) trait Includes {
@@ -15,13 +17,17 @@ pub(crate) trait Includes {
     fn find(&mut self, name: &str, from: &str) -> Result<SourceFile>;
 }
 
-/// Rule text that comes from the user and not from a file.
+/// What the user adds to the files that hold the rules.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Extras {
     /// Settings such as `f(q)=q*q`, each replacing a param that is a function.
     pub functions: Vec<String>,
     /// A claim such as `win = xor(piles) != 0`. It becomes the last theory, named `claim`.
     pub claim: Option<String>,
+    /// That of files without a byte-order mark, if it is not UTF-8.
+    pub encoding: Option<&'static Encoding>,
+    /// Whether every claim is assumed, or none is. By default the rules say.
+    pub assume: Option<bool>,
 }
 
 pub(crate) fn load(
@@ -52,10 +58,23 @@ pub(crate) fn load(
         let span = sources.add(file, ErrorKind::Input)?;
         decls.push(syntax::parse_claim(&sources, span)?);
     }
+    for decl in &mut decls {
+        decl.is_assumed = extras.assume.unwrap_or(decl.is_assumed);
+    }
     let mut program = check::program(&sources, &decls)?;
     program.description = description.map(|(text, _)| text).unwrap_or_default();
     program.function_settings.clone_from(&extras.functions);
+    program.encoding = extras.encoding;
     Ok(program)
+}
+
+/// The first line of a rule file on which bytes did not decode, outside comments and descriptions.
+pub(crate) fn undecoded_line(text: &str) -> Option<usize> {
+    let mut sources = Sources::default();
+    let file = SourceFile { name: String::new(), text: text.into() };
+    let span = sources.add(file, ErrorKind::Rules).ok()?;
+    let at = syntax::first_in_code(&sources, span, UNDECODED)?;
+    Some(sources.text(span)[..at].matches('\n').count() + 1)
 }
 
 struct Loader<'a> {

@@ -23,7 +23,7 @@ mod value;
 pub(crate) use formula::{Evaluator, Formula};
 pub(crate) use given::Given;
 pub(crate) use ir::{Attribute, Program, Setting, Span, Thunk, Type};
-pub(crate) use load::{Extras, Includes, NoIncludes, load};
+pub(crate) use load::{Extras, Includes, NoIncludes, load, undecoded_line};
 pub(crate) use names::Names;
 pub(crate) use position::{Claimed, Move, Played, Position};
 pub(crate) use run::{Contest, Machine, Oracle, Setup};

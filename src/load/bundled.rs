@@ -16,15 +16,6 @@ pub(crate) const BUNDLED: &[(&str, &str)] = games![
     "tictactoe" "toads-and-frogs" "triangle-walk" "wythoff"
 ];
 
-/// Release 1 found `NAME.game` for each of these names, so it still comes first.
-const NEWER: [&str; 7] =
-    ["amazons", "bishop-knight", "clobber", "col", "hackenbush", "snort", "toads-and-frogs"];
-
-/// Whether this name means a bundled game even if there is a file `NAME.game`.
-pub(super) fn hides_file(name: &str) -> bool {
-    bundled(name).is_some() && !NEWER.contains(&name)
-}
-
 /// The bundled game of this name, which may end in `.game`.
 pub(crate) fn bundled(name: &str) -> Option<SourceFile> {
     let name = name.strip_suffix(".game").unwrap_or(name);

@@ -4,10 +4,12 @@ use std::path::Path;
 
 use serde_json::Value as Json;
 
+use encoding_rs::Encoding;
+
 use super::files::read_text;
 use crate::game::{Budget, Error, ErrorKind, Result};
 use crate::lang::{List, Type, Value};
-use crate::text::{is_blank, shortened, whole_number};
+use crate::text::{is_blank, refuse_undecoded, shortened, whole_number};
 
 /// Each set separates wider cells than the next, in a line that has both.
 const SEPARATORS: [&[char]; 3] = [&[';', '；'], &['\t'], &[',', '，', '、']];
@@ -15,8 +17,15 @@ const MARKS: &[char] = &[';', '；', ',', '，', '、'];
 const QUOTES: [char; 3] = ['"', '“', '”'];
 
 /// The integers of a file as a value of this type, or else as a sweep. Says which.
-pub(super) fn read_integers(path: &Path, ty: &Type, budget: &Budget) -> Result<(Value, bool)> {
-    let text = read_text(path, budget)?;
+pub(super) fn read_integers(
+    path: &Path,
+    encoding: Option<&'static Encoding>,
+    ty: &Type,
+    budget: &Budget,
+) -> Result<(Value, bool)> {
+    let text = read_text(path, encoding, budget)?;
+    let is_comment = |line: &str| line.trim_start().starts_with("# ");
+    refuse_undecoded(path.display(), &text, |line| !is_comment(line))?;
     if text.trim_start().starts_with('[') {
         return from_json(path, &text, ty, budget);
     }
@@ -31,7 +40,7 @@ pub(super) fn read_integers(path: &Path, ty: &Type, budget: &Budget) -> Result<(
         let mistake = |why: String| {
             Error::new(ErrorKind::Input, format!("{}:{number}: {why}", path.display()))
         };
-        if line.trim_start().starts_with("# ") || number == 1 && line.starts_with("sep=") {
+        if is_comment(line) || number == 1 && line.starts_with("sep=") {
             continue;
         } else if let Some(cell) = grouped_number(line) {
             return Err(mistake(format!("`{}` may be one number or several", shortened(cell)))

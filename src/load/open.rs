@@ -45,11 +45,12 @@ pub(crate) fn open(
     let program = match (format, code) {
         (_, Some(code)) => octal::load(code, extras)?,
         (FileFormat::Rules, _) if options.format.is_none() => {
-            load_game(game, extras, warn).map_err(|error| suggest_graph(error, game))?
+            load_game(game, extras).map_err(|error| suggest_graph(error, game))?
         }
-        (FileFormat::Rules, _) => load_game(game, extras, warn)?,
+        (FileFormat::Rules, _) => load_game(game, extras)?,
         _ => {
-            let file = SourceFile { name: game.into(), text: read_text(path, budget)? };
+            let text = read_text(path, extras.encoding, budget)?;
+            let file = SourceFile { name: game.into(), text };
             graph_file::load(&file, format, options, extras, warn, budget)?
         }
     };

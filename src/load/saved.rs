@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::pieces;
 use super::settings::{Origin, Settings};
@@ -17,6 +18,8 @@ pub(crate) struct Saved {
     pub keys: TableKeys,
     pub name: String,
     pub second_player_starts: bool,
+    /// Its symmetries are assumed, or were proved or tested in full.
+    is_vouched_for: Arc<AtomicBool>,
 }
 
 impl Saved {
@@ -28,12 +31,18 @@ impl Saved {
             return Err(Error::new(ErrorKind::File, message)
                 .help("it holds no rules, so open it from Rust, with `Solver::open`"));
         };
+        let header = &table.header;
         let misfit = || table.damage("its header does not suit its rules");
         let restored = || {
-            let root = SourceFile { name: table.name.clone(), text: rules.text.clone() };
+            let root =
+                SourceFile { name: table.name.clone(), text: migrated(&rules.text, header.format) };
             let own = Extras { functions: rules.functions.clone(), ..extras.clone() };
             let mut program = load(root, &mut NoIncludes, &own)?;
             refuse_other_functions(&program, &extras.functions, &table.name)?;
+            for symmetry in &mut program.symmetries {
+                let is_unvouched = header.format < 3 || header.assumed.contains(&symmetry.name);
+                symmetry.is_assumed = is_unvouched && extras.assume.unwrap_or(header.format >= 3);
+            }
             let is_restored = restore(&mut program, rules, budget).is_some();
             if let Some(start) = &mut program.start_player {
                 start.saved = Some(Player::from_bit(rules.second_player_starts));
@@ -53,7 +62,28 @@ impl Saved {
         let variant = Variant::new(setup, rules.misere, rules.symmetric)?;
         let keys = TableKeys::read(&variant, &rules.ranges, table.header.words, budget)?;
         let (keys, name) = (keys.ok_or_else(misfit)?, rules.name.clone());
-        Ok(Self { keys, name, second_player_starts: rules.second_player_starts, table })
+        let unvouched = if header.format < 3 { variant.symmetries() } else { header.assumed.len() };
+        let is_vouched_for = Arc::new((variant.assumed_symmetries().count() >= unvouched).into());
+        let second_player_starts = rules.second_player_starts;
+        Ok(Self { keys, name, second_player_starts, is_vouched_for, table })
+    }
+
+    /// Proves, or else tests at every entry, symmetries that the table took on trust and that are not
+    /// assumed now. Formats 1 and 2 do not say how far theirs were tested.
+    pub fn confirm_symmetries(&self, warn: &dyn Fn(String), budget: &Budget) -> Result<()> {
+        const MANY_ENTRIES: u64 = 1 << 20;
+        if !self.is_vouched_for.load(Relaxed) && !self.keys.trusts_symmetries()? {
+            if self.table.header.positions > MANY_ENTRIES {
+                warn(format!(
+                    "the symmetries of `{}` are not proved, so they are being tested at every entry; \
+                     to rely on them, pass --assume",
+                    self.table.name
+                ));
+            }
+            self.verify(budget)?;
+        }
+        self.is_vouched_for.store(true, Relaxed);
+        Ok(())
     }
 
     pub fn setup(&self) -> &Arc<Setup> {
@@ -112,6 +142,24 @@ impl Saved {
         let traits = self.keys.variant().traits();
         table::verify(&self.table, traits, &|| Box::new(self.keys.clerk()), budget)
     }
+}
+
+/// Before format 3, a function with the name of a built-in for digits hid it even above its `def`.
+/// Under another name it means the same everywhere.
+fn migrated(text: &str, format: u32) -> String {
+    let is_break = |c: char| !c.is_alphanumeric() && c != '_';
+    let is_own = |name: &str| {
+        format < 3
+            && ["automaton", "digits", "from_digits", "lowest_term"].contains(&name)
+            && text.contains(&format!("\ndef {name}("))
+    };
+    let mut renamed = String::new();
+    for piece in text.split_inclusive(is_break) {
+        let (word, rest) = piece.split_at(piece.trim_end_matches(is_break).len());
+        let is_move = renamed.ends_with("move ") || renamed.ends_with("move = ");
+        renamed.extend([word, if !is_move && is_own(word) { "_" } else { "" }, rest]);
+    }
+    renamed
 }
 
 /// The error for asking a table about another game than its own.

@@ -118,7 +118,14 @@ impl Settings {
         let (name, ty) = (program.setting_name(setting), program.setting_type(setting));
         let (sort, origin) = (program.setting_sort(setting), format!("<{name}=>"));
         if !sort.is_plain() {
-            return match text_setting::read(&origin, text, sort, &self.names(program), budget)? {
+            return match text_setting::read(
+                &origin,
+                text,
+                sort,
+                &self.names(program),
+                program.encoding,
+                budget,
+            )? {
                 Reading::Value(value) => Ok((Origin::Fixed(value), false)),
                 Reading::Formula(formula, is_sweep) => {
                     Ok((self.origin(formula, budget)?, is_sweep))
@@ -127,7 +134,9 @@ impl Settings {
         }
         let listed = match (&program.names, setting, text.strip_prefix('@')) {
             (Some(names), Setting::Field(_), _) => Some(named_nodes(names, text, budget)?),
-            (_, _, Some(path)) => Some(read_integers(Path::new(path), &ty, budget)?),
+            (_, _, Some(path)) => {
+                Some(read_integers(Path::new(path), program.encoding, &ty, budget)?)
+            }
             _ => None,
         };
         if let Some((value, is_sweep)) = listed {

@@ -2,9 +2,12 @@
 
 use std::path::Path;
 
+use encoding_rs::Encoding;
+
 use super::files::read_text;
 use crate::game::{Budget, Error, ErrorKind, Result};
 use crate::lang::{Form, Formula, List, Sort, Value};
+use crate::text::refuse_undecoded;
 
 pub(super) enum Reading {
     Value(Value),
@@ -18,11 +21,13 @@ pub(super) fn read(
     text: &str,
     sort: &Sort,
     names: &[(String, Sort)],
+    encoding: Option<&'static Encoding>,
     budget: &Budget,
 ) -> Result<Reading> {
     let path = text.strip_prefix('@');
-    let file = path.map(|path| read_text(Path::new(path), budget)).transpose()?;
+    let file = path.map(|path| read_text(Path::new(path), encoding, budget)).transpose()?;
     let (origin, text) = (path.unwrap_or(origin), file.as_deref().unwrap_or(text));
+    refuse_undecoded(origin, text, |_| true)?;
     let is_rows = *sort == Sort::Text.list();
     let is_quoted =
         text.trim_start_matches(|c: char| c == '[' || c.is_whitespace()).starts_with(['"', '\'']);

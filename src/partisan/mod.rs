@@ -6,6 +6,7 @@ mod atomic;
 mod canonical;
 mod dyadic;
 mod forms;
+mod held;
 mod parse;
 mod print;
 mod solver;
@@ -16,6 +17,7 @@ mod thermograph;
 
 pub(crate) use dyadic::Dyadic;
 pub(crate) use forms::{Form, Forms};
+pub(crate) use held::HeldForm;
 pub(crate) use parse::parse;
 pub(crate) use print::Notation;
 pub(crate) use solver::{Sums, TwoSided, ValueSolver};

@@ -6,7 +6,7 @@ use super::{Accent, Palette, Reading};
 use crate::game::{self, Error, ErrorKind, Result};
 use crate::lang::{Setting, Value};
 use crate::load::Settings;
-use crate::plan::{Family, Question, Row, Source, Sweep};
+use crate::plan::{Family, Grounds, Question, Row, Sweep};
 
 /// Marks a cell that has no start, as when a `require` refuses it.
 const BLANK: u32 = u32::MAX;
@@ -25,8 +25,7 @@ pub(crate) struct Chart {
     pub readings: Vec<Reading>,
     /// Row by row from the bottom, places in `readings`.
     cells: Vec<u32>,
-    /// Each source that gave a value.
-    pub sources: Vec<Source>,
+    pub grounds: Grounds,
 }
 
 impl Axis {
@@ -57,8 +56,8 @@ impl Chart {
             Error::new(ErrorKind::Input, "there is no sweep to draw")
                 .help("give one, such as pile=1..100, or two for a map")
         })?;
-        let (readings, cells, sources) = Default::default();
-        let mut chart = Self { across, up: axes.next(), readings, cells, sources };
+        let (readings, cells, grounds) = Default::default();
+        let mut chart = Self { across, up: axes.next(), readings, cells, grounds };
         let [width, height] = chart.size();
         family.budget.admit(4 * (width * height) as u64)?;
         chart.cells = vec![BLANK; width * height];
@@ -77,7 +76,7 @@ impl Chart {
             Ok(())
         };
         let swept = Sweep { settings, question, only: None, each: Some(&mut fill) }.run(family)?;
-        chart.sources = swept.sources;
+        chart.grounds = swept.grounds;
         if chart.readings.is_empty() {
             let message = "there is nothing to draw: the sweep has no start that the rules allow";
             return Err(Error::new(ErrorKind::Input, message));

@@ -3,7 +3,7 @@
 use super::{LineValues, Offer, Question, Reply, SolvingMethod, Survey, Tools};
 use crate::compile::Variant;
 use crate::dense::{BoxMethod, Dense};
-use crate::engine::{Answered, RuleMoves, Values, decline};
+use crate::engine::{Answered, MoveGenerator, RuleMoves, Values, decline};
 use crate::game::{Budget, Goal, Worth};
 use crate::lang::{Move, Position};
 
@@ -37,6 +37,11 @@ impl Values<RuleMoves> for Boxes {
             Some(is_won) => Ok(Worth::plain(if is_won { 1 } else { -1 })),
             None => decline(self.dense.obstacle()),
         }
+    }
+
+    /// Under a sieve every move subtracts.
+    fn play_ends(&mut self, generator: &mut RuleMoves, position: &Position) -> Answered<bool> {
+        Ok(matches!(self.dense.method, BoxMethod::Sieve) || generator.proves_end(position)?)
     }
 }
 

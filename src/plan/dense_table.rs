@@ -6,7 +6,8 @@ use super::{LineValues, Offer, Question, Reply, SolvingMethod, Survey, Tools};
 use crate::compile::Variant;
 use crate::dense::{Obstacle, Tables, starts_lie_on_a_line};
 use crate::engine::{
-    Answered, Engine, RuleMoves, Trial, Unanswered, Values, add_up, decline, unless_declined,
+    Answered, Engine, MoveGenerator, RuleMoves, Trial, Unanswered, Values, add_up, decline,
+    unless_declined,
 };
 use crate::game::{Budget, ErrorKind, Goal, Result, Worth};
 use crate::lang::{Machine, Move, Position, Type, Value};
@@ -152,6 +153,13 @@ impl Values<RuleMoves> for Tables {
             }
         }
     }
+
+    /// A fill for outcomes stops at a winning move. Any other follows every move to an earlier cell.
+    fn play_ends(&mut self, generator: &mut RuleMoves, position: &Position) -> Answered<bool> {
+        let is_whole = |goal| Values::worth(self, position, goal).is_ok();
+        Ok([Goal::Grundy, Goal::Distance].into_iter().any(is_whole)
+            || generator.proves_end(position)?)
+    }
 }
 
 impl SolvingMethod<RuleMoves> for DenseMethod {
@@ -169,10 +177,14 @@ impl SolvingMethod<RuleMoves> for DenseMethod {
         let by_engine: ByEngine<_> = &mut |generator, engine| {
             super::reply(generator, engine, position, fuller).map_err(Unanswered::into_error)
         };
-        if let Some(reply) =
-            self.race(tools, std::slice::from_ref(position), question, by_engine)?
-        {
+        let (starts, mut filled_for) = (std::slice::from_ref(position), question);
+        if let Some(reply) = self.race(tools, starts, filled_for, by_engine)? {
             return Ok(reply);
+        } else if tools.needs_distance(&mut self.tables, position, fuller)? {
+            filled_for.distance = true;
+            if let Some(reply) = self.race(tools, starts, filled_for, by_engine)? {
+                return Ok(reply);
+            }
         }
         // A table that kept only its last cells may have this position, and not what follows it.
         if let Some(reply) =
@@ -181,7 +193,7 @@ impl SolvingMethod<RuleMoves> for DenseMethod {
             return Ok(reply);
         } else if self.tables.has_rolled() {
             self.tables.survey(std::slice::from_ref(position), Goal::Outcome)?;
-            self.goals(question)?.iter().try_for_each(|&goal| self.tables.fill(goal, true))?;
+            self.goals(filled_for)?.iter().try_for_each(|&goal| self.tables.fill(goal, true))?;
         }
         tools.reply_from(&mut self.tables, position, question)
     }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::trusted::Record;
-use super::{Lookup, Planner, QUICK_EFFORT, Theories, Warn};
+use super::{Lookup, Planner, QUICK_EFFORT, Theories};
 use crate::compile::Variant;
 use crate::engine::RuleMoves;
-use crate::game::{Budget, Error, ErrorKind, Pace, Result};
+use crate::game::{Budget, Error, ErrorKind, Pace, Result, Warn};
 use crate::lang::{Given, Position, Program, Setup, Value};
 use crate::load::{Saved, allow_sums};
 use crate::solve::Method;
@@ -181,7 +181,7 @@ impl Family {
 
     fn add(&mut self, setup: Arc<Setup>) -> Result<usize> {
         let FamilyOptions { misere, symmetric, engine_only, method, ref warn, .. } = self.options;
-        let variant = Variant::new(setup, misere, symmetric)?;
+        let variant = Variant::new(setup, misere, symmetric)?.warning(warn.clone());
         let params = &variant.setup.given;
         let generator = || RuleMoves::new(variant.clone(), self.budget.clone());
         let mut theories = Theories::new(
@@ -201,7 +201,10 @@ impl Family {
         let mut planner = Planner::new(generator(), method, theories);
         if let Some(saved) = &self.saved {
             saved.confirm_params(&variant.setup)?;
-            planner.set_table(Lookup::new(saved.table.clone(), saved.keys.clerk(), &self.budget));
+            saved.confirm_symmetries(&**warn, &self.budget)?;
+            let mut lookup = Lookup::new(saved.table.clone(), saved.keys.clerk(), &self.budget);
+            saved.keys.variant().assumed_symmetries().for_each(|name| lookup.assumed.add(name));
+            planner.set_table(lookup);
             planner.use_saved_forms(saved, &self.budget);
         }
         if method == Method::Auto {

@@ -67,6 +67,10 @@ impl Values<RuleMoves> for OneHeap {
         Ok(if goal == Goal::Grundy { grundy } else { grundy.outcome_of_grundy() })
     }
 
+    fn play_ends(&mut self, _: &mut RuleMoves, _: &Position) -> Answered<bool> {
+        Ok(true)
+    }
+
     /// Cutting a heap further from its ends than the proof of the period looks gives nothing new.
     fn reach(&self) -> Option<usize> {
         let listed = if self.variant.traits().has_prefer { LARGEST_RANKED } else { LARGEST_LISTED };

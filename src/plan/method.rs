@@ -102,8 +102,25 @@ impl<R: MoveGenerator> Tools<R> {
         for &goal in question.goals(self.generator.traits().kind) {
             values.worth(position, goal)?;
         }
+        if self.needs_distance(values, position, question)? {
+            values.worth(position, Goal::Distance)?;
+        }
         let mut backed = Backed { values, engine: &mut self.engine };
         reply(&mut self.generator, &mut backed, position, question)
+    }
+
+    /// Whether a best move is wanted in a won game that is not shown to end.
+    pub fn needs_distance(
+        &mut self,
+        values: &mut dyn Values<R>,
+        position: &R::Position,
+        question: Question,
+    ) -> Answered<bool> {
+        let is_outcome = question.goals(self.generator.traits().kind) == [Goal::Outcome];
+        Ok(is_outcome
+            && question.wants_moves()
+            && values.worth(position, Goal::Outcome)?.value > 0
+            && !values.play_ends(&mut self.generator, position)?)
     }
 
     pub fn reply_by_engine(
@@ -128,6 +145,11 @@ impl<R: MoveGenerator> Values<R> for Backed<'_, R> {
             Err(Unanswered::Declined(_)) => self.engine.worth(position, goal),
             answered => answered,
         }
+    }
+
+    fn play_ends(&mut self, generator: &mut R, position: &R::Position) -> Answered<bool> {
+        Ok(self.values.play_ends(generator, position)?
+            || self.engine.play_ends(generator, position)?)
     }
 
     fn reach(&self) -> Option<usize> {

@@ -7,6 +7,7 @@ mod family;
 mod heaps;
 mod method;
 mod period;
+mod premises;
 mod question;
 mod saved_table;
 mod sums;
@@ -20,10 +21,10 @@ pub(crate) use family::{Family, FamilyOptions};
 use method::{LineValues, SolvingMethod, Survey, Tools};
 pub(crate) use period::PeriodSearch;
 pub use question::Source;
-pub(crate) use question::{Best, Question, Reply, reply};
+pub(crate) use question::{Best, Grounds, Question, Reply, reply};
 pub(crate) use saved_table::Lookup;
 pub(crate) use sweep::{Row, RowSink, Sweep, Swept};
-pub(crate) use theories::{QUICK_EFFORT, Theories, Warn};
+pub(crate) use theories::{QUICK_EFFORT, Theories};
 
 use crate::compile::Variant;
 use crate::dense::{BoxMethod, Obstacle};
@@ -56,6 +57,8 @@ pub(crate) struct Planner<R: MoveGenerator> {
     method: Method,
     /// What an engine did that has been replaced since the last question.
     former_engine: Vec<String>,
+    /// How many answers so far rest on an assumed symmetry, or on assumed regions.
+    answers_on_premises: u64,
 }
 
 struct Methods<R: MoveGenerator> {
@@ -98,6 +101,7 @@ impl<R: MoveGenerator> Planner<R> {
             declined_lines: Vec::new(),
             method,
             former_engine: Vec::new(),
+            answers_on_premises: 0,
         }
     }
 
@@ -118,15 +122,14 @@ impl<R: MoveGenerator> Planner<R> {
         starts: &[R::Position],
         goals: &[Goal],
     ) -> Result<Solved<R::Position>> {
-        let Tools { generator, engine } = &mut self.tools;
-        generator.solve_all(engine, starts, goals, (self.method, Pace::Full))
+        self.minding_premises(|Self { tools: Tools { generator, engine }, method, .. }| {
+            generator.solve_all(engine, starts, goals, (*method, Pace::Full))
+        })
     }
 
     pub fn replace_engine(&mut self) {
         self.former_engine = self.tools.engine.explain();
-        let valuer = self.tools.engine.valuer.take();
-        self.tools.engine = self.tools.generator.engine(self.method, Pace::Full);
-        self.tools.engine.valuer = valuer;
+        self.tools.engine.restart(self.tools.generator.engine(self.method, Pace::Full));
     }
 
     pub fn theories(&mut self) -> &mut Theories<R> {
@@ -161,6 +164,15 @@ impl<R: MoveGenerator> Planner<R> {
     }
 
     pub fn answer(&mut self, position: &R::Position, question: Question) -> Result<Reply<R::Move>> {
+        self.vouched(|planner| planner.answer_within(position, question))
+    }
+
+    /// The same, as a part of the work on another answer, which will name what both assume.
+    fn answer_within(
+        &mut self,
+        position: &R::Position,
+        question: Question,
+    ) -> Result<Reply<R::Move>> {
         self.allow(question)?;
         if R::components(position).is_some() {
             return sums::answer(self, position, question);
@@ -168,7 +180,7 @@ impl<R: MoveGenerator> Planner<R> {
         let answered = self.first(|method, tools| method.answer(tools, position, question));
         let reply = match answered {
             Ok(Some(reply)) => Ok(reply),
-            Ok(None) => self.answer_by_engine(position, question),
+            Ok(None) => self.tools.reply_by_engine(position, question),
             Err(error) => Err(error),
         };
         reply.map_err(|error| {
@@ -182,7 +194,7 @@ impl<R: MoveGenerator> Planner<R> {
         position: &R::Position,
         question: Question,
     ) -> Result<Reply<R::Move>> {
-        self.tools.reply_by_engine(position, question)
+        self.vouched(|planner| planner.tools.reply_by_engine(position, question))
     }
 
     /// Asks each method in turn. `None` if all decline.
@@ -204,6 +216,10 @@ impl<R: MoveGenerator> Planner<R> {
 
     /// Lets the general solver take together those of a sweep's starts that will come to it.
     fn prepare(&mut self, starts: &[R::Position], question: Question) -> Result<()> {
+        self.minding_premises(|planner| planner.try_to_prepare(starts, question))
+    }
+
+    fn try_to_prepare(&mut self, starts: &[R::Position], question: Question) -> Result<()> {
         self.allow(question)?;
         let values = Question { best: Best::NotWanted, ..question };
         let mut starts = starts.to_vec();

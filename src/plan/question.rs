@@ -7,7 +7,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use crate::engine::{Analyst, Answered, MoveGenerator, Unanswered, ValuedMove, Values};
-use crate::game::{Goal, Kind, Traits, Worth};
+use crate::game::{Assumed, Goal, Kind, Traits, Worth};
 use crate::text::counted;
 
 /// Where an answer came from.
@@ -27,7 +27,7 @@ pub enum Source {
         checked: u64,
         /// Whether the claims that answered were also checked with the params of this question.
         checked_params: bool,
-        /// It was proved for this position, in place of being checked.
+        /// It was proved for this position. Otherwise it is assumed.
         proved: bool,
     },
 }
@@ -65,9 +65,15 @@ impl fmt::Display for Source {
         if *proved {
             return write!(f, "theory `{name}`, which is proved");
         }
+        if *checked == 0 {
+            return write!(f, "theory `{name}`, which is assumed");
+        }
         let positions = counted(checked, "position");
         let params = if *checked_params { "" } else { ", and not again with these params" };
-        write!(f, "theory `{name}`, checked against the engine on {positions}{params}")
+        write!(
+            f,
+            "theory `{name}`, which is assumed, and was checked against the engine on {positions}{params}"
+        )
     }
 }
 
@@ -112,6 +118,10 @@ impl Question {
         Self { best: Best::IfKnown, ..Self::default() }
     }
 
+    pub fn wants_moves(self) -> bool {
+        self.best != Best::NotWanted || self.moves || self.line
+    }
+
     /// Adds what the engine finds anyway.
     pub fn with_unasked(self, traits: Traits) -> Self {
         Self { grundy: self.grundy || traits.adds_grundy(), ..self }
@@ -142,6 +152,7 @@ pub(crate) struct Reply<M> {
     pub moves: Option<Vec<ValuedMove<M>>>,
     pub line: Option<Vec<M>>,
     pub source: Source,
+    pub assumed: Assumed,
     /// As [`Values::reach`].
     pub reach: Option<usize>,
 }
@@ -158,8 +169,23 @@ impl<M> Reply<M> {
             moves: None,
             line: None,
             source: Source::Engine,
+            assumed: Assumed::default(),
             reach: None,
         }
+    }
+}
+
+/// What some replies rest on, taken together.
+#[derive(Clone, Default)]
+pub(crate) struct Grounds {
+    pub sources: Vec<Source>,
+    pub assumed: Assumed,
+}
+
+impl Grounds {
+    pub fn add<M>(&mut self, reply: &Reply<M>) {
+        reply.source.add_to(&mut self.sources);
+        self.assumed.add_all(&reply.assumed);
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Question, Reply, SolvingMethod, Source, Tools, reply};
 use crate::engine::{Answered, MoveGenerator, Values, add_up, decline};
-use crate::game::{Budget, Goal, Result, Worth};
+use crate::game::{Assumed, Budget, Goal, Result, Worth};
 use crate::table::{self, Reader, Speller, Table};
 
 /// The memory for decoded blocks, at most.
@@ -15,6 +15,8 @@ pub(crate) struct Lookup<P> {
     pub reader: Reader,
     speller: Box<dyn Speller<P>>,
     key: Vec<u64>,
+    /// What its entries rest on.
+    pub assumed: Assumed,
 }
 
 impl<P> Lookup<P> {
@@ -23,6 +25,7 @@ impl<P> Lookup<P> {
             key: vec![0; table.header.words],
             reader: Reader::new(table, MOST_KEPT.min(budget.memory_left() / 4)),
             speller: Box::new(speller),
+            assumed: Assumed::default(),
         }
     }
 
@@ -55,6 +58,10 @@ impl<R: MoveGenerator> Values<R> for Lookup<R::Position> {
     fn cyclic(&self) -> bool {
         self.reader.table.header.cyclic
     }
+
+    fn play_ends(&mut self, _: &mut R, _: &R::Position) -> Answered<bool> {
+        Ok(!self.reader.table.header.cyclic)
+    }
 }
 
 impl<R: MoveGenerator> SolvingMethod<R> for Lookup<R::Position> {
@@ -71,6 +78,7 @@ impl<R: MoveGenerator> SolvingMethod<R> for Lookup<R::Position> {
         let question = question.with_unasked(tools.generator.traits());
         Ok(Reply {
             source: Source::Table,
+            assumed: self.assumed.clone(),
             ..reply(&mut tools.generator, self, position, question)?
         })
     }

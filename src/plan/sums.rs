@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use hashbrown::HashSet;
 
-use super::{Planner, Question, Reply, Source, reply};
+use super::{Grounds, Planner, Question, Reply, Source, reply};
 use crate::engine::{Answered, MoveGenerator, StepOf, Unanswered, Values, add_up};
 use crate::game::{ErrorKind, Goal, Result, Worth};
 
@@ -20,19 +20,21 @@ pub(super) fn answer<R: MoveGenerator>(
 ) -> Result<Reply<R::Move>> {
     let traits = planner.generator().traits();
     if traits.misere || question.distance || traits.is_partisan {
-        return planner.answer_by_engine(sum, question);
+        return planner.tools.reply_by_engine(sum, question);
     }
     let mut generator = planner.generator().with_budget(planner.generator().budget().clone());
     // A lone component may have a theory that knows its outcome and no more.
     let needs_grundy = R::components(sum).is_some_and(|components| components.len() != 1);
     let grundy =
         question.grundy || traits.has_parts && (needs_grundy || !planner.has_theory_for(question));
-    let mut values = ByComponent { planner, sources: Vec::new() };
+    let mut values = ByComponent { planner, grounds: Grounds::default() };
     match reply(&mut generator, &mut values, sum, Question { grundy, ..question }) {
-        Ok(reply) => Ok(Reply { source: values.source(), ..reply }),
+        Ok(reply) => {
+            Ok(Reply { source: values.source(), assumed: values.grounds.assumed, ..reply })
+        }
         // A component in which play can cycle has no Grundy value, but the sum has an outcome.
         Err(Unanswered::Failed(error)) if error.kind() == ErrorKind::Unsupported && !grundy => {
-            planner.answer_by_engine(sum, question)
+            planner.tools.reply_by_engine(sum, question)
         }
         Err(unanswered) => Err(unanswered.into_error()),
     }
@@ -41,20 +43,21 @@ pub(super) fn answer<R: MoveGenerator>(
 /// Values each component from whichever source suits it.
 struct ByComponent<'a, R: MoveGenerator> {
     planner: &'a mut Planner<R>,
-    sources: Vec<Source>,
+    grounds: Grounds,
 }
 
 impl<R: MoveGenerator> ByComponent<'_, R> {
     /// An answer is only as sure as its weakest source.
     fn source(&self) -> Source {
-        let theory = self.sources.iter().find(|source| matches!(source, Source::Theory { .. }));
-        let only = self.sources.first().filter(|_| self.sources.len() == 1);
+        let sources = &self.grounds.sources;
+        let theory = sources.iter().find(|source| matches!(source, Source::Theory { .. }));
+        let only = if let [only] = &sources[..] { Some(only) } else { None };
         theory.or(only).cloned().unwrap_or(Source::Engine)
     }
 
     fn ask(&mut self, component: &R::Position, question: Question) -> Result<Reply<R::Move>> {
-        let reply = self.planner.answer(component, question)?;
-        reply.source.add_to(&mut self.sources);
+        let reply = self.planner.answer_within(component, question)?;
+        self.grounds.add(&reply);
         Ok(reply)
     }
 
@@ -125,6 +128,17 @@ impl<R: MoveGenerator> Values<R> for ByComponent<'_, R> {
         let grundy = goal == Goal::Grundy;
         let reply = self.ask(position, Question { grundy, ..Question::default() })?;
         Ok(reply.grundy.filter(|_| grundy).map_or(reply.worth, Worth::plain))
+    }
+
+    /// It ends if each component has a Grundy value.
+    fn play_ends(&mut self, generator: &mut R, sum: &R::Position) -> Answered<bool> {
+        if let Some([only]) = R::components(sum)
+            && !generator.traits().has_parts
+            && !generator.proves_end(only)?
+        {
+            self.worth(only, Goal::Grundy)?;
+        }
+        Ok(true)
     }
 
     /// Works in one component at a time, since each move of a long sum is long to write out.

@@ -1,7 +1,7 @@
 //! Answers for every start of a sweep: by whole lines where a method can, and else in batches.
 
 use super::family::MOST_GAMES;
-use super::{Best, Family, LineValues, Question, Reply, Source, Survey};
+use super::{Best, Family, Grounds, LineValues, Question, Reply, Source, Survey};
 use crate::engine::unless_declined;
 use crate::game::{Outcome, Result, Worth};
 use crate::lang::{Given, List, Move, Position, Setting, Value};
@@ -38,8 +38,8 @@ pub(crate) struct Sweep<'a> {
 #[derive(Default)]
 pub(crate) struct Swept {
     pub rows: u128,
-    /// Each source that gave an answer, whether or not its row was kept.
-    pub sources: Vec<Source>,
+    /// Of every answer, whether or not its row was kept.
+    pub grounds: Grounds,
 }
 
 /// Where rows go.
@@ -178,6 +178,7 @@ impl Sweeper<'_, '_> {
         let Ok((game, start)) = self.family.start(&last) else { return Ok(None) };
         start.fields.iter().enumerate().for_each(|(field, value)| raise(field, value));
         let planner = self.family.planner(game);
+        planner.methods.theories.try_proofs(&start, question.goals(program.kind))?;
         let has_theory = planner.has_theory_for(question);
         let has_grundy = question.with_unasked(planner.generator().variant.traits()).grundy;
         let survey = Survey { field, tops: &tops, rows, last: &last, question, has_theory };
@@ -241,7 +242,7 @@ impl Sweeper<'_, '_> {
         let len = rest.min(LONGEST_PIECE);
         let Some(found) = unless_declined(method.line(&first, len))? else { return Ok(None) };
         let (only, is_counting) = (sink.sweep.only, sink.sweep.each.is_none());
-        Source::Engine.add_to(&mut sink.swept.sources);
+        Source::Engine.add_to(&mut sink.swept.grounds.sources);
         let mut deliver = |sink: &mut Sink, offset: usize, is_won: bool, grundy: Option<i64>| {
             let outcome = if is_won { Outcome::Win } else { Outcome::Loss };
             if only.is_some_and(|only| only != outcome) {
@@ -279,7 +280,7 @@ impl Sweeper<'_, '_> {
 
 impl Sink<'_> {
     fn deliver(&mut self, row: Row) -> Result<()> {
-        row.reply.source.add_to(&mut self.swept.sources);
+        self.swept.grounds.add(&row.reply);
         if self.sweep.only.is_some_and(|only| only as i64 != row.reply.worth.value) {
             return Ok(());
         }
@@ -292,7 +293,7 @@ impl Sink<'_> {
 
     /// Counts `len` starts, of which so many are lost and the rest won.
     fn count(&mut self, losses: usize, len: usize) {
-        Source::Engine.add_to(&mut self.swept.sources);
+        Source::Engine.add_to(&mut self.swept.grounds.sources);
         self.swept.rows += match self.sweep.only {
             None => len,
             Some(Outcome::Win) => len - losses,

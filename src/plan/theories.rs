@@ -4,16 +4,14 @@ use std::sync::Arc;
 
 use super::trusted::{Prospect, Record, Trusted};
 use super::{Best, Question, Reply, SolvingMethod, Tools, reply};
-use crate::engine::{Answered, Engine, MoveGenerator, Unanswered, decline};
-use crate::game::{Budget, ErrorKind, Goal, Pace, Result};
+use crate::engine::{Answered, Engine, MoveGenerator, Unanswered, decline, unless_declined};
+use crate::game::{Budget, ErrorKind, Goal, Pace, Result, Warn};
 use crate::solve::Method;
 use crate::theory::Candidate;
 
 /// The steps that the engine may take before a theory is asked, in all; and that checking a theory
 /// under the question's own params may take.
 pub(crate) const QUICK_EFFORT: u64 = 600_000;
-
-pub(crate) type Warn = Arc<dyn Fn(String) + Send + Sync>;
 
 pub(crate) struct Theories<R: MoveGenerator> {
     prospects: Vec<Prospect<R>>,
@@ -54,6 +52,23 @@ impl<R: MoveGenerator> Theories<R> {
             self.warn.clone(),
             self.proved_only,
         ));
+    }
+
+    pub(super) fn warn(&self, warning: String) {
+        (self.warn)(warning);
+    }
+
+    /// For each theory that has passed its checks and is not proved, how to rely on it.
+    pub(super) fn advice(&self) -> impl Iterator<Item = &str> {
+        self.prospects.iter().filter_map(Prospect::advice)
+    }
+
+    /// Finds out before a long sweep which theories will not be proved.
+    pub(super) fn try_proofs(&mut self, position: &R::Position, goals: &[Goal]) -> Result<()> {
+        for theory in self.prospects.iter_mut().filter(|theory| theory.may_answer(goals)) {
+            unless_declined(theory.require_proof(position))?;
+        }
+        Ok(())
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -98,9 +113,9 @@ impl<R: MoveGenerator> SolvingMethod<R> for Theories<R> {
     ) -> Answered<Reply<R::Move>> {
         let (kind, fuller) = (generator.traits().kind, asked.with_unasked(generator.traits()));
         let mut answered = decline("none that can be trusted claims such values");
-        if !self.may_answer(asked.goals(kind)) {
-            return answered;
-        } else if let Some(reply) = self.quick_look(generator, position, fuller)? {
+        if self.may_answer(asked.goals(kind))
+            && let Some(reply) = self.quick_look(generator, position, fuller)?
+        {
             return Ok(reply);
         }
         let question = if self.may_answer(fuller.goals(kind)) { fuller } else { asked };
@@ -109,7 +124,12 @@ impl<R: MoveGenerator> SolvingMethod<R> for Theories<R> {
             answered = answer_by(theory, generator, position, question);
             if !matches!(answered, Err(Unanswered::Declined(_))) {
                 self.has_answered = true;
-                break;
+                return answered;
+            }
+        }
+        for theory in self.prospects.iter().filter(|theory| theory.advice().is_some()) {
+            if self.proved_only || generator.is_vast(position) {
+                theory.advise_once();
             }
         }
         answered
@@ -128,14 +148,12 @@ impl<R: MoveGenerator> SolvingMethod<R> for Theories<R> {
     }
 
     fn explain(&self) -> Vec<String> {
-        let sentence = if self.has_answered && self.proved_only {
-            "The engine could not answer within its small allowance, so a proved theory did."
-        } else if self.has_answered {
-            "The engine could not answer within its small allowance, so a checked theory did."
+        let sentence = if self.has_answered {
+            "The engine could not answer within its small allowance, so a theory did."
         } else if self.quick_engine.is_some() {
             "The engine answered within its small allowance, so no theory was needed."
         } else {
-            return Vec::new();
+            return self.advice().map(|advice| format!("The {advice}.")).collect();
         };
         vec![sentence.into()]
     }
@@ -162,6 +180,5 @@ fn answer_by<R: MoveGenerator>(
     } else {
         answered = reply(generator, &mut values, position, question);
     }
-    let reply = answered?;
-    Ok(Reply { source: values.into_source()?, ..reply })
+    values.credit(answered?)
 }

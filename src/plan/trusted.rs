@@ -1,15 +1,16 @@
-//! A theory as a source of values, as far as its checks have earned.
+//! A theory as a source of values: where it is proved or, if it is assumed, as far as its checks have
+//! earned.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use hashbrown::HashSet;
 
-use super::{Source, Warn};
+use super::{Reply, Source};
 use crate::engine::{Answered, MoveGenerator, StepOf, Unanswered, Values, add_up, decline};
-use crate::game::{Claim, Error, ErrorKind, Goal, Kind, Result, Worth};
-use crate::theory::{Breadth, Candidate, Trust, Verdict};
+use crate::game::{Claim, Error, ErrorKind, Goal, Kind, Result, Warn, Worth};
+use crate::theory::{Breadth, Candidate, Trust, Unproved, Verdict};
 
 /// The cells of other positions that a theory is asked about for one answer, as when a best move
 /// has to be looked for.
@@ -32,11 +33,14 @@ pub(crate) struct Record {
     answers: AtomicU64,
     /// Those under params that were too large to check it with.
     unpinned: AtomicU64,
+    /// The user has been told how to assume it.
+    has_advised: AtomicBool,
 }
 
 type Made<M> = Vec<(usize, Claim<M>)>;
 
 enum Standing {
+    /// It is assumed, and has yet to be checked.
     Unchecked,
     Checked(Trust),
     /// It answers only where it is proved, and needs no checks there.
@@ -59,6 +63,10 @@ pub(super) struct Prospect<R: MoveGenerator> {
     looked_at: HashSet<R::Position>,
     /// Each claim behind the current answer was compared under the question's own params.
     is_pinned: bool,
+    /// Its assumption, if it has one, is set aside.
+    proved_only: bool,
+    /// Once a proof has failed and the checks have passed, how to rely on it.
+    advice: Option<String>,
 }
 
 const SILENT: Unanswered = Unanswered::Declined("none makes the claims that are needed");
@@ -70,8 +78,9 @@ impl<R: MoveGenerator> Prospect<R> {
         record: Arc<Record>,
         generator: R,
         warn: Warn,
-        needs_proof: bool,
+        proved_only: bool,
     ) -> Self {
+        let needs_proof = proved_only || !theory.is_assumed();
         Self {
             name: theory.name().into(),
             theory,
@@ -83,12 +92,61 @@ impl<R: MoveGenerator> Prospect<R> {
             has_looked: false,
             looked_at: HashSet::new(),
             is_pinned: true,
+            proved_only,
+            advice: None,
         }
     }
 
     pub fn may_answer(&self, goals: &[Goal]) -> bool {
         !matches!(self.standing, Standing::Rejected)
             && goals.iter().all(|&goal| self.theory.may_claim(goal))
+    }
+
+    pub fn advice(&self) -> Option<&str> {
+        self.advice.as_deref()
+    }
+
+    pub fn advise_once(&self) {
+        if let Some(advice) = &self.advice
+            && !self.record.has_advised.swap(true, Relaxed)
+        {
+            (self.warn)(advice.clone());
+        }
+    }
+
+    /// Declines if the theory needs a proof for this position, and gets none.
+    pub fn require_proof(&mut self, position: &R::Position) -> Answered<()> {
+        if !matches!(self.standing, Standing::NeedsProof) {
+            return Ok(());
+        } else if self.claims(position)?.is_empty() {
+            return Err(SILENT);
+        }
+        let (reason, is_final) = match self.theory.unproved_at(&self.generator, position)? {
+            None => return Ok(()),
+            Some(Unproved::Refuted(reason)) => return Err(self.reject(&reason)),
+            Some(Unproved::Here(reason)) => (reason, false),
+            Some(Unproved::Anywhere(reason)) => (reason, true),
+        };
+        if self.advice.is_none() {
+            let verdict = self.theory.vet(&self.generator);
+            let checks = match self.survive(verdict)? {
+                Verdict::Failed(reason) => return Err(self.reject(&reason)),
+                Verdict::Passed(trust) if trust.positions == 0 => "has no checks, and",
+                Verdict::Passed(_) => "passed its checks, but",
+            };
+            let name = &self.name;
+            let remedy = match self.proved_only {
+                true => "assume it, and leave out --proved".into(),
+                false => format!("write `assume theory {name}:`, or pass --assume"),
+            };
+            self.advice = Some(format!(
+                "theory `{name}` {checks} is not used, since {reason}; to rely on it, {remedy}"
+            ));
+        }
+        if is_final {
+            self.standing = Standing::Rejected;
+        }
+        Err(UNTRUSTED)
     }
 
     fn is_cyclic(&self) -> bool {
@@ -302,15 +360,7 @@ impl<'a, R: MoveGenerator> Trusted<'a, R> {
         goals: &[Goal],
     ) -> Answered<Self> {
         prospect.is_pinned = true;
-        if let Standing::NeedsProof = prospect.standing {
-            if prospect.claims(subject)?.is_empty() {
-                return Err(SILENT);
-            } else if let Some(reason) =
-                prospect.theory.unproved_at(&prospect.generator, subject)?
-            {
-                return Err(prospect.pass_over(&reason));
-            }
-        }
+        prospect.require_proof(subject)?;
         for &goal in goals {
             prospect.claimed(subject, goal)?.ok_or(SILENT)?;
         }
@@ -319,7 +369,7 @@ impl<'a, R: MoveGenerator> Trusted<'a, R> {
     }
 
     /// Records that an answer rests on the theory. Fails if it has been caught out since.
-    pub fn into_source(self) -> Answered<Source> {
+    pub fn credit(self, mut reply: Reply<R::Move>) -> Answered<Reply<R::Move>> {
         let Prospect { name, standing, record, is_pinned, .. } = &*self.prospect;
         let (checked, proved) = match standing {
             Standing::Checked(trust) => (trust.positions, false),
@@ -328,7 +378,12 @@ impl<'a, R: MoveGenerator> Trusted<'a, R> {
         };
         record.answers.fetch_add(1, Relaxed);
         record.unpinned.fetch_add((!is_pinned).into(), Relaxed);
-        Ok(Source::Theory { name: name.clone(), checked, checked_params: *is_pinned, proved })
+        reply.source =
+            Source::Theory { name: name.clone(), checked, checked_params: *is_pinned, proved };
+        if !proved {
+            reply.assumed.add(name);
+        }
+        Ok(reply)
     }
 }
 
@@ -374,6 +429,11 @@ impl<R: MoveGenerator> Values<R> for Trusted<'_, R> {
             && self.prospect.is_cyclic()
             && (self.prospect.goes_round()
                 || !claims.any(|(_, claim)| matches!(claim, Claim::Move(_))))
+    }
+
+    /// That is part of a proof, and of an assumption.
+    fn play_ends(&mut self, _: &mut R, _: &R::Position) -> Answered<bool> {
+        Ok(!self.cyclic())
     }
 
     fn known_move(&mut self, position: &R::Position) -> Answered<Option<StepOf<R>>> {

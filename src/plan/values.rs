@@ -7,7 +7,7 @@ use crate::engine::{RuleMoves, SavedForms, Unanswered, Valuer, allow_values};
 use crate::game::{Budget, Result};
 use crate::lang::{Move, Position};
 use crate::load::Saved;
-use crate::partisan::{Form, Forms};
+use crate::partisan::{Form, Forms, HeldForm};
 use crate::table::Holds;
 
 /// The forms in a table.
@@ -21,10 +21,14 @@ impl SavedForms for FormLookup {
         let Some(entry) = self.lookup.entry(position)? else { return Ok(None) };
         self.lookup.reader.table.form(entry, forms, &mut self.restored).map(Some)
     }
+
+    fn afresh(self: Box<Self>) -> Box<dyn SavedForms> {
+        Box::new(Self { restored: HashMap::new(), ..*self })
+    }
 }
 
 impl Planner<RuleMoves> {
-    pub fn valuer(&mut self) -> &mut Valuer {
+    fn valuer(&mut self) -> &mut Valuer {
         self.tools.engine.valuer.as_mut().expect("a rule file's engine has a valuer")
     }
 
@@ -35,25 +39,30 @@ impl Planner<RuleMoves> {
         }
     }
 
-    /// Answers a question along with the position's form, which is in the [valuer](Self::valuer)'s arena.
+    /// Answers a question, along with the position's form.
     pub fn answer_with_form(
         &mut self,
         position: &Position,
         question: Question,
-    ) -> Result<(Reply<Move>, Form)> {
+    ) -> Result<(Reply<Move>, HeldForm<'_>)> {
         allow_values(&self.generator().variant)?;
         self.allow(question)?;
         let program = self.generator().variant.program();
         // Where the players are alike, the form is a nimber, and every method for those can find it.
         if !program.has_player && (program.regions.is_none() || self.table().is_some()) {
             let reply = self.answer(position, Question { grundy: true, ..question })?;
-            let form = self.valuer().forms.nimber(reply.grundy.unwrap_or(0).unsigned_abs())?;
-            return Ok((reply, form));
+            let grundy = reply.grundy.unwrap_or(0).unsigned_abs();
+            return Ok((reply, self.valuer().nimber(grundy)?));
         }
+        let reply = self.vouched(|planner| planner.answer_by_form(position, question))?;
+        Ok((reply, self.valuer().form(position)?))
+    }
+
+    fn answer_by_form(&mut self, position: &Position, question: Question) -> Result<Reply<Move>> {
         self.valuer().has_solved = false;
-        let form = self.valuer().value(position)?;
+        self.valuer().form(position)?;
         if question.distance {
-            return Ok((self.answer(position, question)?, form));
+            return self.answer_within(position, question);
         }
         let super::Tools { generator, engine } = &mut self.tools;
         let valuer = &mut **engine.valuer.as_mut().expect("a rule file's engine has a valuer");
@@ -62,6 +71,6 @@ impl Planner<RuleMoves> {
         if valuer.saved.is_some() && !valuer.has_solved {
             reply.source = Source::Table;
         }
-        Ok((reply, form))
+        Ok(reply)
     }
 }

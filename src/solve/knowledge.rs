@@ -32,6 +32,12 @@ impl<K: Key> Knowledge<K> {
             .or_else(|| self.solutions.iter().find_map(|all| read(all.goal(), &|| all.get(key))))
     }
 
+    /// Whether a method that follows every move has been from this position, and met no cycle.
+    pub fn shows_end(&self, key: K) -> bool {
+        self.get(key, Goal::Grundy).is_some()
+            || self.solutions.iter().any(|all| !all.cyclic() && all.get(key).is_some())
+    }
+
     pub fn memo(&mut self, goal: Goal, tuning: &Tuning) -> &mut Memo<K> {
         let index = self.memos.iter().position(|(held, _)| *held == goal).unwrap_or_else(|| {
             self.memos.push((goal, Memo::new(goal, tuning)));

@@ -21,9 +21,6 @@ pub(super) struct Memo<K> {
     /// The Grundy values of each frame's solved children.
     seen: Vec<u64>,
     fresh: Children<K>,
-    /// A solved position that leads to the start, and whether the search has come back to it.
-    pub parent: Option<K>,
-    pub has_met_parent: bool,
 }
 
 /// A position being solved. Twenty bytes, since a line may be millions of moves long.
@@ -60,8 +57,6 @@ impl<K: Key> Memo<K> {
             waiting: Children::default(),
             seen: Vec::new(),
             fresh: Children::default(),
-            parent: None,
-            has_met_parent: false,
         }
     }
 
@@ -191,7 +186,6 @@ impl<K: Key> Memo<K> {
         const AHEAD: usize = 16;
         let count = self.fresh.len();
         self.fresh.keys.iter().skip(done).take(AHEAD).for_each(|&key| self.codes.prefetch(key));
-        self.has_met_parent |= self.parent.is_some_and(|it| self.fresh.keys.contains(&it));
         let base = self.waiting.len();
         self.waiting.reserve(&traits, count, &worker.budget)?;
         for index in done..count {

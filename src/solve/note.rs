@@ -10,6 +10,7 @@ pub(super) enum Note {
     AlphaBeta,
     Retreated(Retreat),
     Cyclic,
+    MayNotEnd,
     Deepened,
     Retrograde,
     ShortOfMemory,
@@ -24,6 +25,7 @@ pub(super) enum Note {
 impl Note {
     pub fn sentence(self) -> &'static str {
         match self {
+            Self::MayNotEnd => "Play was not shown to end, so the best move keeps the distance.",
             Self::Memoized => "Memoized search solved each position that it needed once.",
             Self::Sweep => {
                 "Many starts were asked for, so their exact values were kept and shared."

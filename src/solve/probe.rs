@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::crew::Worker;
 use super::key_map::{ABSENT, KeyMap};
-use super::memory::hash;
+use super::memory::{self, hash};
 use crate::game::{Children, Error, ErrorKind, Expanded, Key, Result};
 
 /// Children looked at in one position, until everything else has been seen.
@@ -25,6 +25,9 @@ pub(super) struct Probe<K> {
     targets: Vec<usize>,
     /// Nodes with more moves than were looked at.
     wide: Vec<usize>,
+    unexpanded: usize,
+    /// The rules failed in some position, whose moves are therefore unknown.
+    has_faults: bool,
     children: Children<K>,
 }
 
@@ -51,6 +54,8 @@ impl<K: Key> Probe<K> {
             nodes: Vec::new(),
             targets: Vec::new(),
             wide: Vec::new(),
+            unexpanded: 0,
+            has_faults: false,
             children,
         }
     }
@@ -83,7 +88,14 @@ impl<K: Key> Probe<K> {
 
     /// Whether the game, as far as it was asked about, is so small that it has all been looked at.
     pub fn has_seen_all(&self) -> bool {
-        !self.nodes.is_empty() && self.nodes.iter().all(|node| node.moves.is_some())
+        !self.nodes.is_empty() && self.unexpanded == 0
+    }
+
+    /// Whether it has followed every move that play from this position can make, and met no cycle.
+    pub fn has_cleared(&self, key: K) -> bool {
+        let number = self.numbers.get(key);
+        let is_whole = self.unexpanded == 0 && self.wide.is_empty() && !self.has_faults;
+        is_whole && number != ABSENT && self.nodes[number as usize - 1].state == State::Cleared
     }
 
     /// Expands breadth first from node `next` until `keep` of the allowance is left.
@@ -124,7 +136,10 @@ impl<K: Key> Probe<K> {
     ) -> Result<Range<usize>> {
         self.children.truncate(0);
         match worker.expand(self.nodes[node].key, limit, &mut self.children) {
-            Err(error) if is_local(&error) => self.children.truncate(0),
+            Err(error) if is_local(&error) => {
+                self.children.truncate(0);
+                self.has_faults = true;
+            }
             Err(error) => return Err(error),
             Ok(Expanded::Some) => self.wide.push(node),
             Ok(_) => {}
@@ -135,14 +150,20 @@ impl<K: Key> Probe<K> {
             let target = self.number(worker, self.children.keys[index])?;
             self.targets.push(target);
         }
-        self.nodes[node].moves = Some(first..self.targets.len());
+        let before = self.nodes[node].moves.replace(first..self.targets.len());
+        self.unexpanded -= usize::from(before.is_none());
         Ok(first..self.targets.len())
     }
 
     fn number(&mut self, worker: &Worker<K>, key: K) -> Result<usize> {
         let number = self.numbers.entry(key, &worker.budget)?;
         if *number == ABSENT {
-            self.nodes.push(Node { key, moves: None, state: State::Fresh });
+            memory::push(
+                &mut self.nodes,
+                Node { key, moves: None, state: State::Fresh },
+                &worker.budget,
+            )?;
+            self.unexpanded += 1;
             *number = self.nodes.len() as u32;
         }
         Ok(*number as usize - 1)

@@ -22,6 +22,8 @@ pub(crate) struct Solver<K: Key> {
     method: Method,
     knowledge: Knowledge<K>,
     probe: Probe<K>,
+    /// A far longer look, for a best move in a game that is not proved to end.
+    long_probe: Probe<K>,
     sums: Sums<K>,
     /// Present once an outcome, a distance or a score has proved too much for a short memoized search.
     alpha_beta: Option<Box<AlphaBeta<K>>>,
@@ -29,9 +31,9 @@ pub(crate) struct Solver<K: Key> {
     /// For `--explain` alone.
     notes: Vec<Note>,
     cyclic: bool,
-    /// A position that leads to the ones being asked about.
-    pub parent: Option<K>,
-    /// The one that is, before it was reduced by symmetry.
+    /// The positions being asked about are one move on from the question.
+    pub is_child: bool,
+    /// The one that is asked about, before it was reduced by symmetry.
     pub unreduced: Option<K>,
 }
 
@@ -64,12 +66,13 @@ impl<K: Key> Solver<K> {
             method,
             knowledge: Knowledge::default(),
             probe,
+            long_probe: Probe::new(tuning.long_probe_children),
             sums: Sums::default(),
             alpha_beta: None,
             tried: Tried::default(),
             notes: Vec::new(),
             cyclic: false,
-            parent: None,
+            is_child: false,
             unreduced: None,
         }
     }
@@ -169,6 +172,25 @@ impl<K: Key> Solver<K> {
         Ok(solution)
     }
 
+    /// Whether the work so far shows that all play from a position that has been valued ends.
+    pub fn has_shown_end(&self, key: K) -> bool {
+        let is_listed =
+            self.method == Method::Retrograde && self.knowledge.get(key, Goal::Outcome).is_some();
+        !self.cyclic && (is_listed || self.probe.has_cleared(key) || self.knowledge.shows_end(key))
+    }
+
+    /// Whether a bounded look at every position shows it.
+    pub fn explore_to_end(&mut self, key: K) -> Result<bool> {
+        if let Some(cycle) = self.long_probe.find_cycle(self.crew.lead(), key)? {
+            self.survive_cycle(Goal::Outcome, &cycle)?;
+        }
+        let ends = !self.cyclic && self.long_probe.has_cleared(key);
+        if !ends && !self.cyclic {
+            self.note(Note::MayNotEnd);
+        }
+        Ok(ends)
+    }
+
     /// Whether play is known to cycle.
     pub fn cyclic(&self) -> bool {
         self.cyclic || self.sums.cyclic()
@@ -240,8 +262,7 @@ impl<K: Key> Solver<K> {
     /// Asks alpha-beta search, and gives that up if it has no answer.
     fn prune(&mut self, key: K, query: Query) -> Result<Option<Worth>> {
         let Some(search) = &mut self.alpha_beta else { return Ok(None) };
-        let aimed =
-            search.aim(&mut self.crew, self.unreduced.unwrap_or(key), self.parent.is_some());
+        let aimed = search.aim(&mut self.crew, self.unreduced.unwrap_or(key), self.is_child);
         match aimed.map_err(Unsettled::from).and_then(|()| search.settle(&mut self.crew, query)) {
             Ok(worth) => return Ok(Some(worth)),
             Err(Unsettled::Failed(error)) => {
@@ -296,20 +317,13 @@ impl<K: Key> Solver<K> {
                 && self.crew.site.ranks() == 1;
         let patience = if has_successor { self.crew.tuning.patience } else { u64::MAX };
         let memo = self.knowledge.memo(goal, &self.crew.tuning);
-        (memo.parent, memo.has_met_parent) = (self.parent, false);
         let searched = memo.solve(self.crew.lead(), key, patience);
-        let has_met_parent = memo.has_met_parent;
-        if has_met_parent {
-            self.note(Note::Cyclic);
-            self.cyclic = true;
-        }
         match searched.map_err(|error| error.during(|| "it was in memoized search".into()))? {
             Searched::Solved(worth) => {
                 self.note(Note::Memoized);
                 return Ok(Some(worth));
             }
             Searched::Cycle(cycle) => self.survive_cycle(goal, &cycle)?,
-            Searched::Unfinished if has_met_parent => {}
             Searched::Unfinished if prunes => {
                 self.note(Note::AlphaBeta);
                 let alpha_beta = AlphaBeta::new(&self.crew, goal, self.is_cycle_fatal(goal))?;

@@ -11,6 +11,8 @@ pub(super) struct Tuning {
     pub first_limit: usize,
     /// Children that the look for cycles may generate.
     pub probe_children: usize,
+    /// The same where a best move would otherwise need distances.
+    pub long_probe_children: usize,
     /// A block of a stored graph has 2 to this power positions.
     pub block_bits: u32,
     /// Bytes of forward edges to store at most, however much memory is free.
@@ -48,6 +50,7 @@ impl Default for Tuning {
             dense_from: 1 << 10,
             first_limit: 16,
             probe_children: 1 << 13,
+            long_probe_children: 1 << 21,
             block_bits: 10,
             edge_bytes: u64::MAX,
             parent_bytes: u64::MAX,

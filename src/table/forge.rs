@@ -9,7 +9,8 @@ use super::header::PRELUDE_BYTES;
 pub(crate) fn mend_checksums(file: &mut [u8]) -> Option<()> {
     let length = u32::from_le_bytes(*file.get(12..)?.first_chunk()?) as usize;
     let body = file.get(PRELUDE_BYTES..PRELUDE_BYTES + length)?;
-    let (checksum, header) = (xxh3_64(body), Header::decode(body));
+    let format = u32::from_le_bytes(*file[8..].first_chunk()?);
+    let (checksum, header) = (xxh3_64(body), Header::decode(body, format));
     file[16..PRELUDE_BYTES].copy_from_slice(&checksum.to_le_bytes());
 
     let sizes = header?.index_sizes();

@@ -11,8 +11,8 @@ use crate::partisan::StoredForm;
 
 /// The high byte and the line end show up a transfer that took the file for text.
 pub(super) const MAGIC: [u8; 8] = *b"\x89mexer\r\n";
-/// The newest. A table is written in the oldest that can hold it.
-pub(super) const FORMAT: u32 = 2;
+/// The one that is written.
+pub(super) const FORMAT: u32 = 3;
 /// The magic, the format, the header's length and its checksum.
 pub(super) const PRELUDE_BYTES: usize = 24;
 /// A bound on the header as it is in memory.
@@ -34,6 +34,12 @@ pub(crate) struct Header {
     /// Under [`Holds::Values`], they follow the rest.
     #[serde(skip)]
     pub forms: Vec<StoredForm>,
+    /// The symmetries that its entries assume; any others were proved, or tested in full. They come
+    /// last, from format 3 on.
+    #[serde(skip)]
+    pub assumed: Vec<String>,
+    #[serde(skip)]
+    pub format: u32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -163,10 +169,6 @@ impl Holds {
 }
 
 impl Header {
-    pub fn format(&self) -> u32 {
-        if self.holds == Holds::Values { 2 } else { 1 }
-    }
-
     /// How many entries each block but the last has.
     pub(super) fn block_len(&self) -> usize {
         (WORDS_IN_A_BLOCK / self.words).max(1)
@@ -188,16 +190,16 @@ impl Header {
                 bincode::serde::encode_to_vec(&self.forms, bincode::config::standard()).ok()?,
             );
         }
-        Self::decode(&body)?;
+        body.extend(
+            bincode::serde::encode_to_vec(&self.assumed, bincode::config::standard()).ok()?,
+        );
+        Self::decode(&body, FORMAT)?;
         let length = u32::try_from(body.len()).ok()?.to_le_bytes();
         let checksum = xxh3_64(&body).to_le_bytes();
-        Some(
-            [&[0; MAGIC.len()][..], &self.format().to_le_bytes(), &length, &checksum, &body]
-                .concat(),
-        )
+        Some([&[0; MAGIC.len()][..], &FORMAT.to_le_bytes(), &length, &checksum, &body].concat())
     }
 
-    pub(super) fn decode(body: &[u8]) -> Option<Self> {
+    pub(super) fn decode(body: &[u8], format: u32) -> Option<Self> {
         let config = bincode::config::standard().with_limit::<LARGEST_HEADER>();
         let (mut header, mut read) =
             bincode::serde::decode_from_slice::<Self, _>(body, config).ok()?;
@@ -205,6 +207,11 @@ impl Header {
             let (forms, more) = bincode::serde::decode_from_slice(&body[read..], config).ok()?;
             (header.forms, read) = (forms, read + more);
         }
+        if format >= 3 {
+            let (assumed, more) = bincode::serde::decode_from_slice(&body[read..], config).ok()?;
+            (header.assumed, read) = (assumed, read + more);
+        }
+        header.format = format;
         (read == body.len() && header.words > 0 && header.positions > 0).then_some(header)
     }
 }

@@ -96,9 +96,7 @@ impl Table {
             return Err(damage(&name, "its header fails its checksum"));
         }
         let malformed = || damage(&name, "its header is malformed");
-        let header = Header::decode(&body)
-            .filter(|it| u64::from(it.format()) == format)
-            .ok_or_else(malformed)?;
+        let header = Header::decode(&body, format as u32).ok_or_else(malformed)?;
         let weave = match &header.weave[..] {
             [] => None,
             sources => Some(Weave::new(sources, header.words).ok_or_else(malformed)?),

@@ -50,6 +50,7 @@ fn verdict(game: &Listed, goal: Goal, worths: &[Worth]) -> String {
         weave: Vec::new(),
         game: game_kept,
         forms: Vec::new(),
+        assumed: Vec::new(),
     };
     let feed = Feed { goal, positions, ends, cyclic, stages };
     write_feeds(&Destination::new(&path).unwrap(), vec![feed], true, plan, &budget).unwrap();

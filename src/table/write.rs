@@ -30,6 +30,8 @@ pub(crate) struct Plan<'a> {
     pub game: SavedGame,
     /// If there are any, the second solution holds places in this list, and not Grundy values.
     pub forms: Vec<StoredForm>,
+    /// As [`Header::assumed`].
+    pub assumed: Vec<String>,
 }
 
 /// Writes one feed, or those for distances and Grundy values in that order. Distances are kept if
@@ -52,7 +54,7 @@ pub(super) fn write_feeds(
     plan: Plan,
     budget: &Budget,
 ) -> Result<()> {
-    let Plan { words, spell, keeps_order, weave, game, forms } = plan;
+    let Plan { words, spell, keeps_order, weave, game, forms, assumed } = plan;
     let Feed { goal, positions, ends, cyclic, .. } = feeds[0];
     let holds = match goal {
         _ if !forms.is_empty() => Holds::Values,
@@ -63,7 +65,18 @@ pub(super) fn write_feeds(
             grundy: feeds.iter().any(|feed| feed.goal == Goal::Grundy),
         },
     };
-    let header = Header { holds, positions, ends, cyclic, words, weave, game, forms };
+    let header = Header {
+        holds,
+        positions,
+        ends,
+        cyclic,
+        words,
+        weave,
+        game,
+        forms,
+        assumed,
+        format: super::header::FORMAT,
+    };
     let (draft, file) = destination.begin()?;
     let mut writer = Writer::new(destination, &file, header, budget)?;
 

@@ -128,6 +128,22 @@ impl<R: MoveGenerator> Comparison<R> {
         method: Method,
         pace: Pace,
     ) -> Result<Self> {
+        let mut generator = generator.with_budget(generator.budget().clone());
+        loop {
+            match Self::under_premises(&generator, theory, starts, extras, (method, pace)) {
+                Err(_) if generator.drop_doubted().is_some() => {}
+                compared => return compared,
+            }
+        }
+    }
+
+    fn under_premises(
+        generator: &R,
+        theory: &impl Claimant<R>,
+        starts: &[R::Position],
+        extras: &[Goal],
+        (method, pace): (Method, Pace),
+    ) -> Result<Self> {
         let kind = generator.traits().kind;
         let mut goals = if extras.is_empty() { vec![Goal::of(kind)] } else { extras.to_vec() };
         let mut engine = generator.engine(method, pace);

@@ -41,9 +41,14 @@ pub(crate) trait Candidate<R: MoveGenerator>: Send {
         None
     }
 
+    /// Whether it may answer without a proof.
+    fn is_assumed(&self) -> bool {
+        true
+    }
+
     /// Why it is not proved for this position and all that can follow, unless it is.
-    fn unproved_at(&mut self, _generator: &R, _position: &R::Position) -> Result<Option<String>> {
-        Ok(Some("only a rule file's theory can be proved".into()))
+    fn unproved_at(&mut self, _generator: &R, _position: &R::Position) -> Result<Option<Unproved>> {
+        Ok(Some(Unproved::Anywhere("only a rule file's theory can be proved".into())))
     }
 
     /// Compares it with the engine.
@@ -58,6 +63,14 @@ pub(crate) trait Candidate<R: MoveGenerator>: Send {
         compared: &[bool],
         breadth: Breadth,
     ) -> Result<Option<String>>;
+}
+
+/// Why a theory is not proved for a position.
+pub(crate) enum Unproved {
+    /// It may yet be for another.
+    Here(String),
+    Anywhere(String),
+    Refuted(String),
 }
 
 /// What a theory's checks showed.

@@ -8,7 +8,8 @@ use hashbrown::HashMap;
 use super::check_lines::check_first_starts;
 use super::nearby::{Breadth, LOOK_EFFORT, Look};
 use super::{
-    Candidate, Claimant, Comparison, MOST_NODES, Play, Proof, Status, Verdict, check_theory, prove,
+    Candidate, Claimant, Comparison, Play, Proof, Status, Trust, Unproved, Verdict, check_theory,
+    prove,
 };
 use crate::compile::ClaimRunner;
 use crate::engine::{MoveGenerator, RuleMoves};
@@ -72,6 +73,12 @@ impl Claimant<RuleMoves> for RuleClaimant {
 const MOST_WASTED_CHECKS: u64 = 64;
 const LATE_SHARE: u64 = 32;
 
+/// The steps that an attempt at a proof may take before an answer, and the nodes.
+const PROOF_EFFORT: u64 = 12_000_000;
+const PROOF_NODES: usize = 1 << 19;
+/// After this many have spent that in vain, later ones get a [`LATE_SHARE`]th of it.
+const MOST_WASTED_PROOFS: u64 = 4;
+
 /// What the checks of one session's games have in common.
 pub(crate) type CheckCache = Arc<Checks>;
 
@@ -83,6 +90,8 @@ pub(crate) struct Checks {
     as_written: Mutex<HashMap<Subject, Verdict>>,
     /// Checks under a question's own params that did not fit their allowance.
     wasted: AtomicU64,
+    /// The steps that attempts at proofs have spent in vain.
+    wasted_on_proofs: AtomicU64,
 }
 
 pub(crate) struct RuleTheory {
@@ -121,7 +130,7 @@ impl RuleTheory {
 
     fn check_as_written(&self, generator: &RuleMoves) -> Result<Verdict> {
         let RuleClaimant { setup, theory, .. } = &self.claimant;
-        let lines = self.claimant.source().checks.len().max(1);
+        let lines = self.claimant.source().checks.len();
         let left_to_user =
             self.given.iter().filter(|(param, _)| self.lines_setting(*param) < lines);
         let key = (*theory, left_to_user.cloned().collect::<Vec<_>>());
@@ -201,6 +210,10 @@ impl Candidate<RuleMoves> for RuleTheory {
         &self.claimant.source().name
     }
 
+    fn is_assumed(&self) -> bool {
+        self.claimant.source().is_assumed
+    }
+
     fn may_claim(&self, goal: Goal) -> bool {
         self.claimant.source().claims.iter().any(|(kind, _)| match kind {
             ClaimKind::Win | ClaimKind::Outcome => goal == Goal::Outcome,
@@ -230,29 +243,50 @@ impl Candidate<RuleMoves> for RuleTheory {
         &mut self,
         generator: &RuleMoves,
         position: &Position,
-    ) -> Result<Option<String>> {
+    ) -> Result<Option<Unproved>> {
         let (variant, budget) = (&generator.variant, generator.budget());
         let at = self.proofs.iter().position(|proof| proof.suits(position));
         if at.is_none() {
-            let proof = prove(variant, self.claimant.theory, position, MOST_NODES, budget)?;
+            let wasted = &self.cache.wasted_on_proofs;
+            let is_late = wasted.load(Relaxed) >= MOST_WASTED_PROOFS * PROOF_EFFORT;
+            let effort = PROOF_EFFORT / if is_late { LATE_SHARE } else { 1 };
+            let allowance = budget.with_effort(effort);
+            let mut proof =
+                prove(variant, self.claimant.theory, position, PROOF_NODES, &allowance)?;
             // Running out of time says nothing about the theory.
             budget.poll()?;
+            if let Status::Unknown(doubt) = &mut proof.status {
+                wasted.fetch_add(effort - allowance.effort_left(), Relaxed);
+                if doubt.is_cut_short {
+                    doubt.reason = "a proof would take too long".into();
+                }
+            }
             self.proofs.push(proof);
         }
         let proof = &self.proofs[at.unwrap_or(self.proofs.len() - 1)];
         if proof.covers(&mut Machine::new(variant.setup.clone(), budget.clone()), position)? {
             return Ok(None);
         }
+        // A proof is for lists of certain lengths.
+        let has_lists = position.fields.iter().any(|field| field.as_list().is_some());
+        let unproved = if has_lists { Unproved::Here } else { Unproved::Anywhere };
         Ok(Some(match &proof.status {
-            Status::Proved => format!("it is proved only for {}", proof.scope),
-            Status::Refuted(it) => {
-                format!("its proof fails at {}", generator.describe(&it.found.position))
-            }
-            Status::Unknown(doubt) => format!("it could not be proved: {}", doubt.reason),
+            Status::Proved => Unproved::Here(format!("it is proved only for {}", proof.scope)),
+            Status::Refuted(it) => Unproved::Refuted(format!(
+                "its proof fails at {}",
+                generator.describe(&it.found.position)
+            )),
+            Status::Unknown(doubt) => unproved(format!("it could not be proved: {}", doubt.reason)),
         }))
     }
 
     fn vet(&mut self, generator: &RuleMoves) -> Result<Verdict> {
+        if self.claimant.source().checks.is_empty() {
+            let claims = self.claimant.claim_count();
+            let (compared, pinned) = (vec![true; claims], vec![false; claims]);
+            let trust = Trust { positions: 0, compared, pinned, cyclic: false, goes_round: false };
+            return Ok(Verdict::Passed(trust));
+        }
         let mut trust = match self.check_as_written(generator)? {
             Verdict::Passed(trust) => trust,
             failed => return Ok(failed),

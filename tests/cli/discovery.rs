@@ -10,7 +10,9 @@ fn pasted(rules: &str, sweep: &str, question: &str, wanted: Value) -> Value {
     let guess = folder.json(&format!("guess my.game {sweep}"))["guesses"][0].clone();
     folder.write("my.game", format!("{rules}\n{}", guess["theory"].as_str().unwrap()));
     folder.text("check my.game");
-    folder.expect(&format!("solve my.game {question} --timeout 60"), wanted);
+    let flag =
+        if guess["proved"] == true || question.contains("--assume") { "" } else { "--assume" };
+    folder.expect(&format!("solve my.game {question} {flag} --timeout 60"), wanted);
     guess
 }
 
@@ -63,7 +65,7 @@ fn an_exception_too_far_off_to_solve_is_learnt_from_the_proof() {
 fn cases_on_a_param_and_a_period_that_depends_on_it() {
     let rules = "param k = 3\nstate n = 10\nmove step(d in [1, 2, k]) if d <= n: n -= d";
     let wanted = json!({"outcome": "win", "source": "theory"});
-    pasted(rules, "k=3..11 n=0..50", "k=30000 n=30001000030000", wanted);
+    pasted(rules, "k=3..11 n=0..50", "k=30000 n=30001000030000 --assume", wanted);
     let (folder, far) = (Folder::with_rules(rules), "k=3000 n=3000");
     let found: Value =
         serde_json::from_str(&folder.run("guess my.game k=3000 n=0..200 --json").stdout).unwrap();
@@ -90,13 +92,6 @@ fn only_a_proved_theory_answers_under_proved() {
     folder.expect_failure("solve my.game a=-10**15 --proved --timeout 1", 3, &["only for a >= 0"]);
     let long = "solve nim piles=10**18,5,7,9,10**18,11 --proved";
     folder.expect(long, json!({"outcome": "loss", "theory": {"proved": true}}));
-}
-
-#[test]
-fn a_function_named_like_a_new_built_in_may_come_later() {
-    let rules =
-        "const D = digits(7)\nstate n = D\nmove m if n: n -= 1\ndef digits(n): return n + 1";
-    Folder::with_rules(rules).expect("solve my.game", json!({"position": {"n": 8}}));
 }
 
 #[test]

@@ -8,12 +8,9 @@ use crate::support::Folder;
 fn forms(text: &str) -> Vec<Vec<u8>> {
     let windows = text.replace('\n', "\r\n");
     let marked = format!("\u{feff}{windows}");
-    let mut forms = Vec::new();
-    for text in [&windows, &marked] {
-        forms.push(text.clone().into());
-        forms.push(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
-        forms.push(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
-    }
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(bytes).collect();
+    let mut forms =
+        vec![utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), windows.into(), marked.into()];
     let spaces = ["\u{a0}", "\u{3000}", "\t"].map(|space| text.replace(' ', space));
     let ends =
         [text.replace('\n', "\r"), format!("\n\n{}", text.trim_end()), format!("{text}\u{1a}")];
@@ -34,7 +31,7 @@ fn rule_files() {
         ("state n = 3\nmove m if n：n -= 1".as_bytes(), &["my.game:2:12", "plain `:`"]),
         ("include “nim”".as_bytes(), &["my.game:1:9", "plain `\"`"]),
         // A full-width colon in GBK.
-        (b"state n = 3\nmove m if n\xa3\xba n -= 1", &["my.game:2:12", "not in UTF-8"]),
+        (b"state n = 3\nmove m if n\xa3\xba n -= 1", &["my.game:2", "--encoding"]),
         (b"PK\x03\x04\0\0", &["my.game", "not text"]),
         (b"\r\n", &["my.game", "no `state`"]),
     ];
@@ -88,7 +85,7 @@ fn lists() {
 fn judge_input() {
     let folder = Folder::with_rules("judge:\n    print(read() + read(), word(), eof())\n");
     let mut inputs = forms("120 -5\nZoë\n");
-    inputs.extend(["１２０ −5 Zoë".into(), b"120\xa0-5 Zo\xeb".to_vec()]);
+    inputs.push("１２０ −5 Zoë".into());
     for input in inputs {
         assert_eq!(
             folder.run_with_input("judge my.game", &input).stdout,
@@ -119,7 +116,49 @@ fn a_file_is_never_mistaken_for_a_bundled_game() {
     let folder = Folder::new();
     folder.expect_failure("solve nim.game", 2, &["no file `nim.game`", "`nim`"]);
     folder.text("new nim");
-    assert!(folder.run("solve nim").stderr.contains("for your own, write `nim.game`"));
+    folder.write("nim.game", "include \"nim\"\nparam mine = 1\n");
+    folder.write("outer.game", "include \"nim\"\n");
+    folder.write("nim", b"\x7fELF\0\0");
+    for game in ["nim", "outer"] {
+        folder.expect(
+            &format!("solve {game} piles=3,3"),
+            json!({"params": {"mine": 1}, "outcome": "loss"}),
+        );
+    }
+}
+
+#[test]
+fn no_encoding_is_guessed() {
+    let folder = Folder::with_rules("state name = '黑'\njudge: print(read(), word())\n");
+    let gbk = |text| encoding_rs::GBK.encode(text).0.into_owned();
+    let unmarked = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    for (bytes, label, text) in [
+        (gbk("黑黑白"), "gbk", "黑黑白"),
+        (b"Forl\xec".into(), "windows-1252", "Forlì"),
+        (unmarked("ab"), "utf-16le", "ab"),
+    ] {
+        folder.write("name.txt", &bytes);
+        folder.expect_failure("solve my.game name=@name.txt", 2, &["name.txt", "--encoding"]);
+        let wanted = json!({"position": {"name": text}});
+        folder.expect(&format!("solve my.game name=@name.txt --encoding {label}"), wanted);
+        let input = [if text == "ab" { unmarked("12 ") } else { "12 ".into() }, bytes].concat();
+        let refused = folder.run_with_input("judge my.game", &input);
+        assert!(refused.code == Some(2) && refused.stderr.contains("<input>:1"), "{refused:?}");
+        let ran = folder.run_with_input(&format!("judge my.game --encoding {label}"), &input);
+        assert_eq!(ran.stdout, format!("12 {text}\n"));
+    }
+    let refused = folder.run_with_input("solve my.game --batch -", b"name=Forl\xec\n");
+    assert!(refused.code == Some(2) && refused.stdout.contains("--encoding"), "{refused:?}");
+    folder.expect_failure("solve my.game --encoding klingon", 2, &["not an encoding"]);
+
+    folder.write("my.game", gbk("'取石子'\nstate row = [1] # 石子\n"));
+    folder.write("row.txt", gbk("# 石子\n4 5\n"));
+    folder.expect("solve my.game row=@row.txt", json!({"position": {"row": [4, 5]}}));
+    folder.write("g.edges", gbk("# 石子\na b\nb c\n"));
+    folder.expect("solve g.edges", json!({"outcome": "loss"}));
+    folder.write("my.game", gbk("# 石子\nstate name = '黑'\n"));
+    folder.expect_failure("solve my.game", 2, &["my.game:2", "--encoding"]);
+    folder.expect("solve my.game --encoding gbk", json!({"position": {"name": "黑"}}));
 }
 
 #[test]
@@ -156,7 +195,7 @@ fn names_keep_their_letters() {
     let folder = Folder::new();
     let gbk = encoding_rs::GBK.encode("from,to\n北京市中心,上海火车站\n").0;
     folder.write("g.csv", gbk);
-    folder.expect("solve g.csv", json!({"best_move": "to(上海火车站)"}));
+    folder.expect("solve g.csv --encoding gbk", json!({"best_move": "to(上海火车站)"}));
     folder.write("g.csv", "from,to\nBern,Zu\u{308}rich\nZürich,Chur\n");
     for zurich in ["Zürich", "Zu\u{308}rich"] {
         for start in [format!("node={zurich}"), format!("--after {zurich}")] {
@@ -164,7 +203,7 @@ fn names_keep_their_letters() {
         }
     }
     folder.write("g.csv", b"\xef\xbb\xbffrom,to\na\xe9,a\xe8\n");
-    folder.expect_failure("solve g.csv", 2, &["g.csv:2", "not valid UTF-8"]);
+    folder.expect_failure("solve g.csv", 2, &["g.csv:2", "--encoding"]);
 }
 
 #[test]

@@ -46,7 +46,9 @@ fn each_player_takes_the_parallel_edge_that_suits() {
 fn names_in_a_legacy_encoding_stay_apart() {
     let folder = Folder::new();
     folder.write("g.csv", b"from,to\nB\xe4r,B\xf6r\n");
-    folder.expect("solve g.csv", json!({"outcome": "win", "best_move": "to(Bör)"}));
+    folder.expect_failure("solve g.csv", 2, &["g.csv:2", "--encoding"]);
+    folder
+        .expect("solve g.csv --encoding latin1", json!({"outcome": "win", "best_move": "to(Bör)"}));
 }
 
 #[test]

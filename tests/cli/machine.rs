@@ -69,3 +69,25 @@ fn a_table_that_is_truncated_in_use_is_an_error() {
     let error = rules.verify().unwrap_err();
     assert!(error.message().contains("t.table"), "{error}");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn rules_are_interpreted_where_memory_may_not_become_executable() {
+    let folder = Folder::new();
+    let mut command =
+        folder.command("solve connect4 width=4 height=3 --all --no-symmetry --explain");
+    // SAFETY: the call only sets a flag of the child process.
+    unsafe {
+        command.pre_exec(|| {
+            match libc::prctl(libc::PR_SET_MDWE, libc::PR_MDWE_REFUSE_EXEC_GAIN, 0, 0, 0) {
+                0 => Ok(()),
+                _ => Err(std::io::Error::last_os_error()),
+            }
+        })
+    };
+    // Kernels before 6.3 have no such flag.
+    let Ok(output) = command.output() else { return };
+    let [printed, said] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    let compiled = folder.text("solve connect4 width=4 height=3 --all --no-symmetry");
+    assert!(printed == compiled && said.contains("were interpreted"), "{said}");
+}

@@ -1,5 +1,6 @@
 //! End-to-end tests of the program, in one binary to save on linking.
 
+mod assumptions;
 mod batch;
 mod boards;
 mod caps;

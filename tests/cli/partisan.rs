@@ -130,15 +130,25 @@ fn regions_change_no_value() {
 }
 
 #[test]
-fn false_regions_are_refused() {
+fn false_regions_are_not_used() {
     let folder = Folder::new();
     let amazons = folder.text("games amazons").replace(", diagonal = True", "");
     let sloping = folder
         .text("games domineering")
         .replace("if board[r][c] or", "if r == c == 1 or board[r][c] or");
     for rules in [amazons, sloping.replace("\nsymmetry", "\n# ")] {
+        let rules = rules.replace("= 5", "= 3");
+        folder
+            .write("my.game", rules.replace("\nassume regions", "\n#").replace("\nregions", "\n#"));
+        let value = folder.json("solve my.game --value")["value"].to_string();
         folder.write("my.game", rules);
-        folder.expect_failure("solve my.game --value", 2, &["not the sum of its regions"]);
+        for (flag, words) in
+            [("--assume", "not the sum of its regions"), ("--proved", "not be proved")]
+        {
+            let ran = folder.run(&format!("solve my.game --value --json {flag}"));
+            let is_right = ran.stdout.contains(&value) && !ran.stdout.contains("assumed");
+            assert!(is_right && ran.stderr.contains(words), "{value} {ran:?}");
+        }
     }
     for (declaration, cause) in [
         ("regions n: wall = 1", "a board is"),
@@ -169,7 +179,7 @@ fn a_long_sum_of_numbers() {
     );
     folder.expect_failure("solve my.game --sum stalk=lr,e --distance", 2, &["no distance"]);
     folder.expect("solve my.game stalk=lr --plus stalk=r --value", json!({"value": "-1/2"}));
-    folder.expect_failure("solve my.game --plus stalk=r", 2, &["impartial", "--value"]);
+    folder.expect("solve my.game stalk=lr --plus stalk=r", json!({"outcome": "loss"}));
 }
 
 #[test]
@@ -197,7 +207,7 @@ fn values_are_saved_and_verified() {
         ("my.game heap=20", "--plus heap=7"),
     ] {
         folder.text(&format!("solve {game} --value --save t.table"));
-        folder.expect("info t.table", json!({"format": 2, "values": ["outcome", "value"]}));
+        folder.expect("info t.table", json!({"format": 3, "values": ["outcome", "value"]}));
         folder.text("verify t.table");
         let [mut saved, solved] = ["t.table", game]
             .map(|game| folder.json(&format!("solve {game} {later} --value --moves")));

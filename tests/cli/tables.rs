@@ -25,7 +25,7 @@ fn a_table_answers_as_the_engine_does() {
     for (game, values) in games {
         let positions = &folder.json(&format!("solve {game} {values} --save t.table"))["positions"];
         folder.expect("verify t.table", json!({"verified": positions}));
-        folder.expect("info t.table", json!({"positions": positions, "format": 1}));
+        folder.expect("info t.table", json!({"positions": positions, "format": 3}));
         let saved = folder.json(&format!("solve t.table {values} --moves --line"));
         let solved = folder.json(&format!("solve {game} {values} --moves --line --engine"));
         assert_eq!(saved["source"], "table", "{game}");

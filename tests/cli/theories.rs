@@ -10,7 +10,10 @@ const SUBTRACTION: &str =
     "param top = 3\nstate pile = 9\nmove take(t in 1..min(top, pile)): pile -= t\n";
 
 fn with_theory(rules: &str, body: &str) -> Folder {
-    Folder::with_rules(&format!("{rules}theory mine:\n    {}\n", body.replace('\n', "\n    ")))
+    Folder::with_rules(&format!(
+        "{rules}assume theory mine:\n    {}\n",
+        body.replace('\n', "\n    ")
+    ))
 }
 
 /// Asserts that the engine gives `wanted`, after a warning with these words.
@@ -36,11 +39,12 @@ fn a_refutation_gives_the_smallest_position_and_the_line_of_the_claim() {
 }
 
 #[test]
-fn a_checked_theory_answers_and_says_how_far_it_was_checked() {
+fn an_assumed_theory_answers_and_says_how_far_it_was_checked() {
     let folder =
         with_theory(SUBTRACTION, "check top in 1..2, pile in [9]\nclaim win = pile % (top + 1)");
     let theory = json!({"name": "mine", "checked": 30, "checked_params": true});
-    let wanted = json!({"outcome": "win", "best_move": "take(1)", "theory": theory});
+    let wanted =
+        json!({"outcome": "win", "best_move": "take(1)", "theory": theory, "assumed": ["mine"]});
     folder.expect("solve my.game top=8 pile=10**18", wanted);
     for flags in ["pile=50", "pile=10**6 --engine", "pile=10**6 --misere"] {
         folder.expect(&format!("solve my.game {flags}"), json!({"source": "engine"}));

@@ -46,7 +46,7 @@ fn theories_answer_for_games_with_parts() {
 #[test]
 fn params_count_as_checked_only_for_the_claims_compared_under_them() {
     let rules = "param top = 3\nstate pile = 9\nmove take(t in 1..min(top, pile)): pile -= t\n\
-                 theory t:\n    check top in [3], pile in 1..30\n    if pile <= top: claim win = pile > 0\n    \
+                 assume theory t:\n    check top in [3], pile in 1..30\n    if pile <= top: claim win = pile > 0\n    \
                  else: claim win = pile % (top + 1) != 0\n";
     for (top, checked) in [(5, true), (100, false)] {
         let command = format!("solve my.game top={top} pile=10**18");
@@ -57,7 +57,7 @@ fn params_count_as_checked_only_for_the_claims_compared_under_them() {
 #[test]
 fn a_theory_gives_its_value_where_moves_cannot_be_listed() {
     let rules = "state n = 9\nmove take(t in sorted(1..n)[:3]): n -= t\n\
-                 theory four:\n    check n in 1..30\n    claim win = n % 4 != 0\n";
+                 assume theory four:\n    check n in 1..30\n    claim win = n % 4 != 0\n";
     let folder = Folder::with_rules(rules);
     folder.expect("solve my.game n=10**18+1", json!({"outcome": "win", "best_move_unknown": true}));
     assert!(
@@ -152,7 +152,7 @@ fn guesses_keep_their_brackets() {
 fn a_theory_is_held_to_more_than_the_first_moves_of_the_question() {
     let rules = "state p = [1]\nmove take(i in range(len(p)), k in 1..p[i]): p[i] -= k\n\
                  move each if len(p) > 3 and min(p): p = [x - 1 for x in p]\n\
-                 theory nim:\n check p in lists(0..3, 3)\n claim win = xor(p) != 0";
+                 assume theory nim:\n check p in lists(0..3, 3)\n claim win = xor(p) != 0";
     let ran = Folder::with_rules(rules).run("solve my.game p=25,25,25,25");
     assert!(ran.stderr.contains("a move does better") && ran.stdout.contains("win:"), "{ran:?}");
 }
@@ -166,7 +166,7 @@ fn a_line_has_no_move_that_means_two_things() {
 
 const FOURS: &str = "state pile = 9\nmove take(t in 1..min(3, pile)): pile -= t\n\
                      judge:\n    while not eof(): print(solve(pile=read()).win)\n\
-                     theory four:\n    check pile in 1..30\n    claim win = pile % 4 != 0";
+                     assume theory four:\n    check pile in 1..30\n    claim win = pile % 4 != 0";
 
 #[test]
 fn a_theory_found_wrong_after_it_has_answered_is_an_error() {

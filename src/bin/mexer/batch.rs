@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use mexer::questions::Solution;
 use mexer::{Error, ErrorKind, Result, Session, Source};
@@ -39,20 +40,28 @@ pub(super) fn run(
         Some("-") => Box::new(io::stdin()),
         _ => Box::new(File::open(path).map_err(unreadable)?),
     };
-    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+    let label = arguments.common.file.encoding.as_deref().unwrap_or("utf-8");
+    let encoding = Encoding::for_label(label.as_bytes());
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    let text = decoder.encoding(encoding).bom_override(true).strip_bom(true).build(file);
     let (mut input, mut syntax, mut worst) = (BufReader::new(text), Line::command(), None);
     for number in 1u64.. {
         let mut line = Vec::new();
         let len =
             input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).map_err(unreadable)?;
+        let text = String::from_utf8_lossy(&line);
+        let text = text.trim();
         let answer = if len == 0 {
             break;
         } else if len as u64 == LONGEST_LINE && !line.ends_with(b"\n") {
             input.skip_until(b'\n').map_err(unreadable)?;
             Err(Error::new(ErrorKind::Input, "the line is too long")
                 .help("write a list as NAME=@FILE"))
+        } else if text.contains(['\u{fffd}', '\0']) && !text.starts_with('#') {
+            Err(Error::new(ErrorKind::File, "the line has bytes that do not decode")
+                .help("save it as UTF-8, or name its encoding with --encoding"))
         } else {
-            match parse(&mut syntax, String::from_utf8_lossy(&line).trim()).transpose() {
+            match parse(&mut syntax, text).transpose() {
                 Some(line) => line.and_then(|line| solve(line, arguments, session)),
                 None => continue,
             }
@@ -105,13 +114,13 @@ fn solve(line: Line, arguments: &Arguments, session: &mut Session) -> Result<Sol
         before.iter().chain(&line.settings).chain(after.iter().filter(|it| !is_replaced(it)));
     session.set(&settings.map(String::as_str).collect::<Vec<_>>())?;
     let solve = line.wanted.added_to(arguments.wanted.added_to(Default::default()));
-    let state = arguments.start.then(line.start).reach_for(&solve, session)?;
+    let state = arguments.start.then(line.start).reach(session)?;
     session.solve(&state, &solve)
 }
 
 /// The value, and then `name=value` for each other thing that is known, with tabs between.
 fn row(solution: &Solution) -> String {
-    let Solution { valuation, best_move, best_moves, line, source, .. } = solution;
+    let Solution { valuation, best_move, best_moves, line, source, assumed, .. } = solution;
     let distance = valuation.distance.map(|it| it.map_or("none".into(), |it| it.to_string()));
     let cells = [
         ("best_move", best_move.clone()),
@@ -121,6 +130,7 @@ fn row(solution: &Solution) -> String {
         ("best_moves", best_moves.as_ref().map(|moves| moves.join(" "))),
         ("line", line.as_ref().map(|moves| moves.join(" "))),
         ("source", (*source != Source::Engine).then(|| source.name().into())),
+        ("assumed", (!assumed.is_empty()).then(|| assumed.join(" "))),
     ];
     let cells = cells.into_iter().filter_map(|(name, text)| Some(format!("{name}={}", text?)));
     // A node's name may hold a tab or a line end.

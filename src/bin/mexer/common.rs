@@ -27,7 +27,10 @@ pub(super) struct Common {
     /// Never use a theory
     #[arg(long, help_heading = "Solving")]
     engine: bool,
-    /// Use a theory only where it can be proved
+    /// Assume every theory, symmetry and `regions` in the rules, without a proof
+    #[arg(long, conflicts_with = "proved", help_heading = "Solving")]
+    assume: bool,
+    /// Set all assumptions aside
     #[arg(long, help_heading = "Solving")]
     proved: bool,
     /// Use, or check, only this theory
@@ -43,7 +46,7 @@ pub(super) struct Common {
     #[arg(long, help_heading = "Solving")]
     verbose: bool,
     #[command(flatten)]
-    file: FileFlags,
+    pub file: FileFlags,
     #[command(flatten)]
     pub caps: Caps,
     #[command(flatten)]
@@ -104,7 +107,7 @@ impl Common {
         let mut options = output.watch(self.caps.options(), self.verbose);
         (options.misere, options.no_symmetry) = (self.misere, self.no_symmetry);
         (options.engine_only, options.theory) = (self.engine, self.theory.clone());
-        options.proved_only = self.proved;
+        (options.assume, options.proved_only) = (self.assume, self.proved);
         options.file = self.file.options();
         options.method = match self.method {
             MethodName::Auto => Method::Auto,

@@ -64,7 +64,10 @@ fn write_text(found: &Guesses, output: &mut Output) -> Result<()> {
     let pasteable = |Guess { summary, theory, scope, .. }: &Guess| {
         let grounds = match scope {
             Some(scope) => format!("Proved for {scope}"),
-            None => format!("Checked on {}, and not proved", counted(found.tested as u64, "start")),
+            None => format!(
+                "Checked on {}, and not proved: it answers only with `assume` before `theory`",
+                counted(found.tested as u64, "start")
+            ),
         };
         format!("# {summary}\n# {grounds}.\n{theory}")
     };

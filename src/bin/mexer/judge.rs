@@ -21,8 +21,9 @@ pub(super) fn run(arguments: &Common, output: &mut Output) -> Result<()> {
                 "note: answers are from {}",
                 joined(&judged.sources, " and from ")
             ));
+            output.credit("answers", &[], &judged.assumed);
         } else if !output.json {
-            output.credit_theories("answers", &judged.sources);
+            output.credit("answers", &judged.sources, &judged.assumed);
         }
         Ok(())
     })

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
-use mexer::{Error, ErrorKind, Options, Result, Source};
+use mexer::{Assumed, Error, ErrorKind, Options, Result, Source};
 use serde::Serialize;
 
 use crate::{Verdict, progress, words};
@@ -86,12 +86,20 @@ impl Output {
         self.held.clear();
     }
 
-    /// Says which theories gave some of `what`, since a theory is only checked and not proved.
-    pub fn credit_theories(&self, what: &str, sources: &[Source]) {
+    /// Says which theories gave some of `what`, and what else those assume.
+    pub fn credit(&self, what: &str, sources: &[Source], assumed: &Assumed) {
         let theories = sources.iter().filter(|source| matches!(source, Source::Theory { .. }));
         let theories = words::joined(theories, " and from ");
         if !theories.is_empty() {
             self.remark(&format!("note: some {what} are from {theories}"));
+        }
+        let is_theory = |name: &str| {
+            sources
+                .iter()
+                .any(|it| matches!(it, Source::Theory { name: own, .. } if **own == *name))
+        };
+        if !assumed.iter().all(|name| is_theory(name)) {
+            self.remark(&format!("note: some {what} assume {assumed}"));
         }
     }
 

@@ -81,7 +81,7 @@ pub(super) fn graph(arguments: &GraphArguments, output: &mut Output) -> Result<(
     arguments.common.run(output, |session, output| {
         let start = arguments.start.reach(session)?;
         let drawn = session.graph(&start, &drawing)?;
-        output.credit_theories("values", &drawn.sources);
+        output.credit("values", &drawn.sources, &drawn.assumed);
         match &drawn.file {
             _ if output.json => output.object(&drawn),
             Some(file) => {

@@ -38,7 +38,7 @@ struct Contest<'a> {
     /// Each move, with how things stood before it.
     history: Vec<(State, String)>,
     /// Those that the person has been told of.
-    theories: Vec<Source>,
+    grounds_told: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -61,8 +61,8 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
         }
         let state = arguments.start.reach(session)?;
         let person = if arguments.second { state.to_move.other() } else { state.to_move };
-        let (history, theories) = Default::default();
-        let mut contest = Contest { session, about, output, person, state, history, theories };
+        let (history, grounds_told) = Default::default();
+        let mut contest = Contest { session, about, output, person, state, history, grounds_told };
         contest.introduce()?;
         let result = contest.play()?.map(Valuation::from);
         let moves = contest.history.into_iter().map(|(_, text)| text).collect();
@@ -137,10 +137,12 @@ impl Contest<'_> {
 
     fn consult(&mut self) -> Result<Advice> {
         let advice = self.session.advise(&self.state)?;
-        if matches!(advice.source, Source::Theory { .. }) && !self.theories.contains(&advice.source)
-        {
-            self.theories.push(advice.source.clone());
-            self.say(&format!("mexer relies on {}.", advice.source))?;
+        let grounds = crate::words::grounds(&advice.source, &advice.assumed);
+        let is_notable =
+            matches!(advice.source, Source::Theory { .. }) || !advice.assumed.is_empty();
+        if is_notable && !self.grounds_told.contains(&grounds) {
+            self.say(&format!("mexer relies on {grounds}."))?;
+            self.grounds_told.push(grounds);
         }
         Ok(advice)
     }

@@ -1,6 +1,6 @@
 //! Settings for the whole process, which are the program's to make and not a library's.
 
-/// Keeps the allocator and the diagram library from reserving what `ulimit -v` or `-d` would count.
+/// Keeps the allocator from reserving what `ulimit -v` or `-d` would count.
 /// To be called before any thread starts.
 #[cfg(target_os = "linux")]
 pub(super) fn save_address_space() {
@@ -14,9 +14,6 @@ pub(super) fn save_address_space() {
     if bytes == libc::RLIM_INFINITY {
         return;
     }
-    // The diagram library gives a gigabyte of stack to a thread that we leave idle.
-    // SAFETY: there is no other thread to read the environment.
-    unsafe { std::env::set_var("OXIDD_STACK_SIZE", (2 << 20).to_string()) };
     // Each arena after the first reserves 64 MB, and by default each thread gets one.
     #[cfg(target_env = "gnu")]
     // SAFETY: the call only sets a number in the allocator.

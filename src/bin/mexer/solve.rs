@@ -78,7 +78,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict>
             && session.has_sweep();
         let state = match solve.sweep {
             true => session.first_start()?,
-            false => arguments.start.reach_for(&solve, session)?,
+            false => arguments.start.reach(session)?,
         };
         match common.site.rank {
             Some(rank @ 1..) => session.assist(&state, &solve, rank)?,
@@ -118,6 +118,9 @@ fn write_text(solution: &Solution, session: &mut Session, output: &mut Output) -
     lines.extend(solution.line.iter().map(|line| format!("line: {}", line.join(" "))));
     if *source != Source::Engine {
         lines.push(format!("source: {source}"));
+    }
+    if !solution.assumed.is_empty() {
+        lines.push(format!("assumed: {}", solution.assumed));
     }
     if solution.resumed == Some(true) {
         lines.push("resumed: some stages came from an earlier run".into());

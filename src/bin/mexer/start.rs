@@ -1,8 +1,8 @@
 //! The arguments that lead from a game's start to the position that is meant.
 
 use clap::Args;
-use mexer::questions::{Solve, State};
-use mexer::{Error, ErrorKind, Result, Session};
+use mexer::questions::State;
+use mexer::{Result, Session};
 
 use crate::words::borrowed;
 
@@ -33,18 +33,6 @@ impl Start {
     /// Whether it is the game's own start.
     pub fn is_plain(&self) -> bool {
         self.after.is_none() && self.sum.is_empty() && self.plus.is_empty()
-    }
-
-    /// As [`reach`](Self::reach). `solve --plus` has always exited with 2 unless the game is
-    /// impartial, so it adds partisan games only when asked for their value.
-    pub fn reach_for(&self, solve: &Solve, session: &mut Session) -> Result<State> {
-        let state = self.reach(session)?;
-        if !self.plus.is_empty() && !solve.value && state.position.player().is_some() {
-            let why = "--plus adds positions of an impartial game, and these rules are partisan";
-            return Err(Error::new(ErrorKind::Unsupported, why)
-                .help("add --value, or give each component with --sum"));
-        }
-        Ok(state)
     }
 
     pub fn reach(&self, session: &mut Session) -> Result<State> {

@@ -48,7 +48,11 @@ pub(super) fn info(arguments: &InfoArguments, output: &mut Output) -> Result<()>
     if let Some(start) = &table.start {
         output.line(format_args!("start:     {start}"))?;
     }
-    let symmetry = if table.symmetric { " up to symmetry" } else { "" };
+    let symmetry = match &table.assumed[..] {
+        [] if table.symmetric => " up to symmetry".into(),
+        [] => String::new(),
+        assumed => format!(" up to symmetry (assumed: {})", assumed.join(", ")),
+    };
     let (positions, ends) = (HumanCount(table.positions), HumanCount(table.ends));
     output.line(format_args!("positions: {positions}{symmetry}, {ends} of them finished"))?;
     output.line(format_args!("values:    {}", table.values.join(", ")))?;

@@ -59,14 +59,14 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
         OutcomeName::Loss => Outcome::Loss,
     });
     arguments.common.run(output, |session, output| {
-        let sources = if let Some(expression) = &arguments.total {
+        let (sources, assumed) = if let Some(expression) = &arguments.total {
             let total = session.total(&wanted, expression)?;
             if output.json {
                 output.object(&total)?
             } else {
                 output.line(&total.total)?
             }
-            total.sources
+            (total.sources, total.assumed)
         } else if arguments.count {
             let count = session.count(&wanted)?;
             if output.json {
@@ -74,17 +74,17 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
             } else {
                 output.line(count.count)?
             }
-            count.sources
+            (count.sources, count.assumed)
         } else {
             let about = session.about();
             let format = arguments.format(about.sweeps.len(), output.json)?;
             let mut writer = RowWriter::new(format, about, wanted, output);
             let count = session.tabulate(&wanted, |row| writer.write(row))?;
             writer.finish()?;
-            count.sources
+            (count.sources, count.assumed)
         };
         output.finish()?;
-        output.credit_theories("rows", &sources);
+        output.credit("rows", &sources, &assumed);
         Ok(())
     })
 }

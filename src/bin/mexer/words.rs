@@ -19,3 +19,12 @@ pub(super) fn borrowed(texts: &[String]) -> Vec<&str> {
 pub(super) fn setting_name(setting: &str) -> &str {
     setting.split(['=', '(']).next().unwrap_or_default().trim()
 }
+
+/// A source, and what is assumed besides any theory that it names. Worded to follow "from".
+pub(super) fn grounds(source: &mexer::Source, assumed: &mexer::Assumed) -> String {
+    match (source, &assumed[..]) {
+        (mexer::Source::Theory { name, .. }, [only]) if **name == *only => source.to_string(),
+        (_, []) => source.to_string(),
+        _ => format!("{source}, assuming {assumed}"),
+    }
+}

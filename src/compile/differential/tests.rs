@@ -107,7 +107,7 @@ fn a_native_judge_equals_the_interpreter() {
             let input =
                 ["1 ab 5 3 4 b 0 1 2 a,c 7 7", "1 ab 5 3 2 b 9 x"][usize::from(seed % 4 == 0)];
             let (mut input, mut output, mut oracle) = (input.as_bytes(), Vec::new(), Echo);
-            let mut contest = Contest::new(&mut input, &mut output, &mut oracle, &budget);
+            let mut contest = Contest::new(&mut input, None, &mut output, &mut oracle, &budget);
             let mut result = Ok(());
             if is_native && run_natively(&setup, &mut contest, &budget).unwrap() {
                 finished += 1;

@@ -29,7 +29,7 @@ impl Module {
     /// A function that bails sets the word at `failed_offset` in its context to 1. `None` where
     /// Cranelift cannot serve this machine.
     pub fn compile(functions: &mut [Function], failed_offset: usize) -> Option<Self> {
-        if cfg!(target_endian = "big") {
+        if cfg!(target_endian = "big") || !may_execute() {
             return None;
         }
         let mut flags = settings::builder();
@@ -75,6 +75,14 @@ impl Drop for Module {
             unsafe { code.free_memory() }
         }
     }
+}
+
+/// Whether the system lets written memory become executable. Cranelift's arena panics if not.
+fn may_execute() -> bool {
+    region::alloc(1, region::Protection::READ_WRITE).is_ok_and(|page| {
+        // SAFETY: the page is ours, and nothing reads it.
+        unsafe { region::protect(page.as_ptr::<u8>(), 1, region::Protection::READ_EXECUTE) }.is_ok()
+    })
 }
 
 fn signature(module: &JITModule, args: usize) -> Signature {

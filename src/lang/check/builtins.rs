@@ -7,7 +7,10 @@ use super::scope::Meaning;
 use super::types::Ty;
 use super::{Checker, Typed, digits};
 use crate::lang::Form;
-use crate::lang::ir::{BinaryOp, Builtin, Expr, ExprKind, Reduce, Span, UnaryOp};
+use crate::lang::ir::{
+    BinaryOp, Builtin, CompareOp, Expr, ExprKind, Lane, Reduce, Span, Stmt, StmtKind, Target, Type,
+    UnaryOp,
+};
 use crate::lang::syntax::ast::{self, Brackets, Call};
 use crate::lang::syntax::habits;
 use crate::text::{closest, counted, shortened};
@@ -34,11 +37,11 @@ const SIGNATURES: &[(&str, RangeInclusive<usize>, &[&str])] = &[
     ("filter", 2..=2, &[]),
     ("from_digits", 2..=2, &[]),
     ("frozenset", 0..=1, &[]),
-    ("gcd", 2..=32, &[]),
+    ("gcd", 0..=MANY, &[]),
     ("input", 0..=0, &[]),
     ("int", 1..=2, &[]),
     ("isqrt", 1..=1, &[]),
-    ("lcm", 2..=32, &[]),
+    ("lcm", 0..=MANY, &[]),
     ("len", 1..=1, &[]),
     ("list", 0..=1, &[]),
     ("lists", 2..=2, &[]),
@@ -68,6 +71,9 @@ const SIGNATURES: &[(&str, RangeInclusive<usize>, &[&str])] = &[
     ("zip", 1..=MANY, &[]),
 ];
 
+/// Those with a fixed number of integer arguments, which `*` may give them.
+const UNPACKING: [&str; 4] = ["comb", "divmod", "pow", "range"];
+
 pub fn names<'n>() -> impl Iterator<Item = &'n str> {
     SIGNATURES.iter().map(|(name, ..)| *name).chain(["solve", "solve_sum"])
 }
@@ -78,10 +84,9 @@ pub fn keyword<'a>(call: &'a Call, name: &str) -> Option<&'a ast::Expr> {
 
 impl<'a> Checker<'a> {
     pub(super) fn user_function(&self, name: &str) -> Option<usize> {
-        // One that is declared further down does not yet hide a built-in. Those for digits always
-        // give way, since a file may be older than they are.
-        let gives_way = digits::NAMES.contains(&name) || names().all(|known| known != name);
-        let later = || self.globals.get(name).filter(|_| gives_way);
+        // One that is declared further down does not yet hide a built-in.
+        let is_builtin = names().any(|known| known == name);
+        let later = || if is_builtin { None } else { self.globals.get(name) };
         self.closure(name).or_else(|| {
             match self.visible(name).or_else(|| Some(later()?.meaning))? {
                 Meaning::Function(template) => Some(template),
@@ -161,7 +166,9 @@ impl<'a> Checker<'a> {
             }
             return false;
         }
-        if !arity.contains(&given) {
+        if UNPACKING.contains(&name.as_str()) && call.args.iter().any(ast::Expr::is_starred) {
+            return true;
+        } else if !arity.contains(&given) {
             let wanted = match (*arity.start(), *arity.end()) {
                 (least, MANY) => format!("at least {}", counted(least, "argument")),
                 (least, most) if least == most => counted(least, "argument"),
@@ -221,8 +228,11 @@ impl<'a> Checker<'a> {
             "str" => return self.as_text(&args[0]),
             "print" => return self.print(call, span),
             "zip" | "product" | "enumerate" => return self.tuples(call, span),
-            "gcd" => return self.pairwise(Builtin::Gcd, args, span),
-            "lcm" => return self.pairwise(Builtin::Lcm, args, span),
+            "gcd" => return self.pairwise(Builtin::Gcd, 0, args, span),
+            "lcm" => return self.pairwise(Builtin::Lcm, 1, args, span),
+            _ if UNPACKING.contains(&name) && args.iter().any(ast::Expr::is_starred) => {
+                return self.unpacked_call(call, span);
+            }
             "comb" => (Builtin::Comb, self.ints(args), Ty::INT),
             "divmod" => (Builtin::DivMod, self.ints(args), Ty::INTS),
             "pow" if args.len() == 3 => (Builtin::PowMod, self.ints(args), Ty::INT),
@@ -386,13 +396,64 @@ impl<'a> Checker<'a> {
         args.iter().map(|arg| self.int(arg)).collect()
     }
 
-    fn pairwise(&mut self, builtin: Builtin, args: &'a [ast::Expr], span: Span) -> Typed {
-        let mut result = Typed { expr: self.int(&args[0]), ty: Ty::INT };
-        for arg in &args[1..] {
-            let pair = vec![result.expr, self.int(arg)];
-            result = self.node(ExprKind::Builtin(builtin, pair), Ty::INT, span);
+    /// The integers that some arguments stand for, as one list.
+    fn int_list(&mut self, args: &'a [ast::Expr], span: Span) -> Expr {
+        let list = self.list(args, Brackets::Square, span);
+        self.expect(list, Ty::INTS)
+    }
+
+    /// Joins any number of integers two at a time, from `identity`.
+    fn pairwise(
+        &mut self,
+        builtin: Builtin,
+        identity: i64,
+        args: &'a [ast::Expr],
+        span: Span,
+    ) -> Typed {
+        let join = |a, b| build::builtin(builtin, vec![a, b], Type::Int, span);
+        if (2..=32).contains(&args.len()) && !args.iter().any(ast::Expr::is_starred) {
+            let first = self.int(&args[0]);
+            return Typed {
+                expr: self.ints(&args[1..]).into_iter().fold(first, join),
+                ty: Ty::INT,
+            };
         }
-        result
+        let list = self.int_list(args, span);
+        let (result, so_far) = self.spare(Type::Int, span);
+        let (target, item) = self.spare(Type::Int, span);
+        let body = vec![build::assign(result.clone(), join(so_far.clone(), item))];
+        let each = Stmt { kind: StmtKind::For(vec![Lane::Items(target, list)], body), span };
+        let stmts = vec![build::assign(result, build::int(identity, span)), each];
+        Typed { expr: so_far.after(stmts), ty: Ty::INT }
+    }
+
+    /// A call of one of [`UNPACKING`] with a `*`. The wrong number of items is an error when it runs.
+    fn unpacked_call(&mut self, call: &'a Call, span: Span) -> Typed {
+        let (name, mut stmts) = (call.name.text.as_str(), Vec::new());
+        let list = self.int_list(&call.args, span);
+        let list = self.keep(list, &mut stmts);
+        let number = |n| build::int(n, span);
+        let default_if_under = |count, default| {
+            let is_short = list.clone().length().compare(CompareOp::Lt, number(count));
+            is_short.choose(number(default).in_list(), build::blank(list.ty.clone(), span))
+        };
+        let (count, whole) = match name {
+            "range" => {
+                let from_start = default_if_under(2, 0).binary(BinaryOp::Add, list.clone());
+                (3, from_start.binary(BinaryOp::Add, default_if_under(3, 1)))
+            }
+            _ => (2, list.clone()),
+        };
+        let (targets, mut args): (_, Vec<_>) =
+            (0..count).map(|_| self.spare(Type::Int, span)).unzip();
+        stmts.push(build::assign(Target::Unpack(targets), whole));
+        let result = match name {
+            "range" => self.builtin_node(Builtin::Range, args, Ty::INTS, span),
+            "divmod" => self.builtin_node(Builtin::DivMod, args, Ty::INTS, span),
+            "comb" => self.builtin_node(Builtin::Comb, args, Ty::INT, span),
+            _ => Typed { expr: args.remove(0).binary(BinaryOp::Pow, args.remove(0)), ty: Ty::INT },
+        };
+        Typed { expr: result.expr.after(stmts), ..result }
     }
 
     fn conversion(&mut self, call: &'a Call, span: Span) -> Typed {

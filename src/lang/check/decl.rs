@@ -96,8 +96,9 @@ impl<'a> Checker<'a> {
             DeclKind::End(ending, condition) => self.end_rule(order, ending, condition, span),
             DeclKind::Symmetry(name, body) => {
                 self.enter(Context::Symmetry, order, span);
+                let (span, body) = (name.span, self.body(body));
                 let symmetry =
-                    Symmetry { name: name.text.clone(), span: name.span, body: self.body(body) };
+                    Symmetry { name: name.text.clone(), span, body, is_assumed: decl.is_assumed };
                 self.program.symmetries.push(symmetry);
             }
             DeclKind::Stage(value) => {
@@ -106,7 +107,7 @@ impl<'a> Checker<'a> {
                     self.refuse(span, "`stage` is declared twice");
                 }
             }
-            DeclKind::Regions(field, options) => self.regions(order, field, options, span),
+            DeclKind::Regions(field, options) => self.regions(order, field, options, decl),
             DeclKind::Show(body) => {
                 self.enter(Context::Show, order, span);
                 self.program.show = Some(self.body(body));
@@ -115,7 +116,7 @@ impl<'a> Checker<'a> {
                 self.enter(Context::Judge, order, span);
                 self.program.judge = Some(self.body(body));
             }
-            DeclKind::Theory(name, body) => self.theory(order, name, body, span),
+            DeclKind::Theory(name, body) => self.theory(order, name, body, decl),
         }
         self.check_postponed_functions();
     }

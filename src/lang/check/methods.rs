@@ -7,7 +7,9 @@ use super::builtins::keyword;
 use super::types::Ty;
 use super::{Checker, Typed, dicts, sets, text};
 use crate::lang::Form;
-use crate::lang::ir::{Builtin, Expr, Mutation, Place, Span, Target, Type};
+use crate::lang::ir::{
+    BinaryOp, Builtin, Expr, ExprKind, Mutation, Place, SliceBounds, Span, Target, Type,
+};
 use crate::lang::syntax::ast::{self, Call};
 use crate::text::{offer, shortened};
 
@@ -82,13 +84,14 @@ impl<'a> Checker<'a> {
                 self.takes(call, &(1..=1), span).map(|()| self.join(of, &call.args[0], span))?
             }
             "count" | "index" if !is_text => {
-                self.takes(call, &(1..=1), span)?;
+                self.takes(call, &(1..=if name == "index" { 3 } else { 1 }), span)?;
                 self.refuse_answer(&of);
                 let item = self.item_of(&of);
                 let wanted = self.typed(&call.args[0], item);
                 let expr = match name {
                     "count" => builtin(Builtin::Count, vec![of.expr, wanted], Type::Int, span),
-                    _ => self.index_of(of, wanted, span),
+                    _ if call.args.len() == 1 => self.index_of(of, wanted, span),
+                    _ => self.index_within(of, wanted, &call.args[1..], span),
                 };
                 Typed { expr, ty: Ty::INT }
             }
@@ -112,6 +115,28 @@ impl<'a> Checker<'a> {
         let model = Some(self.sort(list.ty, span)).filter(|sort| !sort.is_plain());
         let args = [list.expr, item].into_iter().chain(model.map(|it| build::model(it, span)));
         builtin(Builtin::IndexOf, args.collect(), Type::Int, span)
+    }
+
+    /// `xs.index(x, start, end)`, as `len(xs[:start]) + xs[start:end].index(x)`.
+    fn index_within(
+        &mut self,
+        list: Typed,
+        item: Expr,
+        bounds: &'a [ast::Expr],
+        span: Span,
+    ) -> Expr {
+        let mut first = Vec::new();
+        let whole = self.keep(list.expr, &mut first);
+        let item = self.keep(item, &mut first);
+        let start = self.int(&bounds[0]);
+        let start = Some(self.keep(start, &mut first));
+        let slice = |start, stop| {
+            let bounds = SliceBounds { start, stop, step: None };
+            Expr { kind: ExprKind::Slice(whole.clone().into(), bounds.into()), ..whole.clone() }
+        };
+        let within = slice(start.clone(), bounds.get(1).map(|end| self.int(end)));
+        let found = self.index_of(Typed { expr: within, ty: list.ty }, item, span);
+        slice(None, start).length().binary(BinaryOp::Add, found).after(first)
     }
 
     fn unknown_method(&mut self, name: &ast::Name) {

@@ -4,8 +4,8 @@ use super::scope::{Context, Meaning};
 use super::types::Ty;
 use super::{Checker, Typed};
 use crate::lang::Sort;
-use crate::lang::ir::{Builtin, Regions, Span};
-use crate::lang::syntax::ast::{Expr, Name};
+use crate::lang::ir::{Builtin, Regions};
+use crate::lang::syntax::ast::{Decl, Expr, Name};
 use crate::text::offer;
 
 impl<'a> Checker<'a> {
@@ -14,7 +14,7 @@ impl<'a> Checker<'a> {
         order: usize,
         name: &Name,
         options: &'a [(Name, Expr)],
-        span: Span,
+        &Decl { span, is_assumed, .. }: &Decl,
     ) {
         let field = match self.globals.get(name.text.as_str()).map(|global| global.meaning) {
             Some(Meaning::Field(field)) if field < self.program.fields.len() => field,
@@ -58,7 +58,12 @@ impl<'a> Checker<'a> {
                 "give the value of a cell that is out of play",
             );
         };
-        if self.program.regions.replace(Regions { field, wall, diagonal, span }).is_some() {
+        if self
+            .program
+            .regions
+            .replace(Regions { field, wall, diagonal, span, is_assumed })
+            .is_some()
+        {
             self.refuse(span, "`regions` is declared twice");
         }
     }

@@ -5,7 +5,8 @@ use super::scope::{Binding, Context, Meaning};
 use super::types::Ty;
 use super::{Checker, Typed, builtins};
 use crate::lang::ir::{
-    BinaryOp, Body, Builtin, Expr, ExprKind, Mutation, Span, Stmt, StmtKind, Target,
+    BinaryOp, Body, Builtin, Clause, CompareOp, Expr, ExprKind, Mutation, Place, Reduce,
+    SliceBounds, Span, Stmt, StmtKind, Target, Type,
 };
 use crate::lang::syntax::{ast, with_stack};
 use crate::lang::{Form, Value};
@@ -379,8 +380,8 @@ impl<'a> Checker<'a> {
             }
             (ast::ExprKind::Slice(_, bounds), _) => {
                 self.changed_item(&place, ty);
-                let empty = build::blank(place.ty.clone(), target.span);
-                StmtKind::Assign(Target::Slice(place, self.slice_bounds(bounds)), empty)
+                let bounds = self.slice_bounds(bounds);
+                self.delete_slice(place, bounds, target.span)
             }
             (ast::ExprKind::Index(_, index), None) => {
                 self.changed_item(&place, ty);
@@ -390,6 +391,25 @@ impl<'a> Checker<'a> {
         };
         self.note_change(of);
         Some(kind)
+    }
+
+    fn delete_slice(&mut self, place: Place, bounds: Box<SliceBounds>, span: Span) -> StmtKind {
+        if bounds.step.is_none() {
+            let empty = build::blank(place.ty.clone(), span);
+            return StmtKind::Assign(Target::Slice(place, bounds), empty);
+        }
+        // `xs = [xs[i] for i in all if i not in all[bounds]]`, where `all` is `range(len(xs))`.
+        let mut stmts = Vec::new();
+        let place = self.pin(place, &mut stmts);
+        let args = vec![int(0, span), place.read().length(), int(1, span)];
+        let all = build::builtin(Builtin::Range, args, build::list_of(Type::Int), span);
+        let deleted = Expr { kind: ExprKind::Slice(all.clone().into(), bounds), ..all.clone() };
+        let deleted = self.keep(deleted, &mut stmts);
+        let (each, index) = self.each(all);
+        let stays = Clause::If(index.clone().compare(CompareOp::NotIn, deleted));
+        let kept = build::fold(Reduce::List, vec![each, stays], place.read().at(index));
+        stmts.push(assign(Target::Place(place), kept));
+        StmtKind::Eval(build::effects(stmts, span))
     }
 }
 

@@ -17,14 +17,18 @@ use crate::lang::{Form, Sort};
 /// A method's name, how many arguments it takes, their types, and its result.
 type Signature = (&'static str, TextMethod, RangeInclusive<usize>, &'static [Ty], Ty);
 
+/// A part to look for, and where to start and to end.
+const PART_WITHIN: &[Ty] = &[Ty::TEXT, Ty::INT, Ty::INT];
+
 pub const METHODS: &[Signature] = &[
-    ("count", TextMethod::Count, 1..=1, &[Ty::TEXT], Ty::INT),
-    ("find", TextMethod::Find, 1..=2, &[Ty::TEXT, Ty::INT], Ty::INT),
-    ("rfind", TextMethod::RFind, 1..=2, &[Ty::TEXT, Ty::INT], Ty::INT),
-    ("index", TextMethod::Index, 1..=2, &[Ty::TEXT, Ty::INT], Ty::INT),
-    ("startswith", TextMethod::StartsWith, 1..=2, &[Ty::TEXT, Ty::INT], Ty::INT),
-    ("endswith", TextMethod::EndsWith, 1..=1, &[Ty::TEXT], Ty::INT),
-    ("split", TextMethod::Split, 0..=1, &[Ty::TEXT], Ty::TEXT.list()),
+    ("count", TextMethod::Count, 1..=3, PART_WITHIN, Ty::INT),
+    ("find", TextMethod::Find, 1..=3, PART_WITHIN, Ty::INT),
+    ("rfind", TextMethod::RFind, 1..=3, PART_WITHIN, Ty::INT),
+    ("index", TextMethod::Index, 1..=3, PART_WITHIN, Ty::INT),
+    ("rindex", TextMethod::RIndex, 1..=3, PART_WITHIN, Ty::INT),
+    ("startswith", TextMethod::StartsWith, 1..=3, PART_WITHIN, Ty::INT),
+    ("endswith", TextMethod::EndsWith, 1..=3, PART_WITHIN, Ty::INT),
+    ("split", TextMethod::Split, 0..=2, &[Ty::TEXT, Ty::INT], Ty::TEXT.list()),
     ("strip", TextMethod::Strip, 0..=1, &[Ty::TEXT], Ty::TEXT),
     ("lstrip", TextMethod::LStrip, 0..=1, &[Ty::TEXT], Ty::TEXT),
     ("rstrip", TextMethod::RStrip, 0..=1, &[Ty::TEXT], Ty::TEXT),

@@ -32,7 +32,7 @@ impl<'a> Checker<'a> {
         order: usize,
         name: &ast::Name,
         mut body: &'a [ast::Stmt],
-        span: Span,
+        &ast::Decl { span, is_assumed, .. }: &ast::Decl,
     ) {
         let mut description = String::new();
         if let [ast::Stmt { kind: ast::StmtKind::Eval(first), .. }, rest @ ..] = body
@@ -49,7 +49,7 @@ impl<'a> Checker<'a> {
         let body = self.body(body);
         let claims = std::mem::take(&mut self.scope.claims);
         let name = name.text.clone();
-        self.program.theories.push(Theory { name, description, checks, body, claims });
+        self.program.theories.push(Theory { name, description, checks, body, claims, is_assumed });
     }
 
     fn check_line(&mut self, order: usize, sweeps: &'a [(ast::Name, ast::Expr)]) -> CheckLine {

@@ -100,6 +100,7 @@ pub(crate) enum TextMethod {
     Find,
     RFind,
     Index,
+    RIndex,
     StartsWith,
     EndsWith,
     Split,

@@ -67,6 +67,8 @@ pub(crate) struct Program {
     pub part: Option<Span>,
     /// For rules that were made from a graph file.
     pub names: Option<Arc<Names>>,
+    /// That of the data which goes with them, if it is not UTF-8.
+    pub encoding: Option<&'static encoding_rs::Encoding>,
 }
 
 /// An expression with a frame of its own, for its comprehensions' variables.
@@ -186,6 +188,7 @@ pub(crate) struct Regions {
     /// Whether cells that touch at a corner are connected.
     pub diagonal: Option<Thunk>,
     pub span: Span,
+    pub is_assumed: bool,
 }
 
 #[derive(Debug)]
@@ -193,11 +196,13 @@ pub(crate) struct Symmetry {
     pub name: String,
     pub span: Span,
     pub body: Body,
+    pub is_assumed: bool,
 }
 
 #[derive(Debug)]
 pub(crate) struct Theory {
     pub name: String,
+    pub is_assumed: bool,
     pub description: String,
     pub checks: Vec<CheckLine>,
     pub body: Body,

@@ -9,8 +9,8 @@ use crate::lang::ir::TextMethod::{self, *};
 use crate::lang::value::Items;
 
 pub fn call(method: TextMethod, of: &Value, args: &[Value], meter: &mut Meter) -> Result<Value> {
-    if let (Contains | Count, Some(codes), Some(&[code])) =
-        (method, list(of)?.as_ints(), args.first().and_then(|part| part.as_list()?.as_ints()))
+    if let (Contains | Count, Some(codes), [part]) = (method, list(of)?.as_ints(), args)
+        && let Some(&[code]) = list(part)?.as_ints()
     {
         meter.charge(codes.len())?;
         let count = codes.iter().filter(|&&other| other == code).count() as i64;
@@ -25,21 +25,27 @@ pub fn call(method: TextMethod, of: &Value, args: &[Value], meter: &mut Meter) -
     let has = |test: fn(char) -> bool| text.chars().any(test);
     let strips = |c: char| part.as_ref().map_or(c.is_whitespace(), |set| set.contains(c));
     let holds = match (method, part.as_deref().unwrap_or_default()) {
-        (Find | RFind | Index, part) => {
-            let found = find(&text, part, args.get(1), method == RFind)?;
-            if found < 0 && method == Index {
+        (Find | RFind | Index | RIndex, part) => {
+            let found = window(&text, &args[1..])?.and_then(|(from, within)| {
+                let is_last = matches!(method, RFind | RIndex);
+                Some(from + if is_last { within.rfind(part) } else { within.find(part) }?)
+            });
+            if found.is_none() && matches!(method, Index | RIndex) {
                 return Err(fault(format!("{} is not in {}", quoted(&args[0]), quoted(of))));
             }
-            return Ok(Value::Int(found));
+            return Ok(Value::Int(found.map_or(-1, |at| text[..at].chars().count() as i64)));
         }
-        (Count, part) => return Ok(Value::Int(text.matches(part).count() as i64)),
-        (Split, _) => return split(&text, part.as_deref(), meter),
+        (Count, part) => {
+            let count = window(&text, &args[1..])?.map_or(0, |(_, it)| it.matches(part).count());
+            return Ok(Value::Int(count as i64));
+        }
+        (Split, _) => return split(&text, part.as_deref(), most(args.get(1))?, meter),
         (Strip, _) => return encode(text.trim_matches(strips), meter),
         (LStrip, _) => return encode(text.trim_start_matches(strips), meter),
         (RStrip, _) => return encode(text.trim_end_matches(strips), meter),
         (Replace, old) => {
             let new = decode(&args[1], meter)?;
-            let most = args.get(2).map_or(Ok(-1), clamped)?.try_into().unwrap_or(usize::MAX);
+            let most = most(args.get(2))?;
             meter.admit(text.matches(old).take(most).count(), new.len())?;
             return encode(&text.replacen(old, &new, most), meter);
         }
@@ -53,10 +59,8 @@ pub fn call(method: TextMethod, of: &Value, args: &[Value], meter: &mut Meter) -
             return encode(&[sign, &"0".repeat(zeros), digits].concat(), meter);
         }
         (Contains, part) => text.contains(part),
-        (StartsWith, part) => {
-            offset(&text, args.get(1))?.is_some_and(|from| text[from..].starts_with(part))
-        }
-        (EndsWith, part) => text.ends_with(part),
+        (StartsWith, part) => window(&text, &args[1..])?.is_some_and(|it| it.1.starts_with(part)),
+        (EndsWith, part) => window(&text, &args[1..])?.is_some_and(|it| it.1.ends_with(part)),
         (IsDigit, _) => all(|c| c.is_ascii_digit()),
         (IsAlpha, _) => all(char::is_alphabetic),
         (IsSpace, _) => all(char::is_whitespace),
@@ -66,27 +70,31 @@ pub fn call(method: TextMethod, of: &Value, args: &[Value], meter: &mut Meter) -
     Ok(Value::Int(holds.into()))
 }
 
-/// Where the character at `start` lies, unless that is past the end.
-fn offset(text: &str, start: Option<&Value>) -> Result<Option<usize>> {
-    let start = start.map_or(Ok(0), clamped)?;
-    let start = if start < 0 { (start + text.chars().count() as i128).max(0) } else { start };
-    let mut offsets = text.char_indices().map(|(at, _)| at).chain([text.len()]);
-    Ok(usize::try_from(start).ok().and_then(|start| offsets.nth(start)))
+/// A limit on how often something is done. A negative one is none.
+fn most(limit: Option<&Value>) -> Result<usize> {
+    Ok(limit.map_or(Ok(-1), clamped)?.try_into().unwrap_or(usize::MAX))
 }
 
-/// The index of the first or the last `part` from `start` on, or -1.
-fn find(text: &str, part: &str, start: Option<&Value>, is_last: bool) -> Result<i64> {
-    let Some(from) = offset(text, start)? else { return Ok(-1) };
-    let found = if is_last { text[from..].rfind(part) } else { text[from..].find(part) };
-    Ok(found.map_or(-1, |at| text[..from + at].chars().count() as i64))
+/// What lies between an optional start and end, after the byte at which it starts. `None` if the
+/// start is past the end, where not even an empty text is found.
+fn window<'t>(text: &'t str, bounds: &[Value]) -> Result<Option<(usize, &'t str)>> {
+    if bounds.is_empty() {
+        return Ok(Some((0, text)));
+    }
+    let len = text.chars().count() as i128;
+    let from_front = |index: i128| if index < 0 { (index + len).max(0) } else { index };
+    let start = from_front(clamped(&bounds[0])?);
+    let end = from_front(bounds.get(1).map_or(Ok(len), clamped)?).min(len);
+    let byte = |index: i128| text.char_indices().nth(index as usize).map_or(text.len(), |it| it.0);
+    Ok((start <= end).then(|| (byte(start), &text[byte(start)..byte(end)])))
 }
 
-fn split(text: &str, separator: Option<&str>, meter: &mut Meter) -> Result<Value> {
+fn split(text: &str, separator: Option<&str>, cuts: usize, meter: &mut Meter) -> Result<Value> {
     let mut pieces = Items::Values(Vec::new());
     let add = |piece| encode(piece, meter).and_then(|piece| pieces.push(piece, meter));
     match separator {
         Some("") => Err(fault("`split` cannot take an empty separator").help("write `list(text)`")),
-        Some(separator) => text.split(separator).try_for_each(add),
+        Some(separator) => text.splitn(cuts.saturating_add(1), separator).try_for_each(add),
         None => text.split_whitespace().try_for_each(add),
     }?;
     Ok(pieces.into())

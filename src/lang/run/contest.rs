@@ -5,6 +5,8 @@
 
 use std::io::{BufRead, Write};
 
+use encoding_rs::{Encoding, UTF_8};
+
 use super::BOXED;
 use super::console::{Console, Oracle, print};
 use super::input::Input;
@@ -55,6 +57,7 @@ pub(crate) struct Contest<'a> {
 impl<'a> Contest<'a> {
     pub fn new(
         input: &'a mut dyn BufRead,
+        encoding: Option<&'static Encoding>,
         output: &'a mut dyn Write,
         oracle: &'a mut dyn Oracle,
         budget: &'a Budget,
@@ -62,7 +65,11 @@ impl<'a> Contest<'a> {
         let mut meter = Meter::new(budget, Tally::default());
         meter.allow(u64::MAX);
         Self {
-            input: Input::new(input, Output { sink: output, page: String::new() }),
+            input: Input::new(
+                input,
+                encoding.unwrap_or(UTF_8),
+                Output { sink: output, page: String::new() },
+            ),
             oracle,
             meter,
             journal: Default::default(),

@@ -2,13 +2,13 @@
 
 use std::io::{self, BufRead};
 
-use encoding_rs::Decoder;
+use encoding_rs::{Decoder, Encoding};
 
 use super::contest::Output;
 use crate::game::{Error, ErrorKind, Result};
 use crate::lang::Value;
 use crate::lang::ops::{Meter, text};
-use crate::text::{counted, encoding_of, is_blank, plain_text, shortened};
+use crate::text::{UNDECODED, counted, is_blank, plain_text, shortened, undecoded};
 
 const CHUNK_BYTES: usize = 1 << 16;
 
@@ -16,10 +16,7 @@ pub struct Input<'a> {
     source: &'a mut dyn BufRead,
     /// Flushed before each wait, so that a judge can serve an interactive problem.
     pub tied: Output<'a>,
-    /// Chosen by the first bytes that are not ASCII.
-    decoder: Option<Decoder>,
-    /// Bytes that have come, and are too few to choose by.
-    pending: Vec<u8>,
+    decoder: Decoder,
     /// UTF-8, of which everything before `at` has been used.
     text: Vec<u8>,
     at: usize,
@@ -36,19 +33,17 @@ fn is_space(byte: u8) -> bool {
 }
 
 impl<'a> Input<'a> {
-    pub fn new(source: &'a mut dyn BufRead, tied: Output<'a>) -> Self {
-        let (decoder, pending, text, is_drained, is_after_word) = Default::default();
+    pub fn new(source: &'a mut dyn BufRead, encoding: &'static Encoding, tied: Output<'a>) -> Self {
         Self {
             source,
             tied,
-            decoder,
-            pending,
-            text,
+            decoder: encoding.new_decoder(),
+            text: Vec::new(),
             at: 0,
-            is_drained,
+            is_drained: false,
             line: 1,
             words: 0,
-            is_after_word,
+            is_after_word: false,
         }
     }
 
@@ -58,9 +53,9 @@ impl<'a> Input<'a> {
         if let Some(integer) = text::parse_integer(word, meter)? {
             return Ok(integer);
         }
-        let word = String::from_utf8_lossy(word);
-        text::parse_integer(plain_text(&word).as_bytes(), meter)?.ok_or_else(|| {
-            let (word, line) = (shortened(&word), self.line);
+        let word = decoded(word, self.line)?;
+        text::parse_integer(plain_text(word).as_bytes(), meter)?.ok_or_else(|| {
+            let (word, line) = (shortened(word), self.line);
             let message =
                 format!("line {line} of the input has `{word}` where an integer should be");
             Error::new(ErrorKind::Input, message)
@@ -69,7 +64,7 @@ impl<'a> Input<'a> {
 
     pub fn word(&mut self, meter: &mut Meter) -> Result<Value> {
         let start = self.next_word("word", meter)?;
-        text::encode(&String::from_utf8_lossy(&self.text[start..self.at]), meter)
+        text::encode(decoded(&self.text[start..self.at], self.line)?, meter)
     }
 
     /// The rest of the line; or the next line, if a word has just ended this one.
@@ -90,14 +85,14 @@ impl<'a> Input<'a> {
                 Error::new(ErrorKind::Input, message).help("`eof()` tells whether it has ended")
             );
         }
-        let line = self.at..self.at + len;
+        let (line, number) = (self.at..self.at + len, self.line);
         self.at += len + usize::from(is_ended);
         self.line += u64::from(is_ended);
         let line = &self.text[line];
         if std::mem::take(&mut self.is_after_word) && line.iter().all(|&byte| is_space(byte)) {
             return self.line(meter);
         }
-        text::encode(String::from_utf8_lossy(line).trim_end_matches('\r'), meter)
+        text::encode(decoded(line, number)?.trim_end_matches('\r'), meter)
     }
 
     /// Skips to the next word, if there is one.
@@ -165,28 +160,26 @@ impl<'a> Input<'a> {
         };
         let len = chunk.len();
         self.is_drained = len == 0;
-        self.pending.extend_from_slice(chunk);
+        let room = self.decoder.max_utf8_buffer_length(len).unwrap_or_default();
+        let mut fresh = String::with_capacity(room);
+        _ = self.decoder.decode_to_string(chunk, &mut fresh, self.is_drained);
         self.source.consume(len);
-        self.decode_pending();
+        // The zero bytes of UTF-16 would pass for spaces, and cut each number into its digits.
+        if fresh.contains('\0') {
+            fresh = fresh.replace('\0', &UNDECODED.to_string());
+        }
+        // Samples copied from a web page have spaces of other kinds.
+        if !fresh.is_ascii() {
+            fresh = fresh.replace(|c: char| !c.is_ascii() && is_blank(c), " ");
+        }
+        self.text.extend_from_slice(fresh.as_bytes());
         Ok(true)
     }
+}
 
-    fn decode_pending(&mut self) {
-        let (bytes, is_last) = (&mut self.pending, self.is_drained);
-        let is_plain = self.decoder.is_none() && bytes.is_ascii() && !bytes.contains(&0);
-        let enough = if is_plain { 2 } else { 4 };
-        let is_start = self.words == 0 && self.line == 1 && self.text.is_empty();
-        if self.decoder.is_none() && bytes.len() < enough && !is_last && (is_start || !is_plain) {
-            return;
-        } else if is_plain {
-            return self.text.append(bytes);
-        }
-        let decoder = self.decoder.get_or_insert_with(|| encoding_of(bytes, is_last).new_decoder());
-        let room = decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default();
-        let mut fresh = String::with_capacity(room);
-        _ = decoder.decode_to_string(bytes, &mut fresh, is_last);
-        bytes.clear();
-        // Samples copied from a web page have spaces of other kinds.
-        self.text.extend(fresh.replace(|c: char| !c.is_ascii() && is_blank(c), " ").bytes());
+fn decoded(bytes: &[u8], line: u64) -> Result<&str> {
+    match str::from_utf8(bytes) {
+        Ok(text) if !text.contains(UNDECODED) => Ok(text),
+        _ => Err(undecoded("<input>", line)),
     }
 }

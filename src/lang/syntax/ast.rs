@@ -16,6 +16,8 @@ pub struct Name {
 pub struct Decl {
     pub kind: DeclKind,
     pub span: Span,
+    /// It is a claim with `assume` before it.
+    pub is_assumed: bool,
 }
 
 pub enum DeclKind {

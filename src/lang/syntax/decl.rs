@@ -46,12 +46,23 @@ impl Parser<'_> {
                     file.description = Some((ast::description(&text), start));
                 }
             } else {
+                let is_assumed = parser.assumption()?;
                 let kind = parser.declaration()?;
-                file.decls.push(Decl { kind, span: parser.since(start) });
+                file.decls.push(Decl { kind, span: parser.since(start), is_assumed });
             }
             parser.end_declaration()
         });
         Ok(file)
+    }
+
+    /// Passes an `assume`, and says whether there was one.
+    fn assumption(&mut self) -> Result<bool> {
+        if self.text_at(self.at + 1) == "=" || !self.eat("assume") {
+            return Ok(false);
+        } else if !matches!(self.peek(), "theory" | "symmetry" | "regions") {
+            return Err(self.unexpected("`theory`, `symmetry` or `regions`"));
+        }
+        Ok(true)
     }
 
     fn end_declaration(&mut self) -> Result<()> {

@@ -47,7 +47,11 @@ fn includes_are_read_once_and_flatten_to_the_same_rules() {
 #[test]
 fn extras_replace_functions_and_add_a_claim() {
     let with = |function: &str, claim: &str| {
-        let extras = Extras { functions: vec![function.into()], claim: Some(claim.into()) };
+        let extras = Extras {
+            functions: vec![function.into()],
+            claim: Some(claim.into()),
+            ..Extras::default()
+        };
         load_files(&[("game", "param k = 3\nparam f(q) = 2 * q\nstate n = f(5)")], &extras)
     };
     let program = with("f(x)=x*x+k", "grundy = n + 1").unwrap();

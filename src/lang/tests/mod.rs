@@ -101,7 +101,7 @@ fn judge(
     output: &mut dyn std::io::Write,
     oracle: &mut Echo,
 ) -> Result<()> {
-    let mut contest = Contest::new(input, output, oracle, &BUDGET);
+    let mut contest = Contest::new(input, None, output, oracle, &BUDGET);
     contest.rewind(true);
     machine.judge(&mut contest).and(contest.flush())
 }

@@ -178,5 +178,6 @@ fn meets_images<K: Key>(crew: &mut Crew<K>, root: K) -> Result<bool> {
         next += 1;
     }
     worker.reduce(None, &mut near)?;
-    Ok(near.into_iter().collect::<HashSet<_>>().len() < seen.len())
+    Ok(near.into_iter().collect::<HashSet<_>>().len() < seen.len()
+        && crew.space.trusts_symmetries()?)
 }

@@ -28,6 +28,7 @@ fn random_tuning(rng: &mut Rng) -> Tuning {
         probe_children: pick(rng, &[0, 0, 30, 10_000]),
         block_bits: rng.u32(0..5),
         edge_bytes: pick(rng, &[0, 200, u64::MAX]),
+        long_probe_children: 1 << 12,
         parent_bytes: pick(rng, &[0, u64::MAX, u64::MAX]),
         lone_moves: pick(rng, &[0, 20, u64::MAX]),
         keep_from: pick(rng, &[0, 10, 1000]),

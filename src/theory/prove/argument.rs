@@ -2,7 +2,6 @@
 
 use super::descent::Descent;
 use super::induction::Induction;
-use super::logic::Bit;
 use super::model::Model;
 use super::scope::{Outline, Scope};
 use super::variables::Variables;
@@ -11,6 +10,7 @@ use crate::compile::Variant;
 use crate::engine::RuleMoves;
 use crate::game::{Budget, Claim, Result};
 use crate::lang::{Move, Span};
+use crate::symbolic::logic::Bit;
 use crate::theory::{Actual, Claimant, Counterexample, RuleClaimant};
 
 /// Positions at which the argument cannot go on, whatever the theory claims.
@@ -139,7 +139,7 @@ impl Argument<'_, '_> {
             if at.is_possible()? {
                 let place = place.map(|span| model.variant.program().sources.locate(span));
                 let position = Some(model.vars.first(&at, &[])?.0);
-                return Ok(Doubt { reason: reason.into(), place, position }.into());
+                return Ok(Doubt { place, position, ..Doubt::about(reason) }.into());
             }
         }
         logic.within_caps().map(|()| Status::Proved)

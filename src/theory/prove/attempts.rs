@@ -4,18 +4,16 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::scope::{Extent, Outline};
-use super::symbol::beyond;
 use super::variables::{Subject, Variables};
 use super::{Doubt, Status, argument, heaps};
 use crate::automata::{Automata, Numeration};
 use crate::compile::Variant;
 use crate::game::{Budget, ErrorKind, Result};
 use crate::lang::{List, Position};
+use crate::symbolic::symbol::beyond;
 
 /// What a diagram's node takes, with its share of the caches.
 const BYTES_A_NODE: u64 = 48;
-/// The diagram library starts two threads of its own, and panics if it cannot.
-const LIBRARY_STACKS_BYTES: u64 = 8 << 20;
 /// The steps that automata get for each node allowed: where diagrams could take over, and where the
 /// digits of a system leave no other way.
 const STEPS_A_NODE: u64 = 16;
@@ -39,7 +37,8 @@ pub(super) fn or_unknown(argued: Result<Verdict>, variant: &Variant) -> Result<V
             if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::Rules)
                 || error.kind().is_cap() =>
         {
-            let doubt = Doubt { place: error.location().cloned(), ..Doubt::about(error.message()) };
+            let (place, is_cut_short) = (error.location().cloned(), error.kind().is_cap());
+            let doubt = Doubt { place, is_cut_short, ..Doubt::about(error.message()) };
             Ok((Outline::plain(variant.program().kind), doubt.into()))
         }
         argued => argued,
@@ -104,8 +103,6 @@ impl Attempts<'_> {
 
     fn on_diagrams(&self, shape: &Position) -> Result<Verdict> {
         let variables = |is_signed| {
-            self.budget.admit_untouched(LIBRARY_STACKS_BYTES)?;
-            // Measured here, since this thread's stack counts against a limit on address space.
             let affordable = (self.budget.memory_left() / 2 / BYTES_A_NODE) as usize;
             let nodes = self.most_nodes.min(affordable).max(1 << 12);
             Variables::on_diagrams(self.subject(shape, is_signed), nodes)

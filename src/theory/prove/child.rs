@@ -1,11 +1,11 @@
 //! Where a move leads, as a function of the position and the move's arguments.
 
-use super::integer::Int;
-use super::logic::Bit;
-use super::symbol::{Symbol, beyond};
 use super::variables::Variables;
 use crate::game::Result;
 use crate::lang::Program;
+use crate::symbolic::integer::Int;
+use crate::symbolic::logic::Bit;
+use crate::symbolic::symbol::{Symbol, beyond};
 
 const MOST_ORDERS: usize = 4096;
 

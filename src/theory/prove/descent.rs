@@ -2,11 +2,11 @@
 
 use std::cell::OnceCell;
 
-use super::integer::Int;
-use super::logic::Bit;
 use super::model::Model;
 use crate::game::{Error, Result};
 use crate::lang::Span;
+use crate::symbolic::integer::Int;
+use crate::symbolic::logic::Bit;
 
 /// Pairs of integers are tried as measures in a position with no more than this many.
 const MOST_PAIRED: usize = 5;

@@ -7,15 +7,15 @@
 use super::descent::Descent;
 use super::induction::Induction;
 use super::model::Model;
-use super::run::{NimSum, View};
 use super::scope::Outline;
-use super::symbol::Symbol;
 use super::variables::Variables;
 use crate::automata::Connective;
 use crate::compile::Variant;
 use crate::game::{Budget, Kind, Result};
 use crate::lang::Type;
 use crate::lang::ir::{ClaimKind, EndResult, EndRule, ExprKind};
+use crate::symbolic::run::{NimSum, View};
+use crate::symbolic::symbol::Symbol;
 
 /// The field that could be a list of heaps, in a game that could be their sum.
 pub(super) fn field(variant: &Variant) -> Option<usize> {
@@ -67,7 +67,7 @@ pub(super) fn argue(
     model.run.body(&source.body)?;
     let Some(NimSum { term, rest }) = model.run.nim_sum.take() else { return Ok(None) };
     let induction = Induction::of_grundy_values(&model, source, term.clone());
-    let with_rest = |value: &super::integer::Int| value.bitwise(Connective::Xor, &rest);
+    let with_rest = |value: &crate::symbolic::integer::Int| value.bitwise(Connective::Xor, &rest);
     let (total, mut covered) = (with_rest(&term), logic.constant(false));
     let mut wrong = logic.any(model.run.faults.iter().map(|(_, at)| at.clone()))
         | induction.misfits()?

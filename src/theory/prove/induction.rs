@@ -3,14 +3,14 @@
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive};
 
-use super::integer::Int;
-use super::logic::Bit;
 use super::model::{Branch, Model};
-use super::run::Made;
-use super::symbol::beyond;
 use crate::automata::Connective;
 use crate::game::{Goal, Kind, Result, Value, Worth};
 use crate::lang::ir::{ClaimKind, Theory};
+use crate::symbolic::integer::Int;
+use crate::symbolic::logic::Bit;
+use crate::symbolic::run::Made;
+use crate::symbolic::symbol::beyond;
 use crate::theory::Actual;
 
 pub(super) struct Induction<'m, 'a> {

@@ -3,19 +3,12 @@
 
 mod argument;
 mod attempts;
-mod bits;
 mod child;
 mod descent;
-mod diagrams;
 mod heaps;
 mod induction;
-mod integer;
-mod logic;
 mod model;
-mod pieces;
-mod run;
 mod scope;
-mod symbol;
 #[cfg(test)]
 mod tests;
 mod variables;
@@ -30,8 +23,6 @@ use scope::{Extent, Outline};
 
 /// The most nodes that the diagrams of a proof, or one automaton, may have.
 pub(crate) const MOST_NODES: usize = 1 << 24;
-/// The diagram library recurses once for each variable.
-const STACK_BYTES: usize = 64 << 20;
 
 pub(crate) struct Proof {
     /// The positions that it speaks of, in words.
@@ -90,11 +81,13 @@ pub(crate) struct Doubt {
     pub reason: String,
     pub place: Option<Location>,
     pub position: Option<Position>,
+    /// A cap was reached.
+    pub is_cut_short: bool,
 }
 
 impl Doubt {
     fn about(reason: impl Into<String>) -> Self {
-        Self { reason: reason.into(), place: None, position: None }
+        Self { reason: reason.into(), place: None, position: None, is_cut_short: false }
     }
 }
 
@@ -113,13 +106,8 @@ pub(crate) fn prove(
     most_nodes: usize,
     budget: &Budget,
 ) -> Result<Proof> {
-    // One operation on diagrams can take minutes, and cannot be interrupted.
-    let owned = (variant.clone(), shape.clone(), budget.for_this_call());
-    let argue = move || {
-        let (variant, shape, budget) = &owned;
-        Attempts { variant, theory, most_nodes, budget, named: Default::default() }.best(shape)
-    };
-    let argued = budget.wait_for(STACK_BYTES, argue).flatten();
+    let attempts = Attempts { variant, theory, most_nodes, budget, named: Default::default() };
+    let argued = crate::symbolic::with_stack(budget, || attempts.best(shape));
     let (outline, status) = attempts::or_unknown(argued, variant)?;
     let scope = outline.describe(&variant.setup, shape);
     Ok(Proof { scope, status, outline, shape: shape.clone() })

@@ -1,15 +1,15 @@
 //! A game's rules as sets and relations: where it ends, and where each move leads.
 
 use super::child::Child;
-use super::integer::Int;
-use super::logic::Bit;
-use super::run::{Run, View};
-use super::symbol::{Symbol, beyond, varying_length};
 use super::variables::Variables;
 use crate::compile::Variant;
 use crate::game::{Budget, Result};
 use crate::lang::ir::{EndResult, EndRule, MoveRule};
 use crate::lang::{Machine, Span};
+use crate::symbolic::integer::Int;
+use crate::symbolic::logic::Bit;
+use crate::symbolic::run::{Run, View};
+use crate::symbolic::symbol::{Symbol, beyond, varying_length};
 
 /// An argument with up to this many values is tried for each, and else is a variable.
 const FEW_CONSTANTS: usize = 64;

@@ -1,11 +1,11 @@
 //! The positions that a proof speaks of: a set that no move leaves.
 
-use super::integer::Int;
-use super::logic::Bit;
 use super::model::Model;
 use super::variables::size;
 use crate::game::{Kind, Result};
 use crate::lang::{Machine, Position, Setup, Value};
+use crate::symbolic::integer::Int;
+use crate::symbolic::logic::Bit;
 use crate::text::counted;
 
 /// How often a set may take in its children before it is given up.

@@ -3,15 +3,16 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::bits::Bits;
-use super::diagrams::Diagrams;
-use super::integer::Int;
-use super::logic::{Bit, Form, Group, Logic, Renaming};
-use super::pieces::{Arithmetic, Pieces};
-use super::symbol::{Symbol, beyond};
 use crate::automata::{Automata, Numeration, Track};
 use crate::game::{Budget, Player, Result};
 use crate::lang::{List, Position, Setup, Value};
+use crate::symbolic::bits::Bits;
+use crate::symbolic::diagrams::Diagrams;
+use crate::symbolic::integer::Int;
+use crate::symbolic::logic::{Bit, Form, Group, Logic, Renaming};
+use crate::symbolic::pieces::{Arithmetic, Pieces};
+use crate::symbolic::run::Others;
+use crate::symbolic::symbol::{Symbol, beyond};
 
 /// The widest argument of a move, and the widest Grundy value.
 const LEVELS: usize = 72;
@@ -19,9 +20,6 @@ const MOST_INTEGERS: usize = 256;
 const MOST_FOR_AUTOMATA: usize = 12;
 /// An integer of this many bits is more like a cell than a quantity.
 const NARROW: usize = 3;
-/// A game with no more bits than this gets few nodes, which are quicker to set up.
-const FEW_BITS: usize = 16;
-const FEW_NODES: usize = 1 << 17;
 
 /// One integer of a position.
 pub(super) struct Slot {
@@ -69,16 +67,6 @@ pub(super) struct Variables {
 enum Spare {
     Bits(Vec<Bit>),
     Track(Track),
-}
-
-/// All that a theory can learn of the heaps that are not in view.
-pub(super) struct Others {
-    /// The one that is.
-    pub heap: Int,
-    pub least: Int,
-    pub nim_sum: Int,
-    /// Those of the last two.
-    pub tracks: [Track; 2],
 }
 
 /// What the variables are made for.
@@ -161,9 +149,7 @@ impl Variables {
             ..=NARROW => (0, int, LEVELS - place),
             _ => (1, LEVELS - place, int),
         });
-        let is_small = lengths[..kinds.len()].iter().sum::<usize>() <= FEW_BITS;
-        let nodes = if is_small { most_nodes.min(FEW_NODES) } else { most_nodes };
-        let diagrams = Diagrams::new(2 * order.len() as u32, nodes);
+        let diagrams = Box::new(Diagrams::new(most_nodes, subject.budget));
         let logic = Logic::new(Form::Diagrams(diagrams), subject.named, subject.budget);
         let [mut now, next] = [0, 1].map(|side| {
             let mut bits = vec![Vec::new(); lengths.len()];
@@ -190,8 +176,8 @@ impl Variables {
             next: group(next),
             spares: group(&spare_bits),
             arguments: group(&spare_bits[..spares - 1]),
-            to_next: Renaming::of_bits(now.iter().flatten().zip(next.iter().flatten()))?,
-            to_now: Renaming::of_bits(next.iter().flatten().zip(now.iter().flatten()))?,
+            to_next: Renaming::of_bits(&logic, now.iter().flatten().zip(next.iter().flatten()))?,
+            to_now: Renaming::of_bits(&logic, next.iter().flatten().zip(now.iter().flatten()))?,
             spare_ints: spare_bits.into_iter().map(Spare::Bits).collect(),
             shape: subject.shape.clone(),
             slots,

@@ -106,6 +106,9 @@ impl<'a> Explorer<'a> {
                 detail.grundy = asked.measure == "grundy";
                 let mut map = self.session(asked)?.map(detail)?;
                 map.notes = vec![format!("From {}.", joined(&map.sources, ", and "))];
+                if !map.assumed.is_empty() {
+                    map.notes.push(format!("Some assume {}.", map.assumed));
+                }
                 Ok(json!(map))
             }
             Ask::Check => self.check(asked),

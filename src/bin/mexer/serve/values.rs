@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::explorer::Asked;
 use super::position::MOST_MOVES;
 use super::tally::Tally;
+use crate::words::grounds;
 
 /// How much the page wants to know of a position.
 #[derive(Clone, Copy, Default, Deserialize, PartialEq)]
@@ -43,7 +44,7 @@ pub(super) fn values(session: &mut Session, asked: &Asked, depth: Depth) -> Resu
         "value": swatches.last(),
         "grundy": solution.valuation.grundy.map(|it| it.to_string()),
         "best": solution.best_move,
-        "source": solution.source.to_string(),
+        "source": grounds(&solution.source, &solution.assumed),
         "outlook": tally.outlook(solution.valuation.value),
         "moves": moves.collect::<Vec<_>>(),
         "lacks_distances": has_distances && !solve.distance,
@@ -52,9 +53,9 @@ pub(super) fn values(session: &mut Session, asked: &Asked, depth: Depth) -> Resu
 
 pub(super) fn advice(session: &mut Session, asked: &Asked) -> Result<Value> {
     let state = Tally::of(session, asked)?.state;
-    let Advice { step, valuation, source, .. } = session.advise(&state)?;
+    let Advice { step, valuation, source, assumed, .. } = session.advise(&state)?;
     let value = Swatch::of(&[valuation], Accent::Wins).pop();
-    Ok(json!({"move": step.text, "value": value, "source": source.to_string()}))
+    Ok(json!({"move": step.text, "value": value, "source": grounds(&source, &assumed)}))
 }
 
 pub(super) fn canonical(session: &mut Session, asked: &Asked) -> Result<Value> {
@@ -62,5 +63,7 @@ pub(super) fn canonical(session: &mut Session, asked: &Asked) -> Result<Value> {
     solve.value = true;
     let solution = session.solve(&state, &solve)?;
     let walls = solution.canonical.as_ref().map(|it| &it.thermograph);
-    Ok(json!({"form": solution.canonical, "walls": walls, "source": solution.source.to_string()}))
+    Ok(
+        json!({"form": solution.canonical, "walls": walls, "source": grounds(&solution.source, &solution.assumed)}),
+    )
 }

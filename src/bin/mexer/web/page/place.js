@@ -10,7 +10,7 @@
  * @property {string} sweep
  * @property {string} measure what the map shows
  * @property {string} side the person's, "first" or "second", in a game against the engine
- * @property {string} proved "1" if only a proved theory may answer
+ * @property {string} proved "1" if all assumptions are set aside
  * @property {string} value "1" if the partisan value is shown
  */
 

@@ -10,7 +10,7 @@ use super::arithmetic::{Linear, RESULT};
 use super::{Arithmetic, Pieces};
 use crate::automata::{Connective, Dfa, Sign, Track};
 use crate::game::Result;
-use crate::theory::prove::symbol::beyond;
+use crate::symbolic::symbol::beyond;
 
 /// Outside base 2, a bit operation is worked out for each of up to so many values of an operand.
 const MOST_OPERANDS: usize = 64;

@@ -10,15 +10,15 @@ use super::{Run, Versions};
 use crate::game::Result;
 use crate::lang::Value;
 use crate::lang::ir::{BinaryOp, Builtin, Clause, Fold, Lane, Reduce, Stmt, StmtKind};
-use crate::theory::prove::integer::Int;
-use crate::theory::prove::logic::Bit;
-use crate::theory::prove::symbol::{Heaps, Symbol, beyond};
-use crate::theory::prove::variables::Others;
+use crate::symbolic::integer::Int;
+use crate::symbolic::logic::Bit;
+use crate::symbolic::run::Others;
+use crate::symbolic::symbol::{Heaps, Symbol, beyond};
 
 /// The XOR of the other heaps' terms is limited as one term is, if that has only so many values.
 const FEW_VALUES: usize = 64;
 
-pub(in crate::theory::prove) enum View {
+pub(crate) enum View {
     /// Lists have fixed lengths.
     Off,
     /// A move, which has its heap from an argument.
@@ -30,7 +30,7 @@ pub(in crate::theory::prove) enum View {
 }
 
 /// The one XOR over the list that a theory takes.
-pub(in crate::theory::prove) struct NimSum {
+pub(crate) struct NimSum {
     /// For the heap in view.
     pub term: Int,
     /// Over all the others.

@@ -4,9 +4,9 @@ use super::Run;
 use crate::game::Result;
 use crate::lang::ir::{BinaryOp, Numeral};
 use crate::lang::{Span, Value, ops};
-use crate::theory::prove::integer::Int;
-use crate::theory::prove::pieces::Pieces;
-use crate::theory::prove::symbol::{Symbol, beyond};
+use crate::symbolic::integer::Int;
+use crate::symbolic::pieces::Pieces;
+use crate::symbolic::symbol::{Symbol, beyond};
 
 /// Digits are counted from the end, and sums of them told apart, only so far.
 const FURTHEST_DIGIT: i64 = 8;

@@ -4,10 +4,9 @@ use std::cell::{Cell, OnceCell};
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 use std::rc::Rc;
 
-use oxidd::util::AllocResult;
-use oxidd::{BooleanFunction, BooleanFunctionQuant, BooleanOperator, FunctionSubst, Subst};
+use hashbrown::HashSet;
 
-use super::diagrams::{self, Diagrams, Node};
+use super::diagrams::{Diagrams, Node, Substitution, Variable};
 use super::pieces::Arithmetic;
 use super::symbol::beyond;
 use crate::automata::{Connective, Dfa, Numeration, Track};
@@ -15,13 +14,13 @@ use crate::game::{Budget, Error, Result};
 
 const POLL_EVERY: u32 = 64;
 
-pub(super) enum Form {
-    Diagrams(Diagrams),
+pub(crate) enum Form {
+    Diagrams(Box<Diagrams>),
     Automata(Box<Arithmetic>),
 }
 
 /// The sets of one proof.
-pub(super) struct Logic {
+pub(crate) struct Logic {
     form: Form,
     budget: Budget,
     operations: Cell<u32>,
@@ -43,21 +42,21 @@ enum Set {
 /// Operators cannot fail: past a cap they give a missing value, and any question after that is an
 /// error. So a cap can never pass for an answer.
 #[derive(Clone)]
-pub(super) struct Bit {
+pub(crate) struct Bit {
     set: Set,
     logic: Rc<Logic>,
 }
 
 /// Some of the variables.
-pub(super) enum Group {
+pub(crate) enum Group {
     /// Their conjunction.
     Bits(Bit),
     Tracks(Vec<Track>),
 }
 
 /// Variables, each with the one that takes its place.
-pub(super) enum Renaming {
-    Bits(Subst<Node>),
+pub(crate) enum Renaming {
+    Bits(Substitution),
     /// It keeps their order.
     Tracks(Vec<(Track, Track)>),
 }
@@ -84,15 +83,14 @@ impl Logic {
 
     pub fn constant(self: &Rc<Self>, value: bool) -> Bit {
         let set = match &self.form {
-            Form::Diagrams(diagrams) if value => Set::Diagram(diagrams.truth.clone()),
-            Form::Diagrams(diagrams) => diagrams.truth.not().map_or(Set::Missing, Set::Diagram),
+            Form::Diagrams(diagrams) => Set::Diagram(diagrams.constant(value)),
             Form::Automata(_) => Set::Automaton(Dfa::constant(value)),
         };
         Bit { set, logic: self.clone() }
     }
 
     /// One bit, in a diagram.
-    pub fn variable(self: &Rc<Self>, number: u32) -> Bit {
+    pub fn variable(self: &Rc<Self>, number: Variable) -> Bit {
         self.diagram(|diagrams| diagrams.variable(number))
     }
 
@@ -117,9 +115,11 @@ impl Logic {
         result.map_err(|error| self.failure.set(error)).ok()
     }
 
-    fn diagram(self: &Rc<Self>, operation: impl Fn(&Diagrams) -> AllocResult<Node>) -> Bit {
+    fn diagram(self: &Rc<Self>, operation: impl FnOnce(&Diagrams) -> Result<Node>) -> Bit {
         let Form::Diagrams(diagrams) = &self.form else { return self.missing() };
-        let node = self.attempt(|| diagrams.make(|| operation(diagrams)));
+        // Diagrams poll for themselves.
+        let node = self.within_caps().and_then(|()| operation(diagrams));
+        let node = node.map_err(|error| self.failure.set(error)).ok();
         Bit { set: node.map_or(Set::Missing, Set::Diagram), logic: self.clone() }
     }
 
@@ -142,13 +142,17 @@ impl Logic {
 }
 
 impl Renaming {
-    pub fn of_bits<'a>(pairs: impl Iterator<Item = (&'a Bit, &'a Bit)>) -> Result<Self> {
+    /// The first of each pair is a variable, and the second any function.
+    pub fn of_bits<'a>(
+        logic: &Logic,
+        pairs: impl Iterator<Item = (&'a Bit, &'a Bit)>,
+    ) -> Result<Self> {
         let nodes = pairs.map(|(old, new)| match (&old.set, &new.set) {
-            (Set::Diagram(old), Set::Diagram(new)) => Ok((diagrams::number(old), new.clone())),
-            _ => Err(old.logic.failure()),
+            (Set::Diagram(old), Set::Diagram(new)) => Ok((old.clone(), new.clone())),
+            _ => Err(logic.failure()),
         });
-        let (old, new): (Vec<_>, Vec<_>) = nodes.collect::<Result<_>>()?;
-        Ok(Self::Bits(Subst::new(old, new)))
+        let Form::Diagrams(diagrams) = &logic.form else { return Err(beyond("bits")) };
+        Ok(Self::Bits(diagrams.substitution(nodes.collect::<Result<_>>()?)))
     }
 }
 
@@ -175,11 +179,18 @@ impl Bit {
     }
 
     pub fn as_constant(&self) -> Option<bool> {
+        match &self.set {
+            Set::Diagram(node) => node.as_constant(),
+            Set::Automaton(dfa) => dfa.as_constant(),
+            Set::Missing => None,
+        }
+    }
+
+    /// Adds the variables that a diagram depends on.
+    pub fn support(&self, variables: &mut HashSet<Variable>) -> Result<()> {
         match (&self.set, &self.logic.form) {
-            (Set::Diagram(node), Form::Diagrams(diagrams)) if *node == diagrams.truth => Some(true),
-            (Set::Diagram(node), _) => (!node.satisfiable()).then_some(false),
-            (Set::Automaton(dfa), _) => dfa.as_constant(),
-            (Set::Missing, _) => None,
+            (Set::Diagram(node), Form::Diagrams(diagrams)) => diagrams.support(node, variables),
+            _ => Err(self.logic.failure()),
         }
     }
 
@@ -195,7 +206,7 @@ impl Bit {
     pub fn choose(&self, yes: &Self, no: &Self) -> Self {
         match (&self.set, &yes.set, &no.set) {
             (Set::Diagram(test), Set::Diagram(yes), Set::Diagram(no)) => {
-                self.logic.diagram(|_| test.ite(yes, no))
+                self.logic.diagram(|it| it.choose(test, yes, no))
             }
             _ => (self & yes) | (!self & no),
         }
@@ -205,7 +216,7 @@ impl Bit {
     pub fn for_some(&self, variables: &Group) -> Self {
         match (&self.set, variables) {
             (Set::Diagram(node), Group::Bits(Bit { set: Set::Diagram(bound), .. })) => {
-                self.logic.diagram(|_| node.exists(bound))
+                self.logic.diagram(|it| it.and_exists(node, node, bound))
             }
             (Set::Automaton(dfa), Group::Tracks(bound)) => {
                 self.logic.automaton(|it| it.automata.exists(dfa, |track| bound.contains(&track)))
@@ -221,7 +232,7 @@ impl Bit {
                 Set::Diagram(a),
                 Set::Diagram(b),
                 Group::Bits(Bit { set: Set::Diagram(bound), .. }),
-            ) => self.logic.diagram(|_| a.apply_exists(BooleanOperator::And, b, bound)),
+            ) => self.logic.diagram(|it| it.and_exists(a, b, bound)),
             _ => (self & other).for_some(variables),
         }
     }
@@ -229,7 +240,7 @@ impl Bit {
     pub fn renamed(&self, renaming: &Renaming) -> Self {
         match (&self.set, renaming) {
             (Set::Diagram(node), Renaming::Bits(pairs)) => {
-                self.logic.diagram(|_| node.substitute(pairs))
+                self.logic.diagram(|it| it.substitute(node, pairs))
             }
             (Set::Automaton(dfa), Renaming::Tracks(pairs)) => {
                 let new =
@@ -242,10 +253,10 @@ impl Bit {
 
     pub fn join(&self, connective: Connective, other: &Self) -> Self {
         match (&self.set, &other.set) {
-            (Set::Diagram(a), Set::Diagram(b)) => self.logic.diagram(|_| match connective {
-                Connective::And => a.and(b),
-                Connective::Or => a.or(b),
-                Connective::Xor => a.xor(b),
+            (Set::Diagram(a), Set::Diagram(b)) => self.logic.diagram(|it| match connective {
+                Connective::And => it.and(a, b),
+                Connective::Or => it.or(a, b),
+                Connective::Xor => it.xor(a, b),
             }),
             (Set::Automaton(a), Set::Automaton(b)) => {
                 self.logic.automaton(|it| it.automata.join(connective, a, b))
@@ -281,7 +292,7 @@ impl Not for &Bit {
     type Output = Bit;
     fn not(self) -> Bit {
         match &self.set {
-            Set::Diagram(node) => self.logic.diagram(|_| node.not()),
+            Set::Diagram(node) => self.logic.diagram(|it| it.not(node)),
             _ => self ^ self.logic.constant(true),
         }
     }

@@ -13,7 +13,7 @@ use super::logic::{Bit, Logic};
 use super::symbol::beyond;
 use crate::automata::{Connective, Dfa, Sign, Track};
 use crate::game::Result;
-pub(super) use arithmetic::Arithmetic;
+pub(crate) use arithmetic::Arithmetic;
 use arithmetic::{Linear, RESULT};
 
 const MOST_PIECES: usize = 300;
@@ -21,7 +21,7 @@ const MOST_PIECES: usize = 300;
 type Piece = (Rc<Dfa>, Linear);
 
 #[derive(Clone)]
-pub(super) struct Pieces {
+pub(crate) struct Pieces {
     logic: Rc<Logic>,
     /// Each position is in one set, and the sums differ. There are none once the logic has failed.
     pieces: Rc<[Piece]>,

@@ -3,10 +3,12 @@
 use super::{Exits, Made, Run, Versions};
 use crate::game::Result;
 use crate::lang::Span;
-use crate::lang::ir::{Expr, ExprKind, Lane, Mutation, Place, Stmt, StmtKind, Target, Type};
-use crate::theory::prove::integer::Int;
-use crate::theory::prove::logic::Bit;
-use crate::theory::prove::symbol::{Heaps, Symbol, beyond, joined, varying_length};
+use crate::lang::ir::{
+    Builtin, Expr, ExprKind, Lane, Mutation, Place, Stmt, StmtKind, Target, Type,
+};
+use crate::symbolic::integer::Int;
+use crate::symbolic::logic::Bit;
+use crate::symbolic::symbol::{Heaps, Symbol, beyond, joined, varying_length};
 
 /// Rounds of one `while` loop, after each of which some positions leave it and others stay.
 const MOST_PARTINGS: usize = 130;
@@ -49,7 +51,11 @@ impl Run<'_> {
             }
             StmtKind::Eval(Expr { kind: ExprKind::Mutate(method, place, args), .. }) => {
                 let args = self.values(args)?;
-                self.change(place, &|run, list| run.mutated(*method, list, &args))?;
+                if *method == Mutation::Pop && self.stops_at_empty(place)? {
+                    self.effects.skipped = self.leave() | &self.effects.skipped;
+                    return Ok(());
+                }
+                self.change(place, &|run, list| run.mutated(*method, list, &args, stmt.span))?;
             }
             StmtKind::Eval(expr) | StmtKind::Prefer(expr) => drop(self.value(expr)?),
             StmtKind::If(arms, otherwise) => self.branch(arms, otherwise)?,
@@ -227,7 +233,11 @@ impl Run<'_> {
                     let (mut items, new) = (list.list()?, value.list()?);
                     let picks = run.picks(items.len(), &bounds)?;
                     if picks.len() != new.len() {
-                        return Err(beyond("a slice that changes its length"));
+                        let (Some(&first), None) = (picks.first(), &bounds[2]) else {
+                            return Err(beyond("a slice that changes its length"));
+                        };
+                        items.splice(first..first + picks.len(), new);
+                        return Ok(items.into());
                     }
                     picks.into_iter().zip(new).for_each(|(at, item)| items[at] = item);
                     Ok(items.into())
@@ -268,14 +278,30 @@ impl Run<'_> {
         Ok(items.into())
     }
 
-    fn mutated(&mut self, method: Mutation, list: &Symbol, args: &[Symbol]) -> Result<Symbol> {
+    fn mutated(
+        &mut self,
+        method: Mutation,
+        list: &Symbol,
+        args: &[Symbol],
+        span: Span,
+    ) -> Result<Symbol> {
         if let (Symbol::Heaps(heaps), Mutation::Append, [new]) = (list, method, args) {
             let added =
                 joined(heaps.added.clone(), vec![(self.logic.constant(true), new.clone())])?;
             return Ok(Symbol::Heaps(Heaps { item: heaps.item.clone(), added }.into()));
         }
+        if let (Symbol::Picked(items), Mutation::Append, [new]) = (list, method, args) {
+            let new = vec![(self.logic.constant(true), new.clone())];
+            return Ok(Symbol::picked(joined(items.to_vec(), new)?));
+        }
         let mut items = list.list()?;
         match (method, args) {
+            (Mutation::Pop, []) => return self.without(items, &(-1).into(), span),
+            (Mutation::Pop, [index]) => return self.without(items, index, span),
+            (Mutation::Remove, [item]) => {
+                let index = self.builtin(Builtin::IndexOf, &[list.clone(), item.clone()], span)?;
+                return self.without(items, &index, span);
+            }
             (Mutation::Append, [item]) => items.push(item.clone()),
             (Mutation::Extend, [more]) => items = joined(items, more.list()?)?,
             (Mutation::Sort, [descending]) => return self.sorted(items, descending),
@@ -283,6 +309,19 @@ impl Run<'_> {
             _ => return Err(beyond("this list method")),
         }
         Ok(items.into())
+    }
+
+    fn without(&mut self, items: Vec<Symbol>, index: &Symbol, span: Span) -> Result<Symbol> {
+        let places = self.places(index, items.len(), span)?;
+        let mut has_moved = self.logic.constant(false);
+        let mut rest = Vec::new();
+        for (at, pair) in items.windows(2).enumerate() {
+            for (is_it, _) in places.iter().filter(|place| place.1 == at) {
+                has_moved = has_moved | is_it;
+            }
+            rest.push(Symbol::choose(&has_moved, &pair[1], &pair[0])?);
+        }
+        Ok(rest.into())
     }
 }
 

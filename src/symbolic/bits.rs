@@ -12,7 +12,7 @@ use crate::game::Result;
 /// Two's complement, lowest bit first. The last bit is the sign, and stands for all above it.
 /// Every result gets the bits that it needs, so nothing wraps.
 #[derive(Clone)]
-pub(super) struct Bits(Vec<Bit>);
+pub(crate) struct Bits(Vec<Bit>);
 
 impl Bits {
     pub fn signed(mut bits: Vec<Bit>) -> Self {
@@ -47,6 +47,14 @@ impl Bits {
 
     fn bit(&self, place: usize) -> &Bit {
         &self.0[place.min(self.0.len() - 1)]
+    }
+
+    pub fn all(&self) -> &[Bit] {
+        &self.0
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.pairs(other, 0).all(|(a, b)| a.is_same(b))
     }
 
     pub fn is_negative(&self) -> &Bit {

@@ -56,7 +56,7 @@ impl Linear {
     }
 }
 
-pub(in crate::theory::prove) struct Arithmetic {
+pub(crate) struct Arithmetic {
     pub automata: Automata,
     /// Of each derived track, on variables and [`RESULT`].
     graphs: RefCell<Vec<Rc<Dfa>>>,

@@ -9,9 +9,9 @@ use crate::automata::Connective;
 use crate::game::Result;
 use crate::lang::ir::{BinaryOp, Builtin, Reduce};
 use crate::lang::{List, Span, Value, ops};
-use crate::theory::prove::integer::Int;
-use crate::theory::prove::logic::Bit;
-use crate::theory::prove::symbol::{Range, Symbol, beyond};
+use crate::symbolic::integer::Int;
+use crate::symbolic::logic::Bit;
+use crate::symbolic::symbol::{Range, Symbol, beyond};
 
 /// The interpreter refuses a range with ends much wider than this.
 const WIDEST_RANGE: usize = 120;
@@ -50,6 +50,11 @@ impl Run<'_> {
             }
             (Builtin::Isqrt, [n]) => {
                 self.fault(span, &self.int(n)?.is_negative())?;
+                if let Some(approximation) = &self.approximation
+                    && let Some(root) = approximation.root(&self.int(n)?)?
+                {
+                    return Ok(root.into());
+                }
                 let what = "the square root of a large unknown";
                 self.by_cases(n, what, |run, n| known(run, &[n.abs().into()]))?
             }

@@ -11,13 +11,13 @@ use crate::game::{Error, ErrorKind, Result, Worth};
 use crate::lang::{List, Value};
 
 /// No longer list is written out.
-pub(super) const LONGEST_LIST: usize = 1 << 14;
+pub(crate) const LONGEST_LIST: usize = 1 << 14;
 /// No wider constant meets an integer that depends on the position.
-pub(super) const WIDEST: u64 = 512;
+pub(crate) const WIDEST: u64 = 512;
 const INFINITE: u64 = Worth::INFINITE as u64;
 
 #[derive(Clone)]
-pub(super) enum Symbol {
+pub(crate) enum Symbol {
     /// The same in every position.
     Known(Value),
     Int(Int),
@@ -37,7 +37,7 @@ pub(super) enum Symbol {
     Place(i64),
 }
 
-pub(super) struct Heaps {
+pub(crate) struct Heaps {
     /// For the heap in view.
     pub item: Symbol,
     /// What a move has appended, each under a condition.
@@ -45,18 +45,18 @@ pub(super) struct Heaps {
 }
 
 /// The integers from `first`, by `step`, that have not passed `limit`.
-pub(super) struct Range {
+pub(crate) struct Range {
     pub first: Int,
     pub limit: Int,
     pub step: BigInt,
 }
 
 /// Says that something is not in the fragment of the language that can be reasoned about.
-pub(super) fn beyond(what: impl std::fmt::Display) -> Error {
+pub(crate) fn beyond(what: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Unsupported, format!("the prover cannot follow {what}"))
 }
 
-pub(super) fn varying_length() -> Error {
+pub(crate) fn varying_length() -> Error {
     beyond("a list whose length depends on the position")
 }
 
@@ -213,6 +213,9 @@ impl Symbol {
             let item = Self::choose(condition, &yes.item, &no.item)?;
             return Ok(Self::Heaps(Rc::new(Heaps { item, added })));
         }
+        if matches!(yes, Self::Picked(_)) || matches!(no, Self::Picked(_)) {
+            return Self::choose_by_place(condition, yes, no);
+        }
         let (yes, no) = (yes.list()?, no.list()?);
         if yes.len() != no.len() {
             let when = |items: Vec<_>, is_there: Bit| {
@@ -224,6 +227,26 @@ impl Symbol {
         }
         let items = yes.iter().zip(&no).map(|(yes, no)| Self::choose(condition, yes, no));
         Ok(items.collect::<Result<Vec<_>>>()?.into())
+    }
+
+    /// Lays two lists with optional items over each other, so the result is no longer than they are.
+    fn choose_by_place(condition: &Bit, yes: &Self, no: &Self) -> Result<Self> {
+        let items = |list: &Self| -> Result<Vec<_>> {
+            let Self::Picked(items) = list else {
+                let always = condition.logic().constant(true);
+                return Ok(list.list()?.into_iter().map(|item| (always.clone(), item)).collect());
+            };
+            Ok(items.to_vec())
+        };
+        let (yes, no) = (items(yes)?, items(no)?);
+        let place = |at: usize| match (yes.get(at), no.get(at)) {
+            (Some(yes), Some(no)) => {
+                Ok((condition.choose(&yes.0, &no.0), Self::choose(condition, &yes.1, &no.1)?))
+            }
+            (Some((is_there, item)), None) => Ok((condition & is_there, item.clone())),
+            _ => Ok((!condition & &no[at].0, no[at].1.clone())),
+        };
+        Ok(Self::picked((0..yes.len().max(no.len())).map(place).collect::<Result<_>>()?))
     }
 
     pub fn equals(&self, other: &Self, logic: &Rc<Logic>) -> Result<Bit> {
@@ -280,7 +303,7 @@ impl Symbol {
 }
 
 /// Two lists end to end, unless that is too long to write out.
-pub(super) fn joined<T>(mut first: Vec<T>, second: Vec<T>) -> Result<Vec<T>> {
+pub(crate) fn joined<T>(mut first: Vec<T>, second: Vec<T>) -> Result<Vec<T>> {
     if first.len() + second.len() > LONGEST_LIST {
         return Err(beyond("so long a list"));
     }

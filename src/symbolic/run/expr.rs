@@ -9,11 +9,11 @@ use super::{MOST_CASES, Run, digits};
 use crate::automata::Connective;
 use crate::game::Result;
 use crate::lang::ir::{
-    BinaryOp, Builtin, Clause, CompareOp, Expr, ExprKind, Fold, SliceBounds, UnaryOp,
+    BinaryOp, Builtin, Clause, CompareOp, Expr, ExprKind, Fold, Reduce, SliceBounds, UnaryOp,
 };
 use crate::lang::{Span, Value, ops};
-use crate::theory::prove::logic::Bit;
-use crate::theory::prove::symbol::{LONGEST_LIST, Range, Symbol, WIDEST, beyond, joined};
+use crate::symbolic::logic::Bit;
+use crate::symbolic::symbol::{LONGEST_LIST, Range, Symbol, WIDEST, beyond, joined};
 
 const PRODUCT: &str = "a product of two large unknowns";
 
@@ -24,7 +24,25 @@ impl Run<'_> {
     }
 
     pub fn truth(&mut self, expr: &Expr) -> Result<Bit> {
-        self.value(expr)?.truth(&self.logic)
+        match self.unknowns() {
+            Some(unknowns) => self.approximate_truth(expr, &unknowns),
+            None => self.value(expr)?.truth(&self.logic),
+        }
+    }
+
+    /// Tests of which any makes this one true. Joining them can take far more room than they do.
+    pub fn disjuncts(&mut self, expr: &Expr, all: &mut Vec<Bit>) -> Result<()> {
+        match &expr.kind {
+            ExprKind::Fold(fold) if fold.reduce == Reduce::Any => {
+                let mut items = Vec::new();
+                self.gather(&fold.clauses, &fold.item, &self.logic.constant(true), &mut items)?;
+                for (is_there, item) in items {
+                    all.push(is_there & item.truth(&self.logic)?);
+                }
+            }
+            _ => all.push(self.truth(expr)?),
+        }
+        Ok(())
     }
 
     pub(super) fn values<'e>(
@@ -126,6 +144,11 @@ impl Run<'_> {
             return if a.is_int() { self.repeated(b, a) } else { self.repeated(a, b) };
         }
         let (x, y) = (self.int(a)?, self.int(b)?);
+        if let Some(approximation) = &mut self.approximation
+            && let Some(result) = approximation.binary(op, &x, &y)?
+        {
+            return Ok(result.into());
+        }
         let result = match op {
             BinaryOp::Add => x.plus(&y).into(),
             BinaryOp::Sub => x.minus(&y).into(),
@@ -285,7 +308,13 @@ impl Run<'_> {
         };
         let places = self.places(index, items.len(), span)?;
         let Some(((_, last), others)) = places.split_last() else {
-            return items.into_iter().next().ok_or_else(|| beyond("an index into an empty list"));
+            // It is a fault, so any value will do.
+            let any = self.approximation.as_ref().map(|_| Symbol::from(0));
+            return items
+                .into_iter()
+                .next()
+                .or(any)
+                .ok_or_else(|| beyond("an index into an empty list"));
         };
         others.iter().try_fold(items[*last].clone(), |rest, (is_it, at)| {
             Symbol::choose(is_it, &items[*at], &rest)

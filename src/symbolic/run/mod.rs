@@ -3,6 +3,7 @@
 //! Both sides of each branch run, each for the positions that take it, and a loop runs until no
 //! position is left in it.
 
+mod approximate;
 mod builtins;
 mod digits;
 mod expr;
@@ -16,11 +17,12 @@ use num_bigint::BigInt;
 use super::integer::Int;
 use super::logic::{Bit, Logic};
 use super::symbol::{Symbol, beyond};
-use super::variables::Others;
+use crate::automata::Track;
 use crate::game::{Budget, Error, ErrorKind, Result};
 use crate::lang::ir::{Body, Program, Thunk, Variable};
 use crate::lang::{Machine, Span};
-pub(super) use heaps::{NimSum, View};
+pub(crate) use approximate::Approximation;
+pub(crate) use heaps::{NimSum, View};
 
 /// An operand that must be constant may take this many values, which are then tried one by one.
 const MOST_CASES: usize = 256;
@@ -31,7 +33,7 @@ const MOST_STEPS: u64 = 4_000_000;
 struct Versions(Vec<(Bit, Symbol)>);
 
 /// A `claim` statement that ran.
-pub(super) struct Made {
+pub(crate) struct Made {
     pub number: usize,
     pub at: Bit,
     /// The value, or the arguments of the move.
@@ -40,11 +42,21 @@ pub(super) struct Made {
 }
 
 /// What a move's body did besides changing fields.
-pub(super) struct Effects {
+pub(crate) struct Effects {
     pub skipped: Bit,
     pub again: Bit,
     pub weight: Int,
     pub parts: Vec<(Bit, Vec<Symbol>)>,
+}
+
+/// All that a theory can learn of the heaps that are not in view.
+pub(crate) struct Others {
+    /// The one that is.
+    pub heap: Int,
+    pub least: Int,
+    pub nim_sum: Int,
+    /// Those of the last two.
+    pub tracks: [Track; 2],
 }
 
 /// The positions that have left the innermost loop, or its present round.
@@ -53,7 +65,7 @@ struct Exits {
     continued: Bit,
 }
 
-pub(super) struct Run<'a> {
+pub(crate) struct Run<'a> {
     program: &'a Program,
     logic: Rc<Logic>,
     budget: &'a Budget,
@@ -79,6 +91,8 @@ pub(super) struct Run<'a> {
     /// What a theory may learn of the heaps that are not in view, and what it has asked.
     pub others: Option<Others>,
     pub nim_sum: Option<NimSum>,
+    /// If set, some of what cannot be followed is taken to have any value that it might have.
+    pub approximation: Option<Approximation>,
 }
 
 impl Effects {
@@ -149,6 +163,7 @@ impl<'a> Run<'a> {
             view: View::Off,
             others: None,
             nim_sum: None,
+            approximation: None,
         }
     }
 

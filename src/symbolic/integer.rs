@@ -13,7 +13,7 @@ use crate::automata::{Connective, Sign};
 use crate::game::Result;
 
 #[derive(Clone)]
-pub(super) enum Int {
+pub(crate) enum Int {
     Bits(Bits),
     Pieces(Pieces),
 }
@@ -88,6 +88,11 @@ impl Int {
             Self::Bits(bits) => bits.is_negative().clone(),
             Self::Pieces(pieces) => pieces.has_sign(Sign::Negative),
         }
+    }
+
+    /// Whether the two are plainly equal everywhere. On diagrams it misses none that are.
+    pub fn is_same(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::Bits(a), Self::Bits(b)) if a.is_same(b))
     }
 
     pub fn as_constant(&self) -> Option<BigInt> {
