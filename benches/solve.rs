@@ -1,5 +1,8 @@
 //! Whole runs of the program, one for each method, and the library on a game written in Rust.
 //! An argument picks the benchmarks whose names hold it.
+//!
+//! The signature is the counted work of all the runs. It is the same on every machine, so a change
+//! that only speeds the code up leaves it alone, and one that alters a plan shows in it.
 
 use std::process::Command;
 use std::time::Instant;
@@ -14,6 +17,8 @@ const RUNS: &[(&str, &str)] = &[
     ("retrograde", "solve rook-mate --all --distance"),
     ("alpha-beta", "solve connect4 width=5 height=5"),
     ("scores", "solve kalah pits=4 seeds=4"),
+    ("dense", "solve wythoff a=300 b=299 --grundy --engine"),
+    ("parts", "solve cram rows=4 cols=5 --grundy --engine"),
     ("costs", "solve bridge times=1..14 --engine"),
 ];
 
@@ -43,7 +48,17 @@ impl Game for Squares {
     }
 }
 
+/// The sum of the work that `--explain` lists.
+fn work(arguments: &str) -> u64 {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_mexer"));
+    let output = command.args(arguments.split(' ')).arg("--explain").output().unwrap();
+    let explanation = String::from_utf8(output.stderr).unwrap();
+    let amounts = explanation.split(": spent ").skip(1).filter_map(|rest| rest.split(' ').next());
+    amounts.map(|amount| amount.replace(',', "").parse::<u64>().unwrap()).sum()
+}
+
 fn main() {
+    println!("{:16} {}", "signature", RUNS.iter().map(|(_, it)| work(it)).sum::<u64>());
     for (name, arguments) in RUNS {
         let mut command = Command::new(env!("CARGO_BIN_EXE_mexer"));
         command.args(arguments.split(' '));

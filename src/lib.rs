@@ -37,7 +37,6 @@ mod automata;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod compile;
-mod dense;
 mod discovery;
 mod draft;
 mod engine;
@@ -46,13 +45,14 @@ mod engine;
 pub mod fuzz;
 mod game;
 mod graph_file;
-mod guess;
 mod lang;
 mod load;
+mod methods;
 mod partisan;
 #[cfg_attr(not(feature = "plot"), expect(dead_code, reason = "plots share its charts and colours"))]
 mod picture;
 mod plan;
+mod schedule;
 mod solve;
 mod structure;
 mod symbolic;
@@ -73,4 +73,4 @@ pub use graph_file::{FileFormat, FileOptions};
 /// The graph library, in the version that [`Solver::graph`] and graph games use.
 pub use petgraph;
 pub use plan::Source;
-pub use solve::Method;
+pub use schedule::Method;

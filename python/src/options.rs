@@ -42,11 +42,7 @@ pub(crate) fn one_of<T: Copy>(flag: &str, name: &str, choices: &[(&str, T)]) -> 
 impl Flags {
     pub fn into_options(self) -> PyResult<Options> {
         use FileFormat::*;
-        let methods = [
-            ("auto", Method::Auto),
-            ("retrograde", Method::Retrograde),
-            ("search", Method::Search),
-        ];
+        let methods: Vec<_> = Method::all().map(|method| (method.name(), method)).collect();
         let formats = [
             ("rules", Rules),
             ("table", Table),

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use crate::game::{Budget, Callback, Limits, Progress, Warn};
 use crate::graph_file::FileOptions;
 use crate::plan::FamilyOptions;
-use crate::solve::Method;
+use crate::schedule::Method;
 
 /// How to solve.
 #[derive(Clone, Debug, Default)]

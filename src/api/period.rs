@@ -7,7 +7,7 @@ use super::data::Fields;
 use super::tabulate::set_swept;
 use crate::game::{Error, ErrorKind, Result};
 use crate::lang::Setting;
-use crate::plan::PeriodSearch;
+use crate::methods::PeriodSearch;
 
 const LARGEST_LIMIT: usize = 1 << 31;
 

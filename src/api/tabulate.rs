@@ -111,12 +111,16 @@ impl Tabulate {
         each: &mut dyn FnMut(plan::Row, Option<Canonical>) -> Result<()>,
     ) -> Result<Swept> {
         let (program, budget) = (family.program.clone(), family.budget.clone());
+        let revisits_games = settings.revisits_params();
         let (mut swept, mut games) = (Swept::default(), 0);
         settings.for_each(&program, &budget, &mut |given, values| {
             if std::mem::replace(&mut games, family.game_count()) < family.game_count() {
                 family.make_room();
             }
-            let Some((game, start)) = family.start_if_allowed(given)? else { return Ok(()) };
+            let Some((mut game, start)) = family.start_if_allowed(given)? else { return Ok(()) };
+            if !revisits_games && family.game_count() > 1 {
+                game = family.keep_only(game);
+            }
             let planner = family.planner(game);
             let (reply, form) = planner.answer_with_form(&start, self.question())?;
             swept.grounds.add(&reply);

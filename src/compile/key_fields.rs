@@ -63,7 +63,7 @@ pub(super) fn group(
             keys.push(is_position.then_some(key));
         }
     }
-    let (mut context, mut generators) = (Context::new(budget.outside_trials()), Vec::new());
+    let (mut context, mut generators) = (Context::new(budget.clone()), Vec::new());
     for entry in 1..=variant.symmetries() {
         native.images[entry].reads.as_ref()?.iter().all(is_one_field).then_some(())?;
         let mut image_of = |key: u64| {

@@ -13,7 +13,7 @@ use crate::lang::{Machine, Setup};
 /// Interpreted steps after which compiling is likely to pay: a few milliseconds' worth.
 pub(super) const WORTH_COMPILING: u64 = 60_000;
 /// Native code counts steps in batches, and not in unrolled loops: too coarse for a lower limit.
-const FEWEST_STEPS: u64 = 10_000_000;
+pub(super) const FEWEST_STEPS: u64 = 10_000_000;
 
 pub(super) struct Native {
     module: Module,
@@ -30,7 +30,6 @@ impl Native {
 
     /// `None` leaves the work to the interpreter.
     pub fn compile(setup: &Arc<Setup>, entries: &[Entry], budget: &Budget) -> Option<Self> {
-        let budget = &budget.outside_trials();
         let translation = translate(setup, entries, budget)?;
         let module = emit_within(translation.functions, budget)?;
         Some(Self { module, _pool: translation.pool, images: translation.images })

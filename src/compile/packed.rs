@@ -1,7 +1,7 @@
 //! Rules over one layout, shared by all threads.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use super::expanded::ExpandedLog;
 use super::layout::Layout;
@@ -38,7 +38,6 @@ pub(super) struct Shared {
     symmetry_proof: OnceLock<Proved>,
     compiled: OnceLock<Option<Compiled>>,
     interpreted_steps: AtomicU64,
-    out_of_range: Mutex<Option<Position>>,
 }
 
 /// Native entries: the expansion, an image for each symmetry, and any stage.
@@ -83,7 +82,6 @@ impl Packed {
                 None.into()
             },
             interpreted_steps: AtomicU64::new(0),
-            out_of_range: Mutex::new(None),
         })))
     }
 
@@ -101,9 +99,9 @@ impl Packed {
         self.0.trusts_symmetries()
     }
 
-    /// Takes the latest position that did not fit the layout.
-    pub fn out_of_range(&self) -> Option<Position> {
-        self.0.out_of_range.lock().ok()?.take()
+    /// Whether a proof of the symmetries has been tried in vain.
+    pub fn has_unprovable_symmetries(&self) -> bool {
+        matches!(self.0.symmetry_proof.get(), Some(Err(_)))
     }
 
     /// Sentences for `--explain`.
@@ -142,7 +140,7 @@ impl Packed {
         if variant.assumed_symmetries().count() < variant.symmetries() {
             lines.push(match self.0.symmetry_proof.get() {
                 Some(Ok(())) => "The symmetries were proved.".into(),
-                Some(Err(why)) => format!("The symmetries were not proved, since {why}. So they were tested at every position where they were used, and alpha-beta search did without them."),
+                Some(Err(why)) => format!("The symmetries were not proved, since {why}. So they were tested at every position where they were used."),
                 None => "The symmetries were tested at every position where they were used.".into(),
             });
         }
@@ -210,14 +208,13 @@ impl Shared {
         Some(Compiled { native, narrow_symmetries, wide_symmetries, field_symmetries })
     }
 
+    /// If the position does not fit, it is the error's subject.
     pub fn pack(&self, position: &Position, key: &mut [u64]) -> Result<()> {
         if self.layout.pack(position, key) {
             return Ok(());
         }
-        if let Ok(mut out_of_range) = self.out_of_range.lock() {
-            *out_of_range = Some(position.clone());
-        }
-        Err(Error::new(ErrorKind::Input, "a position is outside the solved range"))
+        let error = Error::new(ErrorKind::Input, "a position is outside the solved range");
+        Err(error.about(position.clone()))
     }
 
     /// The words of the position that a key stands for.

@@ -45,7 +45,7 @@ impl Premises {
         let symmetries = &self.setup.program.symmetries;
         let unassumed: Vec<_> =
             (0..symmetries.len()).filter(|&it| !symmetries[it].is_assumed).collect();
-        let proved = prove_symmetries(&self.setup, &domain, &unassumed, &budget.outside_trials())?;
+        let proved = prove_symmetries(&self.setup, &domain, &unassumed, budget)?;
         proofs.push((domain, proved.clone()));
         Ok(proved)
     }
@@ -54,7 +54,7 @@ impl Premises {
     pub fn prove_end(&self, position: &Position, budget: &Budget) -> Result<bool> {
         let mut ending = locked(&self.ending);
         let ending = ending.get_or_insert_with(|| Ending::new(&self.setup));
-        ending.is_proved_from(position, &budget.outside_trials())
+        ending.is_proved_from(position, budget)
     }
 
     /// Notes that the work which is stopping with this error could be done without the premise.

@@ -96,9 +96,12 @@ impl Comparison {
     fn read(&mut self, worker: &mut Worker, key: u128, limit: usize, is_own: bool) -> Result<()> {
         let behaviour = if is_own { &mut self.own } else { &mut self.other };
         match worker.shared.layout.words {
-            2 => behaviour.read(worker, key, limit, &mut self.wide),
-            _ => behaviour.read(worker, key, limit, &mut self.narrow),
+            2 => behaviour.read(worker, key, limit, &mut self.wide)?,
+            _ => behaviour.read(worker, key, limit, &mut self.narrow)?,
         }
+        // Moves are sorted as well as made, and a sum is a list of its own.
+        worker.work_in_tests += (8 + 2 * behaviour.moves.len() + 16 * behaviour.sums.len()) as u64;
+        Ok(())
     }
 }
 
@@ -318,6 +321,10 @@ impl<K: Key> Expander<K> for Logging {
         }
         let found = keys.iter().zip(&*ends).filter(|(_, end)| end.is_some());
         self.record(found.map(|(key, _)| (key.widen(), true)))
+    }
+
+    fn work_in_rules(&self) -> u64 {
+        Expander::<K>::work_in_rules(&self.worker) + self.worker.work_in_tests
     }
 
     fn stage(&mut self, key: K) -> Result<i64> {

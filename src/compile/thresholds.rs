@@ -9,7 +9,7 @@ use super::translate::{Entry, NO_WIN, ThresholdPlan};
 use crate::game::{Budget, Result};
 use crate::lang::ir::Span;
 use crate::lang::{Given, Position, Setting, Setup};
-use crate::solve::{table, while_paging_in};
+use crate::solve::memory::{table, while_paging_in};
 
 /// Stands for a cap that allows every move.
 const NO_CAP: i128 = 1 << 48;

@@ -87,6 +87,7 @@ impl Variant {
             has_parts: program.part.is_some(),
             is_partisan: program.has_player,
             misere: self.misere,
+            has_symmetry: self.symmetric,
             ..Traits::default()
         }
     }

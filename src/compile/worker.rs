@@ -32,6 +32,8 @@ pub(super) struct Worker {
     wide_children: Vec<u64>,
     orbit: Orbit,
     pub comparison: Comparison,
+    /// The work that comparing positions with their images has taken.
+    pub work_in_tests: u64,
 }
 
 struct Runner {
@@ -118,6 +120,7 @@ impl Worker {
             wide_children: Vec::new(),
             orbit: Orbit::default(),
             comparison: Comparison::default(),
+            work_in_tests: 0,
         }
     }
 
@@ -521,6 +524,12 @@ impl<K: Key> Expander<K> for Worker {
         // SAFETY: native code has written `count` children to the columns in use.
         unsafe { set_len(out, traits, start + count) };
         Ok(())
+    }
+
+    /// An interpreted step takes several times as long as a native one.
+    #[inline]
+    fn work_in_rules(&self) -> u64 {
+        self.runner.context.steps_run() / 4 + self.runner.machine.steps_run()
     }
 
     fn stage(&mut self, key: K) -> Result<i64> {

@@ -2,12 +2,12 @@
 
 use super::region::{Axis, Extent, Region};
 use super::{Row, Target};
+use crate::discovery::forms::{Column, Effort, Fit, Sequence, beatty_pairs, by_cases, search};
 use crate::engine::{MoveGenerator, RuleMoves, Values};
 use crate::game::{Budget, Goal, Pace, Result};
-use crate::guess::{Column, Effort, Fit, Sequence, beatty_pairs, by_cases, search};
 use crate::lang::{Formula, Given, List, Position, Setting, Sort, Value};
 use crate::plan::Family;
-use crate::solve::Method;
+use crate::schedule::Method;
 
 /// The Grundy values of one heap alone are fitted on so many.
 const HEAPS_FITTED: i64 = 240;

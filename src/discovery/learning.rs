@@ -1,14 +1,12 @@
 //! Learns an automaton for all the positions of a game whose fields are a few integers, and proves
 //! it. A failed proof says how much more to solve, or where to make an exception.
 
-use std::time::{Duration, Instant};
-
 use super::region::Region;
 use super::trials::{Miss, Trial};
 use super::{Guess, Guesser, Row, TOO_LONG, Target};
 use crate::automata::Sample;
+use crate::discovery::forms::{Fit, Learnt, Outputs, learn};
 use crate::game::{Budget, Error, ErrorKind, Result};
-use crate::guess::{Fit, Learnt, Outputs, learn};
 use crate::lang::{Program, Setting, Setup, Type, Value};
 use crate::load::Settings;
 use crate::plan::{self, Sweep};
@@ -18,12 +16,12 @@ const MOST_AXES: usize = 4;
 /// Each sample has about four times the positions of the one before.
 const FIRST_SAMPLE: f64 = 4096.;
 const LARGEST_SAMPLE: usize = 5 << 20;
-/// No larger one follows a sample that took this long.
-const LONG_ENOUGH: Duration = Duration::from_millis(400);
+/// No larger one follows a sample that took this much [work](crate::schedule).
+const LONG_ENOUGH: u64 = 1 << 26;
 /// Automata need no more digits than this many values have.
 const LONGEST_SIDE: usize = 1 << 18;
 const PROOF_NODES: usize = 1 << 21;
-const PROOF_TIME: Duration = Duration::from_secs(20);
+const PROOF_WORK: u64 = 1 << 32;
 const MOST_EXCEPTIONS: usize = 4;
 /// The sweep that a theory's guard and `check` line are written from.
 const STARTS_WRITTEN: f64 = 150.;
@@ -99,8 +97,8 @@ impl Guesser {
         let (mut positions, mut outputs, mut miss) = (FIRST_SAMPLE, None, None);
         let mut unproved = None::<(Learnt, Trial)>;
         while positions as usize <= LARGEST_SAMPLE {
-            let began = Instant::now();
-            let mut solver = Self::new(&self.family, self.target, budget.within(2 * TOO_LONG))?;
+            let capped = budget.with_work_cap(2 * TOO_LONG);
+            let mut solver = Self::new(&self.family, self.target, capped.clone())?;
             let sample = solver.sample(&axes, positions, &mut outputs);
             let (Ok(sample), Some(outputs)) = (budget.poll().map(|()| sample)?, outputs) else {
                 break;
@@ -111,8 +109,9 @@ impl Guesser {
                 return Ok(self.is_checked(&trial)?.then_some((trial.guess, sample.outputs.len())));
             }
             let learnt = learn(&sample, &names, &budget)?;
+            let work = 2 * TOO_LONG - capped.work_left();
             positions *= 4.;
-            let is_last = began.elapsed() > LONG_ENOUGH || sample.sides == axes.sides(positions);
+            let is_last = work > LONG_ENOUGH || sample.sides == axes.sides(positions);
             if let Some(learnt) = learnt {
                 let reach = *axes.sides(LARGEST_SAMPLE as f64).iter().max().unwrap_or(&0) as f64;
                 let reach = if is_last { 0. } else { reach };
@@ -155,7 +154,7 @@ impl Guesser {
         let (mut fit, mut exceptions, mut first_miss) = (plain.clone(), Vec::new(), None);
         loop {
             let Some(trial) = self.trial(&fit, region) else { return Ok(None) };
-            let proof = self.proof(&trial, row, PROOF_NODES, &budget.within(PROOF_TIME))?;
+            let proof = self.proof(&trial, row, PROOF_NODES, &budget.with_work_cap(PROOF_WORK))?;
             let refutation = match &proof.status {
                 Status::Proved => return Ok(Some(Fate::Proved(trial.proved(&proof)))),
                 Status::Unknown(_) => return Ok(first_miss.or(Some(Fate::Unproved(trial)))),

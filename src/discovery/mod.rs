@@ -1,20 +1,20 @@
 //! Proposes closed forms for a sweep, and keeps those that survive a larger one.
 
 mod families;
+mod forms;
 mod learning;
 mod region;
 mod trials;
 mod writing;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
 use crate::compile::Variant;
+use crate::discovery::forms::Fit;
 use crate::engine::{MoveGenerator, RuleMoves};
 use crate::game::{Budget, Error, ErrorKind, Kind, Result, Worth};
-use crate::guess::Fit;
 use crate::lang::{Given, Move, Position, Setting, Setup, Value};
 use crate::load::Settings;
 use crate::plan::{self, Family, FamilyOptions, Question, Reply, Sweep};
@@ -28,11 +28,12 @@ const MOST_ROWS: usize = 1 << 21;
 /// If every form fails on a larger sweep, one with fewer starts than this is fitted afresh.
 const MOST_REFITTED: usize = 20_000;
 const MOST_GUESSES: usize = 3;
-/// The test range is doubled while it has fewer rows than this, and the last took less time.
+/// The test range is doubled while it has fewer rows than this, and the last took less
+/// [work](crate::schedule).
 const ENOUGH_ROWS: usize = 100_000;
-const LONG_ENOUGH: Duration = Duration::from_millis(500);
+const LONG_ENOUGH: u64 = 1 << 26;
 /// A larger range, or a proof, is given up after this.
-const TOO_LONG: Duration = Duration::from_secs(3);
+const TOO_LONG: u64 = 1 << 29;
 const MOST_DOUBLINGS: u32 = 6;
 /// A guess that is not proved must have been tested on this many starts that have a move, or on half
 /// as many as it was fitted on. At a finished game it could hardly have failed.
@@ -214,17 +215,17 @@ impl Guesser {
     ) -> Result<(Vec<Trial>, usize, usize)> {
         let (mut tested, mut in_play) = (rows.len(), self.in_play(rows)?);
         for doublings in 1..=MOST_DOUBLINGS {
-            let (began, mut more) = (Instant::now(), Vec::new());
+            let mut more = Vec::new();
+            let mut work = 0;
             for larger in region.doubled(doublings).iter().filter(|_| !trials.is_empty()) {
-                more.extend(self.rows_unless_too_many(larger)?);
+                let budget = self.family.budget.with_work_cap(TOO_LONG);
+                more.extend(self.rows_within(larger, budget.clone())?);
+                work += TOO_LONG - budget.work_left();
             }
             trials = self.survivors(trials, &more)?;
             tested = tested.max(more.len());
             in_play = in_play.max(self.in_play(&more)?);
-            if more.is_empty()
-                || tested >= ENOUGH_ROWS
-                || doublings > 1 && began.elapsed() > LONG_ENOUGH
-            {
+            if more.is_empty() || tested >= ENOUGH_ROWS || doublings > 1 && work > LONG_ENOUGH {
                 break;
             }
         }
@@ -373,8 +374,11 @@ impl Guesser {
 
     /// Rules may not be meant for a range that the user never asked about, so it may have no rows.
     fn rows_unless_too_many(&self, settings: &[String]) -> Result<Vec<Row>> {
-        let mut hurried =
-            Self::new(&self.family, self.target, self.family.budget.within(TOO_LONG))?;
+        self.rows_within(settings, self.family.budget.with_work_cap(TOO_LONG))
+    }
+
+    fn rows_within(&self, settings: &[String], budget: Budget) -> Result<Vec<Row>> {
+        let mut hurried = Self::new(&self.family, self.target, budget)?;
         let settings = Settings::parse(&self.family.program, settings, &self.family.budget);
         let rows = settings.and_then(|settings| hurried.rows(&settings));
         self.family.budget.poll().map(|()| rows.unwrap_or_default())

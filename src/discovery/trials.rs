@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::region::Region;
 use super::{Guess, Guesser, NearMiss, Row, TOO_LONG, writing};
 use crate::compile::Variant;
+use crate::discovery::forms::Fit;
 use crate::game::{Budget, Claim, Pace, Result, SourceFile};
-use crate::guess::Fit;
 use crate::lang::{Extras, Given, Position, Program, Setup};
 use crate::load::load_source;
 use crate::theory::{Claimant, Proof, RuleClaimant, Status, check_theory, prove};
@@ -146,7 +146,8 @@ impl Guesser {
             return Ok(None);
         }
         let games: Vec<_> = rows.chunk_by(|a, b| Arc::ptr_eq(&a.setup, &b.setup)).collect();
-        let (mut proofs, budget) = (Vec::<Proof>::new(), self.family.budget.within(TOO_LONG));
+        let (mut proofs, budget) =
+            (Vec::<Proof>::new(), self.family.budget.with_work_cap(TOO_LONG));
         for game in games.iter().filter(|_| games.len() <= MOST_PROOFS) {
             let earlier = proofs.len();
             for row in *game {

@@ -2,7 +2,7 @@
 
 use super::region::Region;
 use super::{Guess, Target};
-use crate::guess::Fit;
+use crate::discovery::forms::Fit;
 use crate::lang::Program;
 
 /// A distance comes with its `outcome`.

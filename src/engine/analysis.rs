@@ -146,7 +146,7 @@ impl<R: MoveGenerator> Analyst<'_, R> {
         {
             return Ok(Some(step));
         }
-        let reach = self.values.reach();
+        let reach = self.values.reach(position);
         // Showing that an earlier move does not win could take far longer than the win itself.
         let is_brief = standard.goal == Goal::Outcome
             && standard.worth.value > 0

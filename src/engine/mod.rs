@@ -1,12 +1,14 @@
 //! Solving in terms of positions and moves, for rule files and Rust games alike.
 
 mod analysis;
-mod keyed;
+mod keys;
+mod layouts;
 mod partisan;
+mod portfolio;
 mod rule_file;
 mod rust_game;
+mod scheduled;
 mod sums;
-mod trial;
 mod value_tables;
 
 use std::fmt::Debug;
@@ -14,16 +16,16 @@ use std::hash::Hash;
 use std::ops::ControlFlow;
 
 pub(crate) use analysis::{Analyst, ValuedMove};
-pub(crate) use keyed::{Engine, Solved};
+pub(crate) use keys::Solved;
 pub(crate) use partisan::{SavedForms, Valuer, allow_values};
 pub(crate) use rule_file::RuleMoves;
 pub(crate) use rust_game::RustMoves;
+pub(crate) use scheduled::Engine;
 pub(crate) use sums::add_up;
-pub(crate) use trial::Trial;
 
 pub(crate) use crate::game::{Answered, Unanswered, decline, unless_declined};
 use crate::game::{Budget, Edge, Goal, Pace, Player, Result, Traits, Worth};
-use crate::solve::Method;
+use crate::schedule::Method;
 
 /// A legal move, and what it leads to.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,14 +53,12 @@ pub(crate) trait MoveGenerator: Send + Sized + 'static {
     /// An engine for this game, under this generator's budget.
     fn engine(&self, method: Method, pace: Pace) -> Engine<Self::Position>;
 
-    /// Solves every position that can be reached, with an engine that was made for this `method` and
-    /// `pace`. Its keys are used even if another method does the work.
+    /// Solves every position that can be reached, under the keys of `engine`.
     fn solve_all(
         &mut self,
         engine: &mut Engine<Self::Position>,
         starts: &[Self::Position],
         goals: &[Goal],
-        _: (Method, Pace),
     ) -> Result<Solved<Self::Position>> {
         engine.solve_all(starts, goals)
     }
@@ -201,9 +201,9 @@ pub(crate) trait Values<R: MoveGenerator> {
         false
     }
 
-    /// If the positions just valued have too many moves to list, how far from the ends of its
+    /// If a position that has been valued has too many moves to list, how far from the ends of its
     /// arguments' ranges a move of each value is to be found.
-    fn reach(&self) -> Option<usize> {
+    fn reach(&self, _position: &R::Position) -> Option<usize> {
         None
     }
 

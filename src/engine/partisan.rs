@@ -6,9 +6,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::{Answered, MoveGenerator, RuleMoves, StepOf, Values, sums};
 use crate::compile::{Guess, Packed, Sides, Variant};
-use crate::game::{
-    Assumed, Budget, Error, ErrorKind, Goal, Player, Result, Worth, is_out_of_range,
-};
+use crate::game::{Assumed, Budget, Error, ErrorKind, Goal, Player, Result, Worth};
 use crate::lang::{List, Position, Value};
 use crate::partisan::{Form, Forms, HeldForm, ValueSolver};
 
@@ -125,12 +123,12 @@ impl Valuer {
                 Err(error) => error,
                 found => return found,
             };
-            let escaped = self.opened.take().and_then(|(packed, _)| packed.out_of_range());
-            let Some(escaped) = escaped.filter(|_| is_out_of_range(&error)) else {
+            self.opened = None;
+            let Some(escaped) = error.subject::<Position>() else {
                 self.tested = 0;
                 return Err(error.during(|| "it was finding canonical forms".into()));
             };
-            self.guess.widen(&self.generator.variant, &escaped, self.generator.budget());
+            self.guess.widen(&self.generator.variant, escaped, self.generator.budget());
             self.tested = 0;
         }
     }

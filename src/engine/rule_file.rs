@@ -2,19 +2,17 @@
 
 use std::cmp::Ordering;
 use std::ops::ControlFlow;
-use std::sync::Arc;
 
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
-use super::keyed::{Keying, Opened};
+use super::layouts::Layouts;
 use super::{Engine, MoveGenerator, Solved, Step, StepOf, Valuer, Values, sums};
-use crate::compile::{Guess, Packed, Premise, Variant};
-use crate::game::{
-    Assumed, Budget, Error, ErrorKind, Goal, Pace, Player, Result, Traits, Unanswered,
-};
-use crate::lang::{Formula, Machine, Move, Played, Position, Sort, Value};
-use crate::solve::{Method, Site, Solver};
+use crate::compile::{Premise, Variant};
+use crate::game::{Budget, Error, ErrorKind, Goal, Pace, Player, Result, Traits};
+use crate::lang::{Machine, Move, Played, Position, Sort, Value};
+use crate::methods;
+use crate::schedule::Method;
 use crate::table::Feed;
 
 pub(crate) struct RuleMoves {
@@ -97,19 +95,13 @@ impl MoveGenerator for RuleMoves {
 
     fn engine(&self, method: Method, pace: Pace) -> Engine<Position> {
         let variant = self.variant.paced(pace);
-        let valuer = Some(Box::new(Valuer::new(&variant, &self.budget)));
-        let mut engine = Engine::new(Layouts {
-            guess: Guess::new(&variant),
-            is_sampled: !variant.symmetric,
-            variant,
-            method,
-            pace,
-            budget: self.budget.clone(),
-            site: Arc::default(),
-            packed: None,
-            farthest: None,
-        });
-        engine.valuer = valuer;
+        let on_rules = match pace {
+            Pace::Full => methods::for_rules(&variant, &self.budget),
+            Pace::Quick => Vec::new(),
+        };
+        let layouts = Layouts::new(&variant, method, pace, &self.budget);
+        let mut engine = Engine::new(method, (variant.traits(), &self.budget), layouts, on_rules);
+        engine.valuer = Some(Box::new(Valuer::new(&variant, &self.budget)));
         engine
     }
 
@@ -118,7 +110,6 @@ impl MoveGenerator for RuleMoves {
         engine: &mut Engine<Position>,
         starts: &[Position],
         goals: &[Goal],
-        how: (Method, Pace),
     ) -> Result<Solved<Position>> {
         if self.variant.program().has_partisan_parts() {
             if goals.contains(&Goal::Grundy) {
@@ -127,12 +118,6 @@ impl MoveGenerator for RuleMoves {
                 return Err(Error::new(ErrorKind::Unsupported, message).help("claim only `win`"));
             }
             return self.solve_all_by_value(engine, starts, goals).map(|(solved, _)| solved);
-        } else if how == (Method::Auto, Pace::Full) {
-            match super::trial::solve_all(self, engine, starts, goals) {
-                Err(Unanswered::Declined(_)) => {}
-                Err(Unanswered::Failed(error)) if error.kind() == ErrorKind::Memory => {}
-                answered => return answered.map_err(Unanswered::into_error),
-            }
         }
         engine.solve_all(starts, goals)
     }
@@ -285,99 +270,5 @@ impl MoveGenerator for RuleMoves {
             position.fields.iter().map(|field| total(field, i128::unsigned_abs)).sum::<u128>()
         };
         size(a).cmp(&size(b)).then_with(|| self.cells(a).cmp(&self.cells(b))).then_with(|| a.cmp(b))
-    }
-}
-
-/// Keys that are packed positions, in a layout that widens as positions outgrow it.
-struct Layouts {
-    variant: Variant,
-    method: Method,
-    budget: Budget,
-    guess: Guess,
-    site: Arc<Site>,
-    pace: Pace,
-    packed: Option<Packed>,
-    /// The last position that outgrew the layout.
-    farthest: Option<Position>,
-    /// The symmetries have passed their test on a sample.
-    is_sampled: bool,
-}
-
-impl Keying<Position> for Layouts {
-    fn open(&mut self, starts: &[Position]) -> Result<Opened<Position>> {
-        starts.iter().for_each(|start| self.guess.include(&self.variant, start));
-        let packed =
-            self.packed.insert(Packed::new(&self.variant, &self.guess, &self.budget)?).clone();
-        if !self.is_sampled {
-            // A sweep usually starts small, where there is little to see.
-            let samples =
-                starts.last().into_iter().chain(starts.first().filter(|_| starts.len() > 1));
-            samples.into_iter().try_for_each(|start| packed.test_symmetries_near(start))?;
-            self.is_sampled = true;
-        }
-        let (space, budget, is_wide) =
-            (Arc::new(packed.clone()), self.budget.clone(), packed.is_wide());
-        let codecs = Arc::new(move || packed.codec());
-        Ok(match is_wide {
-            true => Opened::new(
-                Solver::<u128>::new(space, self.method, budget)
-                    .paced(self.pace)
-                    .at(self.site.clone()),
-                codecs,
-            ),
-            false => Opened::new(
-                Solver::<u64>::new(space, self.method, budget)
-                    .paced(self.pace)
-                    .at(self.site.clone()),
-                codecs,
-            ),
-        })
-    }
-
-    fn widen(&mut self) -> Result<bool> {
-        let own = self.packed.take().and_then(|packed| packed.out_of_range());
-        // Every rank must come to the same keys, so all go by the first that has a position to show.
-        let texts = own.iter().flat_map(|position| &position.fields).map(Value::source);
-        let shared =
-            self.site.share(if self.site.ranks() > 1 { texts.collect() } else { Vec::new() })?;
-        let out_of_range = match shared.iter().find(|texts| !texts.is_empty()) {
-            Some(texts) => {
-                let value = |text: &String| {
-                    Formula::parse("<peer>", text, &[])?.evaluator(&self.budget).eval(&[])
-                };
-                Some(Position::new(texts.iter().map(value).collect::<Result<_>>()?, Player::First))
-            }
-            None => own,
-        };
-        let Some(position) = out_of_range else { return Ok(false) };
-        self.guess.widen(&self.variant, &position, &self.budget);
-        self.farthest = Some(position);
-        Ok(true)
-    }
-
-    fn confirm(&mut self) -> Result<()> {
-        self.packed.as_ref().map_or(Ok(()), Packed::test_symmetries_used)
-    }
-
-    fn add_assumed(&self, assumed: &mut Assumed) {
-        self.variant.assumed_symmetries().for_each(|name| assumed.add(name));
-    }
-
-    /// A move that lacks its guard shows as a field that runs away.
-    fn annotate(&self, error: Error) -> Error {
-        let Some(far) = &self.farthest else { return error };
-        error.during(|| format!("play had reached {}", self.variant.program().describe(far)))
-    }
-
-    fn move_to(&mut self, site: Arc<Site>) {
-        self.site = site;
-    }
-
-    fn packed(&self) -> Option<Packed> {
-        self.packed.clone()
-    }
-
-    fn explain(&self) -> Vec<String> {
-        self.packed.iter().flat_map(Packed::explain).collect()
     }
 }

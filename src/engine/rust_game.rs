@@ -5,13 +5,14 @@ use std::cmp::Ordering;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::keyed::{Keying, Opened};
+use super::keys::{Keying, Opened};
 use super::{Engine, MoveGenerator, Step, StepOf};
 use crate::game::{
     Budget, Children, Codec, Edge, Error, ErrorKind, Expanded, Expander, Game, Kind, Moves, Pace,
     Player, Result, Space, Traits, Worth,
 };
-use crate::solve::{Interner, Method, Solver};
+use crate::schedule::Method;
+use crate::solve::{Interner, Solver};
 
 /// A claimed move is looked for among this many. Past them, the theory's check vouches for it.
 const MOST_SEARCHED: usize = 1 << 20;
@@ -125,7 +126,8 @@ impl<G: Game> MoveGenerator for RustMoves<G> {
     }
 
     fn engine(&self, method: Method, pace: Pace) -> Engine<G::Position> {
-        Engine::new((self.with_budget(self.budget.clone()), method, pace))
+        let keying = (self.with_budget(self.budget.clone()), method, pace);
+        Engine::new(method, (self.traits(), &self.budget), keying, Vec::new())
     }
 
     fn mover(&self, position: &G::Position) -> Player {
@@ -201,7 +203,7 @@ impl<G: Game> Clone for Interned<G> {
 }
 
 impl<G: Game> Keying<G::Position> for (RustMoves<G>, Method, Pace) {
-    fn open(&mut self, _: &[G::Position]) -> Result<Opened<G::Position>> {
+    fn open(&mut self, _: &[G::Position], _: &[G::Position]) -> Result<Opened<G::Position>> {
         let budget = self.0.budget.clone();
         let space = Arc::new(Interned {
             generator: self.0.with_budget(budget.clone()),

@@ -45,6 +45,6 @@ impl RuleMoves {
             let value = if goal == Goal::Grundy { place.into() } else { 2 * i64::from(is_won) - 1 };
             Some((position, Worth::plain(value)))
         };
-        Ok((engine.adopt(starts, goals, (entries.len(), ends), &entry, &budget)?, list))
+        Ok((engine.adopt(starts, goals, (entries.len(), ends), &entry)?, list))
     }
 }

@@ -36,6 +36,8 @@ pub(crate) enum Pace {
 }
 
 const DEFAULT_STEPS: u64 = 1_000_000_000;
+/// A step of effort, such as one of the interpreter's, takes as long as so many units of work.
+const WORK_A_STEP: u64 = 4;
 /// Memory is measured at most this often, since that takes a system call.
 const MEASURE_EVERY_MICROS: u64 = 2_000;
 const REPORT_EVERY_MICROS: u64 = 100_000;
@@ -55,9 +57,8 @@ pub(crate) struct Budget {
     steps: u64,
     threads: usize,
     effort_left: Option<Arc<AtomicU64>>,
-    /// When optional work is given up, counted from the start.
-    deadline: Option<Duration>,
-    heeds_trials: bool,
+    /// Of a cap on [work](crate::schedule), which any allowance of effort inherits.
+    work_left: Option<Arc<AtomicU64>>,
 }
 
 #[derive(Debug)]
@@ -65,8 +66,6 @@ struct Shared {
     started: Instant,
     /// The running call began so long after the start.
     call_began_micros: AtomicU64,
-    /// While work is on trial, when that ends.
-    trial_ends_micros: AtomicU64,
     limits: Limits,
     on_progress: Option<Callback<Progress>>,
     reported_at_micros: AtomicU64,
@@ -97,7 +96,6 @@ impl Budget {
             shared: Arc::new(Shared {
                 started: Instant::now(),
                 call_began_micros: AtomicU64::new(0),
-                trial_ends_micros: AtomicU64::new(u64::MAX),
                 limits: limits.clone(),
                 on_progress,
                 reported_at_micros: AtomicU64::new(0),
@@ -111,8 +109,7 @@ impl Budget {
             steps: limits.steps.unwrap_or(DEFAULT_STEPS),
             threads: limits.threads.unwrap_or_else(machine::cores).min(most_threads).max(1),
             effort_left: None,
-            deadline: None,
-            heeds_trials: true,
+            work_left: None,
         }
     }
 
@@ -122,23 +119,26 @@ impl Budget {
         Self { threads: 1, effort_left: Some(Arc::new(effort.into())), ..self.clone() }
     }
 
-    /// The same caps, for work that is not worth more than this much time from now.
-    pub fn within(&self, time: Duration) -> Self {
-        Self { deadline: Some(self.shared.started.elapsed() + time), ..self.clone() }
+    /// The same caps, on one thread, for a job that is given up after so much [work](crate::schedule).
+    pub fn with_work_cap(&self, work: u64) -> Self {
+        Self { threads: 1, work_left: Some(Arc::new(work.into())), ..self.clone() }
     }
 
-    /// Runs work that holds clones of this budget, and stops it with a timeout after so long.
-    pub fn on_trial<T>(&self, time: Duration, work: impl FnOnce() -> T) -> T {
-        let end = self.shared.started.elapsed().saturating_add(time).as_micros() as u64;
-        self.shared.trial_ends_micros.store(end, Relaxed);
-        let result = work();
-        self.shared.trial_ends_micros.store(u64::MAX, Relaxed);
-        result
+    pub fn work_left(&self) -> u64 {
+        self.work_left.as_ref().map_or(u64::MAX, |left| left.load(Relaxed))
     }
 
-    /// The same caps, for work that would not be done again if a trial cut it short.
-    pub fn outside_trials(&self) -> Self {
-        Self { heeds_trials: false, ..self.clone() }
+    /// Counts work against any cap on it, and polls.
+    pub fn charge(&self, work: u64) -> Result<()> {
+        self.deduct(work);
+        self.poll()
+    }
+
+    #[inline]
+    fn deduct(&self, work: u64) {
+        if let Some(left) = &self.work_left {
+            left.store(left.load(Relaxed).saturating_sub(work), Relaxed);
+        }
     }
 
     /// The same caps with another limit on loop steps.
@@ -188,6 +188,7 @@ impl Budget {
     /// Takes from the allowance, if there is one.
     #[inline]
     pub fn spend(&self, effort: u64) -> Result<()> {
+        self.deduct(effort.saturating_mul(WORK_A_STEP));
         let Some(left) = &self.effort_left else { return Ok(()) };
         // Work under an allowance has one thread.
         left.store(left.load(Relaxed).saturating_sub(effort), Relaxed);
@@ -234,10 +235,8 @@ impl Budget {
             return Err(self.cap(ErrorKind::Timeout, message, "--timeout"));
         }
         let now = elapsed.as_micros() as u64;
-        if self.deadline.is_some_and(|deadline| elapsed > deadline)
-            || self.heeds_trials && now > shared.trial_ends_micros.load(Relaxed)
-        {
-            return Err(Error::new(ErrorKind::Timeout, "the work took too long"));
+        if self.work_left() == 0 {
+            return Err(Error::new(ErrorKind::Limit, "this needs too much work"));
         }
         if now > shared.measured_at_micros.load(Relaxed) + MEASURE_EVERY_MICROS {
             shared.measured_at_micros.store(now, Relaxed);
@@ -296,7 +295,14 @@ impl Budget {
         }
     }
 
-    pub fn memory_used(&self) -> u64 {
+    /// Whether half of the memory is gone, or half of any limit on address space.
+    pub fn is_half_used(&self) -> bool {
+        let footprint = machine::footprint();
+        self.resident_room(footprint) < self.shared.memory / 2
+            || self.shared.address_limit.is_some_and(|it| footprint.address_space > it.bytes / 2)
+    }
+
+    fn memory_used(&self) -> u64 {
         machine::footprint().resident.saturating_sub(self.shared.resident_at_start)
     }
 
@@ -376,9 +382,9 @@ mod tests {
     #[test]
     fn a_cap_leaves_behind_work_that_never_polls() {
         let (_held, never) = mpsc::channel::<()>();
-        let hurried = Budget::default().within(Duration::ZERO);
+        let hurried = Budget::default().with_work_cap(0);
         let waited = hurried.wait_for(1 << 20, move || never.recv());
-        assert_eq!(waited.unwrap_err().kind(), ErrorKind::Timeout);
+        assert_eq!(waited.unwrap_err().kind(), ErrorKind::Limit);
         assert_eq!(Budget::default().wait_for(1 << 20, || 7).unwrap(), 7);
     }
 }

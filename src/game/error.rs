@@ -1,7 +1,9 @@
 //! The one error type, with an optional place in a source file.
 
+use std::any::Any;
 use std::fmt;
 use std::ops::Range;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
@@ -118,6 +120,8 @@ struct Details {
     notes: Vec<String>,
     help: Option<String>,
     others: Vec<Error>,
+    /// For the code that catches it. It is never changed, so no panic can leave it broken.
+    subject: Option<Arc<AssertUnwindSafe<Box<dyn Any + Send + Sync>>>>,
 }
 
 impl Error {
@@ -131,7 +135,18 @@ impl Error {
             notes: Vec::new(),
             help: None,
             others: Vec::new(),
+            subject: None,
         }))
+    }
+
+    /// Attaches the thing that it is about.
+    pub(crate) fn about(mut self, subject: impl Any + Send + Sync) -> Self {
+        self.0.subject = Some(Arc::new(AssertUnwindSafe(Box::new(subject))));
+        self
+    }
+
+    pub(crate) fn subject<T: Any>(&self) -> Option<&T> {
+        self.0.subject.as_ref()?.0.downcast_ref()
     }
 
     /// What sort of thing went wrong.

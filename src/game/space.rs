@@ -54,6 +54,8 @@ pub(crate) struct Traits {
     pub is_partisan: bool,
     /// Win and loss are swapped at every end.
     pub misere: bool,
+    /// Keys are reduced by symmetries, which may prove false as they are used.
+    pub has_symmetry: bool,
     /// Every key is below 2 to this power. `None` for interned keys, which count up from 0 in an
     /// order that may differ from run to run.
     pub key_bits: Option<u32>,
@@ -171,6 +173,11 @@ pub(crate) trait Expander<K: Key>: Send {
             ends.push(self.expand_plain(key, 0, &mut Children::default())?.end());
         }
         Ok(())
+    }
+
+    /// The [work](crate::schedule) that loops in the rules, and tests of their symmetries, have taken.
+    fn work_in_rules(&self) -> u64 {
+        0
     }
 
     /// A number that no move lowers.

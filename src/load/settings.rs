@@ -165,6 +165,14 @@ impl Settings {
         self.list.iter().enumerate().filter(|(_, assignment)| assignment.is_sweep)
     }
 
+    /// Whether the sweep may come back to params that it has left.
+    pub fn revisits_params(&self) -> bool {
+        let is_param = |setting| matches!(setting, Setting::Param(_));
+        let first_of_fields = self.sweeps().find(|(_, sweep)| !is_param(sweep.setting));
+        first_of_fields
+            .is_some_and(|(place, _)| self.list[place..].iter().any(|it| is_param(it.setting)))
+    }
+
     /// The one combination, for a command that takes no sweep.
     pub fn single(&self, program: &Program, budget: &Budget) -> Result<Given> {
         if let Some((_, Assignment { name, setting, .. })) = self.sweeps().next() {

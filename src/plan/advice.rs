@@ -6,7 +6,7 @@ use super::{Best, Planner, QUICK_EFFORT, Question, Reply, reply};
 use crate::engine::{MoveGenerator, RuleMoves, StepOf, Unanswered, Values};
 use crate::game::{Error, ErrorKind, Goal, Kind, Pace, Result, Worth};
 use crate::lang::{Move, Position};
-use crate::solve::Method;
+use crate::schedule::Method;
 
 /// The steps spent on distances, which make a game shorter but never change its result.
 const DISTANCE_EFFORT: u64 = 4 * QUICK_EFFORT;

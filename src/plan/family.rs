@@ -11,7 +11,7 @@ use crate::engine::RuleMoves;
 use crate::game::{Budget, Error, ErrorKind, Pace, Result, Warn};
 use crate::lang::{Given, Position, Program, Setup, Value};
 use crate::load::{Saved, allow_sums};
-use crate::solve::Method;
+use crate::schedule::Method;
 use crate::text::closest;
 use crate::theory::{CheckCache, Play, RuleTheory};
 
@@ -154,10 +154,20 @@ impl Family {
 
     /// Forgets solved games if there are many, or if several are taking much of the memory.
     pub fn make_room(&mut self) {
-        let is_tight = || self.budget.memory_used() > self.budget.memory_left();
+        let is_tight = || self.budget.is_half_used();
         if self.games.len() >= MOST_GAMES || self.games.len() > 1 && is_tight() {
             self.clear();
         }
+    }
+
+    /// Forgets every other game, and gives this one's new number.
+    pub fn keep_only(&mut self, game: usize) -> usize {
+        let kept = self.games.swap_remove(game);
+        self.clear();
+        self.places.insert(kept.generator().variant.setup.given.clone(), 0);
+        self.games.push(kept);
+        self.latest = 0;
+        0
     }
 
     pub fn clear(&mut self) {
@@ -206,9 +216,6 @@ impl Family {
             saved.keys.variant().assumed_symmetries().for_each(|name| lookup.assumed.add(name));
             planner.set_table(lookup);
             planner.use_saved_forms(saved, &self.budget);
-        }
-        if method == Method::Auto {
-            planner.add_shaped_methods();
         }
         self.latest = self.games.len();
         self.games.push(planner);

@@ -1,22 +1,17 @@
 //! The period of a one-heap game's Grundy values.
 
-use super::{Planner, Question, heaps};
+use super::{Planner, Question};
 use crate::engine::{MoveGenerator, RuleMoves, unless_declined};
-use crate::game::{Error, ErrorKind, Player, Result};
+use crate::game::{Error, ErrorKind, Goal, Player, Result};
 use crate::lang::{Position, Value};
-use crate::solve::{Method, Period};
+use crate::methods::{Heaps, Period, PeriodSearch};
+use crate::schedule::{Features, Method};
 
 /// How far to look, unless the user says.
 const USUAL_LIMIT: usize = 1_000_000;
-/// The general solver may take time that grows as the square of the heap. So unless the user set a
-/// limit, it stops at a period that has lasted this long.
+/// Other methods may take time that grows as the square of the heap. So unless the user set a
+/// limit, they stop at a period that has lasted this long.
 const LONG_ENOUGH: usize = 4096;
-
-pub(crate) struct PeriodSearch {
-    pub found: Option<Period>,
-    /// The largest heap that the answer rests on.
-    pub up_to: usize,
-}
 
 impl Planner<RuleMoves> {
     pub fn period(&mut self, limit: Option<usize>) -> Result<PeriodSearch> {
@@ -33,20 +28,20 @@ impl Planner<RuleMoves> {
         self.allow(question)?;
         let (variant, budget) =
             (self.generator().variant.clone(), self.generator().budget().clone());
-        let Ok(mut one_heap) = heaps::offer(&variant, &budget) else {
+        let mut heaps = Heaps::new(&variant, &budget);
+        if Method::Heaps.accept(Features::new(&variant.traits(), Goal::Grundy)).is_err()
+            || heaps.obstacle().is_err()
+        {
             let message = "a period needs a game of one heap: a single field, which is an integer";
             return Err(Error::new(ErrorKind::Unsupported, message));
-        };
+        }
         let size = |bound: i128| usize::try_from(bound.max(0)).unwrap_or(usize::MAX);
         let (low, high) =
             variant.setup.bounds(0).map_or((0, usize::MAX), |it| (size(it.0), size(it.1)));
         let last = limit.unwrap_or(USUAL_LIMIT).min(high);
         // Only that method proves periods, so it is asked even where `--method` leaves it out.
-        let search = match self.method {
-            Method::Auto => self.first(|method, _| method.period(last))?,
-            _ => unless_declined(one_heap.period(last))?,
-        };
-        if let Some(search) = search {
+        if let Some(search) = unless_declined(heaps.seek_period(last))? {
+            self.former_engine = heaps.sentences();
             return Ok(search);
         }
 

@@ -13,7 +13,7 @@ impl<R: MoveGenerator> Planner<R> {
     ) -> Result<Reply<R::Move>> {
         let mut reply = self.minding_premises(work)?;
         let mut premises = Assumed::default();
-        self.tools.engine.take_assumed(&mut premises);
+        self.engine.take_assumed(&mut premises);
         self.answers_on_premises += u64::from(!premises.is_empty());
         reply.assumed.add_all(&premises);
         Ok(reply)
@@ -27,20 +27,20 @@ impl<R: MoveGenerator> Planner<R> {
             let error = match work(self) {
                 Ok(done) => return Ok(done),
                 Err(error) if error.kind().is_cap() => {
-                    return Err(self.methods.theories.advice().fold(error, Error::note));
+                    return Err(self.theories.advice().fold(error, Error::note));
                 }
-                Err(error) if self.tools.engine.has_site => return Err(error),
+                Err(error) if self.engine.has_site() => return Err(error),
                 Err(error) => error,
             };
-            let Some(premise) = self.tools.generator.drop_doubted() else { return Err(error) };
-            let saved = self.tools.engine.valuer.take().and_then(|valuer| valuer.saved);
-            self.tools.engine = self.tools.generator.engine(self.method, Pace::Full);
-            if let Some((valuer, saved)) = self.tools.engine.valuer.as_mut().zip(saved) {
+            let Some(premise) = self.generator.drop_doubted() else { return Err(error) };
+            let saved = self.engine.valuer.take().and_then(|valuer| valuer.saved);
+            self.engine = self.generator.engine(self.method, Pace::Full);
+            if let Some((valuer, saved)) = self.engine.valuer.as_mut().zip(saved) {
                 valuer.saved = Some(saved.afresh());
             }
             let reason = error.to_string().replace('\n', "; ");
             match std::mem::take(&mut self.answers_on_premises) {
-                0 => self.methods.theories.warn(format!("`{premise}` is not used: {reason}")),
+                0 => self.theories.warn(format!("`{premise}` is not used: {reason}")),
                 answers => {
                     let doubt = format!("{} before this may be wrong", counted(answers, "answer"));
                     return Err(Error::new(ErrorKind::Refuted, reason).note(doubt));

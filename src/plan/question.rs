@@ -118,10 +118,6 @@ impl Question {
         Self { best: Best::IfKnown, ..Self::default() }
     }
 
-    pub fn wants_moves(self) -> bool {
-        self.best != Best::NotWanted || self.moves || self.line
-    }
-
     /// Adds what the engine finds anyway.
     pub fn with_unasked(self, traits: Traits) -> Self {
         Self { grundy: self.grundy || traits.adds_grundy(), ..self }
@@ -200,7 +196,7 @@ pub(crate) fn reply<R: MoveGenerator>(
     let mut analyst = Analyst { generator, values, goal, with_grundy: question.grundy };
     let mut reply = Reply::of(analyst.worth(position)?);
     reply.grundy = analyst.grundy(position)?;
-    reply.reach = analyst.values.reach();
+    reply.reach = analyst.values.reach(position);
     if question.best != Best::NotWanted {
         match analyst.best_move(position) {
             Err(Unanswered::Declined(_)) if question.best == Best::IfKnown => {

@@ -1,8 +1,8 @@
-//! A saved table as a method.
+//! A saved table as a source of answers.
 
 use std::sync::Arc;
 
-use super::{Question, Reply, SolvingMethod, Source, Tools, reply};
+use super::{Question, Reply, Source, reply};
 use crate::engine::{Answered, MoveGenerator, Values, add_up, decline};
 use crate::game::{Assumed, Budget, Goal, Result, Worth};
 use crate::table::{self, Reader, Speller, Table};
@@ -39,6 +39,17 @@ impl<P> Lookup<P> {
     pub fn answers(&self, goals: &[Goal]) -> bool {
         goals.iter().all(|&goal| self.reader.table.header.holds.answers(goal))
     }
+
+    pub(super) fn answer<R: MoveGenerator<Position = P>>(
+        &mut self,
+        generator: &mut R,
+        position: &P,
+        question: Question,
+    ) -> Answered<Reply<R::Move>> {
+        let question = question.with_unasked(generator.traits());
+        let reply = reply(generator, self, position, question)?;
+        Ok(Reply { source: Source::Table, assumed: self.assumed.clone(), ..reply })
+    }
 }
 
 impl<R: MoveGenerator> Values<R> for Lookup<R::Position> {
@@ -61,41 +72,5 @@ impl<R: MoveGenerator> Values<R> for Lookup<R::Position> {
 
     fn play_ends(&mut self, _: &mut R, _: &R::Position) -> Answered<bool> {
         Ok(!self.reader.table.header.cyclic)
-    }
-}
-
-impl<R: MoveGenerator> SolvingMethod<R> for Lookup<R::Position> {
-    fn name(&self) -> &'static str {
-        "The table"
-    }
-
-    fn answer(
-        &mut self,
-        tools: &mut Tools<R>,
-        position: &R::Position,
-        question: Question,
-    ) -> Answered<Reply<R::Move>> {
-        let question = question.with_unasked(tools.generator.traits());
-        Ok(Reply {
-            source: Source::Table,
-            assumed: self.assumed.clone(),
-            ..reply(&mut tools.generator, self, position, question)?
-        })
-    }
-
-    fn take_starts(
-        &mut self,
-        tools: &mut Tools<R>,
-        starts: &mut Vec<R::Position>,
-        question: Question,
-    ) -> Result<()> {
-        if self.answers(question.goals(tools.generator.traits().kind)) {
-            for start in std::mem::take(starts) {
-                if self.entry(&start)?.is_none() {
-                    starts.push(start);
-                }
-            }
-        }
-        Ok(())
     }
 }

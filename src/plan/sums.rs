@@ -20,7 +20,7 @@ pub(super) fn answer<R: MoveGenerator>(
 ) -> Result<Reply<R::Move>> {
     let traits = planner.generator().traits();
     if traits.misere || question.distance || traits.is_partisan {
-        return planner.tools.reply_by_engine(sum, question);
+        return planner.reply_by_engine(sum, question);
     }
     let mut generator = planner.generator().with_budget(planner.generator().budget().clone());
     // A lone component may have a theory that knows its outcome and no more.
@@ -34,7 +34,7 @@ pub(super) fn answer<R: MoveGenerator>(
         }
         // A component in which play can cycle has no Grundy value, but the sum has an outcome.
         Err(Unanswered::Failed(error)) if error.kind() == ErrorKind::Unsupported && !grundy => {
-            planner.tools.reply_by_engine(sum, question)
+            planner.reply_by_engine(sum, question)
         }
         Err(unanswered) => Err(unanswered.into_error()),
     }

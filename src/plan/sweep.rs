@@ -1,11 +1,13 @@
 //! Answers for every start of a sweep: by whole lines where a method can, and else in batches.
 
 use super::family::MOST_GAMES;
-use super::{Best, Family, Grounds, LineValues, Question, Reply, Source, Survey};
+use super::{Best, Family, Grounds, Question, Reply, Source};
 use crate::engine::unless_declined;
-use crate::game::{Outcome, Result, Worth};
+use crate::game::{Goal, Outcome, Result, Worth};
 use crate::lang::{Given, List, Move, Position, Setting, Value};
 use crate::load::Settings;
+use crate::methods::{LineValues, SweepExtent};
+use crate::schedule::Method;
 use crate::text::counted;
 
 /// Starts are solved together in batches, which double up to this size so that rows come early.
@@ -61,6 +63,7 @@ struct Sweeper<'a, 'f> {
     sink: Sink<'a>,
     batch: Batch,
     batch_size: usize,
+    revisits_games: bool,
 }
 
 /// The innermost sweep, when a method answers for whole runs of it.
@@ -69,15 +72,18 @@ struct Lines {
     /// Its place among the settings, and the field that it sets.
     place: usize,
     field: usize,
-    method: usize,
+    method: Method,
+    goal: Goal,
     has_grundy: bool,
 }
 
 impl Sweep<'_> {
     /// Answers for each start that no `require` refuses.
     pub fn run(self, family: &mut Family) -> Result<Swept> {
+        let revisits_games = self.settings.revisits_params();
         let sink = Sink { sweep: self, swept: Swept::default() };
-        let mut sweeper = Sweeper { family, sink, batch: Batch::default(), batch_size: 64 };
+        let mut sweeper =
+            Sweeper { family, sink, batch: Batch::default(), batch_size: 64, revisits_games };
         let result = sweeper.run();
         let swept = sweeper.sink.swept;
         match result {
@@ -108,17 +114,16 @@ impl Sweeper<'_, '_> {
     }
 
     fn add(&mut self, given: &Given, values: &[Value]) -> Result<()> {
-        let Some((game, start)) = self.family.start_if_allowed(given)? else { return Ok(()) };
+        let Some((mut game, start)) = self.family.start_if_allowed(given)? else { return Ok(()) };
+        if !self.revisits_games && self.family.game_count() > 1 {
+            self.answer_batch()?;
+            game = self.family.keep_only(game);
+        }
         let batch = &mut self.batch;
-        // Games that are not coming back should not be held for long.
-        let is_new_game = batch.games.last().is_some_and(|&last| game > last);
         batch.games.push(game);
         batch.starts.push(start);
         batch.values.extend_from_slice(values);
-        if batch.games.len() >= self.batch_size
-            || is_new_game
-            || self.family.game_count() >= MOST_GAMES
-        {
+        if batch.games.len() >= self.batch_size || self.family.game_count() >= MOST_GAMES {
             self.answer_batch()?;
             self.batch_size = (2 * self.batch_size).min(LARGEST_BATCH);
             self.family.make_room();
@@ -133,13 +138,16 @@ impl Sweeper<'_, '_> {
             let planner = self.family.planner(run[0]);
             let starts = &batch.starts[row..row + run.len()];
             if starts.len() > 1 {
-                planner.prepare(starts, question)?;
+                planner.expect(starts, question)?;
             }
-            for start in starts {
+            let answered = starts.iter().try_for_each(|start| {
                 let reply = planner.answer(start, question)?;
-                self.sink.deliver(Row { values: &batch.values[row * width..][..width], reply })?;
                 row += 1;
-            }
+                self.sink
+                    .deliver(Row { values: &batch.values[(row - 1) * width..][..width], reply })
+            });
+            planner.engine.expect(Vec::new());
+            answered?;
         }
         batch.games.clear();
         batch.starts.clear();
@@ -178,11 +186,19 @@ impl Sweeper<'_, '_> {
         let Ok((game, start)) = self.family.start(&last) else { return Ok(None) };
         start.fields.iter().enumerate().for_each(|(field, value)| raise(field, value));
         let planner = self.family.planner(game);
-        planner.methods.theories.try_proofs(&start, question.goals(program.kind))?;
+        planner.theories.try_proofs(&start, question.goals(program.kind))?;
         let has_theory = planner.has_theory_for(question);
         let has_grundy = question.with_unasked(planner.generator().variant.traits()).grundy;
-        let survey = Survey { field, tops: &tops, rows, last: &last, question, has_theory };
-        Ok(planner.take_lines(&survey)?.map(|method| Lines { place, field, method, has_grundy }))
+        planner.allow(question)?;
+        let mut lines = None;
+        let goals = question.goals(program.kind);
+        for &goal in goals {
+            let sweep = SweepExtent { field, tops: &tops, rows, last: &last, goal, has_theory };
+            let method = planner.engine.take_lines(&sweep)?;
+            lines = method.map(|method| Lines { place, field, method, goal, has_grundy });
+        }
+        // Rows with two values are put together one at a time, from the tables just filled.
+        Ok(lines.filter(|_| goals.len() == 1))
     }
 
     fn line(
@@ -231,7 +247,8 @@ impl Sweeper<'_, '_> {
         if !self.batch.games.is_empty() {
             self.answer_batch()?;
         }
-        let Some(method) = self.family.planner(game).method(lines.method) else { return Ok(None) };
+        let engine = &mut self.family.planner(game).engine;
+        let Some(method) = engine.lines(lines.method, lines.goal)? else { return Ok(None) };
         let (sink, rest) = (&mut self.sink, line.len() - from);
         if sink.sweep.each.is_none()
             && let Some(losses) = unless_declined(method.count_losses(&first, rest))?

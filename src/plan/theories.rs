@@ -1,12 +1,12 @@
-//! Theories as a method. One answers only what a quick look with the general solver cannot.
+//! Theories as a source of answers. One answers only what a quick look with the engine cannot.
 
 use std::sync::Arc;
 
 use super::trusted::{Prospect, Record, Trusted};
-use super::{Best, Question, Reply, SolvingMethod, Tools, reply};
+use super::{Best, Question, Reply, reply};
 use crate::engine::{Answered, Engine, MoveGenerator, Unanswered, decline, unless_declined};
 use crate::game::{Budget, ErrorKind, Goal, Pace, Result, Warn};
-use crate::solve::Method;
+use crate::schedule::Method;
 use crate::theory::Candidate;
 
 /// The steps that the engine may take before a theory is asked, in all; and that checking a theory
@@ -44,7 +44,11 @@ impl<R: MoveGenerator> Theories<R> {
         }
     }
 
+    /// A method that is asked for by name is to do the work itself, so then the theory is left out.
     pub fn add(&mut self, theory: Box<dyn Candidate<R>>, record: Arc<Record>, generator: R) {
+        if !self.method.is_general() {
+            return;
+        }
         self.prospects.push(Prospect::new(
             theory,
             record,
@@ -98,16 +102,10 @@ impl<R: MoveGenerator> Theories<R> {
         self.quick_engine = None;
         Ok(None)
     }
-}
 
-impl<R: MoveGenerator> SolvingMethod<R> for Theories<R> {
-    fn name(&self) -> &'static str {
-        "The theories"
-    }
-
-    fn answer(
+    pub(super) fn answer(
         &mut self,
-        Tools { generator, .. }: &mut Tools<R>,
+        generator: &mut R,
         position: &R::Position,
         asked: Question,
     ) -> Answered<Reply<R::Move>> {
@@ -135,19 +133,7 @@ impl<R: MoveGenerator> SolvingMethod<R> for Theories<R> {
         answered
     }
 
-    fn take_starts(
-        &mut self,
-        tools: &mut Tools<R>,
-        starts: &mut Vec<R::Position>,
-        question: Question,
-    ) -> Result<()> {
-        if self.may_answer(question.goals(tools.generator.traits().kind)) {
-            starts.clear();
-        }
-        Ok(())
-    }
-
-    fn explain(&self) -> Vec<String> {
+    pub(super) fn explain(&self) -> Vec<String> {
         let sentence = if self.has_answered {
             "The engine could not answer within its small allowance, so a theory did."
         } else if self.quick_engine.is_some() {
@@ -155,7 +141,8 @@ impl<R: MoveGenerator> SolvingMethod<R> for Theories<R> {
         } else {
             return self.advice().map(|advice| format!("The {advice}.")).collect();
         };
-        vec![sentence.into()]
+        let quick = self.quick_engine.iter().flat_map(Engine::explain);
+        [sentence.into()].into_iter().chain(quick).collect()
     }
 }
 

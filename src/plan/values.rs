@@ -29,7 +29,7 @@ impl SavedForms for FormLookup {
 
 impl Planner<RuleMoves> {
     fn valuer(&mut self) -> &mut Valuer {
-        self.tools.engine.valuer.as_mut().expect("a rule file's engine has a valuer")
+        self.engine.valuer.as_mut().expect("a rule file's engine has a valuer")
     }
 
     pub(super) fn use_saved_forms(&mut self, saved: &Saved, budget: &Budget) {
@@ -64,7 +64,7 @@ impl Planner<RuleMoves> {
         if question.distance {
             return self.answer_within(position, question);
         }
-        let super::Tools { generator, engine } = &mut self.tools;
+        let Self { generator, engine, .. } = self;
         let valuer = &mut **engine.valuer.as_mut().expect("a rule file's engine has a valuer");
         let mut reply =
             reply(generator, valuer, position, question).map_err(Unanswered::into_error)?;

@@ -22,7 +22,9 @@ pub(super) struct Worker<K: Key> {
     expander: Box<dyn Expander<K>>,
     /// A limit that has been enough for every position so far.
     ample_limit: usize,
-    work: usize,
+    /// The moves generated so far, and four for each position.
+    pub moves: u64,
+    unpolled: usize,
     visited: u64,
 }
 
@@ -35,7 +37,7 @@ impl<K: Key> Worker<K> {
         }
         let before = out.len();
         let expanded = self.expander.expand(key, limit, out)?;
-        self.tick(4 + out.len() - before)?;
+        self.count(4 + out.len() - before)?;
         Ok(expanded)
     }
 
@@ -68,7 +70,7 @@ impl<K: Key> Worker<K> {
         out.truncate(0);
         done.clear();
         self.expander.expand_run(&keys[..keys.len().min(enough)], enough, out, done)?;
-        self.tick(4 * done.len() + out.len())?;
+        self.count(4 * done.len() + out.len())?;
         // What could not be done quickly is unlikely to be alone.
         for &key in keys.iter().take(if done.is_empty() { 64 } else { 0 }) {
             let end = self.expand_all(key, out)?;
@@ -83,6 +85,8 @@ impl<K: Key> Worker<K> {
     #[cold]
     fn expand_wide(&mut self, key: K, before: usize, out: &mut Children<K>) -> Result<Option<i64>> {
         loop {
+            // Another thread might have known the limit that is needed.
+            self.moves -= (4 + out.len() - before) as u64;
             out.truncate(before);
             let limit = self.ample_limit.saturating_mul(LIMIT_GROWTH);
             let expanded = self.expand(key, limit, out)?;
@@ -104,7 +108,7 @@ impl<K: Key> Worker<K> {
         out: &mut Children<K>,
     ) -> Result<Expanded> {
         let expanded = self.expander.expand_plain(key, limit, out)?;
-        self.tick(4 + out.len())?;
+        self.count(4 + out.len())?;
         Ok(expanded)
     }
 
@@ -120,7 +124,7 @@ impl<K: Key> Worker<K> {
         out.truncate(0);
         done.clear();
         self.expander.expand_plain_run(keys, enough, out, done)?;
-        self.tick(4 * done.len() + out.len())
+        self.count(4 * done.len() + out.len())
     }
 
     #[inline]
@@ -161,18 +165,29 @@ impl<K: Key> Worker<K> {
         self.visited += positions as u64;
     }
 
-    /// Accounts for work done, and now and then checks the caps.
+    /// The [work](crate::schedule) that this thread has done.
+    #[inline]
+    pub fn work(&self) -> u64 {
+        self.moves + self.expander.work_in_rules()
+    }
+
+    #[inline(always)]
+    fn count(&mut self, moves: usize) -> Result<()> {
+        self.moves += moves as u64;
+        self.tick(moves)
+    }
+
+    /// Checks the caps, each time that the work adds up to enough.
     #[inline(always)]
     pub fn tick(&mut self, work: usize) -> Result<()> {
-        self.work += work;
-        if self.work < POLL_EVERY { Ok(()) } else { self.poll() }
+        self.unpolled += work;
+        if self.unpolled < POLL_EVERY { Ok(()) } else { self.poll() }
     }
 
     #[cold]
     fn poll(&mut self) -> Result<()> {
-        self.work = 0;
         self.report_visits();
-        self.budget.poll()
+        self.budget.charge(std::mem::take(&mut self.unpolled) as u64)
     }
 
     pub fn report_visits(&mut self) {
@@ -218,6 +233,11 @@ impl<K: Key> Crew<K> {
         if positions < self.tuning.parallel_from { 1 } else { self.budget.threads() }
     }
 
+    /// As [`Worker::moves`], for all threads.
+    pub fn moves(&self) -> u64 {
+        self.workers.iter().map(|worker| worker.moves).sum()
+    }
+
     pub fn report_visits(&mut self) {
         self.workers.iter_mut().for_each(Worker::report_visits);
     }
@@ -252,7 +272,8 @@ impl<K: Key> Crew<K> {
                 budget: self.budget.clone(),
                 expander: self.space.expander(),
                 ample_limit: 16 * self.tuning.first_limit,
-                work: 0,
+                moves: 0,
+                unpolled: 0,
                 visited: 0,
             });
         }

@@ -126,6 +126,18 @@ impl<K: Key> KeyMap<K> {
         Ok(())
     }
 
+    /// How many keys have a value that `counts`, and about `most` of them, evenly spread.
+    pub fn sample(&self, most: usize, counts: fn(u32) -> bool) -> (usize, Vec<K>) {
+        let spacing = (self.len / most) | 1;
+        let mut count = 0;
+        let mut sample = Vec::new();
+        for (key, _) in self.cells().filter(|&(_, value)| counts(value)) {
+            sample.extend((count % spacing == 0).then_some(key));
+            count += 1;
+        }
+        (count, sample)
+    }
+
     /// Every key that has a place, with its value or [`ABSENT`].
     fn cells(&self) -> impl Iterator<Item = (K, u32)> {
         let direct = self.dense.iter().copied().enumerate().chain(self.pages.iter());

@@ -21,15 +21,23 @@ pub(super) struct Knowledge<K> {
 impl<K: Key> Knowledge<K> {
     #[inline]
     pub fn get(&self, key: K, goal: Goal) -> Option<Worth> {
-        let read = |held: Goal, get: &dyn Fn() -> Option<Worth>| match (held, goal) {
-            _ if held == goal => get(),
-            (Goal::Distance, Goal::Outcome) => Some(Worth::plain(get()?.value)),
-            (Goal::Grundy, Goal::Outcome) => Some(Worth::plain(2 * get()?.value.signum() - 1)),
-            _ => None,
-        };
-        let memoized = self.memos.iter().find_map(|(held, memo)| read(*held, &|| memo.get(key)));
+        let memoized = self.memos.iter().find_map(|(held, memo)| memo.get(key)?.under(*held, goal));
         memoized
-            .or_else(|| self.solutions.iter().find_map(|all| read(all.goal(), &|| all.get(key))))
+            .or_else(|| self.solutions.iter().find_map(|it| it.get(key)?.under(it.goal(), goal)))
+    }
+
+    fn existing_memo(&self, goal: Goal) -> Option<&Memo<K>> {
+        self.memos.iter().find(|(held, _)| *held == goal).map(|(_, memo)| memo)
+    }
+
+    /// How many expansions a paused search from this start has made.
+    pub fn expansions(&self, start: K, goal: Goal) -> u64 {
+        self.existing_memo(goal).map_or(0, |memo| memo.expansions(start))
+    }
+
+    /// As [`Memo::solved`].
+    pub fn memoized(&self, goal: Goal, most: usize) -> (usize, Vec<K>) {
+        self.existing_memo(goal).map(|memo| memo.solved(most)).unwrap_or_default()
     }
 
     /// Whether a method that follows every move has been from this position, and met no cycle.

@@ -1,7 +1,7 @@
 //! Memoized depth-first search for exact worths, on an explicit stack.
 
 use super::backup::{self, better, worst};
-use super::code::{Coder, OPEN, UNSOLVED};
+use super::code::{Coder, OPEN, UNSOLVED, is_solved};
 use super::crew::{LIMIT_GROWTH, Worker};
 use super::key_map::KeyMap;
 use super::memory;
@@ -18,6 +18,14 @@ pub(super) struct Memo<K> {
     /// The start, then each frame's unsolved children, the next to try last. A child stays here
     /// while it is searched, so the top of a frame's share is the position of the frame above.
     waiting: Children<K>,
+    /// The same positions as play reached them, if symmetry changes their keys. Moves are tried in
+    /// the order that these have, so a symmetry can only make a search that prunes shorter.
+    unreduced: Vec<K>,
+    fresh_unreduced: Vec<K>,
+    /// The frame of the last waiting position, if the search has paused there.
+    paused: Option<Frame>,
+    /// Since the search began.
+    expansions: u64,
     /// The Grundy values of each frame's solved children.
     seen: Vec<u64>,
     fresh: Children<K>,
@@ -55,6 +63,10 @@ impl<K: Key> Memo<K> {
             coder: Coder::default(),
             frames: Vec::new(),
             waiting: Children::default(),
+            unreduced: Vec::new(),
+            fresh_unreduced: Vec::new(),
+            paused: None,
+            expansions: 0,
             seen: Vec::new(),
             fresh: Children::default(),
         }
@@ -72,33 +84,60 @@ impl<K: Key> Memo<K> {
         Ok(())
     }
 
-    /// Searches from `start`, for at most `patience` expansions. What was solved on the way is
-    /// kept, however the search ends.
+    /// How many positions are solved, and about `most` of them.
+    pub fn solved(&self, most: usize) -> (usize, Vec<K>) {
+        self.codes.sample(most, is_solved)
+    }
+
+    /// How many expansions a paused search from this start has made.
+    pub fn expansions(&self, start: K) -> u64 {
+        if self.waiting.keys.first() == Some(&start) { self.expansions } else { 0 }
+    }
+
+    /// Searches from `start`, or carries on. It pauses after `patience` expansions, or when the
+    /// worker's work reaches `until`. What was solved on the way is kept, however the search ends.
     pub fn solve(
         &mut self,
         worker: &mut Worker<K>,
-        start: K,
+        [start, unreduced]: [K; 2],
         patience: u64,
+        until: u64,
     ) -> Result<Searched<K>> {
-        self.waiting.push(&worker.traits, start, Edge::default(), 0);
+        if self.waiting.keys.first() != Some(&start) {
+            self.abandon_line(&worker.budget)?;
+            self.waiting.push(&worker.traits, start, Edge::default(), 0);
+            let keeps_order = self.goal == Goal::Outcome && worker.traits.reduces_apart;
+            self.unreduced.extend(keeps_order.then_some(unreduced));
+        }
+        let limits = (self.expansions.saturating_add(patience), until);
         // A constant goal in each arm gives each its own tight loop.
-        let result = match self.goal {
-            Goal::Outcome => self.run(Goal::Outcome, worker, patience),
-            Goal::Score => self.run(Goal::Score, worker, patience),
-            goal => self.run(goal, worker, patience),
-        };
-        if let Ok(Searched::Unfinished | Searched::Cycle(_)) = result {
-            for (count, key) in line(&self.frames, &self.waiting).enumerate() {
-                if count.is_multiple_of(1 << 16) {
-                    worker.budget.poll()?;
-                }
-                *self.codes.entry(key, &worker.budget)? = UNSOLVED;
+        let searched = match self.goal {
+            Goal::Outcome => self.run(Goal::Outcome, worker, limits),
+            Goal::Score => self.run(Goal::Score, worker, limits),
+            goal => self.run(goal, worker, limits),
+        }?;
+        if !matches!(searched, Searched::Paused { .. }) {
+            self.abandon_line(&worker.budget)?;
+        }
+        Ok(searched)
+    }
+
+    fn abandon_line(&mut self, budget: &Budget) -> Result<()> {
+        self.frames.extend(self.paused.take());
+        for (count, key) in line(&self.frames, &self.waiting).enumerate() {
+            if count.is_multiple_of(1 << 16) {
+                budget.poll()?;
+            }
+            if self.codes.get(key) == OPEN {
+                *self.codes.entry(key, budget)? = UNSOLVED;
             }
         }
         self.frames.clear();
         self.waiting.truncate(0);
+        self.unreduced.clear();
         self.seen.clear();
-        result
+        self.expansions = 0;
+        Ok(())
     }
 
     #[inline(always)]
@@ -106,23 +145,29 @@ impl<K: Key> Memo<K> {
         &mut self,
         goal: Goal,
         worker: &mut Worker<K>,
-        mut patience: u64,
+        (last_expansion, until): (u64, u64),
     ) -> Result<Searched<K>> {
         let traits = worker.traits;
+        let mut resumed = self.paused.take();
         'descend: loop {
             // 1. Take up the position on top of `waiting`.
             let mut at = self.waiting.len() - 1;
             let mut key = self.waiting.keys[at];
             let code = self.codes.get(key);
-            if code == OPEN {
+            if code == OPEN && resumed.is_none() {
                 return self.cycle(worker, key).map(Searched::Cycle);
             }
-            let mut solved = self.coder.decode(code);
             let Worth { value, distance } = match goal {
                 Goal::Grundy => Worth::plain(self.seen.len() as i64),
                 _ => worst(goal, worker.mover(goal, key)),
             };
-            let mut frame = Frame { value, distance, waiting: 0, expansions: 0, complete: false };
+            let (mut frame, mut solved) = match resumed.take() {
+                Some(frame) => (frame, None),
+                None => (
+                    Frame { value, distance, waiting: 0, expansions: 0, complete: false },
+                    self.coder.decode(code),
+                ),
+            };
             loop {
                 // 2. Hand a solved position to its parent, and carry on with that.
                 if let Some(worth) = solved.take() {
@@ -145,11 +190,11 @@ impl<K: Key> Memo<K> {
                 }
                 if frame.complete {
                     solved = Some(self.finish(goal, frame));
-                } else if patience == 0 {
-                    *self.codes.entry(key, &worker.budget)? = UNSOLVED;
-                    return Ok(Searched::Unfinished);
+                } else if self.expansions >= last_expansion || worker.work() >= until {
+                    self.paused = Some(frame);
+                    return Ok(Searched::Paused { depth: self.frames.len() });
                 } else {
-                    patience -= 1;
+                    self.expansions += 1;
                     solved = self.expand(goal, worker, &mut frame, key)?;
                 }
                 if let Some(worth) = solved {
@@ -179,7 +224,12 @@ impl<K: Key> Memo<K> {
         }
         frame.expansions += 1;
         self.fresh.truncate(0);
-        match worker.expand(key, limit, &mut self.fresh)? {
+        let keeps_order = goal == Goal::Outcome && traits.reduces_apart;
+        let expanded = match keeps_order {
+            true => self.expand_unreduced(worker, limit)?,
+            false => worker.expand(key, limit, &mut self.fresh)?,
+        };
+        match expanded {
             Expanded::End(value) => return backup::at_end(goal, value).map(Some),
             expanded => frame.complete = expanded == Expanded::All,
         }
@@ -201,13 +251,27 @@ impl<K: Key> Memo<K> {
             } else {
                 self.waiting.push(&traits, child, edge, 0);
                 frame.waiting += 1;
+                if keeps_order {
+                    memory::push(&mut self.unreduced, self.fresh_unreduced[index], &worker.budget)?;
+                }
             }
         }
+        self.unreduced.get_mut(base..).unwrap_or_default().reverse();
         let Children { keys, weights, again, .. } = &mut self.waiting;
         keys[base..].reverse();
         weights.get_mut(base..).unwrap_or_default().reverse();
         again.get_mut(base..).unwrap_or_default().reverse();
         Ok(None)
+    }
+
+    /// Expands the last waiting position as play reached it, and then reduces its children.
+    fn expand_unreduced(&mut self, worker: &mut Worker<K>, limit: usize) -> Result<Expanded> {
+        self.unreduced.truncate(self.waiting.len());
+        let key = self.unreduced[self.waiting.len() - 1];
+        let expanded = worker.expand_plain(key, limit, &mut self.fresh)?;
+        self.fresh_unreduced.clone_from(&self.fresh.keys);
+        worker.reduce(Some((key, expanded.end().is_some())), &mut self.fresh.keys)?;
+        Ok(expanded)
     }
 
     /// Takes a solved child into account. Returns whether no other move can do better.
@@ -259,7 +323,10 @@ impl<K: Key> Memo<K> {
 /// How a search ended.
 pub(super) enum Searched<K> {
     Solved(Worth),
-    Unfinished,
+    /// With so many moves in the current line.
+    Paused {
+        depth: usize,
+    },
     /// Each of these positions leads to the next, and the last to the first.
     Cycle(Vec<K>),
 }

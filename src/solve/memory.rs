@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering::Relaxed};
 
-use crate::game::{Budget, Key, Result, pool};
+use crate::game::{Budget, Error, ErrorKind, Key, Result, pool};
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -59,7 +59,7 @@ pub(super) fn zeroed<T: Zeroable>(len: usize, budget: &Budget) -> Result<Box<[T]
 
 /// Makes room for `more` items.
 #[inline]
-pub(super) fn reserve<T>(items: &mut Vec<T>, more: usize, budget: &Budget) -> Result<()> {
+pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize, budget: &Budget) -> Result<()> {
     if items.capacity() - items.len() < more {
         admit::<T>(more.max(items.len()), budget)?;
         items.reserve(more);
@@ -68,7 +68,7 @@ pub(super) fn reserve<T>(items: &mut Vec<T>, more: usize, budget: &Budget) -> Re
 }
 
 #[inline]
-pub(super) fn push<T>(items: &mut Vec<T>, item: T, budget: &Budget) -> Result<()> {
+pub(crate) fn push<T>(items: &mut Vec<T>, item: T, budget: &Budget) -> Result<()> {
     reserve(items, 1, budget)?;
     items.push(item);
     Ok(())
@@ -174,4 +174,9 @@ pub(super) fn release_freed() {
         }
         malloc_trim(0);
     }
+}
+
+#[cold]
+pub(super) fn too_many_positions() -> Error {
+    Error::new(ErrorKind::Limit, "there are over 2^32 positions to number")
 }

@@ -14,6 +14,8 @@ use crate::game::{Children, Error, ErrorKind, Expanded, Key, Result};
 const LIMIT: usize = 64;
 /// What an expansion costs besides its children.
 const EXPANSION: usize = 2;
+/// So much work counts as one more child, which bounds the look where the rules are slow.
+const SLOW_WORK_A_CHILD: u64 = 1 << 10;
 const WALKS: u64 = 4;
 
 /// The part of the game seen so far. What a small game leaves of the allowance goes to later starts.
@@ -91,6 +93,10 @@ impl<K: Key> Probe<K> {
         !self.nodes.is_empty() && self.unexpanded == 0
     }
 
+    pub fn has_met_faults(&self) -> bool {
+        self.has_faults
+    }
+
     /// Whether it has followed every move that play from this position can make, and met no cycle.
     pub fn has_cleared(&self, key: K) -> bool {
         let number = self.numbers.get(key);
@@ -135,6 +141,7 @@ impl<K: Key> Probe<K> {
         limit: usize,
     ) -> Result<Range<usize>> {
         self.children.truncate(0);
+        let work_before = worker.work();
         match worker.expand(self.nodes[node].key, limit, &mut self.children) {
             Err(error) if is_local(&error) => {
                 self.children.truncate(0);
@@ -144,7 +151,9 @@ impl<K: Key> Probe<K> {
             Ok(Expanded::Some) => self.wide.push(node),
             Ok(_) => {}
         }
-        self.allowance = self.allowance.saturating_sub(EXPANSION + self.children.len());
+        let in_slow_rules = ((worker.work() - work_before) / SLOW_WORK_A_CHILD) as usize;
+        let cost = EXPANSION + self.children.len() + in_slow_rules;
+        self.allowance = self.allowance.saturating_sub(cost);
         let first = self.targets.len();
         for index in 0..self.children.len() {
             let target = self.number(worker, self.children.keys[index])?;

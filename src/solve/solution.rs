@@ -1,5 +1,7 @@
 //! A solved game.
 
+use std::sync::Arc;
+
 use hashbrown::HashMap;
 
 use crate::game::{Budget, Goal, Key, Result, Worth};
@@ -84,5 +86,39 @@ impl<K: Key> Solution<K> for Listed<K> {
 
     fn runs(&self, _: &Budget) -> Result<Vec<Run<'_, K>>> {
         Ok(vec![Box::new(self.entries.iter().copied())])
+    }
+}
+
+/// A solution with distances, as one without.
+pub(super) struct Outcomes<K>(pub Arc<dyn Solution<K>>);
+
+impl<K: Key> Solution<K> for Outcomes<K> {
+    fn goal(&self) -> Goal {
+        Goal::Outcome
+    }
+
+    fn get(&self, key: K) -> Option<Worth> {
+        self.0.get(key).map(|worth| Worth::plain(worth.value))
+    }
+
+    fn positions(&self) -> u64 {
+        self.0.positions()
+    }
+
+    fn ends(&self) -> u64 {
+        self.0.ends()
+    }
+
+    fn cyclic(&self) -> bool {
+        self.0.cyclic()
+    }
+
+    fn census(&self) -> Vec<(Worth, u64)> {
+        census(self.0.census().into_iter().map(|(worth, count)| (Worth::plain(worth.value), count)))
+    }
+
+    fn runs(&self, budget: &Budget) -> Result<Vec<Run<'_, K>>> {
+        let plain = |(key, worth): (K, Worth)| (key, Worth::plain(worth.value));
+        Ok(self.0.runs(budget)?.into_iter().map(|run| Box::new(run.map(plain)) as _).collect())
     }
 }

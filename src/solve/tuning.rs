@@ -19,8 +19,6 @@ pub(super) struct Tuning {
     pub edge_bytes: u64,
     /// The same for reversed edges.
     pub parent_bytes: u64,
-    /// Bundles of moves to allow beyond one for every two moves: they fill up only as a game unfolds.
-    pub lone_moves: u64,
     /// A retrograde result of this many positions is kept whole, not copied into the memo.
     pub keep_from: u64,
     /// Moves that lead into one part of a stage. A part should fit in a core's own cache.
@@ -31,8 +29,9 @@ pub(super) struct Tuning {
     pub index_bytes: u64,
     /// Expansions that memoized search gets before a method for large games takes over.
     pub patience: u64,
-    /// Nodes of search for a short win, in a cyclic game with keys of 32 bits or more.
-    pub deepening_nodes: u64,
+    pub first_turn: u64,
+    /// Positions that alpha-beta searches on one thread, even if it has no rival.
+    pub solo_nodes: u64,
     /// Games with narrower keys are too small for a direct index to pay.
     pub indexed_from_bits: u32,
     /// A sweep of this many starts is expected to need most positions, so pruning gains nothing.
@@ -54,13 +53,13 @@ impl Default for Tuning {
             block_bits: 10,
             edge_bytes: u64::MAX,
             parent_bytes: u64::MAX,
-            lone_moves: 1 << 17,
             keep_from: 1 << 16,
             part_moves: 1 << 16,
             pile_bytes: 512 << 20,
             index_bytes: u64::MAX,
             patience: 1 << 15,
-            deepening_nodes: 1 << 23,
+            first_turn: crate::schedule::FIRST_TURN,
+            solo_nodes: 1 << 15,
             indexed_from_bits: 16,
             sweep_from: 64,
             first_table_bytes: 1 << 20,

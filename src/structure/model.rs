@@ -15,7 +15,8 @@ use crate::symbolic::run::Run;
 use crate::symbolic::symbol::{Range, Symbol, beyond};
 use crate::symbolic::unknowns::Unknowns;
 
-const MOST_NODES: usize = 1 << 21;
+/// Diagrams that outgrow this seldom shrink again, and each further step would miss the cache.
+const MOST_NODES: usize = 1 << 18;
 /// An argument with up to this many values is tried for each, and else is an unknown.
 const FEW_CONSTANTS: usize = 256;
 const FEW_UNKNOWNS: usize = 8;

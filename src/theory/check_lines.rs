@@ -10,7 +10,7 @@ use crate::engine::{MoveGenerator, RuleMoves};
 use crate::game::{Budget, Goal, Pace, Result};
 use crate::lang::ir::{CheckLine, ClaimKind};
 use crate::lang::{Given, Machine, Position, Program, Setting, Setup, Thunk, Value};
-use crate::solve::Method;
+use crate::schedule::Method;
 
 /// Hands over each combination of a command's settings.
 type Rows<'a> = &'a mut dyn FnMut(&mut dyn FnMut(&Given) -> Result<()>) -> Result<()>;

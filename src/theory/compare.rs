@@ -4,7 +4,7 @@ use super::progress::can_go_round;
 use super::{Claimant, Trust, Verdict};
 use crate::engine::{Analyst, MoveGenerator, Solved, Unanswered};
 use crate::game::{Claim, Codec, Error, ErrorKind, Goal, Kind, Pace, Result, Value, Worth, pool};
-use crate::solve::Method;
+use crate::schedule::Method;
 
 /// Positions that a thread takes at a time.
 const BATCH: usize = 512;
@@ -152,7 +152,6 @@ impl<R: MoveGenerator> Comparison<R> {
                 &mut engine,
                 starts,
                 &goals,
-                (method, pace),
             )?;
             match Self::over(generator, theory, &solved) {
                 Ok(comparison) => break comparison,

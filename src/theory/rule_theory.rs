@@ -16,7 +16,7 @@ use crate::engine::{MoveGenerator, RuleMoves};
 use crate::game::{Budget, Claim, ErrorKind, Goal, Location, Pace, Result};
 use crate::lang::ir::{ClaimKind, Theory};
 use crate::lang::{Claimed, Given, Machine, Move, Position, Setting, Setup, Value};
-use crate::solve::Method;
+use crate::schedule::Method;
 
 #[derive(Clone)]
 pub(crate) struct RuleClaimant {

@@ -6,7 +6,7 @@ use super::nearby::{Breadth, LOOK_EFFORT, Look};
 use super::{Candidate, Claimant, Comparison, Verdict};
 use crate::engine::{MoveGenerator, RustMoves};
 use crate::game::{Claim, Claims, Game, Goal, Pace, Result, Theory};
-use crate::solve::Method;
+use crate::schedule::Method;
 
 /// A Rust theory's claims are numbered by their kind.
 const KINDS: [&str; 6] = ["outcome", "grundy", "distance", "score", "cost", "move"];

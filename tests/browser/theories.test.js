@@ -23,10 +23,9 @@ test("a new game's pattern is guessed, added, proved, and then answers", async (
   await page.getByText("Add to the rules").first().click();
   assert.match(await page.inputValue("#rules"), /\ntheory /);
   await submit(page, "#settings", "pile=10**18 + 1");
-  await shows(page, "#verdict", "checked against the engine");
+  await shows(page, "#verdict", "which is proved");
   await page.getByText("Prove it").click();
   await shows(page, "#findings .proved", "proved for");
-  await shows(page, "#verdict", "which is proved");
   // The losses of the subtraction game {1, 3, 4} are 0 and 2 modulo 7.
   await shows(page, "#verdict strong", "loss");
 });

@@ -1,4 +1,4 @@
-//! The dense table method in each command, against the general solver.
+//! The dense table method in each command, against a search.
 
 use serde_json::json;
 
@@ -73,10 +73,10 @@ fn a_saved_table_and_a_check_cover_just_what_can_be_reached() {
     folder.expect("solve my.game a=200 --grundy --save t.table", json!({"positions": 101 * 150}));
     folder.expect("verify t.table", json!({"verified": 101 * 150}));
     let check = "check my.game a=200 --claim 'win = a + b > 0' --json";
-    assert_eq!(
-        folder.run(check).stdout,
-        folder.run(&format!("{check} --method retrograde")).stdout
-    );
+    let [dense, plain] =
+        ["dense", "retrograde"].map(|method| folder.run(&format!("{check} --method {method}")));
+    assert!(dense.stdout.contains("counterexample"), "{dense:?}");
+    assert_eq!((dense.code, dense.stdout), (plain.code, plain.stdout));
 }
 
 #[test]

@@ -65,9 +65,12 @@ fn a_direct_index_gives_the_table_of_plain_retrograde_analysis() {
         let rules = hunt(&mut Rng::with_seed(seed));
         let folder = Folder::with_rules(&rules);
         for (flag, indexed) in ["", "--no-symmetry"].into_iter().zip(&mut indexed) {
-            let fast = folder.run(&format!("solve my.game --save a.table --explain {flag}"));
+            let fast = folder.run(&format!("solve my.game --save a.table --method indexed {flag}"));
+            if fast.stderr.contains("cannot serve") {
+                continue;
+            }
             assert_eq!(fast.code, Some(0), "{}\n{rules}", fast.stderr);
-            *indexed += u32::from(fast.stderr.contains("indexed the positions"));
+            *indexed += 1;
             folder.text(&format!("solve my.game --save b.table --method retrograde {flag}"));
             let [a, b] = ["a.table", "b.table"].map(|name| std::fs::read(folder.path().join(name)));
             assert!(a.unwrap() == b.unwrap(), "{flag}\n{rules}");
@@ -91,7 +94,7 @@ fn distances_beyond_a_byte() {
         "solve my.game --all --distance",
         json!({"distance": 510, "by_distance": by_distance}),
     );
-    assert!(folder.run("solve my.game --all --explain").stderr.contains("indexed the positions"));
+    assert!(folder.run("solve my.game --all --explain").stderr.contains("indexed: spent"));
 }
 
 #[test]

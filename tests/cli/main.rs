@@ -16,6 +16,7 @@ mod library;
 mod machine;
 #[cfg(unix)]
 mod manual;
+mod methods;
 mod partisan;
 mod periods;
 mod pictures;

@@ -53,7 +53,7 @@ fn distances_by_search_equal_those_of_a_table() {
         folder.write("lines", lines);
         let mut answers = |game: &str| -> Vec<_> {
             let ran = folder.run(&format!("solve {game} --batch lines --json --explain"));
-            searched += u32::from(ran.stderr.contains("Alpha-beta search took over"));
+            searched += u32::from(ran.stderr.contains("alpha-beta: spent"));
             let rows = ran.stdout.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
             rows.map(|row| (row["outcome"].as_str().unwrap().to_owned(), row["distance"].clone()))
                 .collect()

@@ -4,7 +4,8 @@ use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mexer::{Error, ErrorKind, Method, Options, Result, Session};
 
 use crate::file_flags::FileFlags;
@@ -37,9 +38,9 @@ pub(super) struct Common {
     #[arg(long, value_name = "NAME", help_heading = "Solving")]
     theory: Option<String>,
     /// How to solve
-    #[arg(long, value_enum, default_value = "auto", help_heading = "Solving")]
-    method: MethodName,
-    /// Say which method and layout were chosen, and why
+    #[arg(long, value_parser = method_parser(), default_value = "auto", help_heading = "Solving")]
+    method: Method,
+    /// Say which methods ran, and what work each spent
     #[arg(long, help_heading = "Solving")]
     pub explain: bool,
     /// Log progress even without a terminal
@@ -93,13 +94,9 @@ impl Caps {
     }
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum MethodName {
-    Auto,
-    /// List every reachable position, and work back from the ends
-    Retrograde,
-    /// Search from the position, pruning where possible
-    Search,
+fn method_parser() -> impl TypedValueParser<Value = Method> {
+    let named = |name: String| Method::all().find(|it| it.name() == name).unwrap_or_default();
+    PossibleValuesParser::new(Method::all().map(Method::name)).map(named)
 }
 
 impl Common {
@@ -109,11 +106,7 @@ impl Common {
         (options.engine_only, options.theory) = (self.engine, self.theory.clone());
         (options.assume, options.proved_only) = (self.assume, self.proved);
         options.file = self.file.options();
-        options.method = match self.method {
-            MethodName::Auto => Method::Auto,
-            MethodName::Retrograde => Method::Retrograde,
-            MethodName::Search => Method::Search,
-        };
+        options.method = self.method;
         options.on_warning(output.warner())
     }
 

@@ -161,6 +161,16 @@ impl<'a> RowWriter<'a> {
         }
     }
 
+    /// Prints the rows so far, of a sweep that a cap has cut short.
+    pub fn stop(self) -> Result<()> {
+        match self.format {
+            _ if self.rows == 0 => Ok(()),
+            // The error will close the object.
+            Format::Json => self.output.send(),
+            _ => self.finish(),
+        }
+    }
+
     fn cells(&mut self, cells: Vec<String>) -> Result<()> {
         if self.format == Format::Csv {
             let mut record = csv::WriterBuilder::new().buffer_capacity(128).from_writer(Vec::new());

@@ -79,7 +79,10 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
             let about = session.about();
             let format = arguments.format(about.sweeps.len(), output.json)?;
             let mut writer = RowWriter::new(format, about, wanted, output);
-            let count = session.tabulate(&wanted, |row| writer.write(row))?;
+            let count = match session.tabulate(&wanted, |row| writer.write(row)) {
+                Err(error) if error.kind().is_cap() => return writer.stop().and(Err(error)),
+                count => count?,
+            };
             writer.finish()?;
             (count.sources, count.assumed)
         };

@@ -77,7 +77,8 @@ pub(crate) extern "C" fn refuel(context: &mut Context, start: i64, end: i64) -> 
     let burnt = (FUEL - std::mem::replace(&mut context.registers.fuel, FUEL)) as u64;
     context.registers.spent += burnt;
     context.spent_in_call += burnt;
-    context.error = context.budget.poll().err();
+    context.burnt += burnt;
+    context.error = context.budget.charge(burnt / 4).err();
     // The first tank may have been partly burnt by earlier moves.
     let limit = context.budget.steps().saturating_add(FUEL as u64);
     if context.registers.spent > limit {

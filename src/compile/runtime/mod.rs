@@ -58,6 +58,8 @@ pub(crate) struct Context {
     /// The arguments of each `solve` in a judge, and their size. An answer is an index.
     queries: (Vec<Query>, usize),
     spent_in_call: u64,
+    /// Fuel burnt in all calls, up to the last refuelling.
+    burnt: u64,
     /// Results of `@cache` functions, by call site data and arguments.
     cache: HashMap<(usize, Vec<Value>), Value>,
 }
@@ -74,6 +76,7 @@ impl Context {
             contest: 0,
             queries: Default::default(),
             spent_in_call: 0,
+            burnt: 0,
             cache: HashMap::new(),
         }
     }
@@ -92,6 +95,12 @@ impl Context {
         // SAFETY: the caller's promise.
         unsafe { self.arena.reset() };
         (self.registers.failed, self.registers.spent, self.spent_in_call) = (0, 0, 0);
+    }
+
+    /// Loop steps, in all calls.
+    #[inline]
+    pub fn steps_run(&self) -> u64 {
+        self.burnt + (FUEL - self.registers.fuel) as u64
     }
 
     /// A value as a word: an integer, or a new list. `None` if it is too wide or too large.

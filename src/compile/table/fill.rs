@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicI64};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -33,6 +33,8 @@ pub(crate) struct Work {
     pub moves: i64,
     /// At least, in a chunk that is a line or a box of them. Part of a line has 16 times as many.
     pub moves_a_chunk: i64,
+    /// Loop steps in all, after which it gives up.
+    pub most_steps: u64,
     pub threads: usize,
     pub allows_rays: bool,
 }
@@ -44,6 +46,7 @@ pub(crate) enum Filled {
     NeedsWiderCells,
     NeedsNoRays,
     NotCompiled,
+    OutOfSteps,
 }
 
 enum Halt {
@@ -63,6 +66,8 @@ struct Filler<'a> {
     /// The first cell of each thread's chunk.
     chunks: Vec<AtomicI64>,
     has_halted: AtomicBool,
+    most_steps: u64,
+    steps: AtomicU64,
 }
 
 struct Worker<'a> {
@@ -72,6 +77,7 @@ struct Worker<'a> {
     run: Run<'a>,
     waited: Duration,
     unpolled_cells: i64,
+    reported_steps: u64,
 }
 
 impl Work {
@@ -129,6 +135,8 @@ pub(crate) fn fill(
         next: Mutex::new(0),
         chunks: (0..threads).map(|_| AtomicI64::new(i64::MAX)).collect(),
         has_halted: AtomicBool::new(false),
+        most_steps: work.most_steps,
+        steps: AtomicU64::new(0),
     };
     let worked = pool::map(&mut vec![(); threads], 0..threads, |(), number| {
         Worker::new(&filler, number).work().inspect_err(|_| filler.has_halted.store(true, Relaxed))
@@ -163,8 +171,17 @@ impl<'a> Worker<'a> {
             marks,
             rays: Rays::new(filler.table, filler.rays),
         };
-        let context = Context::new(filler.budget.clone());
-        Self { filler, number, context, run, waited: Duration::ZERO, unpolled_cells: 0 }
+        let context =
+            Context::new(filler.budget.with_steps(filler.budget.steps().min(filler.most_steps)));
+        Self {
+            filler,
+            number,
+            context,
+            run,
+            waited: Duration::ZERO,
+            unpolled_cells: 0,
+            reported_steps: 0,
+        }
     }
 
     fn work(mut self) -> Result<(), Halt> {
@@ -261,6 +278,13 @@ impl<'a> Worker<'a> {
 
     /// Counts cells that were filled, and other work as if it were so many cells. Polls now and then.
     fn count(&mut self, cells: i64, other: i64) -> Result<(), Halt> {
+        let steps = self.context.steps_run() - self.reported_steps;
+        if steps >= MOVES_A_POLL as u64 {
+            self.reported_steps += steps;
+            if self.filler.steps.fetch_add(steps, Relaxed) + steps > self.filler.most_steps {
+                return Err(Halt::Early(Filled::OutOfSteps));
+            }
+        }
         self.unpolled_cells += cells + other;
         if self.unpolled_cells * self.filler.moves >= MOVES_A_POLL {
             self.filler.budget.count_visited(std::mem::take(&mut self.unpolled_cells) as u64);

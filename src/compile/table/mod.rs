@@ -80,7 +80,7 @@ impl DenseTable {
         let is_flat = grid.axes.len() == 2 && grid.ring.is_none();
         let has_mirror = is_flat && work.has_long_loops() && bytes <= LARGEST_MIRRORED;
         let mut words =
-            crate::solve::table((bytes << u8::from(has_mirror)).div_ceil(8), 0u64, budget)?;
+            crate::solve::memory::table((bytes << u8::from(has_mirror)).div_ceil(8), 0u64, budget)?;
         let address = words.as_mut_ptr().expose_provenance();
         Ok(Self { end: end.min(grid.cells()), grid, coding, _words: words, address, has_mirror })
     }

@@ -2,7 +2,7 @@
 
 use crate::compile::Variant;
 use crate::compile::layout::{Layout, Slot, item_slots};
-use crate::compile::native::Native;
+use crate::compile::native::{FEWEST_STEPS, Native};
 use crate::compile::runtime::Context;
 use crate::compile::shape::{Interval, Shape};
 use crate::compile::translate::{Entry, Status};
@@ -56,7 +56,8 @@ impl Prober {
         let (layout, mut slots) = (Box::new(Layout::new(&shapes, has_player, budget)?), Vec::new());
         layout.fields.iter().for_each(|field| add_slots(&field.shape, &field.slots, &mut slots));
         slots.extend(layout.player.map(|slot| (slot, Interval::BOOL)));
-        let (variant, context) = (variant.clone(), Context::new(budget.clone()));
+        // A loop may never end in a cell that play does not reach.
+        let (variant, context) = (variant.clone(), Context::new(budget.with_steps(FEWEST_STEPS)));
         let (native, keys, weights, spare, children, is_over) = Default::default();
         Ok(Ok(Self {
             variant,
@@ -154,6 +155,11 @@ impl Prober {
             }
         }
         Ok(Some(self.children.len()))
+    }
+
+    /// Loop steps in all the expansions so far.
+    pub fn steps_run(&self) -> u64 {
+        self.context.steps_run()
     }
 
     /// Whether the position that was just expanded is a finished game.

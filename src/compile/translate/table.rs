@@ -14,7 +14,7 @@ use crate::compile::table::{Run, TablePlan, rays};
 use crate::game::{Goal, Worth};
 use crate::lang::ir::{EndRule, Expr};
 
-/// Larger gains and costs are left to the general solver, so that no total overflows.
+/// Larger gains and costs are left to other methods, so that no total overflows.
 const WEIGHTS: Interval = Interval::new(-(1 << 60), 1 << 60);
 /// An infinite cost, while moves are compared.
 const INFINITE: i128 = 1 << 62;

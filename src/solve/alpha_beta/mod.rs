@@ -42,6 +42,19 @@ pub(super) enum Retreat {
     Cycle,
 }
 
+impl Retreat {
+    /// Worded to follow "since".
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::TooDeep => "play is too long",
+            Self::TooWide => "positions have too many moves",
+            Self::LargeScores => "scores are too large",
+            Self::Repetitive => "it kept returning to the same positions",
+            Self::Cycle => "play can cycle, and it found no short win",
+        }
+    }
+}
+
 /// Why a search gave no answer.
 pub(super) enum Unsettled {
     Failed(crate::game::Error),
@@ -68,6 +81,10 @@ pub(super) struct AlphaBeta<K> {
     grow_at: usize,
     /// Threads start only once a question has added so many.
     alone_until: usize,
+    /// It may use more than one thread.
+    pub may_share: bool,
+    /// In its latest turn.
+    pub work_a_node: Option<u64>,
 }
 
 impl<K: Key> AlphaBeta<K> {
@@ -76,13 +93,22 @@ impl<K: Key> AlphaBeta<K> {
         let table = Table::new(crew.tuning.first_table_bytes, &crew.budget)?;
         let shared = Shared::new(goal, Scale::new(goal, &crew.traits), is_cycle_fatal, table);
         let (grow_at, searchers) = (shared.table.comfortable_load(), vec![Searcher::new(crew)]);
-        Ok(Self { shared, searchers, root: K::default(), side: 0, grow_at, alone_until: 0 })
+        Ok(Self {
+            shared,
+            searchers,
+            root: K::default(),
+            side: 0,
+            grow_at,
+            alone_until: 0,
+            may_share: false,
+            work_a_node: None,
+        })
     }
 
     /// One whose every step is the same in each run, since it keeps to one thread and one table.
     pub fn repeatable(&self, crew: &Crew<K>) -> Result<Self> {
         let mut fresh = Self::new(crew, self.shared.goal, self.shared.is_cycle_fatal)?;
-        (fresh.grow_at, fresh.alone_until) = (usize::MAX, usize::MAX);
+        fresh.grow_at = usize::MAX;
         Ok(fresh)
     }
 
@@ -98,7 +124,7 @@ impl<K: Key> AlphaBeta<K> {
         Ok(())
     }
 
-    fn nodes(&self) -> u64 {
+    pub fn nodes(&self) -> u64 {
         self.shared.nodes.load(Relaxed)
     }
 
@@ -111,9 +137,10 @@ impl<K: Key> AlphaBeta<K> {
             if added >= self.grow_at {
                 self.grow(crew)?;
             }
-            let alone = added < self.alone_until || crew.budget.threads() == 1;
+            let alone = added < self.alone_until || !self.may_share;
             let threads = if alone { 1 } else { self.affordable_threads(crew) };
-            let wakes_at = if added < self.alone_until { self.alone_until } else { usize::MAX };
+            let will_share = self.may_share && added < self.alone_until;
+            let wakes_at = if will_share { self.alone_until } else { usize::MAX };
             self.shared.pause_at = self.grow_at.min(wakes_at);
             *self.shared.stop.get_mut() = false;
             self.shared.expect_threads(threads);

@@ -110,8 +110,7 @@ pub(super) fn solve<K: Key>(
     starts: &[K],
     goal: Goal,
 ) -> Result<Option<Indexed>> {
-    let suits = |bits: &u32| (crew.tuning.indexed_from_bits..=32).contains(bits);
-    let Some(bits) = crew.traits.key_bits.filter(suits) else { return Ok(None) };
+    let Some(bits @ ..=32) = crew.traits.key_bits else { return Ok(None) };
     let words = (1usize << bits.saturating_sub(6)).next_multiple_of(PAGE_WORDS);
     let fits = words as u64 * WORD_BYTES <= crew.budget.memory_left() / 8 * 7;
     let Some(KeyFields { masks, turn, group }) = fits.then(|| crew.space.key_fields()).flatten()

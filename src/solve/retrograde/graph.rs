@@ -1,8 +1,4 @@
 //! The reachable positions, numbered breadth first, and the moves between them.
-//!
-//! Threads expand whole blocks of positions against an index that nobody is changing. One thread
-//! then numbers the children that were not in it, in order. So there are no locks, and numbers and
-//! errors do not depend on timing.
 
 use std::ops::Range;
 
@@ -15,8 +11,6 @@ use crate::solve::{backup, memory};
 
 /// Children are looked up this many at a time, after their slots have been prefetched.
 const LOOK_UP_BATCH: usize = 256;
-/// Roughly how many moves each thread generates between two rounds of numbering.
-const ROUND_MOVES: usize = 1 << 18;
 
 /// One end of a move: a position's number in 31 bits, then whether the same player moves again.
 /// Lists hold the bare number, since the allocator can hand those out zeroed and untouched.
@@ -71,7 +65,7 @@ impl<'a> Row<'a> {
 pub(super) struct Positions<K> {
     pub keys: Vec<K>,
     /// One more than each key's number.
-    index: KeyMap<K>,
+    pub index: KeyMap<K>,
 }
 
 impl<K: Key> Positions<K> {
@@ -86,7 +80,7 @@ impl<K: Key> Positions<K> {
     }
 
     #[inline]
-    fn add(&mut self, key: K, budget: &Budget) -> Result<u32> {
+    pub fn add(&mut self, key: K, budget: &Budget) -> Result<u32> {
         let entry = self.index.entry(key, budget)?;
         if *entry == ABSENT {
             if self.keys.len() == i32::MAX as usize {
@@ -105,7 +99,7 @@ pub(super) struct Block {
     /// Where each position's moves end. Ends and known positions have none.
     row_ends: Vec<u32>,
     /// Emptied if memory is short, after which moves are generated anew when needed.
-    links: Vec<u32>,
+    pub links: Vec<u32>,
     weights: Vec<i64>,
 }
 
@@ -151,7 +145,7 @@ impl Block {
     }
 
     /// Adds the rows of positions `ids`. Links to unnumbered children are left to be filled in.
-    fn extend<K: Key>(
+    pub fn extend<K: Key>(
         &mut self,
         worker: &mut Worker<K>,
         job: Job<K>,
@@ -240,15 +234,15 @@ impl<K: Key> Scratch<K> {
 }
 
 #[derive(Clone, Copy)]
-struct Job<'a, K: Key> {
-    positions: &'a Positions<K>,
-    goal: Goal,
-    known: Known<'a, K>,
+pub(super) struct Job<'a, K: Key> {
+    pub positions: &'a Positions<K>,
+    pub goal: Goal,
+    pub known: Known<'a, K>,
 }
 
 /// What expanding part of a block turned up.
 #[derive(Default)]
-struct Found<K> {
+pub(super) struct Found<K> {
     children: Children<K>,
     /// Indices of links, and the keys that they should point to.
     unnumbered: Vec<(usize, K)>,
@@ -262,58 +256,10 @@ pub(super) struct Graph<K> {
     pub block_bits: u32,
     pub ends: u64,
     /// Bytes that may still go to stored moves; measured when the first block is full.
-    room: Option<u64>,
+    pub room: Option<u64>,
 }
 
 impl<K: Key> Graph<K> {
-    /// The graph, and the worths of its ends and known positions.
-    pub fn explore(
-        crew: &mut Crew<K>,
-        starts: &[K],
-        goal: Goal,
-        known: Known<K>,
-    ) -> Result<(Self, Worths)> {
-        let positions = Positions { keys: Vec::new(), index: KeyMap::new(crew.tuning.dense_from) };
-        let block_bits = crew.tuning.block_bits;
-        let mut graph = Self { positions, blocks: Vec::new(), block_bits, ends: 0, room: None };
-        for &start in starts {
-            graph.positions.add(start, &crew.budget)?;
-        }
-        let (mut worths, mut found) = (Worths::default(), Found::default());
-        let (size, mut open) = (1 << block_bits, Block::default());
-        loop {
-            let next = graph.blocks.len() * size + open.positions();
-            let waiting = graph.positions.keys.len() - next;
-            let job = Job { positions: &graph.positions, goal, known };
-            let threads = crew.threads_for(waiting);
-            if waiting == 0 {
-                graph.blocks.push(open);
-                return Ok((graph, worths));
-            } else if threads == 1 || waiting < size || open.positions() > 0 {
-                let count = waiting.min(size - open.positions());
-                open.extend(crew.lead(), job, next..next + count, &mut found)?;
-                graph.absorb(crew, &mut open, &mut found, &mut worths)?;
-                if open.positions() == size {
-                    graph.store(crew, std::mem::take(&mut open))?;
-                }
-            } else {
-                let moves = graph.blocks.last().map_or(ROUND_MOVES, Block::moves).max(size);
-                let count = (waiting / size).min(threads * ROUND_MOVES.div_ceil(moves));
-                let round = crew.map(threads, 0..count, |worker, index| {
-                    let (mut block, mut found) = (Block::default(), Found::default());
-                    block.links.reserve(moves.min(ROUND_MOVES));
-                    let first = next + index * size;
-                    block.extend(worker, job, first..first + size, &mut found)?;
-                    Ok((block, found))
-                })?;
-                for (mut block, mut found) in round {
-                    graph.absorb(crew, &mut block, &mut found, &mut worths)?;
-                    graph.store(crew, block)?;
-                }
-            }
-        }
-    }
-
     #[inline]
     pub fn row<'a>(
         &'a self,
@@ -326,7 +272,7 @@ impl<K: Key> Graph<K> {
     }
 
     /// Numbers the new children and notes the worths of the leaves, emptying `found`.
-    fn absorb(
+    pub fn absorb(
         &mut self,
         crew: &Crew<K>,
         block: &mut Block,
@@ -352,7 +298,7 @@ impl<K: Key> Graph<K> {
     }
 
     /// Keeps a full block, with its moves if they fit in a quarter of the memory.
-    fn store(&mut self, crew: &Crew<K>, mut block: Block) -> Result<()> {
+    pub fn store(&mut self, crew: &Crew<K>, mut block: Block) -> Result<()> {
         let share = || crew.tuning.edge_bytes.min(crew.budget.memory_left() / 4);
         let room = self.room.get_or_insert_with(share);
         let bytes = size_of_val(&block.links[..]) + size_of_val(&block.weights[..]);

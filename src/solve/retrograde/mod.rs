@@ -2,11 +2,13 @@
 
 mod acyclic;
 mod costs;
+mod exploration;
 mod graph;
 mod outcomes;
 mod parents;
 mod sweeps;
 
+pub(super) use self::exploration::Exploration;
 use self::graph::{Graph, Positions};
 use super::backup;
 use super::code::Coder;
@@ -60,19 +62,38 @@ pub(super) fn solve<K: Key>(
     goal: Goal,
     known: Known<K>,
 ) -> Result<Analysis<K>> {
-    let (mut graph, mut worths) = Graph::explore(crew, starts, goal, known)?;
-    let cycle = acyclic::solve(crew.lead(), &graph, goal, &mut worths)?;
-    let mut swept = false;
-    match (&cycle, goal) {
-        (None, _) => {}
-        (Some(cycle), Goal::Grundy | Goal::Score) => {
-            return Err(backup::cycle_error(&*crew.space, goal, cycle));
+    explore(crew, starts, goal, known)?.finish(crew)
+}
+
+fn explore<K: Key>(
+    crew: &mut Crew<K>,
+    starts: &[K],
+    goal: Goal,
+    known: Known<K>,
+) -> Result<Exploration<K>> {
+    let mut exploration = Exploration::new(crew, starts, goal, false)?;
+    exploration.advance(crew, known, u64::MAX)?;
+    Ok(exploration)
+}
+
+impl<K: Key> Exploration<K> {
+    /// Works back from the ends, once every position is listed.
+    pub fn finish(self, crew: &mut Crew<K>) -> Result<Analysis<K>> {
+        let goal = self.goal;
+        let (mut graph, mut worths) = self.into_graph();
+        let cycle = acyclic::solve(crew.lead(), &graph, goal, &mut worths)?;
+        let mut swept = false;
+        match (&cycle, goal) {
+            (None, _) => {}
+            (Some(cycle), Goal::Grundy | Goal::Score) => {
+                return Err(backup::cycle_error(&*crew.space, goal, cycle));
+            }
+            (Some(_), Goal::Cost) => costs::solve(crew, &mut graph, &mut worths)?,
+            (Some(_), _) => swept = outcomes::solve(crew, &mut graph, goal, &mut worths)?,
         }
-        (Some(_), Goal::Cost) => costs::solve(crew, &mut graph, &mut worths)?,
-        (Some(_), _) => swept = outcomes::solve(crew, &mut graph, goal, &mut worths)?,
+        let Graph { positions, ends, .. } = graph;
+        Ok(Analysis { goal, positions, worths, ends, cyclic: cycle.is_some(), swept })
     }
-    let Graph { positions, ends, .. } = graph;
-    Ok(Analysis { goal, positions, worths, ends, cyclic: cycle.is_some(), swept })
 }
 
 /// The positions that [`solve`] would list, `known` ones included.
@@ -82,7 +103,7 @@ pub(super) fn reach<K: Key>(
     goal: Goal,
     known: Known<K>,
 ) -> Result<Vec<K>> {
-    Ok(Graph::explore(crew, starts, goal, known)?.0.positions.keys)
+    Ok(explore(crew, starts, goal, known)?.into_graph().0.positions.keys)
 }
 
 impl<K: Key> Analysis<K> {

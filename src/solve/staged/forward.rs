@@ -58,12 +58,15 @@ impl<K: Key> Plan<K> {
             level.parts.iter().map(|part| KeyColumn::<K>::sample_len(part.outline.len)).sum();
         let step = (anchors / (SAMPLES_A_PART * level.parts.len()).max(64)).max(1);
         let (mut children, mut parents) = (Children::default(), 0usize);
+        // Interned keys are numbered by chance, so the sample's work is not counted.
+        let moves_before = crew.lead().moves;
         for part in level.own() {
             for parent in part.keys.load()?.sample().step_by(step) {
                 crew.lead().expand_all(parent, &mut children)?;
                 parents += 1;
             }
         }
+        crew.lead().moves = moves_before;
         let shared =
             site.share((parents, children.keys.into_iter().map(K::widen).collect::<Vec<_>>()))?;
         let parents: usize = shared.iter().map(|(parents, _)| parents).sum();

@@ -23,7 +23,7 @@ use self::forward::{Forward, Plan};
 pub(super) use self::hinted::solve_by_hint;
 pub(crate) use self::scratch::Scratch;
 pub(crate) use self::site::{Peers, Site};
-pub(super) use self::solved::Stages;
+use self::solved::Stages;
 use self::store::{Part, Stage};
 use super::crew::Crew;
 use super::memory;
@@ -51,6 +51,17 @@ pub(super) enum Obstacle {
     HintDiffers,
     /// There are too many stages for their size.
     TooThin,
+}
+
+impl Obstacle {
+    /// Worded to follow "since".
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::NotGraded => "lines of different lengths lead to the same position",
+            Self::HintDiffers => "the declared stage does not follow the number of moves played",
+            Self::TooThin => "the game has too many small stages",
+        }
+    }
 }
 
 pub(super) type Attempt<K> = Result<Stages<K>, Obstacle>;

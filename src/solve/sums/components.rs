@@ -8,6 +8,13 @@ use crate::solve::{backup, memory};
 
 /// Marks a component on the current line. Any other code is a Grundy value plus one.
 const OPEN: u32 = u32::MAX;
+/// Marks one that was on a line that has been given up.
+const UNSOLVED: u32 = OPEN - 1;
+
+#[inline]
+fn is_solved(code: u32) -> bool {
+    !matches!(code, ABSENT | OPEN | UNSOLVED)
+}
 
 /// Hears of each component as it is solved: its key, its value and whether it has no move.
 type Listener<'a, K> = &'a mut dyn FnMut(K, u32, bool) -> Result<()>;
@@ -37,8 +44,27 @@ impl<K: Key> Components<K> {
         Self { codes: KeyMap::new(tuning.dense_from), frames, children, waiting, seen }
     }
 
-    pub fn grundy(&mut self, worker: &mut Worker<K>, start: K, solved: Listener<K>) -> Result<u32> {
-        self.waiting.push(start);
+    /// How many components are solved, and about `most` of them.
+    pub fn solved(&self, most: usize) -> (usize, Vec<K>) {
+        self.codes.sample(most, is_solved)
+    }
+
+    /// Searches from `start`, or carries on. `None` if the worker's work reaches `until` first.
+    pub fn grundy(
+        &mut self,
+        worker: &mut Worker<K>,
+        start: K,
+        until: u64,
+        solved: Listener<K>,
+    ) -> Result<Option<u32>> {
+        if self.frames.first().is_none_or(|first| first.key != start) {
+            for frame in self.frames.drain(..) {
+                *self.codes.entry(frame.key, &worker.budget)? = UNSOLVED;
+            }
+            self.children.truncate(0);
+            self.waiting.clear();
+            self.waiting.push(start);
+        }
         loop {
             if let Some(&frame) = self.frames.last().filter(|top| top.waiting == self.waiting.len())
             {
@@ -47,9 +73,14 @@ impl<K: Key> Components<K> {
                 self.finish(worker, frame, grundy, solved)?;
                 continue;
             }
-            let Some(key) = self.waiting.pop() else { return Ok(self.codes.get(start) - 1) };
+            let Some(key) = self.waiting.pop() else { return Ok(Some(self.codes.get(start) - 1)) };
             match self.codes.get(key) {
-                ABSENT => self.begin(worker, key, solved)?,
+                ABSENT | UNSOLVED => {
+                    self.begin(worker, key, solved)?;
+                    if !self.frames.is_empty() && worker.work() >= until {
+                        return Ok(None);
+                    }
+                }
                 OPEN => return Err(self.cycle_error(worker, key)),
                 _ => {}
             }
@@ -67,7 +98,7 @@ impl<K: Key> Components<K> {
         *self.codes.entry(key, &worker.budget)? = OPEN;
         memory::reserve(&mut self.waiting, self.children.len() - frame.children, &worker.budget)?;
         let parts = self.children.sums(frame.children).flatten();
-        self.waiting.extend(parts.filter(|&&part| matches!(self.codes.get(part), ABSENT | OPEN)));
+        self.waiting.extend(parts.filter(|&&part| !is_solved(self.codes.get(part))));
         // The parts least like this one are usually the simplest. Solving them first keeps the
         // line short, where a heap of n would otherwise stack up n lists of n moves.
         self.waiting[frame.waiting..]
@@ -83,8 +114,8 @@ impl<K: Key> Components<K> {
             let mut value = 0;
             for &part in parts {
                 match self.codes.get(part) {
-                    ABSENT | OPEN => return None,
-                    code => value ^= code - 1,
+                    code if is_solved(code) => value ^= code - 1,
+                    _ => return None,
                 }
             }
             if let Some(seen) = self.seen.get_mut(value as usize) {

@@ -8,10 +8,14 @@ use fastrand::Rng;
 use super::random::{Game, Keyed, SHAPES, Shape};
 use super::{METHODS, budget, reference};
 use crate::game::{Error, ErrorKind, Goal, Key, Kind, Worth};
+use crate::schedule::Method;
 use crate::solve::alpha_beta::Retreat;
 use crate::solve::note::Note;
 use crate::solve::tuning::Tuning;
-use crate::solve::{Method, Solution, Solver};
+use crate::solve::{Solution, Solver};
+
+const BY_NAME: [Method; 5] =
+    [Method::Memo, Method::AlphaBeta, Method::Stages, Method::Indexed, Method::Frontier];
 
 fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
@@ -30,13 +34,13 @@ fn random_tuning(rng: &mut Rng) -> Tuning {
         edge_bytes: pick(rng, &[0, 200, u64::MAX]),
         long_probe_children: 1 << 12,
         parent_bytes: pick(rng, &[0, u64::MAX, u64::MAX]),
-        lone_moves: pick(rng, &[0, 20, u64::MAX]),
         keep_from: pick(rng, &[0, 10, 1000]),
         part_moves: pick(rng, &[1, 5, 1000]),
         pile_bytes: pick(rng, &[1, 100, 1 << 20]),
         index_bytes: pick(rng, &[1, 200, u64::MAX]),
         patience: pick(rng, &[0, 0, 5, 1000]),
-        deepening_nodes: pick(rng, &[0, 1 << 30, 1 << 40]),
+        first_turn: pick(rng, &[1, 20, 1 << 16]),
+        solo_nodes: pick(rng, &[0, 10, 1 << 15]),
         indexed_from_bits: pick(rng, &[0, 0, 33]),
         sweep_from: pick(rng, &[2, 64]),
         first_table_bytes: pick(rng, &[64, 1 << 12]),
@@ -70,6 +74,7 @@ fn interrogate<K: Key>(
     let truths: Vec<_> = goals.iter().map(|&goal| (goal, reference::solve(game, goal))).collect();
     let everywhere: Vec<_> = (0..keys.len()).collect();
     let mut solver = fresh();
+    let mut expected = Vec::new();
     for _ in 0..12 {
         let (goal, truth) = &truths[rng.usize(..truths.len())];
         let among = pick(rng, &[keys.len(), keys.len().div_ceil(10)]);
@@ -79,7 +84,11 @@ fn interrogate<K: Key>(
         // A pruned search may settle a score without meeting the cycle that leaves it undefined.
         let unchecked = wanted.is_none() && *goal == Goal::Score;
         let answered = match rng.u8(..8) {
-            0 => solver.prepare(&start_keys, *goal),
+            0 => {
+                solver.expect(start_keys);
+                expected = starts;
+                continue;
+            }
             1 | 2 => solver.solve_all(&start_keys, *goal).map(|solution| {
                 assert_eq!(solution.goal(), *goal);
                 check_solution(&*solution, game, &keys, &starts, truth);
@@ -98,6 +107,8 @@ fn interrogate<K: Key>(
         };
         assert!(!solver.cyclic() || reference::cyclic(game, &everywhere));
         if let Err(error) = answered {
+            // A method may have taken on the starts that were expected, too.
+            let starts = [starts, std::mem::take(&mut expected)].concat();
             let defined = starts.iter().all(|&start| truth[start].is_some());
             check_refusal(&error, game, &starts, *goal, method, defined);
             solver = fresh();
@@ -114,6 +125,9 @@ fn check_refusal(
     method: Method,
     defined: bool,
 ) {
+    if !method.is_general() && error.message().contains("cannot serve, since") {
+        return;
+    }
     let (kind, word) = match goal {
         Goal::Grundy => (ErrorKind::Unsupported, "Grundy"),
         Goal::Score => (ErrorKind::Rules, "cycle"),
@@ -123,7 +137,10 @@ fn check_refusal(
     assert!(error.kind() == kind && text.contains(word), "{text}");
     match goal {
         Goal::Grundy | Goal::Score => assert!(!defined, "{text}"),
-        _ => assert!(method == Method::Search && reference::cyclic(game, starts), "{text}"),
+        _ => {
+            let searches = matches!(method, Method::Search | Method::Memo);
+            assert!(searches && reference::cyclic(game, starts), "{text}");
+        }
     }
     if let Some(cycle) = text.lines().find_map(|line| line.strip_prefix("the cycle: ")) {
         let shown: Vec<Option<usize>> = cycle.split(" -> ").map(|at| at.parse().ok()).collect();
@@ -169,15 +186,15 @@ fn check_solution<K: Key>(
     assert_eq!(solution.census(), alike.collect::<Vec<_>>());
 }
 
-/// Checks that each of `paths` was taken, too.
-fn agree(seeds: u64, paths: &[Note], make: impl Fn(&mut Rng) -> Game) {
+/// Checks that each of `paths` was taken, too: a method and a colon, or words of an explanation.
+fn agree(seeds: u64, paths: &[&str], make: impl Fn(&mut Rng) -> Game) {
     let mut taken = BTreeSet::new();
     for seed in 0..seeds {
         println!("seed {seed}");
         let rng = &mut Rng::with_seed(seed);
         let game = make(rng);
         let snug = (2 * game.nodes.len()).ilog2() + 1;
-        for method in METHODS {
+        for method in METHODS.into_iter().chain([pick(rng, &BY_NAME)]) {
             taken.extend(
                 match pick(rng, &[None, Some(snug), Some(33), Some(64), Some(70), Some(128)]) {
                     bits @ Some(65..) => interrogate::<u128>(rng, &game, bits, method),
@@ -187,7 +204,10 @@ fn agree(seeds: u64, paths: &[Note], make: impl Fn(&mut Rng) -> Game) {
         }
     }
     for path in paths {
-        assert!(taken.contains(path.sentence()), "no game led to {path:?}");
+        let has_answered = |line: &String| line.starts_with(path) && line.contains("answered");
+        let is_taken =
+            |line: &String| has_answered(line) || line.contains(path) && !path.ends_with(':');
+        assert!(taken.iter().any(is_taken), "no game led to {path:?}");
     }
 }
 
@@ -201,35 +221,36 @@ fn small(kind: Kind) -> impl Fn(&mut Rng) -> Game {
 #[test]
 fn outcomes_distances_and_grundy_values_equal_the_reference() {
     let paths = [
-        Note::AlphaBeta,
-        Note::Cyclic,
-        Note::ByDepth,
-        Note::ByHint,
-        Note::Sweep,
-        Note::ShortOfMemory,
-        Note::Deepened,
-        Note::Indexed,
-        Note::Bundled,
-        Note::Unbundled,
+        "alpha-beta:",
+        "retrograde:",
+        Note::ByDepth.sentence(),
+        Note::ByHint.sentence(),
+        Note::ShortOfMemory.sentence(),
+        "frontier:",
+        "indexed:",
     ];
     agree(1500, &paths, small(Kind::Outcome));
 }
 
 #[test]
 fn scores_equal_the_reference() {
-    let paths = [Note::AlphaBeta, Note::Retreated(Retreat::LargeScores), Note::ByDepth];
+    let paths = ["alpha-beta:", Retreat::LargeScores.reason(), Note::ByDepth.sentence()];
     agree(500, &paths, small(Kind::Score));
 }
 
 #[test]
 fn costs_equal_the_reference() {
-    agree(500, &[Note::Memoized, Note::Cyclic, Note::ByDepth, Note::ByHint], small(Kind::Cost));
+    agree(
+        500,
+        &["memo:", "retrograde:", Note::ByDepth.sentence(), Note::ByHint.sentence()],
+        small(Kind::Cost),
+    );
 }
 
 /// These last long enough for threads to get in each other's way.
 #[test]
 fn larger_games_equal_the_reference() {
-    agree(20, &[Note::AlphaBeta, Note::ByDepth, Note::ByHint], |rng| {
+    agree(20, &["alpha-beta:", Note::ByDepth.sentence(), Note::ByHint.sentence()], |rng| {
         let shape = pick(rng, &[Shape::Graded, Shape::Graded, Shape::Staged, Shape::Cyclic]);
         let kind = pick(rng, &[Kind::Outcome, Kind::Outcome, Kind::Score]);
         Game::sized(rng, shape, kind, (10, 400), usize::from(shape == Shape::Graded) * 3..=6)

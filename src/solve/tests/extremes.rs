@@ -9,10 +9,10 @@ use crate::game::{
     Budget, Children, Edge, Error, ErrorKind, Expanded, Expander, Goal, Kind, Limits, Player,
     Result, Space, Traits, Worth,
 };
+use crate::schedule::Method;
+use crate::solve::Solver;
 use crate::solve::alpha_beta::Retreat;
-use crate::solve::note::Note;
 use crate::solve::tuning::Tuning;
-use crate::solve::{Method, Solver};
 
 /// A game given by functions. A position without moves is lost, or adds nothing.
 #[derive(Clone)]
@@ -78,8 +78,8 @@ fn chain() -> Formula {
     Formula::new(Kind::Outcome, |key| Ok(key.min(1)), |key, _| (key - 1, 0))
 }
 
-fn said(solver: &Solver<u64>, note: Note) -> bool {
-    solver.explain().iter().any(|sentence| sentence == note.sentence())
+fn said(solver: &Solver<u64>, words: &str) -> bool {
+    solver.explain().iter().any(|sentence| sentence.contains(words))
 }
 
 #[test]
@@ -138,7 +138,7 @@ fn a_sweep_prunes_and_shares_its_work() {
     let game = Formula::new(Kind::Outcome, |key| Ok(key & 0xffff_ffff), play);
     let starts: Vec<_> = (1..=PILES).map(|pile| pile << 32 | (pile - 1)).collect();
     let mut solver = game.solver(Method::Auto);
-    solver.prepare(&starts, Goal::Outcome).unwrap();
+    solver.expect(starts.clone());
     let lost = |key: &&u64| !solver.reaches(**key, Goal::Outcome, 1).unwrap();
     let lost: Vec<_> = starts.iter().filter(lost).map(|key| key >> 32).collect();
     assert_eq!((lost.len(), &lost[..2]), (20, &[1, 2][..]));
@@ -170,8 +170,35 @@ fn alpha_beta_hands_back_games_that_do_not_suit_it() {
         let tuning = Tuning { patience: 0, ..Tuning::default() };
         let mut solver = Solver::tuned(Arc::new(game), Method::Auto, budget(1), tuning);
         assert_eq!(solver.worth(start, goal).unwrap(), wanted);
-        assert!(said(&solver, Note::Retreated(retreat)), "{retreat:?}");
+        assert!(said(&solver, retreat.reason()), "{retreat:?}");
     }
+}
+
+#[test]
+fn a_draw_in_an_endless_graph_is_found_if_each_side_can_keep_to_a_finite_part() {
+    // 0 is lost. From an odd number one may move to it, or climb; from an even one climb, or pass.
+    let play = |key: u64, index| ([key + 1, if key % 2 == 1 { 0 } else { key }][index as usize], 0);
+    let ladder = Formula::new(Kind::Outcome, |key| Ok(2 * key.min(1)), play);
+    let mut solver = ladder.solver(Method::Auto);
+    assert_eq!(solver.worth(2, Goal::Distance).unwrap(), Worth::plain(0));
+    assert_eq!(solver.worth(7, Goal::Distance).unwrap(), Worth { value: 1, distance: 1 });
+}
+
+#[test]
+fn a_fault_far_out_counts_only_if_the_value_rests_on_it() {
+    fn moves(key: u64) -> Result<u64> {
+        if key > 1000 { Err(Error::new(ErrorKind::Rules, "overflow")) } else { Ok(2 * key.min(1)) }
+    }
+    // The probe must not see the whole game, or it would be listed.
+    let tuning = Tuning { probe_children: 40, ..Tuning::default() };
+    let worth = |play| {
+        let game = Arc::new(Formula::new(Kind::Outcome, moves, play));
+        Solver::tuned(game, Method::Auto, budget(1), tuning).worth(2, Goal::Outcome)
+    };
+    let ladder = |key, index| ([key + 1, if key % 2 == 1 { 0 } else { key }][index as usize], 0);
+    assert_eq!(worth(ladder).unwrap(), Worth::plain(0));
+    let doomed = |key: u64, index| (if index == 0 || key % 2 == 1 { key + 1 } else { 1 }, 0);
+    assert_eq!(worth(doomed).unwrap_err().message(), "overflow");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::compile::Variant;
 use crate::engine::{MoveGenerator, RuleMoves, Values};
 use crate::game::{Budget, Goal};
 use crate::lang::{Given, Machine, Position, Setup, Value, load_text};
-use crate::solve::Method;
+use crate::schedule::Method;
 use crate::theory::{Play, check_theory};
 
 const TOP: i64 = 6;

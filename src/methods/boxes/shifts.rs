@@ -7,11 +7,11 @@
 
 use std::ops::ControlFlow;
 
-use super::Obstacle;
-use super::tracer::Tracer;
-use super::trend::Trend;
 use crate::game::Budget;
 use crate::lang::{Machine, Move, Position, Program, Value};
+use crate::methods::Obstacle;
+use crate::methods::tracer::Tracer;
+use crate::methods::trend::Trend;
 
 /// Each move takes a few microseconds to confirm.
 const MOST_MOVES: usize = 1 << 20;
@@ -39,7 +39,7 @@ pub(super) fn confirm_shape(program: &Program, machine: &mut Machine) -> Result<
             return Err("a move might fail at a position that the sieve would never look at");
         }
     }
-    super::confirm_stage(program, machine)
+    crate::methods::confirm_stage(program, machine)
 }
 
 fn position(fields: &[usize]) -> Position {

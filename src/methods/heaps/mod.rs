@@ -1,21 +1,24 @@
 //! Grundy values of every heap up to some size, in a one-heap game whose rules allow it.
 
 mod affine;
+mod method;
 mod shape;
 #[cfg(test)]
 mod tests;
+mod values;
 
 use std::ops::ControlFlow;
 
+use self::values::HeapValues;
+pub(crate) use self::values::Period;
 use super::Obstacle;
 use super::tracer::Tracer;
 use super::trend::Trend;
 use crate::compile::Variant;
-use crate::game::{Budget, Error, ErrorKind, Result};
+use crate::game::{Answered, Budget, Error, ErrorKind, Result, decline, unless_declined};
 use crate::lang::{Machine, Position, Type, Value};
-use crate::solve::{HeapValues, Period};
 
-/// Smaller heaps are left to the general solver, which starts sooner.
+/// Smaller heaps are left to a search, which starts sooner.
 const SMALLEST_HEAP: u128 = 256;
 /// Without splits, a search may need only a few of the smaller heaps.
 const LARGEST_UNSPLIT: u128 = 1 << 26;
@@ -33,49 +36,71 @@ pub(crate) struct Heaps {
     period: Option<Period>,
     /// The number of values at which to look for a proof of a period next.
     next_look: usize,
+    /// A look for one, for the sake of outcomes alone, has been in vain.
+    lacks_period: bool,
+    line: Vec<u16>,
+}
+
+pub(crate) struct PeriodSearch {
+    pub found: Option<Period>,
+    /// The largest heap that the answer rests on.
+    pub up_to: usize,
 }
 
 impl Heaps {
-    pub fn new(variant: &Variant, budget: &Budget) -> Result<Self, Obstacle> {
-        super::confirm_plain(variant)?;
-        if !matches!(&variant.program().fields[..], [only] if only.ty == Type::Int) {
-            return Err("a position is not one integer");
-        }
-        let (variant, budget) = (variant.clone(), budget.clone());
-        Ok(Self { variant, budget, values: None, period: None, next_look: 64 })
-    }
-
-    /// Why a heap was left unsolved.
-    pub fn obstacle(&self) -> Obstacle {
-        match self.values {
-            Some(Err(obstacle)) => obstacle,
-            Some(Ok(_)) => "the heap is too large, and no period is proved",
-            None => "the heap is small",
+    pub fn new(variant: &Variant, budget: &Budget) -> Self {
+        let is_one_heap = matches!(&variant.program().fields[..], [only] if only.ty == Type::Int);
+        Self {
+            variant: variant.clone(),
+            budget: budget.clone(),
+            values: (!is_one_heap).then_some(Err("a position is not one integer")),
+            period: None,
+            next_look: 64,
+            lacks_period: false,
+            line: Vec::new(),
         }
     }
 
-    /// The period, if one has been proved.
-    pub fn period(&self) -> Option<Period> {
-        self.period
+    /// Declines if the rules are known not to suit it.
+    pub fn obstacle(&self) -> Answered<()> {
+        if let Some(Err(obstacle)) = self.values { decline(obstacle) } else { Ok(()) }
     }
 
-    /// `None` if the general solver is the one to ask.
-    pub fn grundy(&mut self, heap: u128) -> Result<Option<u16>> {
-        if heap < SMALLEST_HEAP && self.values.is_none() {
-            return Ok(None);
-        }
+    /// How many heaps have been solved.
+    fn len(&self) -> usize {
+        self.values.iter().flatten().map(|known| known.values().len()).sum()
+    }
+
+    fn find_grundy(&mut self, heap: u128) -> Answered<()> {
         let heap = self.period_for(heap)?.map_or(heap, |period| period.reduce(heap) as u128);
-        Ok(self.up_to(heap)?.map(|values| values[heap as usize]))
+        self.values_up_to(heap).map(drop)
+    }
+
+    /// The period of the values up to `last`, which may be proved long before.
+    pub fn seek_period(&mut self, last: usize) -> Answered<PeriodSearch> {
+        let mut found = match self.proved_period(last)? {
+            None => self.period_by(last)?,
+            proved => proved,
+        };
+        let up_to = found.and_then(|found| found.proof).map_or(last, |values| values - 1);
+        let budget = self.budget.clone();
+        let values = self.values_up_to(up_to as u128)?;
+        if found.is_none() {
+            budget.admit(8 * values.len() as u64)?;
+            let values: Vec<_> = values.iter().map(|&value| value.into()).collect();
+            found = Period::with_saltus(&values, &budget)?;
+        }
+        Ok(PeriodSearch { found, up_to })
     }
 
     /// Looks for a proof of a period for as long as a question about this heap is worth.
-    pub fn period_for(&mut self, heap: u128) -> Result<Option<Period>> {
-        let Some(known) = self.known()? else { return Ok(None) };
+    fn period_for(&mut self, heap: u128) -> Result<Option<Period>> {
+        let Some(known) = self.begun()? else { return Ok(None) };
         let (splits, is_far) = (!known.moves.splits.is_empty(), heap > largest_heap(known));
         let up_to = if is_far { (heap / 64).min(LONGEST_WAIT) } else { heap };
         let period = self.proved_period(up_to as usize)?;
         if period.is_none() && is_far && splits {
-            // The general solver would need every smaller heap too.
+            // A search would need every smaller heap too.
             let message = format!("a heap of {heap} is too large, and no period is proved");
             return Err(Error::new(ErrorKind::Limit, message)
                 .help("`mexer period` looks for one that is only seen, which a theory can use"));
@@ -83,7 +108,7 @@ impl Heaps {
         Ok(period)
     }
 
-    fn known(&mut self) -> Result<Option<&mut HeapValues>> {
+    fn begun(&mut self) -> Result<Option<&mut HeapValues>> {
         if self.values.is_none() {
             let begun = begin(&self.variant, &self.budget);
             // What a cap cut short must not be remembered as an obstacle.
@@ -93,22 +118,25 @@ impl Heaps {
         Ok(self.values.as_mut().and_then(|values| values.as_mut().ok()))
     }
 
-    /// The values from 0 to `heap`, if this method can give them.
-    pub fn up_to(&mut self, heap: u128) -> Result<Option<&[u16]>> {
-        if self.known()?.is_none_or(|known| heap > largest_heap(known)) {
-            return Ok(None);
+    fn values_up_to(&mut self, heap: u128) -> Answered<&[u16]> {
+        if self.begun()?.is_some_and(|known| heap > largest_heap(known)) {
+            return decline("the heap is too large, and no period is proved");
         }
+        self.budget.charge(8 * (heap as u64).saturating_sub(self.len() as u64))?;
         if let Some(Ok(known)) = &mut self.values
             && !known.extend_to(heap as usize + 1, &self.budget)?
         {
             self.values = Some(Err("a Grundy value is too large"));
         }
-        Ok(self.known()?.map(|known| &known.values()[..=heap as usize]))
+        match self.values.as_ref().expect("it has begun") {
+            Ok(known) => Ok(&known.values()[..=heap as usize]),
+            Err(obstacle) => decline(obstacle),
+        }
     }
 
     /// Finds values up to `heap`, but stops soon after they prove a period.
-    pub fn proved_period(&mut self, heap: usize) -> Result<Option<Period>> {
-        let is_provable = self.known()?.is_some_and(|known| Period::is_provable(&known.moves));
+    fn proved_period(&mut self, heap: usize) -> Result<Option<Period>> {
+        let is_provable = self.begun()?.is_some_and(|known| Period::is_provable(&known.moves));
         while is_provable && self.period.is_none() && self.next_look <= heap {
             let found = self.period_by(self.next_look).map_err(|error| {
                 error
@@ -121,14 +149,14 @@ impl Heaps {
     }
 
     /// The period that the values up to `heap` show, if this method can give them.
-    pub fn period_by(&mut self, heap: usize) -> Result<Option<Period>> {
-        let is_known = self.up_to(heap as u128)?.is_some();
+    fn period_by(&mut self, heap: usize) -> Result<Option<Period>> {
+        let is_known = unless_declined(self.values_up_to(heap as u128))?.is_some();
         let Some(Ok(known)) = self.values.as_ref().filter(|_| is_known) else { return Ok(None) };
         Period::of(&known.values()[..=heap], Some(&known.moves), &self.budget)
     }
 
     /// Whether a heap that passes every `require` shows that all larger ones do.
-    pub fn larger_starts_pass(&self) -> bool {
+    fn larger_starts_pass(&self) -> bool {
         let (program, setup) = (self.variant.program(), self.variant.setup.clone());
         let mut machine = Machine::new(setup, self.budget.clone());
         program.requires.iter().all(|require| {
@@ -138,7 +166,7 @@ impl Heaps {
     }
 
     /// Sentences for `--explain`.
-    pub fn explain(&self) -> Vec<String> {
+    pub fn sentences(&self) -> Vec<String> {
         let method = self.values.iter().flatten().map(|known| match known.moves.splits.is_empty() {
             true => format!(
                 "A heap has a fixed list of moves, so the Grundy values of {} heaps were found in order.",

@@ -7,25 +7,21 @@ use crate::lang::Position;
 
 const MOST_MOVES: usize = 1 << 20;
 
-pub(crate) struct Reachable {
-    /// The numbers of the cells.
-    pub cells: Vec<i64>,
-    /// How many of them are finished games.
-    pub ends: u64,
-}
-
 impl Tables {
     /// Follows every move from the surveyed starts. It declines if one fails, or could be in a cycle.
-    pub fn reachable(&mut self) -> Answered<Reachable> {
-        let (table, prober) = self.tables.last().zip(self.prober.as_mut()).ok_or(RULES_FAIL)?;
+    /// Gives the numbers of the cells, and how many of them are finished games.
+    pub fn reachable(&mut self, goal: Goal) -> Answered<(Vec<i64>, u64)> {
+        let table = self.tables.iter().find(|table| table.coding.goal == goal);
+        let (table, prober) = table.zip(self.prober.as_mut()).ok_or(RULES_FAIL)?;
         let (grid, digits) = (&table.grid, &mut [0; MOST_COORDINATES]);
         let mut is_reached =
-            crate::solve::table((grid.cells() as usize).div_ceil(64), 0u64, &self.budget)?;
+            crate::solve::memory::table((grid.cells() as usize).div_ceil(64), 0u64, &self.budget)?;
         for index in self.starts.iter().filter_map(|start| grid.index(start)) {
             is_reached[index as usize / 64] |= 1 << (index % 64);
         }
-        let (mut found, mut child) =
-            (Reachable { cells: Vec::new(), ends: 0 }, self.starts[0].clone());
+        let mut cells = Vec::new();
+        let mut ends = 0;
+        let mut child = self.starts[0].clone();
         // Moves lead to earlier cells, so one pass from the last finds them all.
         for word in (0..is_reached.len()).rev() {
             while let Some(bit) = is_reached[word].checked_ilog2() {
@@ -41,22 +37,17 @@ impl Tables {
                     };
                     is_reached[next as usize / 64] |= 1 << (next % 64);
                 }
-                if self.tables.iter().any(|table| table.worth_at(index).is_none()) {
+                if table.worth_at(index).is_none() {
                     return decline("some position has no such value");
-                } else if found.cells.len() == found.cells.capacity() {
-                    self.budget.admit(2 * size_of_val(&found.cells[..]) as u64)?;
+                } else if cells.len() == cells.capacity() {
+                    self.budget.admit(2 * size_of_val(&cells[..]) as u64)?;
                 }
-                found.cells.push(index);
-                found.ends += u64::from(prober.is_over());
+                cells.push(index);
+                ends += u64::from(prober.is_over());
                 self.budget.poll()?;
             }
         }
-        Ok(found)
-    }
-
-    /// Whether one cell has the same number in each table.
-    pub fn share_a_grid(&self) -> bool {
-        self.tables.windows(2).all(|pair| pair[0].grid == pair[1].grid)
+        Ok((cells, ends))
     }
 
     /// The position in a reachable cell, and its worth.

@@ -1,10 +1,10 @@
 //! Derives from the rules what the moves from any large heap are.
 
 use super::affine::{Flow, Form, Run, Stop, Symbol, Walker};
-use crate::dense::Obstacle;
+use super::values::{HeapMoves, Part, Split};
 use crate::lang::ir::{EndResult, MoveRule};
 use crate::lang::{Machine, Program};
-use crate::solve::{HeapMoves, Part, Split};
+use crate::methods::Obstacle;
 
 /// The parts that a move leaves, for each value in a span of its argument, if it has one.
 type Family = (Vec<Form>, Option<(Form, Form)>);

@@ -1,13 +1,13 @@
-//! Rules of many spellings, and near misses, against the general solver.
+//! Rules of many spellings, and near misses, against a search.
 
 use std::sync::Arc;
 
 use super::Heaps;
 use crate::compile::Variant;
 use crate::engine::{MoveGenerator, RuleMoves, Values};
-use crate::game::{Budget, Goal, Pace};
+use crate::game::{Budget, Goal, Pace, unless_declined};
 use crate::lang::{Position, Setup, Value, load_text};
-use crate::solve::Method;
+use crate::schedule::Method;
 
 fn random_rule(random: &mut fastrand::Rng, name: char) -> String {
     let (k, c, d) = (random.u8(1..5), random.u8(..4), random.u8(..5));
@@ -54,8 +54,8 @@ fn the_shape_found_is_that_of_the_rules() {
         let text = format!("state n = 0\n{ends}{}", rules[..random.usize(1..3)].concat());
         let setup = Setup::new(Arc::new(load_text(&text).unwrap()), &[], &budget).unwrap();
         let variant = Variant::new(setup, false, true).unwrap();
-        let mut heaps = Heaps::new(&variant, &budget).unwrap();
-        let Some(values) = heaps.up_to(120).unwrap() else { continue };
+        let mut heaps = Heaps::new(&variant, &budget);
+        let Some(values) = unless_declined(heaps.values_up_to(120)).unwrap() else { continue };
         shaped += 1;
         let mut engine = RuleMoves::new(variant, budget.clone()).engine(Method::Search, Pace::Full);
         for (heap, &value) in (0..).zip(values) {

@@ -6,18 +6,19 @@
 
 use hashbrown::HashSet;
 
-use super::memory;
 use crate::game::{Budget, Result};
+use crate::solve::memory;
 
 /// Fewer multiples of a vector than this are cheaper marked one by one.
 const SHORTEST_RAY: usize = 8;
 const WORK_BETWEEN_POLLS: usize = 1 << 18;
-/// A multiple of 64.
-const SEGMENT: usize = if cfg!(test) { 128 } else { 1 << 15 };
+/// A multiple of 64. A byte for each, and the losses that stream past, must fit in a first-level
+/// cache of 32 KB.
+const SEGMENT: usize = if cfg!(test) { 128 } else { 1 << 14 };
 const FEWEST_FAR: usize = if cfg!(test) { 2 } else { 64 };
 
 /// The losing positions in a box that has a corner at 0.
-pub(crate) struct Sieve {
+pub(super) struct Sieve {
     tops: Vec<usize>,
     losses: Losses,
     /// How many directions were handled by flags, and how many other moves by marks.
@@ -105,11 +106,13 @@ impl Along {
     fn new(mut amounts: Vec<usize>) -> Self {
         amounts.sort_unstable();
         let words = amounts.last().map_or(0, |last| last / 64 + 1);
-        let mut pattern = vec![0; if 2 * words <= amounts.len() { words } else { 0 }];
-        amounts
-            .iter()
-            .filter(|_| 2 * words <= amounts.len())
-            .for_each(|&amount| set(&mut pattern, amount));
+        let mut pattern = Vec::new();
+        if 2 * words <= amounts.len() {
+            pattern.resize(words, 0);
+            for &amount in &amounts {
+                set(&mut pattern, amount);
+            }
+        }
         let near = amounts.partition_point(|&amount| amount < SEGMENT);
         let has_far = pattern.is_empty() && amounts.len() - near >= FEWEST_FAR;
         let far = amounts.drain(if has_far { near } else { amounts.len() }..);
@@ -127,8 +130,21 @@ impl Along {
         segment.fill(0);
         for (amount, next) in self.far.iter_mut().take_while(|it| it.0 < first + SEGMENT) {
             let (shift, before) = (amount.wrapping_sub(first), *next);
-            let places = self.losses[before..].iter().map(|loss| loss.wrapping_add(shift));
-            *next += places.take_while(|&at| at < SEGMENT).inspect(|&at| segment[at] = 1).count();
+            // Losses are in order, so the last of each eight says whether all are in the segment.
+            for eight in self.losses[before..].as_chunks::<8>().0 {
+                if eight[7].wrapping_add(shift) >= SEGMENT {
+                    break;
+                }
+                for loss in eight {
+                    segment[loss.wrapping_add(shift) % SEGMENT] = 1;
+                }
+                *next += 8;
+            }
+            let places = self.losses[*next..].iter().map(|loss| loss.wrapping_add(shift));
+            for at in places.take_while(|&at| at < SEGMENT) {
+                segment[at] = 1;
+                *next += 1;
+            }
             work += 1 + *next - before;
         }
         let gather =
@@ -276,14 +292,12 @@ impl Sieve {
                 }
                 work += 1 + rays.len();
                 if work >= WORK_BETWEEN_POLLS {
-                    work = 0;
-                    budget.poll()?;
+                    budget.charge(std::mem::take(&mut work) as u64 / 4)?;
                 }
             }
             work += 16;
             if work >= WORK_BETWEEN_POLLS {
-                work = 0;
-                budget.poll()?;
+                budget.charge(std::mem::take(&mut work) as u64 / 4)?;
             }
             budget.count_visited(len as u64);
             if let Some(axis) = (0..outer.len()).rfind(|&axis| place[axis] < outer[axis]) {

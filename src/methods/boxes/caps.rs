@@ -4,12 +4,12 @@
 //! value allows more, and that of each rule's moves it allows the first so many. A position is then
 //! won exactly if its cap allows the first winning move of some rule.
 
-use super::Obstacle;
-use super::tracer::Tracer;
-use super::trend::Trend;
 use crate::compile::Cap;
 use crate::lang::ir::{Builtin, EndResult, EndRule, ExprKind, MoveRule};
 use crate::lang::{Machine, Program};
+use crate::methods::Obstacle;
+use crate::methods::tracer::Tracer;
+use crate::methods::trend::Trend;
 
 pub(super) fn find(program: &Program, machine: &mut Machine) -> Result<Cap, Obstacle> {
     if program.fields.len() < 2 || program.moves.is_empty() {

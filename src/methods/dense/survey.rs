@@ -1,7 +1,7 @@
 //! Plays some games, to see which box they stay in and in which order it can be filled.
 //!
-//! It runs the rules and does not read them, so their spelling cannot matter. What it finds is only
-//! a guess, which the table then tests.
+//! It runs the rules and does not read them. What it finds is only a guess, which the table then
+//! tests.
 
 use super::hull::Hull;
 use super::{NO_ORDER, RULES_FAIL, TOO_LARGE};
@@ -37,6 +37,8 @@ pub(super) struct Sample {
     /// The share of the box that is in the hull.
     pub filled: f64,
     pub moves: f64,
+    /// Of loops in the rules.
+    pub steps: f64,
 }
 
 impl Survey {
@@ -186,6 +188,7 @@ impl Survey {
 
     pub fn sample(&mut self, prober: &mut Prober) -> Result<Sample> {
         let (mut inside, mut moves) = (0, 0);
+        let steps_before = prober.steps_run();
         for _ in 0..CELLS_SAMPLED {
             let point = self.hull.random_point(&mut self.random);
             if self.hull.contains(&point) {
@@ -197,6 +200,7 @@ impl Survey {
         Ok(Sample {
             filled: inside / CELLS_SAMPLED as f64,
             moves: (moves as f64 / inside).max(1.0),
+            steps: (prober.steps_run() - steps_before) as f64 / inside,
         })
     }
 }

@@ -10,7 +10,7 @@ use crate::compile::Variant;
 use crate::engine::{MoveGenerator, RuleMoves, Unanswered, Values};
 use crate::game::{Budget, Goal, Kind, Limits, Pace};
 use crate::lang::{Position, Setup, load_text};
-use crate::solve::Method;
+use crate::schedule::Method;
 
 /// Replaces each `{a¦b}` with one choice, and each `#` with a digit.
 fn spell(template: &str, random: &mut Rng) -> String {
@@ -127,9 +127,11 @@ fn a_table_of_random_rules_equals_retrograde_analysis() {
         let mut tables = Tables::new(&variant, &budget);
         (tables.smallest_ring, tables.moves_for_threads) = (0, 0.0);
         (tables.moves_for_rays, tables.moves_a_chunk) = (if random.bool() { 0.0 } else { 1e9 }, 16);
-        let filled = tables
-            .survey(std::slice::from_ref(&start), goal)
-            .and_then(|_| tables.fill(goal, random.bool()));
+        let filled = tables.survey(std::slice::from_ref(&start)).and_then(|()| {
+            let keeps_all = random.bool();
+            while !tables.fill(goal, keeps_all)? {}
+            Ok(())
+        });
         let mut engine = generator
             .with_budget(budget.with_effort(3_000_000))
             .engine(Method::Retrograde, Pace::Quick);
@@ -149,8 +151,9 @@ fn a_table_of_random_rules_equals_retrograde_analysis() {
                 continue;
             }
         }
+        let has_rolled = tables.tables.iter().any(|table| table.grid.ring.is_some());
         (rolled, with_rays) =
-            (rolled + u32::from(tables.has_rolled()), with_rays + u32::from(tables.has_rays));
+            (rolled + u32::from(has_rolled), with_rays + u32::from(tables.has_rays));
         assert!(tables.worth(&start, goal).is_some(), "{context}");
         for position in reachable(&mut generator, &start, random) {
             let Some(mut worth) = tables.worth(&position, goal) else { continue };

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::{BoxMethod, Dense};
+use super::Boxes;
 use crate::compile::Variant;
 use crate::engine::{MoveGenerator, RuleMoves, Values};
-use crate::game::{Budget, Goal, Pace};
+use crate::game::{Budget, Goal, Pace, unless_declined};
 use crate::lang::{Given, Position, Setting, Setup, Value, load_text};
-use crate::solve::Method;
+use crate::methods::{LineValues, RuleMethod};
+use crate::schedule::Method;
 
 fn pick<'a>(rng: &mut Rng, options: &[&'a str]) -> &'a str {
     options[rng.usize(..options.len())]
@@ -21,10 +22,10 @@ fn agrees(rules: &str, tops: &[usize], along: usize) -> bool {
     let program = Arc::new(load_text(rules).unwrap_or_else(|error| panic!("{error}\n{rules}")));
     let variant =
         Variant::new(Setup::new(program.clone(), &[], &budget).unwrap(), false, true).unwrap();
-    let mut solved = [BoxMethod::Sieve, BoxMethod::Thresholds].into_iter().filter_map(|method| {
-        let mut dense = Dense::new(&variant, &budget, method).unwrap();
-        dense.smallest_box = 0;
-        dense.solve(tops, along, u128::MAX).unwrap().then_some(dense)
+    let mut solved = [Method::Sieve, Method::Thresholds].into_iter().filter_map(|method| {
+        let mut dense = Boxes::new(&variant, &budget, method);
+        let solved = dense.find_shape().and_then(|()| dense.solve(tops, along));
+        unless_declined(solved).unwrap().map(|()| dense)
     });
     let Some(mut dense) = solved.next() else {
         return false;
@@ -53,14 +54,16 @@ fn agrees(rules: &str, tops: &[usize], along: usize) -> bool {
             .collect();
     }
     for first in firsts {
-        let (mut wanted, mut listed) = (Vec::new(), Vec::new());
+        let mut wanted = Vec::new();
         for value in 0..=tops[along] {
             let position = with(&first, along, value);
             let won = is_won(&position);
-            assert_eq!(dense.lookup(&position), Some(won), "at {position:?} in\n{rules}");
+            let found = dense.known(&position, Goal::Outcome).map(|worth| worth.value > 0);
+            assert_eq!(found, Some(won), "at {position:?} in\n{rules}");
             wanted.extend((!won && value >= 3).then(|| value as u32 - 3));
         }
-        dense.losses(&with(&first, along, 3), tops[along] - 2, &mut listed).unwrap();
+        let line = dense.line(&with(&first, along, 3), tops[along] - 2);
+        let Ok(LineValues::Losses(listed)) = line else { panic!("no line in\n{rules}") };
         assert_eq!(listed, wanted, "from {first:?} in\n{rules}");
     }
     true

@@ -1,15 +1,14 @@
 //! The dense table method: find a box and an order, fill it, and mend the guess if it falls short.
 
 mod hull;
+mod method;
 mod reachable;
 mod survey;
 #[cfg(test)]
 mod tests;
 
-use std::time::Duration;
-
 use hull::Hull;
-pub(crate) use reachable::Reachable;
+pub(super) use method::Dense;
 use survey::{Sample, Survey};
 
 use crate::compile::Variant;
@@ -31,11 +30,15 @@ const SMALLEST_RING: i64 = 1 << 20;
 const MOVES_FOR_THREADS: f64 = 4e6;
 const MOVES_FOR_RAYS: f64 = 24.0;
 const MOVES_A_CHUNK: i64 = 1 << 13;
+/// A fill is stopped once its loops have taken so many times the steps that were expected.
+const OVERRUN: f64 = 16.0;
+/// A mended box is priced again if it has grown by more than this.
+const FREE_GROWTH: f64 = 4.0;
 const MOST_FILLS: i64 = 6;
 const MOST_TRACED: usize = 1 << 20;
 
 /// The tables of one game.
-pub(crate) struct Tables {
+struct Tables {
     variant: Variant,
     budget: Budget,
     /// For positions like the first that was asked about.
@@ -46,6 +49,10 @@ pub(crate) struct Tables {
     /// The first start of all.
     origin: Vec<i64>,
     tables: Vec<DenseTable>,
+    /// Attempts for these starts that have fallen short.
+    fills: i64,
+    /// How many times slower the rules have proved than their samples.
+    slowness: f64,
     has_rays: bool,
     allows_rays: bool,
     coordinates: Vec<i64>,
@@ -57,16 +64,19 @@ pub(crate) struct Tables {
 }
 
 /// What filling a table is likely to take.
-pub(crate) struct Estimate {
-    pub time: Duration,
-    pub cells: f64,
+#[derive(Clone, Copy)]
+struct Estimate {
+    work: u64,
+    cells: f64,
+    /// The share of the box that those are.
+    filled: f64,
     /// In an average cell.
-    pub moves: f64,
-    pub longest_game: i64,
+    moves: f64,
+    longest_game: i64,
 }
 
 impl Tables {
-    pub fn new(variant: &Variant, budget: &Budget) -> Self {
+    fn new(variant: &Variant, budget: &Budget) -> Self {
         Self {
             variant: variant.clone(),
             budget: budget.clone(),
@@ -75,6 +85,8 @@ impl Tables {
             starts: Vec::new(),
             origin: Vec::new(),
             tables: Vec::new(),
+            fills: 0,
+            slowness: 1.0,
             has_rays: false,
             allows_rays: true,
             coordinates: Vec::new(),
@@ -86,7 +98,7 @@ impl Tables {
     }
 
     /// Declines unless positions like this one have coordinates.
-    pub fn accept(&mut self, position: &Position) -> Answered<()> {
+    fn accept(&mut self, position: &Position) -> Answered<()> {
         let prober = match &mut self.prober {
             Some(prober) => prober,
             none => {
@@ -99,14 +111,17 @@ impl Tables {
         decline("its numbers are too large, or its lists are not as long as in the first question")
     }
 
-    pub fn worth(&mut self, position: &Position, goal: Goal) -> Option<Worth> {
-        self.prober.as_ref()?.read(position, &mut self.coordinates).then_some(())?;
-        self.worth_of(&self.coordinates, goal)
+    fn worth(&mut self, position: &Position, goal: Goal) -> Option<Worth> {
+        if self.tables.is_empty() || !self.prober.as_ref()?.read(position, &mut self.coordinates) {
+            return None;
+        }
+        let point = &self.coordinates;
+        self.tables.iter().find_map(|table| table.worth(point)?.under(table.coding.goal, goal))
     }
 
     /// Hands over the worth of `len` positions from `first`, in which one integer field counts up.
     /// `None` if a table lacks one.
-    pub fn line(
+    fn line(
         &mut self,
         first: &Position,
         field: usize,
@@ -122,17 +137,45 @@ impl Tables {
         (0..len as i64).try_for_each(|offset| table.worth_at(start + offset * step).map(&mut each))
     }
 
-    pub fn has_rolled(&self) -> bool {
-        self.tables.iter().any(|table| table.grid.ring.is_some())
+    /// Whether these are among the starts of the next table, or with `exactly` all of them.
+    fn is_surveyed_for(&self, starts: &[Position], exactly: bool) -> bool {
+        let points = starts.iter().map(|start| {
+            let mut point = Vec::new();
+            let fits = self.prober.as_ref().is_some_and(|prober| prober.read(start, &mut point));
+            if fits { point } else { Vec::new() }
+        });
+        let points: Vec<_> = points.collect();
+        if exactly {
+            points == self.starts
+        } else {
+            points.iter().all(|it| self.starts.contains(it))
+        }
     }
 
-    fn worth_of(&self, point: &[i64], goal: Goal) -> Option<Worth> {
-        self.tables.iter().find_map(|table| table.worth(point)?.under(table.coding.goal, goal))
+    /// How much of their own box `count` positions fill, judged by a sample of them. A side of that
+    /// box is a coordinate's range, or what its varying bits can spell if that is less.
+    fn density(&self, count: usize, sample: &[Position]) -> f64 {
+        let (mut point, mut sides) = (Vec::new(), Vec::<(i64, i64, i64, i64)>::new());
+        for position in sample {
+            if !self.prober.as_ref().is_some_and(|prober| prober.read(position, &mut point)) {
+                continue;
+            }
+            sides.resize(point.len(), (i64::MAX, i64::MIN, 0, !0));
+            for ((least, most, any, all), &value) in sides.iter_mut().zip(&point) {
+                (*least, *most) = (value.min(*least), value.max(*most));
+                (*any, *all) = (*any | value, *all & value);
+            }
+        }
+        let lengths = sides.iter().map(|&(least, most, any, all)| {
+            ((most - least + 1) as f64).min(f64::from((any ^ all).count_ones()).exp2())
+        });
+        count.max(1) as f64 / lengths.product::<f64>()
     }
 
     /// Finds a box for these starts, and for all that were surveyed before.
-    pub fn survey(&mut self, starts: &[Position], goal: Goal) -> Answered<Estimate> {
+    fn survey(&mut self, starts: &[Position]) -> Answered<()> {
         self.starts.clear();
+        self.fills = 0;
         for start in starts {
             self.accept(start)?;
             self.starts.push(self.coordinates.clone());
@@ -147,17 +190,22 @@ impl Tables {
                 self.budget.poll()?;
             }
         }
-        let (survey, prober) =
-            (self.survey.insert(found?), self.prober.as_mut().ok_or(RULES_FAIL)?);
-        let Sample { filled, moves } = survey.sample(prober)?;
+        self.survey = Some(found?);
+        Ok(())
+    }
+
+    /// Declines if the surveyed box has no order, or does not fit in memory.
+    fn estimate(&mut self, goal: Goal) -> Answered<Estimate> {
+        self.layout(Coding { goal, bytes: 1 }, true)?;
+        let (survey, prober) = self.survey.as_mut().zip(self.prober.as_mut()).ok_or(RULES_FAIL)?;
+        let Sample { filled, moves, steps } = survey.sample(prober)?;
         // A winning move ends the look at a position.
         let tried = if goal == Goal::Outcome { moves.min(8.0) } else { moves };
+        let other_steps = (steps - moves).max(0.0) * tried / moves;
         let cells = survey.hull.volume() * filled;
-        let nanoseconds = cells * (2.0 + tried * 0.6) / self.budget.threads().min(4) as f64;
-        let time = Duration::from_secs_f64(nanoseconds / 1e9);
-        let longest_game = survey.longest_game;
-        self.layout(Coding { goal, bytes: 1 }, true)?;
-        Ok(Estimate { time, cells, moves, longest_game })
+        // The weights are measured, for a fill on two threads.
+        let work = cells * (0.25 + 0.075 * tried + 0.125 * other_steps) * self.slowness;
+        Ok(Estimate { work: work as u64, cells, filled, moves, longest_game: survey.longest_game })
     }
 
     fn explore(
@@ -203,13 +251,20 @@ impl Tables {
     }
 
     /// Fills a table that has the surveyed starts. Unless it `keeps_all`, it may have only their
-    /// children besides.
-    pub fn fill(&mut self, goal: Goal, keeps_all: bool) -> Answered<()> {
+    /// children besides. False if that proves much more work than the estimate, which is then to be
+    /// made again.
+    fn fill(&mut self, goal: Goal, keeps_all: bool) -> Answered<bool> {
         let mut may_roll = !keeps_all && self.starts.len() == 1 && self.tables.is_empty();
         self.tables.retain(|table| table.coding.goal != goal);
-        let (mut coding, mut fills) = (self.first_coding(goal), 0);
-        while fills < MOST_FILLS {
+        let mut coding = self.first_coding(goal);
+        let volume = |tables: &Self| tables.survey.as_ref().map_or(0.0, |it| it.hull.volume());
+        let most_cells = FREE_GROWTH * volume(self);
+        while self.fills < MOST_FILLS {
+            if volume(self) > most_cells {
+                return Ok(false);
+            }
             let (grid, work) = self.layout(coding, may_roll)?;
+            self.budget.charge(grid.cells() as u64 / 2)?;
             let prober = self.prober.as_ref().ok_or(RULES_FAIL)?;
             let end = grid.ring.and(grid.index(&self.starts[0])).map_or(i64::MAX, |last| last + 1);
             let doing = format!("filling a dense table of {}", counted(grid.cells(), "cell"));
@@ -219,6 +274,13 @@ impl Tables {
             self.budget.announce(String::new());
             match filled {
                 Filled::NotCompiled => return decline("the rules are too large to compile"),
+                Filled::OutOfSteps if work.most_steps >= self.budget.steps() => {
+                    return decline("the rules take far longer in some cells than in most");
+                }
+                Filled::OutOfSteps => {
+                    self.slowness *= OVERRUN;
+                    return Ok(false);
+                }
                 Filled::NeedsNoRays => self.allows_rays = false,
                 Filled::NeedsWiderCells => {
                     coding =
@@ -229,13 +291,13 @@ impl Tables {
                     else {
                         self.tables.push(table);
                         self.has_rays = has_rays;
-                        return Ok(());
+                        return Ok(true);
                     };
-                    fills += 1;
+                    self.fills += 1;
                     if table.grid.ring.is_some() {
                         may_roll = false;
                     } else {
-                        self.mend(&table, start.clone(), fills)?;
+                        self.mend(&table, start.clone(), self.fills)?;
                     }
                 }
             }
@@ -266,10 +328,12 @@ impl Tables {
         let (survey, prober) = self.survey.as_mut().zip(self.prober.as_mut()).ok_or(RULES_FAIL)?;
         let order = survey.hull.order().ok_or(NO_ORDER)?;
         let (mut grid, window) = survey.hull.grid(&order).ok_or(TOO_LARGE)?;
-        let Sample { filled, moves } = survey.sample(prober)?;
+        let Sample { filled, moves, steps } = survey.sample(prober)?;
+        let expected_steps = grid.cells() as f64 * (16.0 + moves + steps) + 1e6;
         let is_large = grid.cells() as f64 * filled * moves >= self.moves_for_threads;
         let work = Work {
             moves: moves as i64,
+            most_steps: (OVERRUN * self.slowness * expected_steps) as u64,
             moves_a_chunk: self.moves_a_chunk,
             threads: if is_large { self.budget.threads() } else { 1 },
             allows_rays: self.allows_rays && moves >= self.moves_for_rays,
@@ -317,7 +381,7 @@ impl Tables {
     }
 
     /// Sentences for `--explain`.
-    pub fn explain(&self) -> Vec<String> {
+    fn explain(&self) -> Vec<String> {
         let names = self.prober.as_ref().map(Prober::names).unwrap_or_default();
         let sentence = |DenseTable { grid, coding, .. }: &DenseTable| {
             let axes = grid.axes.iter().take(4).map(|axis| {

@@ -1,0 +1,287 @@
+//! The scheduler: which method works next, and for how long.
+//!
+//! Nobody can tell beforehand which method suits a game, so the methods take turns. The scheduler
+//! knows nothing of them but their [bids](Bid). It counts *work*, never time, so a question is
+//! planned alike on every machine. A unit of work is one move generated, or four loop steps of the
+//! rules: some 5 ns.
+
+mod method;
+#[cfg(test)]
+mod tests;
+
+use method::LIST;
+pub use method::Method;
+pub(crate) use method::{Feature, Features};
+
+use crate::game::{Answered, Error, ErrorKind, Goal, Result, Traits, Unanswered};
+use crate::text::counted;
+
+/// The shortest turn.
+pub(crate) const FIRST_TURN: u64 = 1 << 16;
+
+/// A question for the methods, about positions or their keys.
+pub(crate) struct Task<'a, P> {
+    /// One, unless the scope is everything.
+    pub starts: &'a [P],
+    pub goal: Goal,
+    pub scope: Scope,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Scope {
+    /// The start's worth or, given a bound, any whose [rank](Goal::rank) is on the same side of it.
+    Start { bound: Option<i64> },
+    /// Every position that can be reached.
+    Everything,
+}
+
+impl<P> Task<'_, P> {
+    pub fn wants_all(&self) -> bool {
+        self.scope == Scope::Everything
+    }
+
+    pub fn features(&self, traits: &Traits) -> Features {
+        Features::new(traits, self.goal).with_if(self.wants_all(), Feature::EveryPosition)
+    }
+}
+
+/// The terms on which a method will work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Bid {
+    /// It can pause and carry on. It does one unit of work for every `one_in` on the clock.
+    Share { one_in: u64 },
+    /// It cannot pause, or needs much memory at once. It starts when the clock has advanced so far
+    /// since its last answer, and holds back any later method on the list that names a price.
+    Price(u64),
+    /// It can serve, but should only if no other will. The reason is worded to follow "since".
+    Standby(&'static str),
+}
+
+pub(crate) const FULL_SHARE: Bid = Bid::Share { one_in: 1 };
+
+/// What a method is given, and what it reports.
+pub(crate) struct Turn {
+    /// The work after which it should pause.
+    pub allowed: u64,
+    /// How far the clock has advanced since the method's last answer.
+    pub waited: u64,
+    /// No other method is working on the task.
+    pub is_alone: bool,
+    pub spent: u64,
+    /// It also did work whose amount depends on how threads were timed.
+    pub has_uncounted: bool,
+}
+
+/// The methods, with a task in hand.
+pub(crate) trait Portfolio {
+    type Answer;
+
+    fn bid(&mut self, method: Method) -> Answered<Bid>;
+
+    /// `None` if it has paused, or has a new bid to make.
+    fn run(&mut self, method: Method, turn: &mut Turn) -> Answered<Option<Self::Answer>>;
+}
+
+/// Shares out the work on one game. Its accounts run on from task to task, so many small questions
+/// together can earn a table that none of them would.
+pub(crate) struct Scheduler {
+    first_turn: u64,
+    /// The work that a method with a full share has been given.
+    clock: u64,
+    accounts: [Account; LIST.len()],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Account {
+    /// The time on the clock that its work so far has used up.
+    due: u64,
+    answered_at: u64,
+    answers: u64,
+    work: u64,
+    has_uncounted: bool,
+    /// How things stood when it was last asked.
+    status: Status,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Status {
+    #[default]
+    Unasked,
+    Declined(&'static str),
+    Bid(Bid),
+    Answered,
+    Failed,
+}
+
+/// A method's place in the list, and its turn.
+struct Next {
+    place: usize,
+    allowed: u64,
+    one_in: u64,
+    is_alone: bool,
+}
+
+impl Scheduler {
+    pub fn new(first_turn: u64) -> Self {
+        Self { first_turn, clock: 0, accounts: Default::default() }
+    }
+
+    /// Gives turns to `methods` until one answers. `None` if all decline.
+    pub fn solve<P: Portfolio>(
+        &mut self,
+        methods: &[Method],
+        portfolio: &mut P,
+    ) -> Result<Option<P::Answer>> {
+        let began = self.clock;
+        let mut has_given_up = [false; LIST.len()];
+        loop {
+            // Each round is as long as all those before it.
+            let round = self.first_turn.max(self.clock - began);
+            let mut bid = |method| portfolio.bid(method);
+            let Some(next) = self.next(methods, &has_given_up, round, &mut bid)? else {
+                return Ok(None);
+            };
+            let account = &mut self.accounts[next.place];
+            let mut turn = Turn {
+                allowed: next.allowed,
+                waited: self.clock - account.answered_at,
+                is_alone: next.is_alone,
+                spent: 0,
+                has_uncounted: false,
+            };
+            let result = portfolio.run(LIST[next.place], &mut turn);
+            account.work = account.work.saturating_add(turn.spent);
+            account.has_uncounted |= turn.has_uncounted;
+            account.due = account.due.saturating_add(turn.spent.max(1).saturating_mul(next.one_in));
+            match result {
+                Ok(None) => {}
+                Ok(Some(answer)) => {
+                    self.credit(LIST[next.place], 0);
+                    return Ok(Some(answer));
+                }
+                Err(Unanswered::Declined(reason)) => {
+                    account.status = Status::Declined(reason);
+                    has_given_up[next.place] = true;
+                }
+                Err(Unanswered::Failed(error)) => {
+                    account.status = Status::Failed;
+                    return Err(error);
+                }
+            }
+        }
+    }
+
+    /// Takes bids, and picks a method whose price is met, or else the one that is furthest behind.
+    fn next(
+        &mut self,
+        methods: &[Method],
+        has_given_up: &[bool],
+        round: u64,
+        bid: &mut dyn FnMut(Method) -> Answered<Bid>,
+    ) -> Result<Option<Next>> {
+        let to_the_end = |place, is_alone| Next { place, allowed: u64::MAX, one_in: 0, is_alone };
+        let mut priced = None::<(usize, u64)>;
+        let mut standby = None;
+        let mut furthest_behind = None::<(u64, usize, u64)>;
+        let mut sharers = 0;
+        for &method in methods {
+            let place = method.place();
+            if has_given_up[place] {
+                continue;
+            }
+            let account = &mut self.accounts[place];
+            let bid = match bid(method) {
+                Ok(bid) => bid,
+                Err(Unanswered::Failed(error)) => return Err(error),
+                Err(Unanswered::Declined(reason)) => {
+                    account.status = Status::Declined(reason);
+                    continue;
+                }
+            };
+            account.status = Status::Bid(bid);
+            match bid {
+                Bid::Standby(_) => standby = standby.or(Some(place)),
+                Bid::Price(_) if priced.is_some() => {}
+                Bid::Price(price) => {
+                    let starts_at = account.answered_at.saturating_add(price);
+                    // A later method may have to set itself up before it can bid.
+                    if starts_at <= self.clock {
+                        return Ok(Some(to_the_end(place, methods.len() == 1)));
+                    }
+                    priced = Some((place, starts_at));
+                }
+                Bid::Share { one_in } => {
+                    account.due = account.due.max(self.clock);
+                    let own = (account.due, place, one_in);
+                    furthest_behind = Some(furthest_behind.map_or(own, |other| own.min(other)));
+                    sharers += 1;
+                }
+            }
+        }
+        let Some((due, place, one_in)) = furthest_behind else {
+            if let Some((place, _)) = priced {
+                return Ok(Some(to_the_end(place, true)));
+            }
+            return Ok(standby.map(|place| to_the_end(place, true)));
+        };
+        self.clock = due;
+        let span = match priced {
+            Some((place, starts_at)) if starts_at <= due => {
+                return Ok(Some(to_the_end(place, false)));
+            }
+            Some((_, starts_at)) => round.min(starts_at - due),
+            None => round,
+        };
+        let is_alone = sharers == 1 && priced.is_none();
+        Ok(Some(Next { place, allowed: span.div_ceil(one_in), one_in, is_alone }))
+    }
+
+    /// Notes an answer, and any work on it that was done out of turn.
+    pub fn credit(&mut self, method: Method, work: u64) {
+        let account = &mut self.accounts[method.place()];
+        account.answered_at = self.clock;
+        account.answers += 1;
+        account.work = account.work.saturating_add(work);
+        account.status = Status::Answered;
+    }
+
+    /// The error for when each of the methods that `choice` allows has declined.
+    pub fn refusal(&self, choice: Method, methods: &[Method]) -> Error {
+        let message = match self.accounts[methods[methods.len() - 1].place()].status {
+            Status::Declined(reason) => format!("--method {choice} cannot serve, since {reason}"),
+            _ => format!("--method {choice} cannot serve"),
+        };
+        Error::new(ErrorKind::Unsupported, message).help("leave out --method")
+    }
+
+    /// A line for each method that was asked: what it spent, and what came of that.
+    pub fn explain(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (method, account) in LIST.iter().zip(&self.accounts) {
+            let mut facts = Vec::new();
+            if account.work > 0 || account.has_uncounted {
+                facts.push(format!("spent {} of work", counted(account.work, "unit")));
+            }
+            if account.has_uncounted {
+                facts.push("went on uncounted, with every thread that it could use".into());
+            }
+            if account.answers > 0 {
+                facts.push(format!("answered {}", counted(account.answers, "question")));
+            }
+            facts.extend(match account.status {
+                Status::Unasked => continue,
+                Status::Declined(reason) => Some(format!("declined, since {reason}")),
+                Status::Failed => Some("was stopped by an error".into()),
+                _ if account.answers > 0 => None,
+                Status::Bid(Bid::Standby(reason)) => Some(format!("stood by, since {reason}")),
+                Status::Bid(Bid::Share { .. }) if account.work > 0 => Some("did not finish".into()),
+                Status::Bid(Bid::Price(price @ 1..)) => {
+                    Some(format!("was waiting for the others to spend {price}"))
+                }
+                Status::Bid(_) | Status::Answered => Some("was not needed".into()),
+            });
+            lines.push(format!("{method}: {}.", facts.join("; ")));
+        }
+        lines
+    }
+}
