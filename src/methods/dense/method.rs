@@ -11,8 +11,6 @@ use crate::schedule::{Bid, Method, Task, Turn};
 
 /// A game that is solved sooner is not even surveyed.
 const PRICE_OF_A_SURVEY: u64 = 1 << 18;
-/// A cell takes about this many times less work than a search spends on a position.
-const ADVANTAGE: f64 = 16.0;
 /// A search first gets one part in so many of the table's work.
 const FIRST_SHARE: u64 = 32;
 /// A search for the outcome of a game of fewer moves often prunes nearly all of it.
@@ -70,7 +68,7 @@ impl Dense {
         let Some((goal, estimate)) = &self.estimate else { return PRICE_OF_A_SURVEY };
         let is_sparse = || {
             let (count, sample) = (context.searched)();
-            self.tables.density(count, &sample) * ADVANTAGE < estimate.filled
+            self.tables.density(count, &sample) * estimate.advantage < estimate.filled
         };
         if task.wants_all() {
             estimate.work / 2

@@ -67,6 +67,8 @@ struct Tables {
 #[derive(Clone, Copy)]
 struct Estimate {
     work: u64,
+    /// How many times less a cell takes than a search would spend on its position.
+    advantage: f64,
     cells: f64,
     /// The share of the box that those are.
     filled: f64,
@@ -203,9 +205,17 @@ impl Tables {
         let tried = if goal == Goal::Outcome { moves.min(8.0) } else { moves };
         let other_steps = (steps - moves).max(0.0) * tried / moves;
         let cells = survey.hull.volume() * filled;
-        // The weights are measured, for a fill on two threads.
-        let work = cells * (0.25 + 0.075 * tried + 0.125 * other_steps) * self.slowness;
-        Ok(Estimate { work: work as u64, cells, filled, moves, longest_game: survey.longest_game })
+        // The weights are rough, and are for a fill on two threads.
+        let by_cell = 0.25 + 0.075 * tried + 0.125 * other_steps;
+        let by_search = 4.0 + tried + 0.25 * other_steps;
+        Ok(Estimate {
+            work: (cells * by_cell * self.slowness) as u64,
+            advantage: by_search / by_cell,
+            cells,
+            filled,
+            moves,
+            longest_game: survey.longest_game,
+        })
     }
 
     fn explore(

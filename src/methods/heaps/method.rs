@@ -15,6 +15,8 @@ const SMALLEST_PERIODIC: u128 = 1 << 22;
 const LARGEST_LISTED: u128 = 1 << 22;
 /// The same where `prefer` may pick any of them.
 const LARGEST_RANKED: u128 = 1 << 24;
+/// For each heap that the interpreter must solve.
+const WORK_INTERPRETED: u64 = 64;
 const NO_GRUNDY_NEEDED: &str = "no Grundy values are needed";
 
 fn size(position: &Position) -> Answered<u128> {
@@ -58,6 +60,9 @@ impl RuleMethod<Position> for Heaps {
     fn bid(&mut self, task: &Task<Position>) -> Answered<Bid> {
         self.obstacle()?;
         let heap = size(&task.starts[0])?;
+        let price = WORK_INTERPRETED
+            .saturating_mul(self.irregular_heaps.unwrap_or(0) as u64)
+            .max(PRICE_OF_A_LOOK);
         let is_sieved = heap < SMALLEST_PERIODIC || heap <= LARGEST_SIEVED && self.lacks_period;
         Ok(if is_sieved && !self.needs_grundy(task.goal) {
             Bid::Standby(NO_GRUNDY_NEEDED)
@@ -68,8 +73,10 @@ impl RuleMethod<Position> for Heaps {
         } else if self.variant.program().part.is_some() {
             // A search would list every split of the heap before it could pause.
             Bid::Price(0)
+        } else if u128::from(price) > heap.max(PRICE_OF_A_LOOK.into()) {
+            Bid::Standby("the heap is not much larger than the amounts that moves take")
         } else {
-            Bid::Price(PRICE_OF_A_LOOK)
+            Bid::Price(price)
         })
     }
 
@@ -80,6 +87,10 @@ impl RuleMethod<Position> for Heaps {
         _: Context<Position>,
     ) -> Answered<bool> {
         let heap = size(&task.starts[0])?;
+        if self.irregular_heaps.is_none() {
+            self.irregular_heaps = Some(self.count_irregular_heaps()?);
+            return Ok(false);
+        }
         let before = self.len();
         let is_wanted = self.needs_grundy(task.goal) || turn.is_alone;
         let found = if is_wanted { Ok(()) } else { self.require_period(heap) };

@@ -38,6 +38,8 @@ pub(crate) struct Heaps {
     next_look: usize,
     /// A look for one, for the sake of outcomes alone, has been in vain.
     lacks_period: bool,
+    /// How many heaps are too small for the shape of the moves, once that has been looked for.
+    irregular_heaps: Option<usize>,
     line: Vec<u16>,
 }
 
@@ -57,6 +59,7 @@ impl Heaps {
             period: None,
             next_look: 64,
             lacks_period: false,
+            irregular_heaps: None,
             line: Vec::new(),
         }
     }
@@ -64,6 +67,12 @@ impl Heaps {
     /// Declines if the rules are known not to suit it.
     pub fn obstacle(&self) -> Answered<()> {
         if let Some(Err(obstacle)) = self.values { decline(obstacle) } else { Ok(()) }
+    }
+
+    fn count_irregular_heaps(&self) -> Result<usize> {
+        let mut machine = Machine::new(self.variant.setup.clone(), self.budget.clone());
+        let found = shape::find(self.variant.program(), &mut machine);
+        self.budget.poll().map(|()| found.map_or(0, |moves| moves.regular_from))
     }
 
     /// How many heaps have been solved.
