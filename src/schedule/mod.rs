@@ -3,7 +3,7 @@
 //! Nobody can tell beforehand which method suits a game, so the methods take turns. The scheduler
 //! knows nothing of them but their [bids](Bid). It counts *work*, never time, so a question is
 //! planned alike on every machine. A unit of work is one move generated, or four loop steps of the
-//! rules: some 5 ns.
+//! rules: 5 to 20 ns.
 
 mod method;
 #[cfg(test)]

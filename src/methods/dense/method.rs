@@ -10,9 +10,9 @@ use crate::methods::{
 use crate::schedule::{Bid, Method, Task, Turn};
 
 /// A game that is solved sooner is not even surveyed.
-const PRICE_OF_A_SURVEY: u64 = 1 << 18;
+const PRICE_OF_A_SURVEY: u64 = 1 << 16;
 /// A search first gets one part in so many of the table's work.
-const FIRST_SHARE: u64 = 32;
+const FIRST_SHARE: u64 = 128;
 /// A search for the outcome of a game of fewer moves often prunes nearly all of it.
 const SHORT_GAME: i64 = 100;
 /// With fewer moves in a position, other methods list a whole game as fast.
@@ -62,8 +62,8 @@ impl Dense {
     /// The work that a search may do before the table is filled.
     ///
     /// A search visits only what it needs, but slowly. So it first gets a small part of the table's
-    /// work. If what it has solved by then is thinly spread, it may well finish first, and gets as
-    /// much as the table would take.
+    /// work. If what it has solved by then is thinly spread, it may well finish first, and gets half.
+    /// A unit of its work takes two or three times as long as one of the table's.
     fn fair_price(&self, task: &Task<Position>, waited: u64, context: &Context<Position>) -> u64 {
         let Some((goal, estimate)) = &self.estimate else { return PRICE_OF_A_SURVEY };
         let is_sparse = || {
@@ -73,9 +73,9 @@ impl Dense {
         if task.wants_all() {
             estimate.work / 2
         } else if waited >= estimate.work / FIRST_SHARE && is_sparse() {
-            estimate.work
-        } else if *goal == Goal::Outcome && estimate.longest_game < SHORT_GAME {
             estimate.work / 2
+        } else if *goal == Goal::Outcome && estimate.longest_game < SHORT_GAME {
+            estimate.work / 4
         } else {
             estimate.work / FIRST_SHARE
         }
