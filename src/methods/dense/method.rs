@@ -70,9 +70,7 @@ impl Dense {
             let (count, sample) = (context.searched)();
             self.tables.density(count, &sample) * estimate.advantage < estimate.filled
         };
-        if task.wants_all() {
-            estimate.work / 2
-        } else if waited >= estimate.work / FIRST_SHARE && is_sparse() {
+        if task.wants_all() || waited >= estimate.work / FIRST_SHARE && is_sparse() {
             estimate.work / 2
         } else if *goal == Goal::Outcome && estimate.longest_game < SHORT_GAME {
             estimate.work / 4
