@@ -66,14 +66,22 @@ impl Dense {
     /// A unit of its work takes two or three times as long as one of the table's.
     fn fair_price(&self, task: &Task<Position>, waited: u64, context: &Context<Position>) -> u64 {
         let Some((goal, estimate)) = &self.estimate else { return PRICE_OF_A_SURVEY };
-        let is_sparse = || {
+        // Where moves split a position, the survey follows just one part, so any game looks short.
+        let is_short =
+            estimate.longest_game < SHORT_GAME && !self.tables.variant.traits().has_parts;
+        // How many times longer the search would take, if all the box were like what it has seen.
+        let mut slowdown = f64::INFINITY;
+        if waited >= estimate.work / FIRST_SHARE {
             let (count, sample) = (context.searched)();
-            self.tables.density(count, &sample) * estimate.advantage < estimate.filled
-        };
-        if task.wants_all() || waited >= estimate.work / FIRST_SHARE && is_sparse() {
+            slowdown = self.tables.density(count, &sample) * estimate.advantage / estimate.filled;
+        }
+        if task.wants_all() || slowdown < 1.0 {
             estimate.work / 2
         } else if *goal == Goal::Outcome && estimate.longest_game < SHORT_GAME {
             estimate.work / 4
+        } else if slowdown < 3.0 || is_short {
+            // Positions thin out as a search climbs, most of all in a short game with a vast box.
+            estimate.work / 16
         } else {
             estimate.work / FIRST_SHARE
         }
