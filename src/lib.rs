@@ -58,6 +58,7 @@ mod structure;
 mod symbolic;
 mod table;
 mod text;
+mod theorems;
 mod theory;
 
 pub use api::{

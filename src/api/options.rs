@@ -52,7 +52,7 @@ impl Options {
         Budget::watched(&self.limits, self.on_progress.clone())
     }
 
-    pub(super) fn for_family(&self, warn: Warn) -> FamilyOptions {
+    pub(crate) fn for_family(&self, warn: Warn) -> FamilyOptions {
         let &Self { method, no_symmetry, misere, engine_only, proved_only, .. } = self;
         let theory = self.theory.clone();
         FamilyOptions {
@@ -63,6 +63,7 @@ impl Options {
             theory,
             method,
             warn,
+            new_engine: crate::theorems::new_engine,
         }
     }
 }

@@ -11,7 +11,7 @@ use super::options::Warnings;
 use super::states::states;
 use super::{Answer, Arrow, Detail, Extent, Node, Options, Report, answers, serialized};
 use crate::engine::{MoveGenerator, RustMoves};
-use crate::game::{Game, Result, Theory, Value};
+use crate::game::{Game, Pace, Result, Theory, Value};
 use crate::plan::{Planner, QUICK_EFFORT, Theories};
 use crate::table::Destination;
 use crate::theory::{Candidate, RustTheory};
@@ -40,7 +40,9 @@ impl<G: Game> Solver<G> {
             Theories::new(options.method, options.proved_only, quick, warnings.sink(options));
         let mut generator = RustMoves::new(Arc::new(game), budget);
         (generator.symmetric, generator.misere) = (!options.no_symmetry, options.misere);
-        let planner = Planner::new(generator, options.method, theories);
+        let method = options.method;
+        let new_engine = Box::new(move |it: &RustMoves<G>| it.engine(method, Pace::Full));
+        let planner = Planner::new(generator, new_engine, theories);
         Self { planner, warnings, engine_only: options.engine_only || options.misere }
     }
 

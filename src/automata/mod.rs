@@ -5,6 +5,7 @@ mod dfa;
 mod learn;
 mod linear;
 mod numeration;
+mod reader;
 #[cfg(test)]
 mod tests;
 mod words;
@@ -14,4 +15,5 @@ pub(crate) use dfa::{Automata, Dfa, Track};
 pub(crate) use learn::Sample;
 pub(crate) use linear::Sign;
 pub(crate) use numeration::Numeration;
+pub(crate) use reader::Reader;
 pub(crate) use words::Table;

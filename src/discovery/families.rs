@@ -50,11 +50,7 @@ pub(super) fn fits(
     rows: &[Row],
     target: Target,
 ) -> Result<Vec<Fit>> {
-    let is_truth = target == Target::Win;
-    let targets: Vec<_> = rows
-        .iter()
-        .map(|row| if is_truth { (row.outcome > 0).into() } else { row.value })
-        .collect();
+    let (is_truth, targets) = (target == Target::Win, targets(rows, target));
     let columns = columns(family, region, rows)?;
     let mut fits =
         Vec::from_iter(search(&columns, &targets, is_truth, Effort::Full, &family.budget)?);
@@ -63,22 +59,41 @@ pub(super) fn fits(
     if fits.is_empty() && columns.len() > 1 {
         fits = by_cases(&columns, variables, &targets, is_truth, &family.budget)?;
     }
-    match &columns[..] {
-        [Column { text, values, .. }] if values.windows(2).all(|pair| pair[0] + 1 == pair[1]) => {
-            let sequence = Sequence { first: values[0], values: &targets, is_truth };
-            fits.extend(sequence.fits().into_iter().map(|fit| fit.of(text)));
-        }
-        [a, b] if is_truth => {
-            let lost = (0..rows.len()).filter(|&row| targets[row] == 0);
-            let losses: Vec<_> = lost.map(|row| (a.values[row], b.values[row])).collect();
-            fits.extend(beatty_pairs(&losses, [&a.text, &b.text]));
-        }
-        _ => {}
+    fits.extend(of_sequence(&columns, &targets, is_truth));
+    if let ([a, b], true) = (&columns[..], is_truth) {
+        let lost = (0..rows.len()).filter(|&row| targets[row] == 0);
+        let losses: Vec<_> = lost.map(|row| (a.values[row], b.values[row])).collect();
+        fits.extend(beatty_pairs(&losses, [&a.text, &b.text]));
     }
     if columns.len() > 1 && matches!(target, Target::Win | Target::Grundy) {
         fits.extend(heap_by_heap(family, region, &rows[0], is_truth)?);
     }
     Ok(fits)
+}
+
+/// Only those that need no search, for one integer that counts up.
+pub(super) fn sequences(
+    family: &Family,
+    region: &Region,
+    rows: &[Row],
+    target: Target,
+) -> Result<Vec<Fit>> {
+    Ok(of_sequence(&columns(family, region, rows)?, &targets(rows, target), target == Target::Win))
+}
+
+fn targets(rows: &[Row], target: Target) -> Vec<i64> {
+    let of = |row: &Row| if target == Target::Win { (row.outcome > 0).into() } else { row.value };
+    rows.iter().map(of).collect()
+}
+
+fn of_sequence(columns: &[Column], targets: &[i64], is_truth: bool) -> Vec<Fit> {
+    match columns {
+        [Column { text, values, .. }] if values.windows(2).all(|pair| pair[0] + 1 == pair[1]) => {
+            let sequence = Sequence { first: values[0], values: targets, is_truth };
+            sequence.fits().into_iter().map(|fit| fit.of(text)).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// Each swept integer, and each measure of each swept list.

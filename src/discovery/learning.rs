@@ -10,7 +10,7 @@ use crate::game::{Budget, Error, ErrorKind, Result};
 use crate::lang::{Program, Setting, Setup, Type, Value};
 use crate::load::Settings;
 use crate::plan::{self, Sweep};
-use crate::theory::Status;
+use crate::theory::{Proof, Status};
 
 const MOST_AXES: usize = 4;
 /// Each sample has about four times the positions of the one before.
@@ -24,7 +24,7 @@ const PROOF_NODES: usize = 1 << 21;
 const PROOF_WORK: u64 = 1 << 32;
 const MOST_EXCEPTIONS: usize = 4;
 /// The sweep that a theory's guard and `check` line are written from.
-const STARTS_WRITTEN: f64 = 150.;
+pub(super) const STARTS_WRITTEN: f64 = 150.;
 
 /// What is swept to get every position, if the fields are few, and natural numbers.
 pub(super) struct Axes {
@@ -36,19 +36,33 @@ pub(super) struct Axes {
 
 impl Axes {
     pub fn of(setup: &Setup) -> Option<Self> {
-        let program: &Program = &setup.program;
-        let axis = |(index, field): (usize, &crate::lang::ir::Field)| {
-            let (low, high) = setup.bounds(index).unwrap_or((0, i128::MAX));
-            let count = high.min(LONGEST_SIDE as i128 - 1) as usize + 1;
-            (field.ty == Type::Int && low == 0).then(|| (field.name.clone(), count))
-        };
-        let mut all = program.fields.iter().enumerate().map(axis).collect::<Option<Vec<_>>>()?;
-        all.extend((program.has_player && !program.puzzle).then(|| ("player".into(), 2)));
         let param = |(index, value): &(usize, Value)| {
-            format!("{}={}", program.setting_name(Setting::Param(*index)), value.source())
+            format!("{}={}", setup.program.setting_name(Setting::Param(*index)), value.source())
         };
-        let params = setup.given.iter().map(param).collect();
-        (1..=MOST_AXES).contains(&all.len()).then_some(Self { all, params })
+        let all = Self::sweeps(setup)?.map(|(name, count)| (name.into(), count)).collect();
+        Some(Self { all, params: setup.given.iter().map(param).collect() })
+    }
+
+    pub fn sweeps(setup: &Setup) -> Option<impl Iterator<Item = (&str, usize)>> {
+        let program: &Program = &setup.program;
+        let bounds = |index| setup.bounds(index).unwrap_or((0, i128::MAX));
+        let mut fields = program.fields.iter().enumerate();
+        let all = fields.clone().map(move |(index, field)| {
+            (&*field.name, bounds(index).1.min(LONGEST_SIDE as i128 - 1) as usize + 1)
+        });
+        let player = (program.has_player && !program.puzzle).then_some(("player", 2));
+        ((1..=MOST_AXES).contains(&(fields.len() + player.iter().len()))
+            && fields.all(|(index, field)| field.ty == Type::Int && bounds(index).0 == 0))
+        .then(|| all.chain(player))
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.all.iter().map(|(name, _)| name.clone()).collect()
+    }
+
+    /// No sample has a greater integer.
+    pub fn reach(&self) -> f64 {
+        *self.sides(LARGEST_SAMPLE as f64).iter().max().unwrap_or(&0) as f64
     }
 
     /// Of a box with about so many positions.
@@ -73,9 +87,9 @@ impl Axes {
     }
 }
 
-/// What became of an automaton.
-enum Fate {
-    Proved(Guess),
+/// What became of a fit.
+pub(super) enum Fate {
+    Proved(Trial, Box<Proof>),
     Unproved(Trial),
     /// With the greatest integer of the counterexample.
     Refuted(Miss, f64),
@@ -93,7 +107,7 @@ impl Guesser {
         }
         let region =
             Region::of(&program, &Settings::parse(&program, &written, &budget)?, &rows, &budget)?;
-        let names: Vec<_> = axes.all.iter().map(|(name, _)| name.clone()).collect();
+        let names = axes.names();
         let (mut positions, mut outputs, mut miss) = (FIRST_SAMPLE, None, None);
         let mut unproved = None::<(Learnt, Trial)>;
         while positions as usize <= LARGEST_SAMPLE {
@@ -113,11 +127,12 @@ impl Guesser {
             positions *= 4.;
             let is_last = work > LONG_ENOUGH || sample.sides == axes.sides(positions);
             if let Some(learnt) = learnt {
-                let reach = *axes.sides(LARGEST_SAMPLE as f64).iter().max().unwrap_or(&0) as f64;
-                let reach = if is_last { 0. } else { reach };
+                let reach = if is_last { 0. } else { axes.reach() };
                 let fit = learnt.fit(&names, outputs)?;
                 match self.fate(fit, &names, &region, &rows[0], reach, &budget)? {
-                    Some(Fate::Proved(guess)) => return Ok(Some((guess, sample.outputs.len()))),
+                    Some(Fate::Proved(trial, proof)) => {
+                        return Ok(Some((trial.proved(&proof), sample.outputs.len())));
+                    }
                     Some(Fate::Unproved(trial)) => unproved = Some((learnt, trial)),
                     Some(Fate::Refuted(found, far)) => {
                         miss = Some(found);
@@ -142,7 +157,7 @@ impl Guesser {
     }
 
     /// Tries to prove a fit. It is given an exception at a counterexample that is out of `reach`.
-    fn fate(
+    pub(super) fn fate(
         &self,
         plain: Fit,
         names: &[String],
@@ -156,7 +171,7 @@ impl Guesser {
             let Some(trial) = self.trial(&fit, region) else { return Ok(None) };
             let proof = self.proof(&trial, row, PROOF_NODES, &budget.with_work_cap(PROOF_WORK))?;
             let refutation = match &proof.status {
-                Status::Proved => return Ok(Some(Fate::Proved(trial.proved(&proof)))),
+                Status::Proved => return Ok(Some(Fate::Proved(trial, proof.into()))),
                 Status::Unknown(_) => return Ok(first_miss.or(Some(Fate::Unproved(trial)))),
                 Status::Refuted(refutation) => refutation,
             };
@@ -183,7 +198,7 @@ impl Guesser {
     }
 
     /// Solves a box. The first one settles what the outputs stand for: the commonest value gets 0.
-    fn sample(
+    pub(super) fn sample(
         &mut self,
         axes: &Axes,
         positions: f64,

@@ -1,5 +1,6 @@
 //! Proposes closed forms for a sweep, and keeps those that survive a larger one.
 
+mod conjectures;
 mod families;
 mod forms;
 mod learning;
@@ -18,6 +19,7 @@ use crate::game::{Budget, Error, ErrorKind, Kind, Result, Worth};
 use crate::lang::{Given, Move, Position, Setting, Setup, Value};
 use crate::load::Settings;
 use crate::plan::{self, Family, FamilyOptions, Question, Reply, Sweep};
+pub(crate) use conjectures::{Conjectures, Proved};
 use learning::Axes;
 use region::Region;
 use trials::{Miss, Trial};
@@ -136,6 +138,8 @@ struct Guesser {
     /// Who wins, if distances are guessed at.
     outcome: Option<Fit>,
     misses: Vec<Miss>,
+    /// The rules may have no text to add a theory to, and their params stay as they are.
+    grafts: bool,
 }
 
 /// [`Target::Win`] stands for whatever value the game has.
@@ -149,7 +153,7 @@ impl Guesser {
     fn new(family: &Family, target: Target, budget: Budget) -> Result<Self> {
         let options = FamilyOptions { engine_only: true, ..family.options.clone() };
         let family = Family::new(family.program.clone(), family.saved.clone(), options, budget)?;
-        Ok(Self { family, target, outcome: None, misses: Vec::new() })
+        Ok(Self { family, target, outcome: None, misses: Vec::new(), grafts: false })
     }
 
     fn refuse_the_unsuitable(&self, settings: &Settings) -> Result<()> {
@@ -264,11 +268,8 @@ impl Guesser {
         Ok(self.misses.drain(..).map(|(miss, _)| miss).take(MOST_GUESSES).collect())
     }
 
-    fn guess(&mut self, settings: &Settings) -> Result<Guesses> {
-        self.refuse_the_unsuitable(settings)?;
-        let default = self.default_sweep(settings)?;
-        let settings = default.as_ref().unwrap_or(settings);
-        let rows = self.rows(settings)?;
+    /// Settles which value [`Target::Win`] stands for.
+    fn aim(&mut self, rows: &[Row]) {
         self.target = match (self.family.program.kind, self.target) {
             (Kind::Outcome, Target::Win) if rows.iter().any(|row| row.value == 0) => {
                 Target::Outcome
@@ -277,6 +278,14 @@ impl Guesser {
             (Kind::Score, _) => Target::Score,
             (Kind::Cost, _) => Target::Cost,
         };
+    }
+
+    fn guess(&mut self, settings: &Settings) -> Result<Guesses> {
+        self.refuse_the_unsuitable(settings)?;
+        let default = self.default_sweep(settings)?;
+        let settings = default.as_ref().unwrap_or(settings);
+        let rows = self.rows(settings)?;
+        self.aim(&rows);
         let mut region = Region::of(&self.family.program, settings, &rows, &self.family.budget)?;
         let sequence = region.sequence(&rows, self.target);
         let fits = self.fits(&region, &rows)?;

@@ -17,6 +17,7 @@ pub(super) struct Region {
     pub axes: Vec<Axis>,
 }
 
+#[derive(Clone)]
 pub(super) struct Axis {
     pub name: String,
     pub setting: Setting,
@@ -25,6 +26,7 @@ pub(super) struct Axis {
     ceiling: i64,
 }
 
+#[derive(Clone)]
 pub(super) enum Extent {
     /// From the first to about the last, in steps.
     Ints { first: i64, last: i64, step: i64 },
@@ -131,6 +133,11 @@ impl Region {
             Ok(Axis { extent: extent_of(&axis, program, settings, rows), ..axis })
         };
         Ok(Self { axes: given().chain(rest).map(axis).collect::<Result<_>>()? })
+    }
+
+    pub fn without_params(&self) -> Self {
+        let axes = self.axes.iter().filter(|axis| !matches!(axis.setting, Setting::Param(_)));
+        Self { axes: axes.cloned().collect() }
     }
 
     pub fn swept(&self) -> impl Iterator<Item = &Axis> {

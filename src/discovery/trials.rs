@@ -54,10 +54,15 @@ impl Guesser {
     pub(super) fn trial(&self, fit: &Fit, region: &Region) -> Option<Trial> {
         let rules = &self.family.program;
         let guess = writing::guess(rules, fit, region, self.target, self.outcome.as_ref());
-        let text = format!("{}\n{}", rules.flattened(), guess.theory);
-        let extras = Extras { functions: rules.function_settings.clone(), ..Extras::default() };
-        let program = load_source(SourceFile { name: "<guess>".into(), text }, &extras).ok()?;
-        Some(Trial { fit: fit.clone(), guess, program: Arc::new(program) })
+        let program = if self.grafts {
+            let bare = writing::guess(rules, fit, &region.without_params(), self.target, None);
+            rules.with_theory(&bare.theory)
+        } else {
+            let text = format!("{}\n{}", rules.flattened(), guess.theory);
+            let extras = Extras { functions: rules.function_settings.clone(), ..Extras::default() };
+            load_source(SourceFile { name: "<guess>".into(), text }, &extras)
+        };
+        Some(Trial { fit: fit.clone(), guess, program: Arc::new(program.ok()?) })
     }
 
     /// Those of the fits that, as theories, give the value in each row.
@@ -113,7 +118,7 @@ impl Guesser {
         Ok(None)
     }
 
-    fn setup(&self, trial: &Trial, row: &Row) -> Result<Arc<Setup>> {
+    pub(super) fn setup(&self, trial: &Trial, row: &Row) -> Result<Arc<Setup>> {
         let params: Vec<_> = row.setup.params.iter().cloned().enumerate().collect();
         Setup::new(trial.program.clone(), &params, &self.family.budget)
     }

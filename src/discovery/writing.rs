@@ -3,6 +3,7 @@
 use super::region::Region;
 use super::{Guess, Target};
 use crate::discovery::forms::Fit;
+use crate::game::GrundyFormula;
 use crate::lang::Program;
 
 /// A distance comes with its `outcome`.
@@ -47,6 +48,12 @@ pub(super) fn guess(
         + &functions.collect::<String>().replace(['\r', '\n'], " ");
     let walnut = fit.walnut.clone();
     Guess { kind: fit.kind, summary, theory, proved: false, scope: None, unbounded: false, walnut }
+}
+
+pub(super) fn formula(program: &Program, fit: &Fit, region: &Region) -> GrundyFormula {
+    let rules = program.flattened();
+    let [helpers, expression] = [&fit.helpers, &fit.expression].map(|it| with_names(it, &rules));
+    GrundyFormula { helpers, guard: region.guard(), expression }
 }
 
 /// Replaces each `¤name¤` by a name that the rules do not declare.

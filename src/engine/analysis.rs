@@ -142,7 +142,7 @@ impl<R: MoveGenerator> Analyst<'_, R> {
     ) -> Answered<Option<StepOf<R>>> {
         let Some(standard) = standard else { return Ok(None) };
         if standard.goal != Goal::Distance
-            && let Some(step) = self.values.known_move(position)?
+            && let Some(step) = self.values.known_move(self.generator, position)?
         {
             return Ok(Some(step));
         }

@@ -18,13 +18,15 @@ use std::ops::ControlFlow;
 pub(crate) use analysis::{Analyst, ValuedMove};
 pub(crate) use keys::Solved;
 pub(crate) use partisan::{SavedForms, Valuer, allow_values};
-pub(crate) use rule_file::RuleMoves;
+pub(crate) use portfolio::Alarm;
+pub(crate) use rule_file::{RuleMoves, bits, is_vast};
 pub(crate) use rust_game::RustMoves;
 pub(crate) use scheduled::Engine;
-pub(crate) use sums::add_up;
+pub(crate) use sums::{add_up, first_move_to};
 
 pub(crate) use crate::game::{Answered, Unanswered, decline, unless_declined};
 use crate::game::{Budget, Edge, Goal, Pace, Player, Result, Traits, Worth};
+use crate::lang::Move;
 use crate::schedule::Method;
 
 /// A legal move, and what it leads to.
@@ -105,6 +107,15 @@ pub(crate) trait MoveGenerator: Send + Sized + 'static {
 
     /// Each result of a move; none if it is not legal.
     fn play(&mut self, position: &Self::Position, label: &Self::Move) -> Result<Vec<StepOf<Self>>>;
+
+    /// The result of a move that a method has found in the rules.
+    fn play_advised(
+        &mut self,
+        _position: &Self::Position,
+        _label: &Move,
+    ) -> Result<Option<StepOf<Self>>> {
+        Ok(None)
+    }
 
     /// Drops repeats from a position's full list of moves.
     fn distinct(
@@ -219,7 +230,11 @@ pub(crate) trait Values<R: MoveGenerator> {
     }
 
     /// A move that keeps the value, if one is known without a search.
-    fn known_move(&mut self, _position: &R::Position) -> Answered<Option<StepOf<R>>> {
+    fn known_move(
+        &mut self,
+        _generator: &mut R,
+        _position: &R::Position,
+    ) -> Answered<Option<StepOf<R>>> {
         Ok(None)
     }
 }

@@ -8,7 +8,7 @@ use super::{Answered, MoveGenerator, RuleMoves, StepOf, Values, sums};
 use crate::compile::{Guess, Packed, Sides, Variant};
 use crate::game::{Assumed, Budget, Error, ErrorKind, Goal, Player, Result, Worth};
 use crate::lang::{List, Position, Value};
-use crate::partisan::{Form, Forms, HeldForm, ValueSolver};
+use crate::partisan::{Form, Forms, HeldForm, StoredForm, ValueSolver};
 
 /// Knows the forms of some positions without solving them.
 pub(crate) trait SavedForms: Send {
@@ -22,6 +22,8 @@ pub(crate) trait SavedForms: Send {
 pub(crate) struct Valuer {
     forms: Forms,
     pub saved: Option<Box<dyn SavedForms>>,
+    /// Adds up the forms of independent components, where a position has those.
+    pub components: Option<Box<dyn SavedForms>>,
     /// Some form has been solved for since this was cleared, so not all came from `saved`.
     pub has_solved: bool,
     generator: RuleMoves,
@@ -66,6 +68,7 @@ impl Valuer {
         Self {
             forms: Forms::new(budget.clone()),
             saved: None,
+            components: None,
             has_solved: false,
             guess: Guess::new(&variant),
             generator: RuleMoves::new(variant, budget.clone()),
@@ -97,6 +100,17 @@ impl Valuer {
     pub fn form(&mut self, position: &Position) -> Result<HeldForm<'_>> {
         let terms = self.terms(position.components())?;
         HeldForm::new(&mut self.forms, |forms| forms.sum(&terms))
+    }
+
+    /// Lists a position's form as [`Forms::store`] does, for another arena to take over.
+    pub fn store(
+        &mut self,
+        position: &Position,
+        list: &mut Vec<StoredForm>,
+        places: &mut HashMap<Form, u32>,
+    ) -> Result<u32> {
+        let form = self.value(position)?;
+        self.forms.store(form, list, places)
     }
 
     pub fn nimber(&mut self, grundy: u64) -> Result<HeldForm<'_>> {
@@ -143,6 +157,11 @@ impl Valuer {
                 continue;
             }
             self.has_solved = true;
+            let added = self.components.as_mut().map(|it| it.form(position, &mut self.forms));
+            if let Some(form) = added.transpose()?.flatten() {
+                terms.push(form);
+                continue;
+            }
             let (packed, solver) = match self.opened {
                 Some(ref mut opened) => opened,
                 None => {
@@ -303,7 +322,11 @@ impl Values<RuleMoves> for Valuer {
         Ok(true)
     }
 
-    fn known_move(&mut self, position: &Position) -> Answered<Option<StepOf<RuleMoves>>> {
+    fn known_move(
+        &mut self,
+        _: &mut RuleMoves,
+        position: &Position,
+    ) -> Answered<Option<StepOf<RuleMoves>>> {
         Ok(self.winning_move(position)?)
     }
 }

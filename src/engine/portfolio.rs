@@ -1,13 +1,15 @@
 //! Every method, with one task in hand, as the scheduler sees them.
 
 use super::keys::{Keying, Opened};
-use crate::game::{Answered, Budget, Error, ErrorKind, Result, Traits, Unanswered, decline};
+use crate::game::{Answered, Budget, Error, ErrorKind, Result, Traits, Unanswered, Warn, decline};
 use crate::methods::{Context, RuleMethod};
 use crate::schedule::{Bid, Feature, Features, Method, Portfolio, Task, Turn};
 use crate::solve::Found;
 
 /// How many of the positions that a search has solved are shown to its rivals.
 const SAMPLE: usize = 256;
+
+pub(super) const HOPELESS: &str = "is far beyond any table, and no theorem applies";
 
 /// The methods for one game, and what they have found.
 pub(super) struct Methods<P> {
@@ -24,6 +26,16 @@ pub(super) struct Methods<P> {
     pub wants_line: bool,
     /// The positions being asked about are one move on from the question.
     pub expects_children: bool,
+    pub alarm: Option<Alarm<P>>,
+}
+
+type Describe<P> = Box<dyn Fn(&P) -> Option<String> + Send>;
+
+/// Tells the user when a question is hopeless.
+pub(crate) struct Alarm<P> {
+    /// The position in words, if it is far beyond any search.
+    pub if_hopeless: Describe<P>,
+    pub warn: Warn,
 }
 
 impl<P> Methods<P> {
@@ -33,6 +45,19 @@ impl<P> Methods<P> {
             Some(opened) => opened,
             none => none.insert(self.keying.open(starts, &self.upcoming)?),
         })
+    }
+
+    /// What stood in the way of a theorem, if the position is far beyond any search.
+    pub fn why_hopeless(&self, position: &P) -> Option<String> {
+        let position = (self.alarm.as_ref()?.if_hopeless)(position)?;
+        let mut reasons: Vec<_> = self.on_rules.iter().filter_map(|it| it.near_miss()).collect();
+        if reasons.is_empty() {
+            reasons.push(match self.traits.misere {
+                true => "play is misère".into(),
+                false => "none suits these rules and the value that is asked for".into(),
+            });
+        }
+        Some(format!("{position} {HOPELESS}, since {}", reasons.join("; and ")))
     }
 
     pub fn is_cyclic(&self) -> bool {
@@ -61,6 +86,8 @@ pub(super) struct Attempt<'a, P> {
     pub is_aimed: bool,
     /// Why the methods on keys have stopped, while a table might yet fit.
     pub out_of_memory: Option<Error>,
+    /// It has been asked whether the task is hopeless.
+    pub has_despaired: bool,
 }
 
 impl<P> Attempt<'_, P> {
@@ -149,6 +176,15 @@ impl<P> Portfolio for Attempt<'_, P> {
         match method.reads_rules() {
             true => self.run_on_rules(method, turn),
             false => self.run_on_keys(method, turn),
+        }
+    }
+
+    fn despair(&mut self) {
+        if !std::mem::replace(&mut self.has_despaired, true)
+            && let Some(why) = self.methods.why_hopeless(&self.task.starts[0])
+            && let Some(alarm) = self.methods.alarm.take()
+        {
+            (alarm.warn)(format!("this may never finish: {why}"));
         }
     }
 }

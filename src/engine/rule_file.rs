@@ -70,6 +70,18 @@ fn total(value: &Value, measure: fn(i128) -> u128) -> u128 {
     }
 }
 
+/// How many binary digits a position's integers have in all.
+pub(crate) fn bits(position: &Position) -> u128 {
+    let digits = |n: i128| (n.unsigned_abs().max(1).ilog2() + 1).into();
+    position.fields.iter().map(|field| total(field, digits)).sum()
+}
+
+/// As [`MoveGenerator::is_vast`].
+pub(crate) fn is_vast(position: &Position) -> bool {
+    const MOST_BITS: u128 = 30;
+    bits(position) > MOST_BITS
+}
+
 fn cells(value: &Value) -> usize {
     value.as_list().map_or(1, |list| match list.as_ints() {
         Some(ints) => ints.len(),
@@ -195,6 +207,10 @@ impl MoveGenerator for RuleMoves {
         )
     }
 
+    fn play_advised(&mut self, position: &Position, label: &Move) -> Result<Option<StepOf<Self>>> {
+        Ok(self.play(position, label)?.pop())
+    }
+
     fn distinct(&self, position: &Position, steps: Vec<StepOf<Self>>) -> Result<Vec<StepOf<Self>>> {
         if steps.len() < 2 {
             return Ok(steps);
@@ -252,9 +268,7 @@ impl MoveGenerator for RuleMoves {
     }
 
     fn is_vast(&self, position: &Position) -> bool {
-        const MOST_BITS: u128 = 30;
-        let bits = |n: i128| (n.unsigned_abs().max(1).ilog2() + 1).into();
-        position.fields.iter().map(|field| total(field, bits)).sum::<u128>() > MOST_BITS
+        is_vast(position)
     }
 
     fn cells(&self, position: &Position) -> usize {

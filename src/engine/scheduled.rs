@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use super::keys::{Keying, Solved};
-use super::portfolio::{Attempt, Methods};
+use super::portfolio::{Alarm, Attempt, HOPELESS, Methods};
 use super::{Answered, MoveGenerator, StepOf, Valuer, Values, add_up, unless_declined};
 use crate::compile::Packed;
-use crate::game::{Assumed, Budget, Error, ErrorKind, Goal, Result, Traits, Unanswered, Worth};
-use crate::methods::{RuleMethod, SweepExtent};
-use crate::schedule::{FIRST_TURN, Features, Method, Scheduler, Scope, Task};
+use crate::game::{
+    Assumed, Budget, Error, ErrorKind, Goal, Result, Theorem, Traits, Unanswered, Worth,
+};
+use crate::methods::{Advice, Aim, RuleMethod, SweepExtent};
+use crate::schedule::{Bid, FIRST_TURN, Features, Method, Scheduler, Scope, Task};
 use crate::solve::{Found, Site};
 
 /// Solves one game, and keeps what it has learnt from one question to the next.
@@ -41,6 +43,7 @@ impl<P> Engine<P> {
             has_site: false,
             wants_line: false,
             expects_children: false,
+            alarm: None,
         };
         Self {
             choice,
@@ -50,6 +53,12 @@ impl<P> Engine<P> {
             declined_lines: Vec::new(),
             valuer: None,
         }
+    }
+
+    /// Takes in methods that need more than the engine has.
+    pub fn equip(&mut self, methods: Vec<Box<dyn RuleMethod<P>>>, alarm: Alarm<P>) {
+        self.methods.on_rules.extend(methods);
+        self.methods.alarm = Some(alarm);
     }
 
     fn by_valuer<R: MoveGenerator<Position = P>>(
@@ -93,13 +102,43 @@ impl<P> Engine<P> {
     fn schedule(&mut self, task: &Task<P>) -> Result<Found<u128>> {
         let members = self.choice.members(task.wants_all());
         let methods = &mut self.methods;
-        let mut attempt = Attempt { methods, task, is_aimed: false, out_of_memory: None };
+        let mut attempt =
+            Attempt { methods, task, is_aimed: false, out_of_memory: None, has_despaired: false };
         let found = self.scheduler.solve(members, &mut attempt)?;
         let refusal = || self.scheduler.refusal(self.choice, members);
         found.ok_or_else(|| attempt.out_of_memory.unwrap_or_else(refusal))
     }
 
-    fn known_by_rules(&mut self, position: &P, goal: Goal) -> Option<Worth> {
+    /// Whether a method would answer at once, with no other's work before it.
+    pub fn is_free(&mut self, method: Method, position: &P, goal: Goal) -> Result<bool> {
+        let task = Task {
+            starts: std::slice::from_ref(position),
+            goal,
+            scope: Scope::Start { bound: None },
+        };
+        let features = task.features(&self.methods.traits);
+        let bid = self.methods.on_rules(method, features).and_then(|it| it.bid(&task));
+        Ok(self.choice.members(false).contains(&method)
+            && unless_declined(bid)? == Some(Bid::Price(0)))
+    }
+
+    /// A move from the position that was last valued, if a method knows how to find one.
+    pub fn advise(&mut self, position: &P, aim: Aim) -> Answered<Advice> {
+        for method in &mut self.methods.on_rules {
+            match method.advise(position, aim)? {
+                Advice::Unknown => {}
+                advice => return Ok(advice),
+            }
+        }
+        Ok(Advice::Unknown)
+    }
+
+    /// A theorem on which some answer since the last call rests.
+    pub fn take_theorem(&mut self) -> Option<Arc<Theorem>> {
+        self.methods.on_rules.iter_mut().filter_map(|method| method.take_theorem()).last()
+    }
+
+    pub fn known_by_rules(&mut self, position: &P, goal: Goal) -> Option<Worth> {
         // Where play can cycle, a cost needs its distance, which only the methods on keys find.
         if goal == Goal::Cost && self.methods.is_cyclic() {
             return None;
@@ -123,6 +162,12 @@ impl<P> Engine<P> {
             }
             let starts = std::slice::from_ref(position);
             Ok(engine.schedule(&Task { starts, goal, scope: Scope::Start { bound } })?.worth())
+        })
+        .map_err(|error| {
+            // A component's engine may have said why already.
+            let is_open = error.kind().is_cap() && !error.advice().any(|it| it.contains(HOPELESS));
+            let why = is_open.then(|| self.methods.why_hopeless(position)).flatten();
+            why.into_iter().fold(error, Error::note)
         })
     }
 
@@ -278,8 +323,20 @@ impl<R: MoveGenerator> Values<R> for Engine<R::Position> {
         Ok(goal.rank(worth) >= bound)
     }
 
-    fn known_move(&mut self, position: &R::Position) -> Answered<Option<StepOf<R>>> {
-        self.by_valuer::<R>(position).map_or(Ok(None), |valuer| valuer.known_move(position))
+    fn known_move(
+        &mut self,
+        generator: &mut R,
+        position: &R::Position,
+    ) -> Answered<Option<StepOf<R>>> {
+        if let Some(valuer) = self.by_valuer::<R>(position) {
+            return valuer.known_move(generator, position);
+        } else if R::components(position).is_some() {
+            return Ok(None);
+        }
+        match self.advise(position, Aim::Keep(Goal::of(self.methods.traits.kind)))? {
+            Advice::Move(label) => Ok(generator.play_advised(position, &label)?),
+            Advice::NoMove | Advice::Unknown => Ok(None),
+        }
     }
 
     fn reach(&self, position: &R::Position) -> Option<usize> {

@@ -76,3 +76,30 @@ impl RuleMoves {
         Ok(steps.into_iter().map(|step| in_sum(components, index, step)).collect())
     }
 }
+
+/// The first move, by `prefer` and then move order, that gives a position this Grundy value. Only
+/// arguments within `reach` of an end of their ranges are tried.
+pub(crate) fn first_move_to<R: MoveGenerator>(
+    values: &mut dyn Values<R>,
+    generator: &mut R,
+    position: &R::Position,
+    target: i64,
+    reach: usize,
+    tries_left: &mut usize,
+) -> Answered<Option<StepOf<R>>> {
+    let (mut found, mut failure) = (None::<StepOf<R>>, Ok(()));
+    let has_prefer = generator.traits().has_prefer;
+    generator.moves_near_ends(position, reach, &mut |step| {
+        *tries_left = tries_left.saturating_sub(1);
+        if found.as_ref().is_none_or(|found| step.prefer > found.prefer) {
+            match values.worth(&step.child, Goal::Grundy) {
+                Ok(worth) if worth.value == target => found = Some(step),
+                Ok(_) => {}
+                Err(error) => failure = Err(error),
+            }
+        }
+        let goes_on = failure.is_ok() && *tries_left > 0 && (has_prefer || found.is_none());
+        if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    })?;
+    failure.map(|()| found)
+}

@@ -57,8 +57,15 @@ pub(crate) struct Budget {
     steps: u64,
     threads: usize,
     effort_left: Option<Arc<AtomicU64>>,
-    /// Of a cap on [work](crate::schedule), which any allowance of effort inherits.
-    work_left: Option<Arc<AtomicU64>>,
+    /// A cap on [work](crate::schedule), which any allowance of effort inherits.
+    work_cap: Option<Arc<WorkCap>>,
+}
+
+#[derive(Debug)]
+struct WorkCap {
+    left: AtomicU64,
+    /// The cap on the larger job that this one is a part of.
+    outer: Option<Arc<WorkCap>>,
 }
 
 #[derive(Debug)]
@@ -109,7 +116,7 @@ impl Budget {
             steps: limits.steps.unwrap_or(DEFAULT_STEPS),
             threads: limits.threads.unwrap_or_else(machine::cores).min(most_threads).max(1),
             effort_left: None,
-            work_left: None,
+            work_cap: None,
         }
     }
 
@@ -121,11 +128,18 @@ impl Budget {
 
     /// The same caps, on one thread, for a job that is given up after so much [work](crate::schedule).
     pub fn with_work_cap(&self, work: u64) -> Self {
-        Self { threads: 1, work_left: Some(Arc::new(work.into())), ..self.clone() }
+        let cap = WorkCap { left: work.into(), outer: self.work_cap.clone() };
+        Self { threads: 1, work_cap: Some(Arc::new(cap)), ..self.clone() }
     }
 
+    fn work_caps(&self) -> impl Iterator<Item = &AtomicU64> {
+        std::iter::successors(self.work_cap.as_deref(), |cap| cap.outer.as_deref())
+            .map(|cap| &cap.left)
+    }
+
+    /// Of the innermost cap.
     pub fn work_left(&self) -> u64 {
-        self.work_left.as_ref().map_or(u64::MAX, |left| left.load(Relaxed))
+        self.work_caps().next().map_or(u64::MAX, |left| left.load(Relaxed))
     }
 
     /// Counts work against any cap on it, and polls.
@@ -136,7 +150,7 @@ impl Budget {
 
     #[inline]
     fn deduct(&self, work: u64) {
-        if let Some(left) = &self.work_left {
+        for left in self.work_caps() {
             left.store(left.load(Relaxed).saturating_sub(work), Relaxed);
         }
     }
@@ -235,7 +249,7 @@ impl Budget {
             return Err(self.cap(ErrorKind::Timeout, message, "--timeout"));
         }
         let now = elapsed.as_micros() as u64;
-        if self.work_left() == 0 {
+        if self.work_caps().any(|left| left.load(Relaxed) == 0) {
             return Err(Error::new(ErrorKind::Limit, "this needs too much work"));
         }
         if now > shared.measured_at_micros.load(Relaxed) + MEASURE_EVERY_MICROS {

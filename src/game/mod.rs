@@ -10,6 +10,7 @@ pub(crate) mod pool;
 mod progress;
 mod rules;
 mod space;
+mod theorem;
 mod theory;
 mod worth;
 
@@ -26,6 +27,7 @@ pub(crate) use progress::Warn;
 pub use progress::{Cancel, Progress};
 pub use rules::{Game, LastMove, Moves};
 pub(crate) use space::{Children, Codec, Expanded, Expander, Key, Space, Traits, is_out_of_range};
+pub(crate) use theorem::{GrundyFormula, Theorem};
 pub(crate) use theory::{Claim, Relation};
 pub use theory::{Claims, Theory};
 pub(crate) use worth::{Edge, Goal, Worth};

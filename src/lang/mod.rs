@@ -6,6 +6,7 @@
 mod check;
 mod formula;
 mod given;
+mod graft;
 pub(crate) mod ir;
 mod load;
 mod names;
@@ -20,6 +21,7 @@ mod syntax;
 mod tests;
 mod value;
 
+pub(crate) use check::build;
 pub(crate) use formula::{Evaluator, Formula};
 pub(crate) use given::Given;
 pub(crate) use ir::{Attribute, Program, Setting, Span, Thunk, Type};

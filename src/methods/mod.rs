@@ -2,31 +2,42 @@
 
 mod boxes;
 mod dense;
+mod either;
 mod heaps;
+mod takes;
 mod tracer;
 mod trend;
 
+use std::sync::Arc;
+
+use either::Either;
 pub(crate) use heaps::{Heaps, Period, PeriodSearch};
+use takes::Takes;
 use tracer::Tracer;
 use trend::Trend;
 
 use crate::compile::Variant;
-use crate::game::{Answered, Budget, Goal, Worth, decline};
-use crate::lang::{Given, Machine, Position, Program, Setting};
+use crate::game::{Answered, Budget, Goal, Theorem, Worth, decline};
+use crate::lang::{Given, Machine, Move, Position, Program, Setting};
 use crate::schedule::{Bid, Method, Task, Turn};
 
 /// Why a method does not apply, worded to follow "since".
 pub(crate) type Obstacle = &'static str;
 
 /// The price of a look at the rules. A game that a search solves sooner needs none.
-const PRICE_OF_A_LOOK: u64 = 1 << 14;
+pub(crate) const PRICE_OF_A_LOOK: u64 = 1 << 14;
 
 /// Each of these methods, for one game.
 pub(crate) fn for_rules(variant: &Variant, budget: &Budget) -> Vec<Box<dyn RuleMethod<Position>>> {
     vec![
+        Box::new(Takes::new(variant, budget, Method::Base)),
         Box::new(Heaps::new(variant, budget)),
         Box::new(boxes::Boxes::new(variant, budget, Method::Sieve)),
-        Box::new(boxes::Boxes::new(variant, budget, Method::Thresholds)),
+        Box::new(Either {
+            first: boxes::Boxes::new(variant, budget, Method::Thresholds),
+            second: Takes::new(variant, budget, Method::Thresholds),
+            is_second: false,
+        }),
         Box::new(dense::Dense::new(variant, budget)),
     ]
 }
@@ -52,10 +63,14 @@ pub(crate) trait RuleMethod<P>: Send {
     }
 
     /// Gets ready to answer a sweep a [`line`](Self::line) at a time. Gives the work that it took.
-    fn take_lines(&mut self, sweep: &SweepExtent) -> Answered<u64>;
+    fn take_lines(&mut self, _sweep: &SweepExtent) -> Answered<u64> {
+        decline(ONE_AT_A_TIME)
+    }
 
     /// The values of `len` starts from `first`, in which the sweep's field counts up.
-    fn line(&mut self, first: &P, len: usize) -> Answered<LineValues<'_>>;
+    fn line(&mut self, _first: &P, _len: usize) -> Answered<LineValues<'_>> {
+        decline(ONE_AT_A_TIME)
+    }
 
     /// How many starts of a line are lost, if that takes no look at each.
     fn count_losses(&mut self, _first: &P, _len: usize) -> Answered<usize> {
@@ -68,8 +83,41 @@ pub(crate) trait RuleMethod<P>: Send {
         None
     }
 
+    /// A move from the position that was last valued, if it can find one without listing them all.
+    fn advise(&mut self, _position: &P, _aim: Aim) -> Answered<Advice> {
+        Ok(Advice::Unknown)
+    }
+
+    /// The theorem on which it has answered since the last call, if any.
+    fn take_theorem(&mut self) -> Option<Arc<Theorem>> {
+        None
+    }
+
+    /// What kept its theorem from rules that came close, worded to follow "since".
+    fn near_miss(&self) -> Option<String> {
+        None
+    }
+
     /// What it has done, in sentences for `--explain`.
     fn explain(&self) -> Vec<String>;
+}
+
+const ONE_AT_A_TIME: Obstacle = "it takes one start at a time";
+
+/// What a move is wanted for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Aim {
+    /// To keep the position's value.
+    Keep(Goal),
+    /// To leave this Grundy value.
+    Leave(i64),
+}
+
+pub(crate) enum Advice {
+    Move(Move),
+    NoMove,
+    /// The moves must be listed.
+    Unknown,
 }
 
 /// What else a method may want to know when it runs.

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::trusted::Record;
 use super::{Lookup, Planner, QUICK_EFFORT, Theories};
 use crate::compile::Variant;
-use crate::engine::RuleMoves;
+use crate::engine::{Engine, RuleMoves};
 use crate::game::{Budget, Error, ErrorKind, Pace, Result, Warn};
 use crate::lang::{Given, Position, Program, Setup, Value};
 use crate::load::{Saved, allow_sums};
@@ -27,6 +27,8 @@ pub(crate) struct FamilyOptions {
     pub theory: Option<String>,
     pub method: Method,
     pub warn: Warn,
+    /// Makes an engine with the methods that solve other games on the way, and so lie above this module.
+    pub new_engine: fn(&RuleMoves, &FamilyOptions) -> Engine<Position>,
 }
 
 pub(crate) struct Family {
@@ -208,7 +210,11 @@ impl Family {
                 theories.add(Box::new(theory), self.records[index].clone(), generator);
             }
         }
-        let mut planner = Planner::new(generator(), method, theories);
+        let options = self.options.clone();
+        let new_engine = Box::new(move |it: &RuleMoves| (options.new_engine)(it, &options));
+        let mut planner = Planner::new(generator(), new_engine, theories);
+        planner.names_theorems = !engine_only;
+        planner.prefers_theorems = self.options.theory.is_none();
         if let Some(saved) = &self.saved {
             saved.confirm_params(&variant.setup)?;
             saved.confirm_symmetries(&**warn, &self.budget)?;

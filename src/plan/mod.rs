@@ -21,8 +21,10 @@ pub(crate) use sweep::{Row, RowSink, Sweep, Swept};
 pub(crate) use theories::{QUICK_EFFORT, Theories};
 
 use crate::engine::{Engine, MoveGenerator, Solved, Unanswered};
-use crate::game::{Error, ErrorKind, Goal, Kind, Pace, Result};
+use crate::game::{Error, ErrorKind, Goal, Kind, Result};
 use crate::schedule::Method;
+
+pub(crate) type EngineMaker<R> = Box<dyn Fn(&R) -> Engine<<R as MoveGenerator>::Position> + Send>;
 
 /// Answers questions about one game. It asks a saved table, then the theories, then the engine.
 pub(crate) struct Planner<R: MoveGenerator> {
@@ -30,7 +32,11 @@ pub(crate) struct Planner<R: MoveGenerator> {
     table: Option<Lookup<R::Position>>,
     theories: Theories<R>,
     engine: Engine<R::Position>,
-    method: Method,
+    new_engine: EngineMaker<R>,
+    /// An answer that the engine gives by a theorem names that as its source.
+    pub names_theorems: bool,
+    /// No theory is asked where Schwenk's theorem answers, which needs neither checks nor a long proof.
+    pub prefers_theorems: bool,
     /// For `--explain`, why the table and the theories declined the last question.
     declined: [Option<&'static str>; 2],
     /// What an engine did that has been replaced since the last question.
@@ -40,13 +46,15 @@ pub(crate) struct Planner<R: MoveGenerator> {
 }
 
 impl<R: MoveGenerator> Planner<R> {
-    pub fn new(generator: R, method: Method, theories: Theories<R>) -> Self {
+    pub fn new(generator: R, new_engine: EngineMaker<R>, theories: Theories<R>) -> Self {
         Self {
-            engine: generator.engine(method, Pace::Full),
+            engine: new_engine(&generator),
             generator,
             table: None,
             theories,
-            method,
+            new_engine,
+            names_theorems: false,
+            prefers_theorems: false,
             declined: [None; 2],
             former_engine: Vec::new(),
             answers_on_premises: 0,
@@ -77,7 +85,7 @@ impl<R: MoveGenerator> Planner<R> {
 
     pub fn replace_engine(&mut self) {
         self.former_engine = self.engine.explain();
-        self.engine.restart(self.generator.engine(self.method, Pace::Full));
+        self.engine.restart((self.new_engine)(&self.generator));
     }
 
     pub fn theories(&mut self) -> &mut Theories<R> {
@@ -143,13 +151,20 @@ impl<R: MoveGenerator> Planner<R> {
                 answered => return answered.map_err(Unanswered::into_error),
             }
         }
-        if !self.theories.is_empty() {
+        if !self.theories.is_empty() && !self.has_theorem(position, question)? {
             match self.theories.answer(&mut self.generator, position, question) {
                 Err(Unanswered::Declined(reason)) => self.declined[1] = Some(reason),
                 answered => return answered.map_err(Unanswered::into_error),
             }
         }
         self.reply_by_engine(position, question)
+    }
+
+    fn has_theorem(&mut self, position: &R::Position, question: Question) -> Result<bool> {
+        match question.goals(self.generator.traits().kind) {
+            &[goal] if self.prefers_theorems => self.engine.is_free(Method::Base, position, goal),
+            _ => Ok(false),
+        }
     }
 
     /// For when the engine holds every position already, or nothing else can answer.
@@ -168,8 +183,13 @@ impl<R: MoveGenerator> Planner<R> {
     ) -> Result<Reply<R::Move>> {
         let question = question.with_unasked(self.generator.traits());
         self.engine.expect_line(question.line);
-        reply(&mut self.generator, &mut self.engine, position, question)
-            .map_err(Unanswered::into_error)
+        let answered = reply(&mut self.generator, &mut self.engine, position, question);
+        let theorem = self.engine.take_theorem().filter(|_| self.names_theorems);
+        let mut reply = answered.map_err(Unanswered::into_error)?;
+        if let Some(theorem) = theorem {
+            reply.source = Source::of(&theorem);
+        }
+        Ok(reply)
     }
 
     /// Tells the engine which of a sweep's starts will come to it.

@@ -3,7 +3,7 @@
 
 use super::{Planner, Reply};
 use crate::engine::MoveGenerator;
-use crate::game::{Assumed, Error, ErrorKind, Pace, Result};
+use crate::game::{Assumed, Error, ErrorKind, Result};
 use crate::text::counted;
 
 impl<R: MoveGenerator> Planner<R> {
@@ -34,7 +34,7 @@ impl<R: MoveGenerator> Planner<R> {
             };
             let Some(premise) = self.generator.drop_doubted() else { return Err(error) };
             let saved = self.engine.valuer.take().and_then(|valuer| valuer.saved);
-            self.engine = self.generator.engine(self.method, Pace::Full);
+            self.engine = (self.new_engine)(&self.generator);
             if let Some((valuer, saved)) = self.engine.valuer.as_mut().zip(saved) {
                 valuer.saved = Some(saved.afresh());
             }

@@ -7,7 +7,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use crate::engine::{Analyst, Answered, MoveGenerator, Unanswered, ValuedMove, Values};
-use crate::game::{Assumed, Goal, Kind, Traits, Worth};
+use crate::game::{Assumed, Goal, Kind, Theorem, Traits, Worth};
 use crate::text::counted;
 
 /// Where an answer came from.
@@ -29,6 +29,9 @@ pub enum Source {
         checked_params: bool,
         /// It was proved for this position. Otherwise it is assumed.
         proved: bool,
+        /// If it was found from the rules alone, what it says: comments and perhaps a `theory` block,
+        /// which can be pasted into them.
+        theorem: Option<Arc<str>>,
     },
 }
 
@@ -40,6 +43,11 @@ impl Source {
             Self::Table => "table",
             Self::Theory { .. } => "theory",
         }
+    }
+
+    pub(crate) fn of(theorem: &Theorem) -> Self {
+        let (name, theorem) = (theorem.name.clone(), Some(theorem.text.clone()));
+        Self::Theory { name, checked: 0, checked_params: true, proved: true, theorem }
     }
 
     /// Adds it to a list that has each source once, with the weakest check that a theory had.
@@ -59,10 +67,12 @@ impl Source {
 /// Worded to follow "from".
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self::Theory { name, checked, checked_params, proved } = self else {
+        let Self::Theory { name, checked, checked_params, proved, theorem } = self else {
             return write!(f, "the {}", self.name());
         };
-        if *proved {
+        if theorem.is_some() {
+            return write!(f, "theory `{name}`, which was found from the rules and proved");
+        } else if *proved {
             return write!(f, "theory `{name}`, which is proved");
         }
         if *checked == 0 {
@@ -82,11 +92,14 @@ impl Serialize for Source {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let mut map = out.serialize_map(None)?;
         map.serialize_entry("source", self.name())?;
-        if let Self::Theory { name, checked, checked_params, proved } = self {
-            let theory = serde_json::json!({
+        if let Self::Theory { name, checked, checked_params, proved, theorem } = self {
+            let mut theory = serde_json::json!({
                 "name": **name, "checked": checked, "checked_params": checked_params,
                 "proved": proved,
             });
+            if let Some(theorem) = theorem {
+                theory["theorem"] = (**theorem).into();
+            }
             map.serialize_entry("theory", &theory)?;
         }
         map.end()

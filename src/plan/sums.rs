@@ -1,12 +1,11 @@
 //! Answers for a sum, a component at a time.
 
-use std::ops::ControlFlow;
-
 use hashbrown::HashSet;
 
 use super::{Grounds, Planner, Question, Reply, Source, reply};
-use crate::engine::{Answered, MoveGenerator, StepOf, Unanswered, Values, add_up};
+use crate::engine::{Answered, MoveGenerator, StepOf, Unanswered, Values, add_up, first_move_to};
 use crate::game::{ErrorKind, Goal, Result, Worth};
+use crate::methods::{Advice, Aim};
 
 /// The moves looked at for one best move, in components that a theory values. They may have 10^18.
 const MOST_TRIED: usize = 100_000;
@@ -61,33 +60,7 @@ impl<R: MoveGenerator> ByComponent<'_, R> {
         Ok(reply)
     }
 
-    /// The first move, by `prefer` and then move order, that gives a component this Grundy value.
-    fn move_to(
-        &mut self,
-        generator: &mut R,
-        component: &R::Position,
-        target: i64,
-        reach: usize,
-        tries_left: &mut usize,
-    ) -> Answered<Option<StepOf<R>>> {
-        let (mut found, mut failure) = (None::<StepOf<R>>, Ok(()));
-        let has_prefer = generator.traits().has_prefer;
-        generator.moves_near_ends(component, reach, &mut |step| {
-            *tries_left = tries_left.saturating_sub(1);
-            if found.as_ref().is_none_or(|found| step.prefer > found.prefer) {
-                match self.worth(&step.child, Goal::Grundy) {
-                    Ok(worth) if worth.value == target => found = Some(step),
-                    Ok(_) => {}
-                    Err(error) => failure = Err(error),
-                }
-            }
-            let goes_on = failure.is_ok() && *tries_left > 0 && (has_prefer || found.is_none());
-            if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })?;
-        failure.map(|()| found)
-    }
-
-    /// The same where a theory gave the component's value, and any such move will do.
+    /// Any move that gives a component this Grundy value, where a theory gave its own.
     fn move_by_theory(
         &mut self,
         generator: &mut R,
@@ -97,10 +70,13 @@ impl<R: MoveGenerator> ByComponent<'_, R> {
     ) -> Answered<Option<StepOf<R>>> {
         // Only a lower value is sure to be within reach.
         if target > grundy {
-            return self
-                .move_to(generator, component, target, usize::MAX, &mut { MOST_TRIED_ON_SPEC });
+            return first_move_to(self, generator, component, target, usize::MAX, &mut {
+                MOST_TRIED_ON_SPEC
+            });
         }
-        if let Some(step) = self.move_to(generator, component, target, usize::MAX, tries_left)? {
+        if let Some(step) =
+            first_move_to(self, generator, component, target, usize::MAX, tries_left)?
+        {
             return Ok(Some(step));
         }
         let claimed = match target {
@@ -142,10 +118,8 @@ impl<R: MoveGenerator> Values<R> for ByComponent<'_, R> {
     }
 
     /// Works in one component at a time, since each move of a long sum is long to write out.
-    fn known_move(&mut self, sum: &R::Position) -> Answered<Option<StepOf<R>>> {
+    fn known_move(&mut self, generator: &mut R, sum: &R::Position) -> Answered<Option<StepOf<R>>> {
         let Some(components) = R::components(sum) else { return Ok(None) };
-        let mut generator =
-            self.planner.generator().with_budget(self.planner.generator().budget().clone());
         let unknown = || Unanswered::Declined("this sum's value is known, but no winning move");
         if let [only] = components {
             let label = self.ask(only, Question::of_move())?.best_move.ok_or_else(unknown)?;
@@ -161,15 +135,20 @@ impl<R: MoveGenerator> Values<R> for ByComponent<'_, R> {
             let reply = self.ask(component, Question { grundy: true, ..Question::default() })?;
             let grundy = reply.grundy.unwrap_or(0);
             let (target, reach) = (grundy ^ total, reply.reach.unwrap_or(usize::MAX));
-            let step = match reply.source {
-                Source::Theory { .. } => self.move_by_theory(
-                    &mut generator,
-                    component,
-                    (grundy, target),
-                    &mut tries_left,
-                )?,
-                _ => self.move_to(&mut generator, component, target, reach, &mut { usize::MAX })?,
-            };
+            let step =
+                match (self.planner.engine.advise(component, Aim::Leave(target))?, reply.source) {
+                    (Advice::Move(label), _) => generator.play_advised(component, &label)?,
+                    (Advice::NoMove, _) => None,
+                    (_, Source::Theory { .. }) => self.move_by_theory(
+                        generator,
+                        component,
+                        (grundy, target),
+                        &mut tries_left,
+                    )?,
+                    _ => first_move_to(self, generator, component, target, reach, &mut {
+                        usize::MAX
+                    })?,
+                };
             let is_better =
                 |step: &StepOf<R>| best.as_ref().is_none_or(|(_, best)| step.prefer > best.prefer);
             if let Some(step) = step.filter(is_better) {

@@ -378,8 +378,13 @@ impl<'a, R: MoveGenerator> Trusted<'a, R> {
         };
         record.answers.fetch_add(1, Relaxed);
         record.unpinned.fetch_add((!is_pinned).into(), Relaxed);
-        reply.source =
-            Source::Theory { name: name.clone(), checked, checked_params: *is_pinned, proved };
+        reply.source = Source::Theory {
+            name: name.clone(),
+            checked,
+            checked_params: *is_pinned,
+            proved,
+            theorem: None,
+        };
         if !proved {
             reply.assumed.add(name);
         }
@@ -436,7 +441,7 @@ impl<R: MoveGenerator> Values<R> for Trusted<'_, R> {
         Ok(!self.cyclic())
     }
 
-    fn known_move(&mut self, position: &R::Position) -> Answered<Option<StepOf<R>>> {
+    fn known_move(&mut self, _: &mut R, position: &R::Position) -> Answered<Option<StepOf<R>>> {
         if R::components(position).is_some() {
             return Ok(None);
         }

@@ -37,13 +37,20 @@ pub enum Method {
     AlphaBeta,
     /// Retrograde analysis of the nearest positions, for games with no end of them.
     Frontier,
+    /// Finds that a position is a sum of independent components, and solves those.
+    Components,
+    /// Schwenk's base, for one pile from which each take limits the next.
+    Base,
+    /// Guesses a closed form from small positions, and proves it.
+    Guess,
 }
 
 use Method::*;
 
 /// Every method that does work of its own, in order of precedence.
-pub(super) const LIST: [Method; 11] = [
-    Heaps, Sieve, Thresholds, Dense, Stages, Indexed, Parts, Memo, AlphaBeta, Retrograde, Frontier,
+pub(super) const LIST: [Method; 14] = [
+    Base, Components, Heaps, Sieve, Thresholds, Dense, Guess, Stages, Indexed, Parts, Memo,
+    AlphaBeta, Retrograde, Frontier,
 ];
 
 impl Method {
@@ -68,6 +75,9 @@ impl Method {
             Memo => "memo",
             AlphaBeta => "alpha-beta",
             Frontier => "frontier",
+            Components => "components",
+            Base => "base",
+            Guess => "guess",
         }
     }
 
@@ -90,7 +100,7 @@ impl Method {
 
     /// Whether it rests on a shape in the rules. The others see only keys and moves.
     pub(crate) fn reads_rules(self) -> bool {
-        matches!(self, Heaps | Sieve | Thresholds | Dense)
+        matches!(self, Base | Components | Heaps | Sieve | Thresholds | Dense | Guess)
     }
 
     pub(super) fn place(self) -> usize {
@@ -106,7 +116,15 @@ impl Method {
         let accepted = match self {
             Auto | Search => Features::NONE,
             Heaps => const { Features::of(&[Outcomes, Grundy, Splits]) },
-            Sieve | Thresholds => const { Features::of(&[Outcomes]) },
+            Components => const { Features::of(&[Outcomes, Grundy, Partisan]) },
+            Guess => {
+                const {
+                    Features::of(&[
+                        Outcomes, Grundy, Scores, Costs, Partisan, Puzzle, ExtraTurns, Splits,
+                    ])
+                }
+            }
+            Base | Sieve | Thresholds => const { Features::of(&[Outcomes]) },
             Dense => const { ANY_GOAL.and(ANY_PLAY).with(&[EveryPosition, Splits, EndlessWinner]) },
             Parts => const { ANY_GOAL.and(GENERAL).with(&[EveryPosition, Splits]) },
             Memo => const { ANY_GOAL.and(GENERAL) },

@@ -19,6 +19,10 @@ use crate::text::counted;
 /// The shortest turn.
 pub(crate) const FIRST_TURN: u64 = 1 << 16;
 
+/// A task has taken long after so much work, and a price is out of reach from so much on.
+const LONG_WAIT: u64 = 1 << 24;
+const OUT_OF_REACH: u64 = 1 << 31;
+
 /// A question for the methods, about positions or their keys.
 pub(crate) struct Task<'a, P> {
     /// One, unless the scope is everything.
@@ -53,6 +57,10 @@ pub(crate) enum Bid {
     /// It cannot pause, or needs much memory at once. It starts when the clock has advanced so far
     /// since its last answer, and holds back any later method on the list that names a price.
     Price(u64),
+    /// It stands by until the clock has advanced so far since its last answer. Then it does `work`
+    /// units for every `one_in` on the clock. With more than a full share it holds back prices, as
+    /// an earlier price does.
+    Later { after: u64, work: u64, one_in: u64 },
     /// It can serve, but should only if no other will. The reason is worded to follow "since".
     Standby(&'static str),
 }
@@ -80,6 +88,9 @@ pub(crate) trait Portfolio {
 
     /// `None` if it has paused, or has a new bid to make.
     fn run(&mut self, method: Method, turn: &mut Turn) -> Answered<Option<Self::Answer>>;
+
+    /// Hears that a task has taken long, and that only searches are left to try.
+    fn despair(&mut self) {}
 }
 
 /// Shares out the work on one game. Its accounts run on from task to task, so many small questions
@@ -103,6 +114,17 @@ struct Account {
     status: Status,
 }
 
+impl Account {
+    /// Whether it may yet end a task that searches cannot.
+    fn has_prospects(&self) -> bool {
+        match self.status {
+            Status::Bid(Bid::Price(price)) => price < OUT_OF_REACH,
+            Status::Bid(Bid::Later { work, one_in, .. }) => work > one_in,
+            _ => false,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 enum Status {
     #[default]
@@ -117,8 +139,15 @@ enum Status {
 struct Next {
     place: usize,
     allowed: u64,
-    one_in: u64,
+    rate: Rate,
     is_alone: bool,
+}
+
+/// So much work for every `one_in` on the clock.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rate {
+    work: u64,
+    one_in: u64,
 }
 
 impl Scheduler {
@@ -141,6 +170,10 @@ impl Scheduler {
             let Some(next) = self.next(methods, &has_given_up, round, &mut bid)? else {
                 return Ok(None);
             };
+            if self.clock - began >= LONG_WAIT && !self.accounts.iter().any(Account::has_prospects)
+            {
+                portfolio.despair();
+            }
             let account = &mut self.accounts[next.place];
             let mut turn = Turn {
                 allowed: next.allowed,
@@ -152,7 +185,8 @@ impl Scheduler {
             let result = portfolio.run(LIST[next.place], &mut turn);
             account.work = account.work.saturating_add(turn.spent);
             account.has_uncounted |= turn.has_uncounted;
-            account.due = account.due.saturating_add(turn.spent.max(1).saturating_mul(next.one_in));
+            let used = turn.spent.max(1).saturating_mul(next.rate.one_in).div_ceil(next.rate.work);
+            account.due = account.due.saturating_add(used);
             match result {
                 Ok(None) => {}
                 Ok(Some(answer)) => {
@@ -179,11 +213,13 @@ impl Scheduler {
         round: u64,
         bid: &mut dyn FnMut(Method) -> Answered<Bid>,
     ) -> Result<Option<Next>> {
-        let to_the_end = |place, is_alone| Next { place, allowed: u64::MAX, one_in: 0, is_alone };
+        let free = Rate { work: 1, one_in: 0 };
+        let to_the_end = |place, is_alone| Next { place, allowed: u64::MAX, rate: free, is_alone };
         let mut priced = None::<(usize, u64)>;
         let mut standby = None;
-        let mut furthest_behind = None::<(u64, usize, u64)>;
+        let mut furthest_behind = None::<(u64, usize, Rate)>;
         let mut sharers = 0;
+        let (mut latecomer, mut are_prices_held) = (None, false);
         for &method in methods {
             let place = method.place();
             if has_given_up[place] {
@@ -199,30 +235,41 @@ impl Scheduler {
                 }
             };
             account.status = Status::Bid(bid);
-            match bid {
-                Bid::Standby(_) => standby = standby.or(Some(place)),
-                Bid::Price(_) if priced.is_some() => {}
+            are_prices_held |= matches!(bid, Bid::Later { work, one_in, .. } if work > one_in);
+            let rate = match bid {
+                Bid::Price(_) if are_prices_held => continue,
+                Bid::Share { one_in } => Rate { work: 1, one_in },
+                Bid::Later { after, work, one_in } if self.clock - account.answered_at >= after => {
+                    Rate { work, one_in }
+                }
+                Bid::Later { .. } => {
+                    latecomer = Some(place);
+                    continue;
+                }
+                Bid::Standby(_) => {
+                    standby = standby.or(Some(place));
+                    continue;
+                }
                 Bid::Price(price) => {
                     let starts_at = account.answered_at.saturating_add(price);
                     // A later method may have to set itself up before it can bid.
-                    if starts_at <= self.clock {
+                    if priced.is_none() && starts_at <= self.clock {
                         return Ok(Some(to_the_end(place, methods.len() == 1)));
                     }
-                    priced = Some((place, starts_at));
+                    priced = priced.or(Some((place, starts_at)));
+                    continue;
                 }
-                Bid::Share { one_in } => {
-                    account.due = account.due.max(self.clock);
-                    let own = (account.due, place, one_in);
-                    furthest_behind = Some(furthest_behind.map_or(own, |other| own.min(other)));
-                    sharers += 1;
-                }
-            }
+            };
+            account.due = account.due.max(self.clock);
+            let own = (account.due, place, rate);
+            furthest_behind = Some(furthest_behind.map_or(own, |other| own.min(other)));
+            sharers += 1;
         }
-        let Some((due, place, one_in)) = furthest_behind else {
+        let Some((due, place, rate)) = furthest_behind else {
             if let Some((place, _)) = priced {
                 return Ok(Some(to_the_end(place, true)));
             }
-            return Ok(standby.map(|place| to_the_end(place, true)));
+            return Ok(standby.or(latecomer).map(|place| to_the_end(place, true)));
         };
         self.clock = due;
         let span = match priced {
@@ -233,7 +280,8 @@ impl Scheduler {
             None => round,
         };
         let is_alone = sharers == 1 && priced.is_none();
-        Ok(Some(Next { place, allowed: span.div_ceil(one_in), one_in, is_alone }))
+        let allowed = span.saturating_mul(rate.work).div_ceil(rate.one_in);
+        Ok(Some(Next { place, allowed, rate, is_alone }))
     }
 
     /// Notes an answer, and any work on it that was done out of turn.
@@ -274,7 +322,9 @@ impl Scheduler {
                 Status::Failed => Some("was stopped by an error".into()),
                 _ if account.answers > 0 => None,
                 Status::Bid(Bid::Standby(reason)) => Some(format!("stood by, since {reason}")),
-                Status::Bid(Bid::Share { .. }) if account.work > 0 => Some("did not finish".into()),
+                Status::Bid(Bid::Share { .. } | Bid::Later { .. }) if account.work > 0 => {
+                    Some("did not finish".into())
+                }
                 Status::Bid(Bid::Price(price @ 1..)) => {
                     Some(format!("was waiting for the others to spend {price}"))
                 }

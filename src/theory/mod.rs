@@ -11,7 +11,7 @@ mod rust_theory;
 pub(crate) use check_lines::{Play, check_claimant, check_theory};
 pub(crate) use compare::{Actual, Comparison, Counterexample};
 pub(crate) use nearby::Breadth;
-pub(crate) use prove::{Doubt, MOST_NODES, Proof, Status, prove};
+pub(crate) use prove::{Doubt, MOST_NODES, Proof, Status, Strategy, prove};
 pub(crate) use rule_theory::{CheckCache, RuleClaimant, RuleTheory};
 pub(crate) use rust_theory::RustTheory;
 

@@ -146,7 +146,9 @@ fn every_judge_agrees_with_the_engine() {
         let by_engine = folder.run_with_input("judge my.game --engine", &small);
         // The large input uses up the engine's allowance, which leaves the small ones to the theory.
         let all = format!("{}\n{small}", input(&name, &mut random, true));
-        let by_theory = folder.run_with_input("judge my.game --explain", &all);
+        // A theorem of mexer's own would come before this theory.
+        let flags = if name == "takeaway" { "--theory schwenk --assume" } else { "" };
+        let by_theory = folder.run_with_input(&format!("judge my.game --explain {flags}"), &all);
         assert!(
             by_engine.code == Some(0) && by_theory.code == Some(0),
             "{by_engine:?} {by_theory:?}"

@@ -84,7 +84,7 @@ macro_rules! pages {
 
 pages! {
     architecture cli discovery explorer games graphs language library partisan performance pictures python scale solvers sums
-    tables theories tutorial
+    tables theorems theories tutorial
 }
 
 #[test]

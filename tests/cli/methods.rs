@@ -39,6 +39,13 @@ const FLAGS: [&str; 12] = [
     "--plus ''",
 ];
 
+/// An answer without its source, which names any theorem.
+fn findings(json: &str) -> Value {
+    let mut answer: Value = serde_json::from_str(json).unwrap();
+    answer.as_object_mut().unwrap().retain(|key, _| key != "source" && key != "theory");
+    answer
+}
+
 #[test]
 fn each_method_gives_the_plain_answer_under_each_flag_or_says_why_not() {
     let mut answers = vec![0; Method::all().count()];
@@ -53,7 +60,7 @@ fn each_method_gives_the_plain_answer_under_each_flag_or_says_why_not() {
                 let ran = run(method);
                 let context = format!("{flags} --method {method} in\n{rules}\n{ran:?}");
                 if ran.code == Some(0) {
-                    assert_eq!(ran.stdout, plain.stdout, "{context}");
+                    assert_eq!(findings(&ran.stdout), findings(&plain.stdout), "{context}");
                     *answers += 1;
                 } else if plain.code == Some(0) {
                     let refusal = format!("--method {method} cannot serve, since");
@@ -135,4 +142,43 @@ fn an_error_names_its_own_position() {
     let ran = folder.run_with_input("solve my.game --batch -", "n=1\nn=-1\n");
     let error = ran.stdout.lines().nth(1).unwrap();
     assert!(error.contains("n=-1") && !error.contains("had reached"), "{error}");
+}
+
+#[test]
+fn rules_alone_answer_at_vast_sizes_with_a_theorem_that_can_be_pasted() {
+    const NIM: &str = "state ps = [1]\nmove take(i in range(len(ps)), t in 1..ps[i]): ps[i] -= t\n";
+    // Lasker's Nim has the values 4k + 1, 4k + 2, 4k + 4, 4k + 3 (Winning Ways, chapter 4).
+    let lasker = format!(
+        "{NIM}move cut(i in range(len(ps)), a in 1..ps[i] - 1): ps[i] -= a; ps.append(a)\n"
+    );
+    let queen = "state x = 0\nstate y = 0\nmove a(t in 1..x): x -= t\nmove b(t in 1..y): y -= t\n\
+                 move both(t in 1..min(x, y)): x -= t; y -= t\n";
+    let cases = [
+        (NIM, "ps=10**18,10**18+5,3", "best_move", json!("take(1, 2)")),
+        (&lasker, "ps=10**18,3 --grundy", "grundy", json!((10_i64.pow(18) - 1) ^ 4)),
+        // Wythoff's pairs are ⌊kφ⌋ and ⌊kφ⌋ + k, here for k = 10^17.
+        (queen, "x=161803398874989484 y=10**18", "best_move", json!("b(738196601125010516)")),
+    ];
+    for (rules, settings, key, wanted) in cases {
+        let answer = Folder::with_rules(rules).json(&format!("solve my.game {settings}"));
+        assert_eq!(
+            (&answer[key], &answer["theory"]["proved"]),
+            (&wanted, &json!(true)),
+            "{answer}"
+        );
+        let pasted = Folder::with_rules(&format!(
+            "{rules}{}",
+            answer["theory"]["theorem"].as_str().unwrap()
+        ));
+        assert!(pasted.text("prove my.game").contains("proved"), "{answer}");
+    }
+}
+
+#[test]
+fn a_hopeless_question_says_what_stood_in_the_way() {
+    let folder = Folder::with_rules(
+        "state ps = [1]\nlose if 0 in ps\nmove take(i in range(len(ps)), t in 1..ps[i]): ps[i] -= t",
+    );
+    let ran = folder.run("solve my.game ps=10**9,10**8,10**7 --memory 60M");
+    assert!(ran.code == Some(3) && ran.stderr.contains("an end rule may stop the game"), "{ran:?}");
 }

@@ -22,7 +22,10 @@ fn expect_passed_over(folder: &Folder, settings: &str, wanted: (&str, Value), wo
     let ran = folder.run(&format!("solve my.game {settings} --json"));
     let answer: Value = serde_json::from_str(&ran.stdout).unwrap();
     let is_warned = ran.stderr.contains("theory `mine` is not used") && ran.stderr.contains(words);
-    assert!(is_warned && answer["source"] == "engine" && answer[wanted.0] == wanted.1, "{ran:#?}");
+    assert!(
+        is_warned && answer["theory"]["name"] != "mine" && answer[wanted.0] == wanted.1,
+        "{ran:#?}"
+    );
 }
 
 #[test]
@@ -110,7 +113,12 @@ fn a_theory_is_checked_under_the_params_of_the_question() {
 fn a_field_that_the_checks_never_vary_is_not_taken_on_trust() {
     let rules = SUBTRACTION.replace("param", "state");
     let folder = with_theory(&rules, "check pile in 1..30\nclaim win = pile % 4");
-    expect_passed_over(&folder, "top=4 pile=400004", ("outcome", json!("win")), "does better");
+    expect_passed_over(
+        &folder,
+        "top=4 pile=400004 --theory mine",
+        ("outcome", json!("win")),
+        "does better",
+    );
 }
 
 #[test]

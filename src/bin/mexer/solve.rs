@@ -119,6 +119,9 @@ fn write_text(solution: &Solution, session: &mut Session, output: &mut Output) -
     if *source != Source::Engine {
         lines.push(format!("source: {source}"));
     }
+    if let Source::Theory { theorem: Some(theorem), .. } = source {
+        lines.push(format!("\n{}", theorem.trim_end()));
+    }
     if !solution.assumed.is_empty() {
         lines.push(format!("assumed: {}", solution.assumed));
     }

@@ -80,12 +80,12 @@ impl Expr {
         Self { span: self.span, ty, kind: kind(self.into()) }
     }
 
-    pub(super) fn in_list(self) -> Self {
+    pub(crate) fn in_list(self) -> Self {
         let ty = list_of(self.ty.clone());
         self.around(ty, |item| ExprKind::List(vec![*item]))
     }
 
-    pub(super) fn at(self, index: Self) -> Self {
+    pub(crate) fn at(self, index: Self) -> Self {
         let ty = item_type(&self.ty);
         self.around(ty, |list| ExprKind::Index(list, index.into()))
     }
@@ -105,21 +105,21 @@ impl Expr {
         self.around(Type::Int, |list| ExprKind::Builtin(Builtin::Len, vec![*list]))
     }
 
-    pub(super) fn unary(self, op: UnaryOp) -> Self {
+    pub(crate) fn unary(self, op: UnaryOp) -> Self {
         self.around(Type::Int, |operand| ExprKind::Unary(op, operand))
     }
 
-    pub(super) fn binary(self, op: BinaryOp, right: Self) -> Self {
+    pub(crate) fn binary(self, op: BinaryOp, right: Self) -> Self {
         let ty = self.ty.clone();
         self.around(ty, |left| ExprKind::Binary(op, left, right.into()))
     }
 
-    pub(super) fn compare(self, op: CompareOp, right: Self) -> Self {
+    pub(crate) fn compare(self, op: CompareOp, right: Self) -> Self {
         self.around(Type::Int, |left| ExprKind::Compare(left, vec![(op, right)]))
     }
 
     /// Both are integers.
-    pub(super) fn and(self, right: Self) -> Self {
+    pub(crate) fn and(self, right: Self) -> Self {
         self.around(Type::Int, |left| ExprKind::And(vec![*left, right]))
     }
 
@@ -132,7 +132,7 @@ impl Expr {
         self.around(Type::Int, |sorted| ExprKind::Builtin(Builtin::Has, vec![*sorted, item]))
     }
 
-    pub(super) fn after(self, stmts: Vec<Stmt>) -> Self {
+    pub(crate) fn after(self, stmts: Vec<Stmt>) -> Self {
         if stmts.is_empty() {
             return self;
         }
@@ -164,7 +164,7 @@ impl Place {
         self.indices.iter().cloned().fold(whole, Expr::at)
     }
 
-    pub(super) fn at(mut self, index: Expr) -> Self {
+    pub(crate) fn at(mut self, index: Expr) -> Self {
         self.indices.push(index);
         Self { ty: item_type(&self.ty), ..self }
     }

@@ -9,7 +9,7 @@
 //! check runs a second time. It takes the same decisions in the same order, and writes into the
 //! rules the types that the first run ended with.
 
-mod build;
+pub(crate) mod build;
 mod builtins;
 mod closures;
 mod coercion;

@@ -4,6 +4,7 @@
 //! an assignment's value before its target.
 
 mod builtin;
+pub(crate) mod visit;
 
 use std::sync::Arc;
 
@@ -24,7 +25,7 @@ pub(crate) enum Type {
 }
 
 /// A checked rule file, with its includes. Indices elsewhere point into these lists.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Program {
     pub sources: Sources,
     pub description: String,
@@ -72,28 +73,28 @@ pub(crate) struct Program {
 }
 
 /// An expression with a frame of its own, for its comprehensions' variables.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Thunk {
     pub expr: Expr,
     pub locals: usize,
 }
 
 /// Statements with a frame of their own. Arguments take the first locals.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Body {
     pub stmts: Vec<Stmt>,
     pub locals: usize,
 }
 
 /// A param or a constant.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Global {
     pub name: String,
     pub sort: Sort,
     pub value: Thunk,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Field {
     pub name: String,
     pub span: Span,
@@ -106,7 +107,7 @@ pub(crate) struct Field {
 }
 
 /// `state player = …`: who is to move at a start for which `player` is not given.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct StartPlayer {
     pub value: Thunk,
     /// Why a start is refused if the value is neither 0 nor 1.
@@ -117,7 +118,7 @@ pub(crate) struct StartPlayer {
     pub saved: Option<Player>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Require {
     pub condition: Thunk,
     pub message: Option<Thunk>,
@@ -128,7 +129,7 @@ pub(crate) struct Require {
     pub reads_player: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Function {
     pub name: String,
     pub args: Vec<Type>,
@@ -144,7 +145,7 @@ pub(crate) struct Function {
 
 /// Ranges, guard and body share `body`'s frame; argument `i` is local `i`. The body may assign
 /// an argument without changing the move's text or the enumeration.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct MoveRule {
     pub name: String,
     pub span: Span,
@@ -160,7 +161,7 @@ pub(crate) struct MoveRule {
     pub body: Body,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct EndRule {
     pub result: EndResult,
     pub condition: Thunk,
@@ -168,7 +169,7 @@ pub(crate) struct EndRule {
     pub reads_stuck: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum EndResult {
     Win,
     Lose,
@@ -180,7 +181,7 @@ pub(crate) enum EndResult {
 }
 
 /// A board is the sum of its connected regions, wherever they lie.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Regions {
     pub field: usize,
     /// What a cell that belongs to none holds.
@@ -191,7 +192,7 @@ pub(crate) struct Regions {
     pub is_assumed: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Symmetry {
     pub name: String,
     pub span: Span,
@@ -199,7 +200,7 @@ pub(crate) struct Symmetry {
     pub is_assumed: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Theory {
     pub name: String,
     pub is_assumed: bool,
@@ -211,7 +212,7 @@ pub(crate) struct Theory {
 }
 
 /// `check name in values, …`. Within `values`, an earlier name of the line is that param or field.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct CheckLine {
     pub sweeps: Vec<(Setting, Thunk)>,
 }
@@ -500,5 +501,15 @@ impl Stmt {
             }
             _ => None,
         }
+    }
+}
+
+impl Expr {
+    pub fn as_number(&self) -> Option<i64> {
+        if let ExprKind::Literal(value) = &self.kind { value.as_i64() } else { None }
+    }
+
+    pub fn is(&self, variable: Variable) -> bool {
+        matches!(self.kind, ExprKind::Variable(own) if own == variable)
     }
 }

@@ -8,7 +8,8 @@ use hashbrown::HashMap;
 use super::console::Silence;
 use super::{Contest, Run, Setup, Workspace};
 use crate::game::{Budget, Error, ErrorKind, Player, Result};
-use crate::lang::ir::Thunk;
+use crate::lang::ir::visit::Mentions;
+use crate::lang::ir::{Expr, Thunk};
 use crate::lang::value::Stopped;
 use crate::lang::{Claimed, Move, Played, Position, Value};
 
@@ -118,6 +119,18 @@ impl Machine {
     /// Every distinct result of a move; none if it is not legal.
     pub fn play(&mut self, position: &Position, chosen: &Move) -> Result<Vec<Played>> {
         self.at(position, |run| run.play(chosen))
+    }
+
+    /// A key by which legal moves sort into move order.
+    pub fn rank(&mut self, position: &Position, chosen: &Move) -> Result<Vec<Value>> {
+        self.at(position, |run| run.rank(chosen))
+    }
+
+    /// The value of an expression that reads no variable, unless that fails.
+    pub fn closed_value(&mut self, expr: &Expr) -> Option<Value> {
+        let is_closed = Mentions::of(&self.setup.program, expr).is_closed();
+        let thunk = is_closed.then(|| Thunk { expr: expr.clone(), locals: 0 })?;
+        self.evaluate(&thunk, &Position::default()).ok()
     }
 
     /// A move that has two different results here, if there is one.

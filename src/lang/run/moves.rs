@@ -152,16 +152,50 @@ impl Run<'_> {
         Ok(results)
     }
 
-    fn play_rule(&mut self, rule: &MoveRule, args: &[Value]) -> Result<Option<Played>> {
+    /// Where a legal move comes in move order: its rule, and each argument's place in its range.
+    pub(super) fn rank(&mut self, wanted: &Move) -> Result<Vec<Value>> {
+        let rules = self.program.moves.iter().enumerate();
+        let is_named =
+            |rule: &MoveRule| rule.name == *wanted.name && rule.args.len() == wanted.args.len();
+        let mut rules = rules.filter(|(_, rule)| is_named(rule)).peekable();
+        while let Some((index, rule)) = rules.next() {
+            let mut rank = vec![Value::Int(index as i64)];
+            // To play it would copy the position, so that is left out where one rule is left.
+            let is_legal = |run: &mut Self| {
+                Ok(run.find_arguments(rule, &wanted.args, &mut |place| rank.push(place))?
+                    && (rules.peek().is_none() || run.play_rule(rule, &wanted.args)?.is_some()))
+            };
+            if self.counted_apart(|run| run.in_rule(rule, is_legal))? {
+                return Ok(rank);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    /// Sets the arguments, if each is in its range.
+    fn find_arguments(
+        &mut self,
+        rule: &MoveRule,
+        args: &[Value],
+        note_place: &mut dyn FnMut(Value),
+    ) -> Result<bool> {
         for (slot, ((_, range), arg)) in rule.args.iter().zip(args).enumerate() {
             let arg = arg.held();
             let found = self.value(range).and_then(|options| {
                 sequence::find(&options, arg, &mut self.meter).map_err(|e| self.fail(e, range.span))
             });
-            if found.map_err(|error| self.note_move(error, rule, slot))?.is_none() {
-                return Ok(None);
-            }
+            let Some(place) = found.map_err(|error| self.note_move(error, rule, slot))? else {
+                return Ok(false);
+            };
+            note_place(place.into());
             self.set_argument(rule, slot, arg.clone());
+        }
+        Ok(true)
+    }
+
+    fn play_rule(&mut self, rule: &MoveRule, args: &[Value]) -> Result<Option<Played>> {
+        if !self.find_arguments(rule, args, &mut drop)? {
+            return Ok(None);
         }
         self.count_attempt(rule)?;
         match self.first_false(rule, 0, usize::MAX)? {

@@ -9,13 +9,22 @@ use super::{MOST_CASES, Run, digits};
 use crate::automata::Connective;
 use crate::game::Result;
 use crate::lang::ir::{
-    BinaryOp, Builtin, Clause, CompareOp, Expr, ExprKind, Fold, Reduce, SliceBounds, UnaryOp,
+    BinaryOp, Builtin, Clause, CompareOp, Expr, ExprKind, Fold, Reduce, SliceBounds, Stmt,
+    StmtKind, Target, UnaryOp,
 };
 use crate::lang::{Span, Value, ops};
 use crate::symbolic::logic::Bit;
 use crate::symbolic::symbol::{LONGEST_LIST, Range, Symbol, WIDEST, beyond, joined};
 
 const PRODUCT: &str = "a product of two large unknowns";
+
+/// An assertion, or the unpacking of a move's argument.
+fn is_repeatable(stmt: &Stmt) -> bool {
+    match &stmt.kind {
+        StmtKind::Assign(Target::Unpack(_), whole) => matches!(whole.kind, ExprKind::Variable(_)),
+        kind => matches!(kind, StmtKind::Assert(..)),
+    }
+}
 
 impl Run<'_> {
     pub fn value(&mut self, expr: &Expr) -> Result<Symbol> {
@@ -112,6 +121,10 @@ impl Run<'_> {
             ExprKind::Builtin(builtin, args) => {
                 let args = self.values(args)?;
                 self.builtin(*builtin, &args, expr.span)?
+            }
+            ExprKind::Block(stmts, value) if stmts.iter().all(is_repeatable) => {
+                self.block(stmts)?;
+                self.value(value)?
             }
             // Some operands are evaluated twice or out of order, which only side effects would show.
             ExprKind::Block(..) => return Err(beyond("this expression")),

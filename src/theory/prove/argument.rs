@@ -20,13 +20,13 @@ struct Gap {
     at: Bit,
 }
 
-/// The symbolic proof of a theory. `variables` are told whether integers may be negative.
-pub(super) fn argue(
-    variant: &Variant,
+/// The rules and a theory, run on a scope. `variables` are told whether integers may be negative.
+pub(super) fn model<'a>(
+    variant: &'a Variant,
     theory: usize,
     variables: &dyn Fn(bool) -> Result<Variables>,
-    budget: &Budget,
-) -> Result<(Outline, Status)> {
+    budget: &'a Budget,
+) -> Result<(Model<'a>, Scope)> {
     let modelled = |is_signed: bool| -> Result<_> {
         let vars = variables(is_signed)?;
         let model = Model::new(variant, vars, budget)?;
@@ -44,10 +44,21 @@ pub(super) fn argue(
     let source = &variant.program().theories[theory];
     model.run.begin(&scope.positions, &model.vars.fields, &[], source.body.locals);
     model.run.body(&source.body)?;
+    Ok((model, scope))
+}
+
+/// The symbolic proof of a theory.
+pub(super) fn argue(
+    variant: &Variant,
+    theory: usize,
+    variables: &dyn Fn(bool) -> Result<Variables>,
+    budget: &Budget,
+) -> Result<(Outline, Status)> {
+    let (model, scope) = model(variant, theory, variables, budget)?;
     if model.run.claims.is_empty() {
         return Ok((scope.outline, Doubt::about("the theory claims nothing here").into()));
     }
-    let induction = Induction::new(&model, source)?;
+    let induction = Induction::new(&model, &variant.program().theories[theory])?;
     let argument = Argument { model: &model, scope: &scope, induction, theory, budget };
     Ok((scope.outline, argument.conclude()?))
 }

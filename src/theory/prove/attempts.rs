@@ -113,7 +113,12 @@ impl Attempts<'_> {
         )
     }
 
-    fn tracks(&self, shape: &Position, is_signed: bool, heaps: Option<usize>) -> Result<Variables> {
+    pub fn tracks(
+        &self,
+        shape: &Position,
+        is_signed: bool,
+        heaps: Option<usize>,
+    ) -> Result<Variables> {
         let (system, steps) = match self.named.get() {
             Some(system) => (system.clone(), STEPS_A_NODE_WITH_DIGITS),
             None => (Numeration::base(2)?, STEPS_A_NODE),

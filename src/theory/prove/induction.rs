@@ -170,6 +170,14 @@ impl<'m, 'a> Induction<'m, 'a> {
         })
     }
 
+    /// For each branch, where its move leaves this Grundy value or, if those are not claimed, keeps
+    /// the position's value.
+    pub fn good_moves(&self, grundy: &Int) -> Vec<Bit> {
+        let wanted = if self.goal == Goal::Grundy { grundy } else { &self.value };
+        let moves = self.model.branches.iter().zip(&self.results);
+        moves.map(|(branch, result)| &branch.legal & result.equals(wanted)).collect()
+    }
+
     /// Where a free integer is a Grundy value that no move leaves, with that integer. It can go as
     /// high as the value claimed.
     fn missing_options(&self) -> Result<(Bit, Int)> {

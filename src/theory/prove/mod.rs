@@ -9,17 +9,23 @@ mod heaps;
 mod induction;
 mod model;
 mod scope;
+mod strategy;
 #[cfg(test)]
 mod tests;
 mod variables;
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use super::Counterexample;
+use crate::automata::Numeration;
 use crate::compile::Variant;
 use crate::engine::RuleMoves;
 use crate::game::{Budget, Location, Result};
 use crate::lang::{Machine, Position, Value};
 use attempts::Attempts;
 use scope::{Extent, Outline};
+pub(crate) use strategy::Strategy;
 
 /// The most nodes that the diagrams of a proof, or one automaton, may have.
 pub(crate) const MOST_NODES: usize = 1 << 24;
@@ -30,6 +36,8 @@ pub(crate) struct Proof {
     pub status: Status,
     outline: Outline,
     shape: Position,
+    /// The system that the rules or the theory name.
+    system: Option<Numeration>,
 }
 
 impl Proof {
@@ -55,6 +63,13 @@ impl Proof {
         }
         self.is_any_length()
             || self.shape.fields.iter().zip(&position.fields).all(|(a, b)| is_like(a, b))
+    }
+
+    /// For the same rules and theory, if they suit automata.
+    pub fn strategy(&self, variant: &Variant, theory: usize, budget: &Budget) -> Result<Strategy> {
+        let named = Rc::new(self.system.clone().map_or_else(OnceCell::new, OnceCell::from));
+        let attempts = Attempts { variant, theory, most_nodes: MOST_NODES, budget, named };
+        crate::symbolic::with_stack(budget, || Strategy::new(&attempts, &self.shape))
     }
 
     /// Whether it is proved for this position, and so for all that can follow.
@@ -110,5 +125,11 @@ pub(crate) fn prove(
     let argued = crate::symbolic::with_stack(budget, || attempts.best(shape));
     let (outline, status) = attempts::or_unknown(argued, variant)?;
     let scope = outline.describe(&variant.setup, shape);
-    Ok(Proof { scope, status, outline, shape: shape.clone() })
+    Ok(Proof {
+        scope,
+        status,
+        outline,
+        shape: shape.clone(),
+        system: attempts.named.get().cloned(),
+    })
 }

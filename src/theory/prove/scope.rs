@@ -78,8 +78,12 @@ impl Outline {
         {
             return Ok(false);
         }
+        if !self.obeys_requires || setup.program.requires.iter().all(|it| it.fields_read.is_none())
+        {
+            return Ok(true);
+        }
         let given: Vec<_> = fields.map(|(index, value)| (index, value.clone())).collect();
-        Ok(!self.obeys_requires || machine.start_if_allowed(&given, position.player)?.is_some())
+        Ok(machine.start_if_allowed(&given, position.player)?.is_some())
     }
 
     pub fn describe(self, setup: &Setup, shape: &Position) -> String {

@@ -109,7 +109,7 @@ impl Subject<'_> {
 }
 
 /// An integer's tracks: its size and its sign, and each of those in the child.
-const TRACKS_EACH: Track = 4;
+pub(super) const TRACKS_EACH: Track = 4;
 
 /// A natural number on a track; if signed, it is inverted where its sign's track is not 0.
 fn on_track(logic: &Rc<Logic>, track: Track, is_signed: bool) -> Int {
@@ -229,12 +229,17 @@ impl Variables {
         })
     }
 
+    /// With automata, one of the natural numbers that neither positions nor moves use.
+    pub fn fresh(&self, number: Track) -> (Track, Int) {
+        let track = (self.slots.len() + self.spare_ints.len()) as Track * TRACKS_EACH + number;
+        (track, on_track(&self.logic, track, false))
+    }
+
     pub fn others(&self) -> Option<Others> {
         let slot =
             self.slots.iter().find(|slot| slot.field.is_some() && slot.field == self.heaps)?;
-        let first = (self.slots.len() + self.spare_ints.len()) as Track * TRACKS_EACH;
-        let tracks = [first, first + 1];
-        let [above, nim_sum] = tracks.map(|track| on_track(&self.logic, track, false));
+        let [(first, above), (second, nim_sum)] = [self.fresh(0), self.fresh(1)];
+        let tracks = [first, second];
         let least = above.plus(&above.number(slot.declared.map_or(0, |(low, _)| low)));
         Some(Others { heap: slot.now.clone(), least, nim_sum, tracks })
     }
