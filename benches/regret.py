@@ -18,7 +18,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = ROOT / "target/release/mexer"
 METHODS = [
-    *["heaps", "sieve", "thresholds", "dense", "stages", "indexed"],
+    *["base", "components", "heaps", "sieve", "thresholds", "dense", "stages", "indexed"],
     *["parts", "memo", "alpha-beta", "retrograde", "frontier"],
 ]
 SLACK = 0.05

@@ -87,6 +87,8 @@ impl Oracle for Answers<'_> {
         attribute: Attribute,
     ) -> Result<Value> {
         let family = &mut *self.family;
+        // A call may be quick, or poll only under allowances of its own.
+        family.budget.poll()?;
         let kind = match attribute {
             Attribute::Score => Kind::Score,
             Attribute::Cost => Kind::Cost,
@@ -112,15 +114,12 @@ impl Oracle for Answers<'_> {
         let (game, start) = match settings[..summed].first() {
             Some(_) => {
                 let (program, lists) = (family.program.clone(), &settings[..summed]);
-                let starts = (0..components(&program, lists)?).map(|index| {
-                    let mut start = self.given.clone();
-                    for (field, values) in lists {
+                family.start_sum(&self.given, components(&program, lists)?, |index, start| {
+                    lists.iter().try_for_each(|(field, values)| {
                         let value = values.as_list().map(|values| values.get(index));
-                        start.set(&program, *field, value.unwrap_or_default())?;
-                    }
-                    Ok(start)
-                });
-                family.start_sum(&self.given, starts)?
+                        start.set(&program, *field, value.unwrap_or_default()).map(drop)
+                    })
+                })?
             }
             None => family.start(&self.given)?,
         };

@@ -93,7 +93,10 @@ impl Session {
         self.start_from(|Self { family, .. }, given| {
             let starts =
                 components(&family.program, given, &owned(sum), &owned(plus), &family.budget)?;
-            family.start_sum(given, starts.into_iter().map(Ok))
+            family.start_sum(given, starts.len(), |index, start| {
+                start.reset_to(&starts[index]);
+                Ok(())
+            })
         })
     }
 

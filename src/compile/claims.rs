@@ -10,6 +10,9 @@ use crate::game::{Budget, Pace, Result};
 use crate::lang::ir::{ClaimKind, Stmt, StmtKind};
 use crate::lang::{Claimed, Machine, Move, Position, Setup, Value};
 
+/// A claim of so many steps may leave much memory behind.
+const LONG_CLAIM: u64 = 1 << 12;
+
 /// One thread's runner of one theory. Clones share the native code.
 pub(crate) struct ClaimRunner {
     shared: Arc<Shared>,
@@ -54,6 +57,19 @@ impl ClaimRunner {
 
     /// Each claim that the theory makes here, with its index among the theory's claims.
     pub fn claims(&mut self, position: &Position) -> Result<Vec<(usize, Claimed)>> {
+        let steps = |own: &Self| own.machine.steps_run() + own.context.steps_run();
+        let (before, claims) = (steps(self), self.run(position));
+        // A judge keeps many games, and each would hold on to the room that its largest claim took.
+        // A clone has the native code and none of that, nor any `@cache` results.
+        if steps(self) - before > LONG_CLAIM
+            && !self.machine.setup().program.functions.iter().any(|function| function.cached)
+        {
+            *self = self.clone();
+        }
+        claims
+    }
+
+    fn run(&mut self, position: &Position) -> Result<Vec<(usize, Claimed)>> {
         let theory = self.shared.theory;
         loop {
             if let Some(claims) = self.native_claims(position) {

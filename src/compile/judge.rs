@@ -9,7 +9,7 @@ use crate::game::{Budget, Result};
 use crate::lang::{Contest, Machine, Setup};
 
 /// Interpreted steps after which a judge is compiled: about as long as that takes.
-const PATIENCE: u64 = 500_000;
+const PATIENCE: u64 = 150_000;
 
 /// What it printed before an error is still written.
 pub(crate) fn run_judge(setup: &Arc<Setup>, contest: &mut Contest, budget: &Budget) -> Result<()> {

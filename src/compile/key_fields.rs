@@ -27,7 +27,7 @@ pub(super) fn masks(variant: &Variant, layout: &Layout) -> Option<(Vec<u32>, u32
             _ => masks.push(mask_of(slots)),
         }
     }
-    (layout.bits <= 32).then_some(())?;
+    (layout.bits <= 32 && layout.fields.iter().all(|it| it.alphabet.is_none())).then_some(())?;
     let mut masks = Vec::new();
     for (field, declared) in layout.fields.iter().zip(&variant.program().fields) {
         let most_bits = if declared.sorted { TABULATED_BITS } else { SMALL_LIST_BITS };

@@ -51,7 +51,7 @@ pub(super) struct Compiled {
 impl Packed {
     pub fn new(variant: &Variant, guess: &Guess, budget: &Budget) -> Result<Self> {
         let program = variant.program();
-        let layout = Layout::new(&guess.shapes, program.has_player, budget)?;
+        let layout = guess.layout(program.has_player, budget)?;
         let interner = (layout.words > 2).then(|| WordInterner::new(layout.words));
         let key_bits = interner.is_none().then_some(layout.bits as u32);
         // A Grundy value needs every move, so their order does not matter.
@@ -88,6 +88,17 @@ impl Packed {
     /// Whether its keys are `u128`, and not `u64`.
     pub fn is_wide(&self) -> bool {
         self.0.layout.words == 2
+    }
+
+    /// For work that is sure to pay for it.
+    pub fn compile(&self) {
+        self.0.count_steps(WORTH_COMPILING);
+    }
+
+    /// The key of a position that fits in one word, not reduced by symmetry.
+    pub fn narrow_key(&self, position: &Position) -> Option<u64> {
+        let mut key = [0];
+        (self.0.layout.words == 1 && self.0.layout.pack(position, &mut key)).then_some(key[0])
     }
 
     pub fn codec(&self) -> Box<dyn Codec<Position>> {
@@ -280,10 +291,10 @@ impl<K: Key> Space<K> for Packed {
 
     fn spelling(&self) -> Option<String> {
         let fields = self.0.layout.fields.iter().map(|field| (&field.shape, &field.slots));
-        self.0
-            .interner
-            .is_none()
-            .then(|| format!("{:?}", (fields.collect::<Vec<_>>(), self.0.layout.player)))
+        let alphabets = self.0.layout.fields.iter().filter_map(|field| field.alphabet.as_ref());
+        let letters: String = alphabets.map(|it| format!("{:?}", it.letters)).collect();
+        let slots = (fields.collect::<Vec<_>>(), self.0.layout.player);
+        self.0.interner.is_none().then(|| format!("{slots:?}{letters}"))
     }
 
     fn describe(&self, key: K) -> String {

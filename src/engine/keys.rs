@@ -18,6 +18,9 @@ pub(super) trait Keying<P>: Send {
         Ok(false)
     }
 
+    /// A hint that positions will be like those of another game.
+    fn expect_ranges(&mut self, _other: &Packed) {}
+
     /// Whether other keys would suit a task of this scope better. If so, the next will be those.
     fn reconsider(&mut self, _scope: Scope) -> bool {
         false

@@ -32,7 +32,7 @@ impl Layouts {
             variant: variant.clone(),
             method,
             budget: budget.clone(),
-            guess: Guess::new(variant),
+            guess: Guess::new(variant).with_alphabet(variant),
             site: Arc::default(),
             pace,
             packed: None,
@@ -101,8 +101,12 @@ impl Keying<Position> for Layouts {
         Ok(true)
     }
 
+    fn expect_ranges(&mut self, other: &Packed) {
+        self.guess.include_integers_of(other);
+    }
+
     /// Testing a symmetry at each use costs more than it saves. But all positions are counted up to
-    /// symmetry, whatever that costs.
+    /// symmetry, whatever that costs. They may also go to a table, which knows no alphabets.
     fn reconsider(&mut self, scope: Scope) -> bool {
         let skips = scope != Scope::Everything
             && (self.skips_symmetries
@@ -111,7 +115,7 @@ impl Keying<Position> for Layouts {
         if has_changed {
             self.variant.symmetric = !skips;
         }
-        has_changed
+        (scope == Scope::Everything && self.guess.drop_alphabet()) | has_changed
     }
 
     fn confirm(&mut self) -> Result<()> {

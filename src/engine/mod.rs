@@ -8,6 +8,7 @@ mod portfolio;
 mod rule_file;
 mod rust_game;
 mod scheduled;
+mod shared_graph;
 mod sums;
 mod value_tables;
 
@@ -22,6 +23,7 @@ pub(crate) use portfolio::Alarm;
 pub(crate) use rule_file::{RuleMoves, bits, is_vast};
 pub(crate) use rust_game::RustMoves;
 pub(crate) use scheduled::Engine;
+pub(crate) use shared_graph::{SharedGraph, Sharer};
 pub(crate) use sums::{add_up, first_move_to};
 
 pub(crate) use crate::game::{Answered, Unanswered, decline, unless_declined};

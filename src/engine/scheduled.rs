@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use super::keys::{Keying, Solved};
 use super::portfolio::{Alarm, Attempt, HOPELESS, Methods};
+use super::shared_graph::SharedOutcomes;
 use super::{Answered, MoveGenerator, StepOf, Valuer, Values, add_up, unless_declined};
 use crate::compile::Packed;
 use crate::game::{
     Assumed, Budget, Error, ErrorKind, Goal, Result, Theorem, Traits, Unanswered, Worth,
 };
 use crate::methods::{Advice, Aim, RuleMethod, SweepExtent};
-use crate::schedule::{Bid, FIRST_TURN, Features, Method, Scheduler, Scope, Task};
+use crate::schedule::{Bid, FIRST_TURN, Features, Method, Precedent, Scheduler, Scope, Task};
 use crate::solve::{Found, Site};
 
 /// Solves one game, and keeps what it has learnt from one question to the next.
@@ -24,6 +25,8 @@ pub(crate) struct Engine<P> {
     declined_lines: Vec<String>,
     /// The side solver of a rule file, for canonical forms.
     pub valuer: Option<Box<Valuer>>,
+    /// For a rule file's game whose moves are those of the games before it.
+    pub sharer: Option<Box<dyn SharedOutcomes<P>>>,
 }
 
 impl<P> Engine<P> {
@@ -52,7 +55,19 @@ impl<P> Engine<P> {
             has_used_keys: false,
             declined_lines: Vec::new(),
             valuer: None,
+            sharer: None,
         }
+    }
+
+    /// Starts with the ranges of the game before it, and the method that has served such games best.
+    pub fn follow(&mut self, last: &Self, precedent: &mut Precedent) {
+        self.scheduler.favourite = precedent.after(&last.scheduler);
+        last.packed().inspect(|packed| self.methods.keying.expect_ranges(packed));
+    }
+
+    /// Of all its methods.
+    pub fn work(&self) -> u64 {
+        self.scheduler.work()
     }
 
     /// Takes in methods that need more than the engine has.
@@ -150,6 +165,10 @@ impl<P> Engine<P> {
     fn solve(&mut self, position: &P, goal: Goal, bound: Option<i64>) -> Result<Worth> {
         if let Some(worth) = self.known_by_rules(position, goal) {
             return Ok(worth);
+        } else if let Some(sharer) = self.sharer.as_mut().filter(|_| goal == Goal::Outcome)
+            && let Some(outcome) = sharer.outcome(position)?
+        {
+            return Ok(Worth::plain(outcome));
         }
         self.with_wide_keys(|engine| {
             if let Some(opened) = &mut engine.methods.opened {
@@ -293,6 +312,7 @@ impl<P> Engine<P> {
         let mut lines = self.declined_lines.clone();
         lines.extend(self.scheduler.explain());
         lines.extend(self.methods.on_rules.iter().flat_map(|method| method.explain()));
+        lines.extend(self.sharer.iter().filter_map(|sharer| sharer.explain()));
         lines.extend(self.methods.keying.explain());
         lines.extend(self.methods.opened.iter().flat_map(|opened| opened.solver.explain()));
         lines.extend(self.valuer.iter().flat_map(|valuer| valuer.explain()));

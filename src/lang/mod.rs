@@ -33,4 +33,4 @@ pub(crate) use sort::{Form, MOST_IN_MASK, Sort};
 pub(crate) use sources::Sources;
 #[cfg(test)]
 pub(crate) use tests::{generated, program as load_text};
-pub(crate) use value::{List, Query, Seen, Value};
+pub(crate) use value::{List, Query, Seen, Sketched, Value};

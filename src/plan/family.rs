@@ -1,22 +1,24 @@
 //! One rule file under many choices of params: a planner for each, and the work that they share.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use hashbrown::HashMap;
 
 use super::trusted::Record;
 use super::{Lookup, Planner, QUICK_EFFORT, Theories};
 use crate::compile::Variant;
-use crate::engine::{Engine, RuleMoves};
+use crate::engine::{Engine, RuleMoves, SharedGraph, Sharer};
 use crate::game::{Budget, Error, ErrorKind, Pace, Result, Warn};
-use crate::lang::{Given, Position, Program, Setup, Value};
+use crate::lang::{Given, Position, Program, Setup, Sketched, Value};
 use crate::load::{Saved, allow_sums};
-use crate::schedule::Method;
+use crate::schedule::{Method, Precedent};
 use crate::text::closest;
 use crate::theory::{CheckCache, Play, RuleTheory};
 
 /// Solved games are kept until there are this many.
 pub(super) const MOST_GAMES: usize = 512;
+/// A param with so many items is large.
+const LARGE: usize = 1000;
 
 #[derive(Clone)]
 pub(crate) struct FamilyOptions {
@@ -44,8 +46,14 @@ pub(crate) struct Family {
     /// One for each theory of the program.
     records: Vec<Arc<Record>>,
     games: Vec<Planner<RuleMoves>>,
-    places: HashMap<Vec<(usize, Value)>, usize>,
+    places: HashMap<Vec<(usize, Sketched)>, usize>,
     latest: usize,
+    /// Its params as they were last passed. An equal copy is compared in full only once.
+    latest_params: Vec<(usize, Value)>,
+    /// Of the latest run of games that share a large param.
+    precedent: Precedent,
+    /// Of the latest run of games that have the same moves.
+    shared_graph: Option<Arc<Mutex<SharedGraph>>>,
 }
 
 impl Family {
@@ -71,6 +79,9 @@ impl Family {
             games: Vec::new(),
             places: HashMap::new(),
             latest: 0,
+            latest_params: Vec::new(),
+            precedent: Precedent::default(),
+            shared_graph: None,
             program,
             saved,
             options,
@@ -115,17 +126,23 @@ impl Family {
         Ok(machine.start_if_allowed(&given.fields, given.player())?.map(|start| (game, start)))
     }
 
-    /// The sum of these starts, which all have the params of `base`.
+    /// The sum of so many starts, each of which is `base` with some of its fields set.
     pub fn start_sum(
         &mut self,
         base: &Given,
-        starts: impl Iterator<Item = Result<Given>>,
+        count: usize,
+        mut set_fields: impl FnMut(usize, &mut Given) -> Result<()>,
     ) -> Result<(usize, Position)> {
         allow_sums(&self.program)?;
-        let (game, mut components) = (self.game(base)?, Vec::new());
-        for start in starts {
-            self.budget.poll()?;
-            components.push(self.start(&start?)?.1);
+        let (game, mut given) = (self.game(base)?, base.clone());
+        let machine = &mut self.games[game].generator_mut().machine;
+        let mut components = Vec::with_capacity(count);
+        for index in 0..count {
+            if index % 256 == 0 {
+                self.budget.poll()?;
+            }
+            set_fields(index, &mut given)?;
+            components.push(machine.start(&given.fields, given.player())?);
         }
         let first = components
             .first()
@@ -166,7 +183,8 @@ impl Family {
     pub fn keep_only(&mut self, game: usize) -> usize {
         let kept = self.games.swap_remove(game);
         self.clear();
-        self.places.insert(kept.generator().variant.setup.given.clone(), 0);
+        self.latest_params.clone_from(&kept.generator().variant.setup.given);
+        self.places.insert(key(&self.latest_params), 0);
         self.games.push(kept);
         self.latest = 0;
         0
@@ -183,12 +201,40 @@ impl Family {
     }
 
     fn find(&mut self, params: &[(usize, Value)]) -> Option<usize> {
-        // Comparing with the latest is instant for the same list, where hashing it is not.
-        if self.games.get(self.latest).is_none_or(|it| it.generator().variant.setup.given != params)
-        {
-            self.latest = *self.places.get(params)?;
+        if self.games.is_empty() || self.latest_params != params {
+            self.latest = *self.places.get(&key(params))?;
         }
+        params.clone_into(&mut self.latest_params);
         Some(self.latest)
+    }
+
+    /// A game on the same large value as the last one, such as a graph, is likely to go as that did.
+    fn follow_precedent(&mut self, planner: &mut Planner<RuleMoves>, params: &[(usize, Value)]) {
+        let is_shared = |((_, a), (_, b)): (&(usize, Value), &(usize, Value))| {
+            a.as_list().zip(b.as_list()).is_some_and(|(a, b)| a.len() >= LARGE && a.is_identical(b))
+        };
+        match self.games.last_mut() {
+            Some(last) if params.iter().zip(&self.latest_params).any(is_shared) => {
+                planner.engine().follow(last.engine(), &mut self.precedent);
+            }
+            _ => self.precedent = Precedent::default(),
+        }
+    }
+
+    fn share_graph(&mut self, planner: &mut Planner<RuleMoves>, variant: &Variant) {
+        let Some(last) = self.games.last_mut().filter(|_| self.options.method == Method::Auto)
+        else {
+            return;
+        };
+        let (setup, work) = (last.generator().variant.setup.clone(), last.engine().work());
+        if self.shared_graph.is_none() && work >= SharedGraph::LEAST_WORK {
+            self.shared_graph = SharedGraph::new(&setup).map(|it| Arc::new(Mutex::new(it)));
+        }
+        self.shared_graph
+            .take_if(|shared| !shared.lock().is_ok_and(|mut it| it.goes_on(work, &variant.setup)));
+        if let Some(shared) = &self.shared_graph {
+            planner.engine().sharer = Some(Box::new(Sharer::new(shared, variant, &self.budget)));
+        }
     }
 
     fn add(&mut self, setup: Arc<Setup>) -> Result<usize> {
@@ -223,11 +269,18 @@ impl Family {
             planner.set_table(lookup);
             planner.use_saved_forms(saved, &self.budget);
         }
+        self.follow_precedent(&mut planner, params);
+        self.share_graph(&mut planner, &variant);
         self.latest = self.games.len();
+        self.latest_params.clone_from(params);
         self.games.push(planner);
-        self.places.insert(params.clone(), self.latest);
+        self.places.insert(key(params), self.latest);
         Ok(self.latest)
     }
+}
+
+fn key(params: &[(usize, Value)]) -> Vec<(usize, Sketched)> {
+    params.iter().map(|(index, value)| (*index, Sketched(value.clone()))).collect()
 }
 
 fn theory_named(program: &Program, name: &str) -> Result<usize> {

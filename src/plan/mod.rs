@@ -41,6 +41,7 @@ pub(crate) struct Planner<R: MoveGenerator> {
     declined: [Option<&'static str>; 2],
     /// What an engine did that has been replaced since the last question.
     former_engine: Vec<String>,
+    last_sum: Option<sums::LastSum<R::Position>>,
     /// How many answers so far rest on an assumed symmetry, or on assumed regions.
     answers_on_premises: u64,
 }
@@ -57,6 +58,7 @@ impl<R: MoveGenerator> Planner<R> {
             prefers_theorems: false,
             declined: [None; 2],
             former_engine: Vec::new(),
+            last_sum: None,
             answers_on_premises: 0,
         }
     }

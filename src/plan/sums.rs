@@ -11,6 +11,8 @@ use crate::methods::{Advice, Aim};
 const MOST_TRIED: usize = 100_000;
 /// The same for each component that need not have a winning move.
 const MOST_TRIED_ON_SPEC: usize = 64;
+/// The values of so many components are worth keeping.
+const LONG_SUM: usize = 8;
 
 pub(super) fn answer<R: MoveGenerator>(
     planner: &mut Planner<R>,
@@ -26,7 +28,7 @@ pub(super) fn answer<R: MoveGenerator>(
     let needs_grundy = R::components(sum).is_some_and(|components| components.len() != 1);
     let grundy =
         question.grundy || traits.has_parts && (needs_grundy || !planner.has_theory_for(question));
-    let mut values = ByComponent { planner, grounds: Grounds::default() };
+    let mut values = ByComponent { planner, grounds: Grounds::default(), sum: None };
     match reply(&mut generator, &mut values, sum, Question { grundy, ..question }) {
         Ok(reply) => {
             Ok(Reply { source: values.source(), assumed: values.grounds.assumed, ..reply })
@@ -43,6 +45,15 @@ pub(super) fn answer<R: MoveGenerator>(
 struct ByComponent<'a, R: MoveGenerator> {
     planner: &'a mut Planner<R>,
     grounds: Grounds,
+    /// The latest sum that was valued, with the Grundy value of each component.
+    sum: Option<(R::Position, Vec<i64>)>,
+}
+
+/// The Grundy values of the components of a planner's last sum, most of which the next will have too.
+pub(super) struct LastSum<P> {
+    sum: P,
+    values: Vec<i64>,
+    grounds: Grounds,
 }
 
 impl<R: MoveGenerator> ByComponent<'_, R> {
@@ -58,6 +69,64 @@ impl<R: MoveGenerator> ByComponent<'_, R> {
         let reply = self.planner.answer_within(component, question)?;
         self.grounds.add(&reply);
         Ok(reply)
+    }
+
+    fn grundy_values(&mut self, sum: &R::Position) -> Result<&[i64]> {
+        let components = R::components(sum).unwrap_or_default();
+        let is_it = |known: &R::Position| {
+            R::components(known).is_some_and(|it| std::ptr::eq(it, components))
+        };
+        if !self.sum.as_ref().is_some_and(|(known, _)| is_it(known)) {
+            let values = self.find_grundy_values(components)?;
+            // What rests on a symmetry is noted only as the engine works.
+            if !self.planner.generator.traits().has_symmetry {
+                let (sum, values, grounds) = (sum.clone(), values.clone(), self.grounds.clone());
+                self.planner.last_sum = Some(LastSum { sum, values, grounds });
+            }
+            self.sum = Some((sum.clone(), values));
+        }
+        Ok(self.sum.as_ref().map_or(&[], |(_, values)| values))
+    }
+
+    fn find_grundy_values(&mut self, components: &[R::Position]) -> Result<Vec<i64>> {
+        let last = self.planner.last_sum.take();
+        let known = last.as_ref().and_then(|it| R::components(&it.sum)).unwrap_or_default();
+        let alike = |pair: &(&R::Position, &R::Position)| pair.0 == pair.1;
+        let front = components.iter().zip(known).take_while(alike).count();
+        let back = components[front..]
+            .iter()
+            .rev()
+            .zip(known[front..].iter().rev())
+            .take_while(alike)
+            .count();
+        let (mut values, mut source, mut has_reused) = (Vec::new(), Source::Engine, false);
+        for (index, component) in components.iter().enumerate() {
+            if index % 256 == 0 {
+                self.planner.generator.budget().poll()?;
+            }
+            let at = if index + back < components.len() {
+                index
+            } else {
+                index + known.len() - components.len()
+            };
+            let reused = last.as_ref().filter(|_| known.get(at) == Some(component));
+            has_reused |= reused.is_some();
+            values.push(if let Some(last) = reused {
+                last.values[at]
+            } else if let Some(grundy) = self.planner.theories.grundy_by(&source, component)? {
+                grundy
+            } else {
+                let reply =
+                    self.ask(component, Question { grundy: true, ..Question::default() })?;
+                source = reply.source;
+                reply.grundy.unwrap_or(0)
+            });
+        }
+        if let Some(LastSum { grounds, .. }) = last.as_ref().filter(|_| has_reused) {
+            grounds.sources.iter().for_each(|source| source.add_to(&mut self.grounds.sources));
+            self.grounds.assumed.add_all(&grounds.assumed);
+        }
+        Ok(values)
     }
 
     /// Any move that gives a component this Grundy value, where a theory gave its own.
@@ -99,7 +168,11 @@ impl<R: MoveGenerator> Values<R> for ByComponent<'_, R> {
     fn worth(&mut self, position: &R::Position, goal: Goal) -> Answered<Worth> {
         if let Some(components) = R::components(position) {
             self.planner.generator().budget().poll()?;
-            return add_up(self, components, goal);
+            if components.len() < LONG_SUM {
+                return add_up(self, components, goal);
+            }
+            let grundy = Worth::plain(self.grundy_values(position)?.iter().fold(0, |a, b| a ^ b));
+            return Ok(if goal == Goal::Grundy { grundy } else { grundy.outcome_of_grundy() });
         }
         let grundy = goal == Goal::Grundy;
         let reply = self.ask(position, Question { grundy, ..Question::default() })?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::trusted::{Prospect, Record, Trusted};
-use super::{Best, Question, Reply, reply};
+use super::{Best, Question, Reply, Source, reply};
 use crate::engine::{Answered, Engine, MoveGenerator, Unanswered, decline, unless_declined};
 use crate::game::{Budget, ErrorKind, Goal, Pace, Result, Warn};
 use crate::schedule::Method;
@@ -131,6 +131,19 @@ impl<R: MoveGenerator> Theories<R> {
             }
         }
         answered
+    }
+
+    /// The Grundy value that the theory which gave an answer from this source also gives here, on the
+    /// same grounds.
+    pub(super) fn grundy_by(
+        &mut self,
+        source: &Source,
+        position: &R::Position,
+    ) -> Result<Option<i64>> {
+        let Some(theory) = self.prospects.iter_mut().find(|it| it.stands_as(source)) else {
+            return Ok(None);
+        };
+        Ok(unless_declined(theory.grundy(position))?.filter(|_| theory.stands_as(source)))
     }
 
     pub(super) fn explain(&self) -> Vec<String> {

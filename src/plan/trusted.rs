@@ -10,7 +10,7 @@ use hashbrown::HashSet;
 use super::{Reply, Source};
 use crate::engine::{Answered, MoveGenerator, StepOf, Unanswered, Values, add_up, decline};
 use crate::game::{Claim, Error, ErrorKind, Goal, Kind, Result, Warn, Worth};
-use crate::theory::{Breadth, Candidate, Trust, Unproved, Verdict};
+use crate::theory::{Breadth, Candidate, LOOK_EFFORT, Trust, Unproved, Verdict};
 
 /// The cells of other positions that a theory is asked about for one answer, as when a best move
 /// has to be looked for.
@@ -23,6 +23,11 @@ const FAR: u32 = 1 << 31;
 /// params, and then to one in [`WIDE_LOOK_EVERY`].
 const FIRST_WIDE_LOOKS: u64 = 32;
 const WIDE_LOOK_EVERY: u64 = 256;
+/// Looks may take this much effort in all, and a little more for each answer.
+const FIRST_LOOKS_EFFORT: u64 = 8 * LOOK_EFFORT;
+const EFFORT_AN_ANSWER: u64 = 1;
+/// What it takes to set up a look.
+const LEAST_LOOK_EFFORT: u64 = 32;
 /// So many positions of up to [`SMALL`] cells are remembered as having had their look.
 const MOST_REMEMBERED: usize = 1 << 12;
 const SMALL: usize = 32;
@@ -33,6 +38,8 @@ pub(crate) struct Record {
     answers: AtomicU64,
     /// Those under params that were too large to check it with.
     unpinned: AtomicU64,
+    /// What the looks near the questions have taken.
+    effort_in_looks: AtomicU64,
     /// The user has been told how to assume it.
     has_advised: AtomicBool,
 }
@@ -259,20 +266,25 @@ impl<R: MoveGenerator> Prospect<R> {
     /// Fails if the theory disagrees with the rules at the question or just after it.
     fn look_around(&mut self, position: &R::Position) -> Answered<()> {
         let Standing::Checked(trust) = &self.standing else { return Ok(()) };
-        if self.looked_at.contains(position) {
+        let (answers, spent) = (self.answers(), self.record.effort_in_looks.load(Relaxed));
+        let is_affordable = spent < FIRST_LOOKS_EFFORT + EFFORT_AN_ANSWER * answers;
+        if self.has_looked && !is_affordable || self.looked_at.contains(position) {
             return Ok(());
         }
         if self.looked_at.len() < MOST_REMEMBERED && self.generator.cells(position) <= SMALL {
             self.looked_at.insert(position.clone());
         }
-        let answers = self.answers();
         let is_wide = !self.has_looked
             || answers < FIRST_WIDE_LOOKS
             || answers.is_multiple_of(WIDE_LOOK_EVERY);
         let breadth = if is_wide { Breadth::Wide } else { Breadth::Narrow };
         self.has_looked = true;
+        let generator =
+            self.generator.with_budget(self.generator.budget().with_effort(LOOK_EFFORT));
         let found =
-            self.theory.contradiction_near(&self.generator, position, &trust.compared, breadth)?;
+            self.theory.contradiction_near(&generator, position, &trust.compared, breadth)?;
+        let effort = LOOK_EFFORT - generator.budget().effort_left();
+        self.record.effort_in_looks.fetch_add(effort + LEAST_LOOK_EFFORT, Relaxed);
         found.map_or(Ok(()), |reason| Err(self.refute(&reason, answers)))
     }
 
@@ -335,6 +347,39 @@ impl<R: MoveGenerator> Prospect<R> {
         }))
     }
 
+    /// The Grundy value of one of many components, with no more to do than [`Trusted`] would.
+    pub fn grundy(&mut self, position: &R::Position) -> Answered<i64> {
+        let claims = self.theory.claims(position);
+        let claims = self.survive(claims)?;
+        let is_proved = |own: &mut Self| match own.standing {
+            Standing::NeedsProof => Ok(own.theory.unproved_at(&own.generator, position)?.is_none()),
+            _ => Ok::<_, Error>(true),
+        };
+        let is_grundy = |claim: &(usize, Claim<_>)| matches!(claim.1, Claim::Grundy(_));
+        if !claims.iter().any(is_grundy) || !is_proved(self)? {
+            return Err(SILENT);
+        }
+        let read = |claim: &Claim<_>| if let Claim::Grundy(n) = *claim { Some(n) } else { None };
+        let grundy = self.agreed(&claims, read, 0..=i64::MAX)?.ok_or(SILENT)?;
+        self.look_around(position)?;
+        self.count_answer();
+        Ok(grundy)
+    }
+
+    fn count_answer(&self) {
+        self.record.answers.fetch_add(1, Relaxed);
+        if !self.is_pinned {
+            self.record.unpinned.fetch_add(1, Relaxed);
+        }
+    }
+
+    /// Whether it gave an answer from this source, and has given none since on weaker grounds.
+    pub fn stands_as(&self, source: &Source) -> bool {
+        matches!(source, Source::Theory { name, checked_params, theorem: None, .. }
+            if Arc::ptr_eq(name, &self.name) && *checked_params == self.is_pinned)
+            && !matches!(self.standing, Standing::Rejected)
+    }
+
     fn claimed_distance(&mut self, position: &R::Position) -> Answered<Option<i64>> {
         let claims = self.claims(position)?;
         self.agreed(
@@ -370,14 +415,13 @@ impl<'a, R: MoveGenerator> Trusted<'a, R> {
 
     /// Records that an answer rests on the theory. Fails if it has been caught out since.
     pub fn credit(self, mut reply: Reply<R::Move>) -> Answered<Reply<R::Move>> {
-        let Prospect { name, standing, record, is_pinned, .. } = &*self.prospect;
+        let Prospect { name, standing, is_pinned, .. } = &*self.prospect;
         let (checked, proved) = match standing {
             Standing::Checked(trust) => (trust.positions, false),
             Standing::NeedsProof => (0, true),
             _ => return Err(UNTRUSTED),
         };
-        record.answers.fetch_add(1, Relaxed);
-        record.unpinned.fetch_add((!is_pinned).into(), Relaxed);
+        self.prospect.count_answer();
         reply.source = Source::Theory {
             name: name.clone(),
             checked,

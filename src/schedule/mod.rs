@@ -6,14 +6,16 @@
 //! rules: 5 to 20 ns.
 
 mod method;
+mod precedent;
 #[cfg(test)]
 mod tests;
 
 use method::LIST;
 pub use method::Method;
 pub(crate) use method::{Feature, Features};
+pub(crate) use precedent::Precedent;
 
-use crate::game::{Answered, Error, ErrorKind, Goal, Result, Traits, Unanswered};
+use crate::game::{Answered, Error, ErrorKind, Goal, Result, Traits, Unanswered, unless_declined};
 use crate::text::counted;
 
 /// The shortest turn.
@@ -99,6 +101,8 @@ pub(crate) struct Scheduler {
     first_turn: u64,
     /// The work that a method with a full share has been given.
     clock: u64,
+    /// A method that has the first turn, of this length, if it bids for a share.
+    pub favourite: Option<(Method, u64)>,
     accounts: [Account; LIST.len()],
 }
 
@@ -150,9 +154,16 @@ struct Rate {
     one_in: u64,
 }
 
+const FREE: Rate = Rate { work: 1, one_in: 0 };
+
+/// Whether the method would keep to a turn.
+fn is_shared(bid: Option<Bid>) -> bool {
+    matches!(bid, Some(Bid::Share { .. }))
+}
+
 impl Scheduler {
     pub fn new(first_turn: u64) -> Self {
-        Self { first_turn, clock: 0, accounts: Default::default() }
+        Self { first_turn, clock: 0, accounts: Default::default(), favourite: None }
     }
 
     /// Gives turns to `methods` until one answers. `None` if all decline.
@@ -167,9 +178,13 @@ impl Scheduler {
             // Each round is as long as all those before it.
             let round = self.first_turn.max(self.clock - began);
             let mut bid = |method| portfolio.bid(method);
-            let Some(next) = self.next(methods, &has_given_up, round, &mut bid)? else {
-                return Ok(None);
+            let next = match self.favourite.take().filter(|it| methods.contains(&it.0)) {
+                Some((method, allowed)) if is_shared(unless_declined(bid(method))?) => {
+                    Some(Next { place: method.place(), allowed, rate: FREE, is_alone: false })
+                }
+                _ => self.next(methods, &has_given_up, round, &mut bid)?,
             };
+            let Some(next) = next else { return Ok(None) };
             if self.clock - began >= LONG_WAIT && !self.accounts.iter().any(Account::has_prospects)
             {
                 portfolio.despair();
@@ -213,8 +228,7 @@ impl Scheduler {
         round: u64,
         bid: &mut dyn FnMut(Method) -> Answered<Bid>,
     ) -> Result<Option<Next>> {
-        let free = Rate { work: 1, one_in: 0 };
-        let to_the_end = |place, is_alone| Next { place, allowed: u64::MAX, rate: free, is_alone };
+        let to_the_end = |place, is_alone| Next { place, allowed: u64::MAX, rate: FREE, is_alone };
         let mut priced = None::<(usize, u64)>;
         let mut standby = None;
         let mut furthest_behind = None::<(u64, usize, Rate)>;
@@ -282,6 +296,10 @@ impl Scheduler {
         let is_alone = sharers == 1 && priced.is_none();
         let allowed = span.saturating_mul(rate.work).div_ceil(rate.one_in);
         Ok(Some(Next { place, allowed, rate, is_alone }))
+    }
+
+    pub fn work(&self) -> u64 {
+        self.accounts.iter().map(|account| account.work).fold(0, u64::saturating_add)
     }
 
     /// Notes an answer, and any work on it that was done out of turn.

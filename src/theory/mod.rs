@@ -10,7 +10,7 @@ mod rust_theory;
 
 pub(crate) use check_lines::{Play, check_claimant, check_theory};
 pub(crate) use compare::{Actual, Comparison, Counterexample};
-pub(crate) use nearby::Breadth;
+pub(crate) use nearby::{Breadth, LOOK_EFFORT};
 pub(crate) use prove::{Doubt, MOST_NODES, Proof, Status, Strategy, prove};
 pub(crate) use rule_theory::{CheckCache, RuleClaimant, RuleTheory};
 pub(crate) use rust_theory::RustTheory;
@@ -55,7 +55,7 @@ pub(crate) trait Candidate<R: MoveGenerator>: Send {
     fn vet(&mut self, generator: &R) -> Result<Verdict>;
 
     /// How its `compared` claims disagree with the rules at this position or just after, if a short
-    /// look shows that they do.
+    /// look shows that they do. The generator has the allowance for one look.
     fn contradiction_near(
         &mut self,
         generator: &R,

@@ -13,7 +13,7 @@ use crate::engine::{MoveGenerator, StepOf};
 use crate::game::{Claim, Goal, Result, Worth};
 
 /// The effort of one look.
-pub(super) const LOOK_EFFORT: u64 = 50_000;
+pub(crate) const LOOK_EFFORT: u64 = 50_000;
 const MOST_POSITIONS: usize = 16;
 /// Moves tried in each position of a wide look, and of a narrow one.
 const MOST_MOVES: usize = 32;

@@ -105,6 +105,7 @@ pub(crate) struct RuleTheory {
     toll: u64,
     /// An attempt for each shape of position that has been asked about.
     proofs: Vec<Proof>,
+    machine: Machine,
 }
 
 impl RuleTheory {
@@ -117,7 +118,16 @@ impl RuleTheory {
     ) -> Self {
         let claimant =
             RuleClaimant::new(&generator.variant.setup, theory, generator.budget(), Pace::Full);
-        Self { claimant, given: given.to_vec(), cache, pinned_effort, toll: 0, proofs: Vec::new() }
+        let machine = Machine::new(generator.variant.setup.clone(), generator.budget().clone());
+        Self {
+            claimant,
+            given: given.to_vec(),
+            cache,
+            pinned_effort,
+            toll: 0,
+            proofs: Vec::new(),
+            machine,
+        }
     }
 
     /// How many of the `check` lines set this param.
@@ -226,13 +236,7 @@ impl Candidate<RuleMoves> for RuleTheory {
     }
 
     fn claims(&mut self, position: &Position) -> Result<Vec<(usize, Claim<Move>)>> {
-        let claims = self.claimant.claims(position);
-        // A judge keeps many games, and each would hold on to the room that its largest claim took.
-        // A clone has the native code and none of that, nor any `@cache` results.
-        if !self.claimant.setup.program.functions.iter().any(|function| function.cached) {
-            self.claimant = self.claimant.clone();
-        }
-        claims
+        self.claimant.claims(position)
     }
 
     fn place(&self, claim: usize) -> Option<Location> {
@@ -264,7 +268,7 @@ impl Candidate<RuleMoves> for RuleTheory {
             self.proofs.push(proof);
         }
         let proof = &self.proofs[at.unwrap_or(self.proofs.len() - 1)];
-        if proof.covers(&mut Machine::new(variant.setup.clone(), budget.clone()), position)? {
+        if proof.covers(&mut self.machine, position)? {
             return Ok(None);
         }
         // A proof is for lists of certain lengths.
@@ -315,7 +319,7 @@ impl Candidate<RuleMoves> for RuleTheory {
         compared: &[bool],
         breadth: Breadth,
     ) -> Result<Option<String>> {
-        let allowance = generator.budget().with_effort(LOOK_EFFORT).with_steps(LOOK_EFFORT);
+        let allowance = generator.budget().with_steps(LOOK_EFFORT);
         let generator = generator.with_budget(allowance.clone());
         if breadth == Breadth::Narrow {
             // The claimant that answers may run natively, where it counts no effort.

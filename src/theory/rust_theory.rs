@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::nearby::{Breadth, LOOK_EFFORT, Look};
+use super::nearby::{Breadth, Look};
 use super::{Candidate, Claimant, Comparison, Verdict};
 use crate::engine::{MoveGenerator, RustMoves};
 use crate::game::{Claim, Claims, Game, Goal, Pace, Result, Theory};
@@ -79,7 +79,7 @@ impl<G: Game> Candidate<RustMoves<G>> for RustTheory<G> {
         compared: &[bool],
         breadth: Breadth,
     ) -> Result<Option<String>> {
-        let generator = generator.with_budget(generator.budget().with_effort(LOOK_EFFORT));
+        let generator = generator.with_budget(generator.budget().clone());
         Look::new(generator, self, compared, TOLL).contradiction(position, breadth)
     }
 }

@@ -11,6 +11,7 @@ mod endgames;
 mod errors;
 mod files;
 mod graphs;
+mod judges;
 mod library;
 #[cfg(unix)]
 mod machine;

@@ -78,7 +78,7 @@ pub(crate) fn compare(
     let variant = Variant::new(setup.clone(), false, true)?;
     let mut machine = Machine::new(setup.clone(), plain_budget.clone());
     let positions = sample(&mut machine, positions);
-    let mut guess = Guess::new(&variant);
+    let mut guess = Guess::new(&variant).with_alphabet(&variant);
     positions.iter().for_each(|position| guess.include(&variant, position));
     if positions.is_empty() {
         return Ok(());

@@ -152,7 +152,24 @@ impl Arena {
         self.list_after(&[], len, budget)
     }
 
-    /// The same, with some words just before its header.
+    /// A list of the items of these runs.
+    #[inline]
+    pub fn joined(&mut self, runs: &[&[i64]], budget: &Budget) -> Option<Owned> {
+        let len = runs.iter().map(|run| run.len()).sum();
+        let start = self.allocate(len + HEADER_WORDS, budget)?;
+        // SAFETY: the header and `len` items were just allocated, and the runs fill them all.
+        unsafe {
+            let items = start.add(HEADER_WORDS);
+            runs.iter().fold(items, |end, run| {
+                end.copy_from_nonoverlapping(run.as_ptr(), run.len());
+                end.add(run.len())
+            });
+            start.cast::<Header>().write(Header { len, items, capacity: len, shared: 0.into() });
+            Some(Owned(Handle::from_word(start as i64)))
+        }
+    }
+
+    /// A list of zeros, with some words just before its header.
     #[inline]
     fn list_after(&mut self, words: &[i64], len: usize, budget: &Budget) -> Option<Owned> {
         let first = self.allocate(len.checked_add(words.len() + HEADER_WORDS)?, budget)?;

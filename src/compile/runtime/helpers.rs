@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 
 use super::{Context, FUEL, Handle, Owned};
 use crate::compile::layout::{FieldLayout, Slot, item_slots};
-use crate::compile::shape::Shape;
+use crate::compile::shape::{Interval, Shape};
 use crate::lang::ir::{Builtin, Span};
 use crate::lang::{Value, ops};
 
@@ -41,9 +41,18 @@ impl CallSite {
 }
 
 impl Context {
-    fn list(&mut self, len: usize) -> Option<Owned> {
+    #[inline]
+    pub(super) fn list(&mut self, len: usize) -> Option<Owned> {
         let list = self.arena.list(len, &self.budget)?;
         self.registers.fuel -= len as i64;
+        Some(list)
+    }
+
+    /// A list of the items of these runs.
+    #[inline]
+    pub(super) fn joined(&mut self, runs: &[&[i64]]) -> Option<Owned> {
+        let mut list = self.arena.joined(runs, &self.budget)?;
+        self.registers.fuel -= list.items().len() as i64;
         Some(list)
     }
 
@@ -68,6 +77,9 @@ fn order(a: i64, b: i64, depth: usize) -> Ordering {
     }
     // SAFETY: the depth says that both are lists.
     let (a, b) = unsafe { (Handle::from_word(a), Handle::from_word(b)) };
+    if depth == 1 {
+        return a.items().cmp(b.items());
+    }
     let mut pairs = a.items().iter().zip(b.items()).map(|(&x, &y)| order(x, y, depth - 1));
     pairs.find(|order| order.is_ne()).unwrap_or(a.items().len().cmp(&b.items().len()))
 }
@@ -115,7 +127,7 @@ pub(crate) extern "C" fn copy(
     source: Handle,
     depth: usize,
 ) -> Option<Handle> {
-    repeat(context, source, 1, depth)
+    share_items(context.joined(&[source.items()])?.finish(), depth)
 }
 
 pub(crate) extern "C" fn repeat(
@@ -139,11 +151,7 @@ pub(crate) extern "C" fn concatenate(
     b: Handle,
     depth: usize,
 ) -> Option<Handle> {
-    let mut list = context.list(a.items().len() + b.items().len())?;
-    let (front, back) = list.items().split_at_mut(a.items().len());
-    front.copy_from_slice(a.items());
-    back.copy_from_slice(b.items());
-    share_items(list.finish(), depth)
+    share_items(context.joined(&[a.items(), b.items()])?.finish(), depth)
 }
 
 pub(crate) extern "C" fn slice(
@@ -154,10 +162,22 @@ pub(crate) extern "C" fn slice(
     len: usize,
     depth: usize,
 ) -> Option<Handle> {
-    let mut list = context.list(len)?;
-    for (index, item) in list.items().iter_mut().enumerate() {
-        *item = source.items()[(start + step * index as i64) as usize];
-    }
+    let list = match step {
+        _ if len == 0 => context.list(0)?,
+        1 => context.joined(&[&source.items()[start as usize..][..len]])?,
+        -1 => {
+            let mut list = context.joined(&[&source.items()[start as usize + 1 - len..][..len]])?;
+            list.items().reverse();
+            list
+        }
+        _ => {
+            let mut list = context.list(len)?;
+            for (index, item) in list.items().iter_mut().enumerate() {
+                *item = source.items()[(start + step * index as i64) as usize];
+            }
+            list
+        }
+    };
     share_items(list.finish(), depth)
 }
 
@@ -268,7 +288,10 @@ pub(crate) extern "C" fn power(context: &mut Context, base: i64, exponent: i64) 
 /// Does what the site says with these arguments. For a cache, gives whether there was an entry,
 /// and leaves it in the `value` register.
 pub(crate) extern "C" fn apply(context: &mut Context, site: &CallSite, args: Handle) -> i64 {
-    let values = site.values(args);
+    let values = match &site.purpose {
+        Purpose::Contest(request) => request.values(context, args, &site.depths),
+        _ => site.values(args),
+    };
     if !matches!(site.purpose, Purpose::Cache) {
         // SAFETY: the list of arguments is made for this call, and only a cache reads it again.
         unsafe { context.arena.release(args) };
@@ -326,25 +349,36 @@ pub(crate) extern "C" fn unpack(
     key: *const u64,
     words: usize,
 ) -> Option<Handle> {
-    fn read(context: &mut Context, shape: &Shape, slots: &[Slot], key: &[u64]) -> Option<i64> {
-        match shape {
-            Shape::Never => None,
-            Shape::Int(range) => slots[0].read(key, *range).try_into().ok(),
-            Shape::List(length, item) => {
-                let mut list = context.list(slots[0].read(key, *length) as usize)?;
+    fn read(
+        context: &mut Context,
+        field: &FieldLayout,
+        (shape, slots): (&Shape, &[Slot]),
+        key: &[u64],
+    ) -> Option<i64> {
+        let (length, item) = match shape {
+            Shape::Never => return None,
+            Shape::Int(range) => return slots[0].read(key, *range).try_into().ok(),
+            Shape::List(length, item) => (slots[0].read(key, *length) as usize, item),
+        };
+        let mut list = context.list(length)?;
+        match **item {
+            Shape::Int(range) if range.within(Interval::WORD) => {
+                field.read_run(range, &slots[1..], key, list.items());
+            }
+            _ => {
                 for (word, slots) in list.items().iter_mut().zip(item_slots(item, slots)) {
-                    *word = read(context, item, slots, key)?;
+                    *word = read(context, field, (item, slots), key)?;
                 }
-                let list = list.finish();
-                list.share();
-                Some(list.word())
             }
         }
+        let list = list.finish();
+        list.share();
+        Some(list.word())
     }
     // SAFETY: the key is `words` long, and this field is a list.
     unsafe {
         let key = std::slice::from_raw_parts(key, words);
-        read(context, &field.shape, &field.slots, key).map(|word| Handle::from_word(word))
+        read(context, field, (&field.shape, &field.slots), key).map(|word| Handle::from_word(word))
     }
 }
 
@@ -356,20 +390,24 @@ pub(crate) extern "C" fn pack(
     key: *mut u64,
     words: usize,
 ) -> i64 {
-    fn write(shape: &Shape, slots: &[Slot], word: i64, key: &mut [u64]) -> bool {
-        match shape {
-            Shape::Never => false,
-            Shape::Int(range) => slots[0].write(key, *range, word.into()),
-            Shape::List(length, item) => {
-                // SAFETY: the word has the field's type.
-                let list = unsafe { Handle::from_word(word) };
-                let mut items = list.items().iter().zip(item_slots(item, slots));
-                slots[0].write(key, *length, list.items().len() as i128)
-                    && items.all(|(&word, slots)| write(item, slots, word, key))
+    fn write(
+        field: &FieldLayout,
+        shape: &Shape,
+        slots: &[Slot],
+        word: i64,
+        key: &mut [u64],
+    ) -> bool {
+        let Shape::List(length, item) = shape else { return false };
+        // SAFETY: the word has the field's type.
+        let list = unsafe { Handle::from_word(word) };
+        slots[0].write(key, *length, list.items().len() as i128)
+            && match **item {
+                Shape::Int(range) => field.write_run(range, &slots[1..], list.items(), key),
+                _ => (list.items().iter().zip(item_slots(item, slots)))
+                    .all(|(&word, slots)| write(field, item, slots, word, key)),
             }
-        }
     }
     // SAFETY: the key is `words` long, and nothing else refers to it during the call.
     let key = unsafe { std::slice::from_raw_parts_mut(key, words) };
-    write(&field.shape, &field.slots, list, key).into()
+    write(field, &field.shape, &field.slots, list, key).into()
 }

@@ -8,6 +8,7 @@ mod arena;
 mod call;
 pub(crate) mod contest;
 pub(crate) mod helpers;
+pub(crate) mod text;
 
 use hashbrown::HashMap;
 
@@ -15,8 +16,8 @@ pub(crate) use arena::{Arena, Handle, Header, Owned};
 pub(crate) use call::{Call, Word};
 
 use crate::game::{Budget, Error};
+use crate::lang::Value;
 use crate::lang::ir::Span;
-use crate::lang::{Query, Value};
 
 /// Loop steps between two looks at the budget.
 pub(crate) const FUEL: i64 = 1 << 16;
@@ -55,8 +56,7 @@ pub(crate) struct Context {
     pub claims: Vec<(usize, Vec<Value>)>,
     /// The address of a judge's contest.
     pub contest: usize,
-    /// The arguments of each `solve` in a judge, and their size. An answer is an index.
-    queries: (Vec<Query>, usize),
+    queries: contest::Queries,
     spent_in_call: u64,
     /// Fuel burnt in all calls, up to the last refuelling.
     burnt: u64,

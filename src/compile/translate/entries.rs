@@ -101,7 +101,7 @@ impl Translator<'_, '_> {
                 self.body(&self.program.symmetries[symmetry].body)?;
                 self.sort_fields()?;
                 let cannot_fail = self.is_pure_since(&start);
-                let is_fixed = layout.fields.iter().all(|it| it.shape.fixed_cells().is_some());
+                let is_fixed = layout.fields.iter().all(super::positions::is_inline);
                 if let (&[word], true) = (&before[..], is_fixed && layout.bits <= 32) {
                     let (here, mut cells) = (self.checkpoint(), Vec::new());
                     let position = self.slots[..=self.player_slot()].to_vec();

@@ -154,7 +154,12 @@ impl Translator<'_, '_> {
             }
             ExprKind::Attribute(answer, attribute) => {
                 let args = [self.value(answer)?];
-                self.request(Request::Attribute(*attribute, expr.ty.clone()), &args, expr)
+                let is_last_use = matches!(answer.kind, ExprKind::Solve { .. });
+                self.request(
+                    Request::Attribute(*attribute, expr.ty.clone(), is_last_use),
+                    &args,
+                    expr,
+                )
             }
         }
     }

@@ -7,6 +7,7 @@
 mod builtins;
 mod calls;
 mod cells;
+mod constants;
 mod control;
 mod entries;
 mod expressions;
@@ -41,12 +42,11 @@ pub(crate) use thresholds::{NO_WIN, ThresholdPlan};
 use super::layout::Layout;
 use super::machine::{BlockId, Callee, Flow, Function, Op, Reg, Stop};
 use super::runtime::helpers::CallSite;
-use super::runtime::{Arena, Registers};
-use super::runtime::{Call, Handle, Word};
-use super::shape::{Interval, Shape};
+use super::runtime::{Call, Handle, Registers, Word};
+use super::shape::Interval;
 use crate::game::Budget;
 use crate::lang::ir::{Program, Variable};
-use crate::lang::{List, Machine, Setup};
+use crate::lang::{Machine, Setup, Sketched};
 
 /// The longest loops to unroll, tried in turn until the function is small enough.
 const UNROLL_LIMITS: [usize; 4] = [256, 16, 4, 0];
@@ -62,7 +62,7 @@ const FOLDING_STEPS: u64 = 10_000_000;
 /// Data whose addresses native code holds.
 #[derive(Default)]
 pub(crate) struct Pool {
-    lists: Arena,
+    lists: HashMap<Sketched, Arc<constants::Constant>>,
     sites: Vec<Arc<CallSite>>,
 }
 
@@ -74,8 +74,6 @@ pub(crate) struct Unit<'a> {
     machine: Machine,
     budget: Budget,
     pool: Pool,
-    /// Where each constant list is in the pool.
-    pooled: HashMap<List, (i64, Shape)>,
     /// Functions that are called and not inlined. They follow the entries in the module.
     outlined: Vec<usize>,
     entries: usize,
@@ -103,7 +101,6 @@ pub(crate) fn translate(
         machine: Machine::new(setup.clone(), budget.clone()),
         budget: budget.with_steps(FOLDING_STEPS),
         pool: Pool::default(),
-        pooled: HashMap::new(),
         outlined: Vec::new(),
         entries: entries.len(),
         expanded: entries.iter().find_map(|entry| match entry {

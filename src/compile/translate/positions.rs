@@ -9,8 +9,10 @@ use crate::compile::runtime::helpers;
 use crate::compile::shape::{Interval, Shape};
 
 /// Whether a field is taken apart at compile time, or is a list in the arena.
-fn is_inline(field: &FieldLayout) -> bool {
-    field.shape.fixed_cells().is_some() && field.slots.len() <= MOST_ITEMS
+pub(super) fn is_inline(field: &FieldLayout) -> bool {
+    field.shape.fixed_cells().is_some()
+        && field.slots.len() <= MOST_ITEMS
+        && field.alphabet.is_none()
 }
 
 impl Translator<'_, '_> {

@@ -4,11 +4,12 @@ use std::mem::offset_of;
 use std::rc::Rc;
 
 use super::Translator;
+use super::constants::Constant;
 use crate::compile::machine::{Arith, Cell, Flow, Reg, Stop, WIDEST};
 use crate::compile::runtime::Call;
 use crate::compile::runtime::{Header, helpers};
 use crate::compile::shape::{Interval, Shape, bit_length};
-use crate::lang::{List, Value};
+use crate::lang::{List, Sketched, Value};
 
 /// Longer lists are never taken apart into their items.
 pub(super) const MOST_ITEMS: usize = 256;
@@ -150,10 +151,7 @@ impl Translator<'_, '_> {
             }
             Sym::Const(list) => {
                 self.effort += list.len().min(MOST_ITEMS);
-                match self.unit.pooled.get(list) {
-                    Some((_, shape)) => shape.clone(),
-                    None => self.pool(list)?.1,
-                }
+                self.pool(list)?.1
             }
             Sym::Range { len, items, .. } => Shape::list(self.code.range(*len), Shape::Int(*items)),
             Sym::Heap(list) => Shape::list(list.len, list.item.clone()),
@@ -161,19 +159,9 @@ impl Translator<'_, '_> {
     }
 
     fn pool(&mut self, list: &List) -> Flow<(i64, Shape)> {
-        if let Some(pooled) = self.unit.pooled.get(list) {
-            return Ok(pooled.clone());
-        }
-        let value = Value::List(list.clone());
-        // One with integers too wide for a word can still be taken apart, so it has a shape.
-        let address = self.unit.pool.lists.import(&value, true, &self.unit.budget);
-        if address.is_none() && list.len() > MOST_ITEMS {
-            return Err(Stop::Dead);
-        }
-        let shape = Shape::of(&value).filter(|s| s.ints().is_none_or(|n| n.within(WIDEST)));
-        let pooled = (address.unwrap_or(0), shape.ok_or(Stop::Dead)?);
-        self.unit.pooled.insert(list.clone(), pooled.clone());
-        Ok(pooled)
+        let entry = self.unit.pool.lists.entry(Sketched(list.clone().into()));
+        let constant = entry.or_insert_with(|| Constant::of(list, &self.unit.budget));
+        Ok((constant.address.unwrap_or(0), constant.shape.clone().ok_or(Stop::Dead)?))
     }
 
     pub(super) fn len(&mut self, list: &Sym) -> Flow<Reg> {

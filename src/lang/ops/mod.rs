@@ -4,6 +4,7 @@
 
 pub(super) mod arithmetic;
 pub(super) mod builtins;
+pub(crate) mod codes;
 mod combinatorics;
 pub(crate) mod digits;
 pub(super) mod mutation;

@@ -126,7 +126,7 @@ impl List {
     }
 
     #[inline]
-    pub(in crate::lang) fn is_identical(&self, other: &Self) -> bool {
+    pub fn is_identical(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 

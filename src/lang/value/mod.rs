@@ -15,6 +15,7 @@ use super::ir::{Setting, Type};
 pub(crate) use list::List;
 pub(super) use list::{Items, Progression};
 pub(super) use meter::{Meter, Stopped, Tally};
+pub(crate) use order::Sketched;
 pub(crate) use shown::{Seen, Shown};
 
 /// Equality, order and hash go by content, whatever the representation.

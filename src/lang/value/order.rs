@@ -164,3 +164,21 @@ impl Hash for List {
         Value::List(self.clone()).hash(state);
     }
 }
+
+/// A key whose hash looks at a few items only. With it a vast value that is passed again costs
+/// nothing to look up, since lists that share their memory are equal at a glance.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Sketched(pub Value);
+
+impl Hash for Sketched {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        fn sketch<H: Hasher>(value: &Value, most: usize, state: &mut H) {
+            let Some(list) = value.as_list() else { return value.hash(state) };
+            state.write_usize(list.len());
+            for at in (0..list.len()).step_by(list.len() / most + 1) {
+                sketch(&list.get(at), most / 4 + 1, state);
+            }
+        }
+        sketch(&self.0, 32, state);
+    }
+}

@@ -37,8 +37,10 @@ impl<K: Key> Solver<K> {
             Method::AlphaBeta => {
                 self.findings.search_obstacle.map_or(Ok(Bid::Standby(MEMO_SUFFICES)), decline)
             }
-            Method::Frontier if is_cyclic || self.findings.has_long_lines => {
-                Ok(self.nearby_share(FRONTIER_SHARES))
+            Method::Frontier if is_cyclic => Ok(self.nearby_share(FRONTIER_SHARES)),
+            // Most long lines end.
+            Method::Frontier if self.findings.has_long_lines => {
+                Ok(self.nearby_share(FRONTIER_SHARES.map(|(from, one_in)| (from, one_in.max(8)))))
             }
             Method::Frontier => {
                 Ok(Bid::Standby("play has not been seen to cycle, or go on and on"))

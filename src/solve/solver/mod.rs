@@ -51,6 +51,7 @@ struct Findings<K> {
     is_cyclic: bool,
     has_long_lines: bool,
     has_sweeps: bool,
+    slight_questions: u64,
     /// Why each of these has given up on the game, worded to follow "since".
     search_obstacle: Option<&'static str>,
     deepening_obstacle: Option<&'static str>,

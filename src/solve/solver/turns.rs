@@ -22,6 +22,10 @@ const WORK_AFTER_FAULT: u64 = 1 << 25;
 /// Alpha-beta search counts positions. Until it has searched some, each is taken to cost this much.
 const FIRST_WORK_A_NODE: u64 = 256;
 
+/// So many questions that each took alpha-beta search fewer positions than this are as good as a sweep.
+const MANY_QUESTIONS: u64 = 1024;
+const SLIGHT: u64 = 64;
+
 type Ran<K> = Answered<Option<Found<K>>>;
 
 impl<K: Key> Solver<K> {
@@ -113,7 +117,15 @@ impl<K: Key> Solver<K> {
         let work_a_node = (self.crew.lead().work() - work).checked_div(search.nodes() - nodes);
         search.work_a_node = work_a_node.filter(|&work| work > 0).or(search.work_a_node);
         let retreat = match settled {
-            Ok(worth) => return Ok(Some(Found::Worth(worth))),
+            Ok(worth) => {
+                self.findings.slight_questions += u64::from(search.nodes() - nodes < SLIGHT);
+                if self.findings.slight_questions >= MANY_QUESTIONS
+                    && !(is_cyclic || self.findings.has_sweeps)
+                {
+                    (self.findings.has_sweeps, self.alpha_beta) = (true, None);
+                }
+                return Ok(Some(Found::Worth(worth)));
+            }
             Err(Unsettled::OutOfNodes) => return Ok(None),
             Err(Unsettled::Retreat(retreat)) => retreat,
             // If the value rests on it, retrograde analysis will meet it too.

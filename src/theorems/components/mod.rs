@@ -118,8 +118,10 @@ impl Components {
             };
             if components.len() <= FEW && !self.summands.variant.program().has_player {
                 for component in std::mem::take(&mut components) {
-                    let generator = &mut self.summands.game(component.kind)?.generator;
-                    let is_over = generator.ending(&component.position)?.is_some();
+                    let Game { generator, engine, .. } = self.summands.game(component.kind)?;
+                    let is_over =
+                        engine.known_by_rules(&component.position, Goal::Grundy).is_none()
+                            && generator.ending(&component.position)?.is_some();
                     components.extend((!is_over).then_some(component));
                 }
             }
