@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = ROOT / "target/release/mexer"
 METHODS = [
     *["base", "components", "heaps", "sieve", "thresholds", "dense", "stages", "indexed"],
-    *["parts", "memo", "alpha-beta", "retrograde", "frontier"],
+    *["parts", "memo", "alpha-beta", "retrograde", "frontier", "regions", "a-star"],
 ]
 SLACK = 0.05
 BOUND = 3

@@ -9,7 +9,9 @@ use super::data::source_names;
 use crate::compile::run_judge;
 use crate::engine::MoveGenerator;
 use crate::game::{Assumed, Error, ErrorKind, Kind, Result, Worth};
-use crate::lang::{Attribute, Contest, Given, List, Oracle, Program, Setting, Setup, Value};
+use crate::lang::{
+    Attribute, Contest, Given, List, Oracle, Position, Program, Setting, Setup, Value,
+};
 use crate::partisan::Notation;
 use crate::plan::{Best, Family, Grounds, Question, Source};
 
@@ -34,6 +36,8 @@ struct Answers<'a> {
     given: Given,
     grounds: Grounds,
     games_seen: usize,
+    /// A judge often reads several things off one answer, and a long sum takes long to build.
+    last_sum: Option<(Vec<(Setting, Value)>, Position)>,
 }
 
 impl Session {
@@ -60,6 +64,7 @@ impl Session {
                 given: base.clone(),
                 grounds: Grounds::default(),
                 games_seen: 0,
+                last_sum: None,
             };
             let mut printed = Vec::new();
             let output: &mut dyn Write = match output {
@@ -112,14 +117,25 @@ impl Oracle for Answers<'_> {
             self.given.set(&family.program, *setting, value.clone())?;
         }
         let (game, start) = match settings[..summed].first() {
+            Some(_)
+                if let Some((_, sum)) = self.last_sum.as_ref().filter(|it| it.0 == settings) =>
+            {
+                (family.game(&self.given)?, sum.clone())
+            }
             Some(_) => {
                 let (program, lists) = (family.program.clone(), &settings[..summed]);
-                family.start_sum(&self.given, components(&program, lists)?, |index, start| {
-                    lists.iter().try_for_each(|(field, values)| {
-                        let value = values.as_list().map(|values| values.get(index));
-                        start.set(&program, *field, value.unwrap_or_default()).map(drop)
-                    })
-                })?
+                let (game, sum) = family.start_sum(
+                    &self.given,
+                    components(&program, lists)?,
+                    |index, start| {
+                        lists.iter().try_for_each(|(field, values)| {
+                            let value = values.as_list().map(|values| values.get(index));
+                            start.set(&program, *field, value.unwrap_or_default()).map(drop)
+                        })
+                    },
+                )?;
+                self.last_sum = Some((settings.to_vec(), sum.clone()));
+                (game, sum)
             }
             None => family.start(&self.given)?,
         };

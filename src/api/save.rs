@@ -75,6 +75,10 @@ pub(super) fn save(
             Vec::new(),
         ),
     };
+    if solved.solutions.iter().any(|it| it.goal() == Goal::Score && it.cyclic()) {
+        let message = "a table cannot hold the scores of a game in which play can cycle";
+        return Err(Error::new(ErrorKind::Unsupported, message));
+    }
     let unkeyed = || Error::new(ErrorKind::Unsupported, "this game cannot be saved as a table");
     let packed = planner.engine().packed().ok_or_else(unkeyed)?;
     let generator = planner.generator_mut();

@@ -1,10 +1,12 @@
 //! Typed rules to a keyed game: position layout and native code.
 
+mod bitboard;
 mod claims;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod differential;
 mod expanded;
 mod guess;
+mod guidance;
 mod judge;
 mod key_fields;
 mod layout;
@@ -28,6 +30,7 @@ mod worker;
 
 pub(crate) use claims::ClaimRunner;
 pub(crate) use guess::Guess;
+pub(crate) use guidance::{Guidance, can_guide};
 pub(crate) use judge::run_judge;
 pub(crate) use packed::Packed;
 pub(crate) use premises::{Premise, Premises};

@@ -112,21 +112,23 @@ impl<K: Key + std::ops::BitOr<Output = K>> Permutations<K> {
 
     #[inline]
     pub fn least(&self, key: K) -> K {
+        self.fold_images(key, key, K::min)
+    }
+
+    /// Goes through the other images, some perhaps more than once.
+    #[inline(always)]
+    pub fn fold_images<T>(&self, key: K, start: T, mut add: impl FnMut(T, K) -> T) -> T {
         let bytes = key.widen().to_le_bytes().map(usize::from);
         if !self.mirror.is_empty() {
-            return key.min(
-                self.mirror
-                    .iter()
-                    .zip(bytes)
-                    .fold(K::default(), |all, (table, byte)| all | table[byte]),
-            );
+            let tables = self.mirror.iter().zip(bytes);
+            return add(start, tables.fold(K::default(), |all, (table, byte)| all | table[byte]));
         }
-        self.tables.iter().fold(key, |least, table| {
+        self.tables.iter().fold(start, |so_far, table| {
             let mut images = [K::default(); LANES];
             for (table, byte) in table.iter().zip(bytes) {
                 images = std::array::from_fn(|lane| images[lane] | table[byte][lane]);
             }
-            images.into_iter().fold(least, K::min)
+            images.into_iter().fold(so_far, &mut add)
         })
     }
 }

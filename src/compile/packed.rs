@@ -40,7 +40,7 @@ pub(super) struct Shared {
     interpreted_steps: AtomicU64,
 }
 
-/// Native entries: the expansion, an image for each symmetry, and any stage.
+/// Native entries: the expansion, an image for each symmetry, any stage, and any claimed bounds.
 pub(super) struct Compiled {
     pub native: Native,
     pub narrow_symmetries: Option<Permutations<u64>>,
@@ -207,6 +207,7 @@ impl Shared {
         let mut entries = vec![Entry::Expand(layout)];
         entries.extend((0..symmetries).map(|symmetry| Entry::Image(layout, symmetry)));
         entries.extend(self.traits.has_stage.then_some(Entry::Stage(layout)));
+        entries.extend(self.variant.guidance.as_deref().map(|it| Entry::Bounds(layout, it)));
         let native = Native::compile(&self.variant.setup, &entries, &self.budget)?;
         let generators: Option<Vec<_>> =
             native.images[1..=symmetries].iter().map(|it| it.permutation.as_deref()).collect();

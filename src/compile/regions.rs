@@ -4,7 +4,9 @@
 use hashbrown::HashSet;
 
 use super::Premise;
-use super::layout::{FieldLayout, Slot};
+use super::bitboard::{Bitboard, Bits};
+use super::layout::{Layout, Slot};
+use super::orbit::Permutations;
 use super::shape::{Interval, Shape};
 use super::sides::Sides;
 use crate::game::{Error, ErrorKind, Player, Result};
@@ -27,6 +29,29 @@ pub(super) struct Board {
     edges: [u128; 2],
     /// For each word of a key, the board's bits, and what they are if it is all wall.
     blank: Vec<(u64, u64)>,
+    narrow: Option<Bitboard<u64>>,
+    wide: Option<Bitboard<u128>>,
+}
+
+/// Appends each region, as the least key that moving it and these symmetries give it.
+#[inline]
+fn cut<K: Bits>(
+    board: &Bitboard<K>,
+    symmetries: Option<&Permutations<K>>,
+    key: K,
+    out: &mut Vec<u128>,
+) {
+    let mut open = board.open_cells(key);
+    while open != K::default() {
+        let region = board.first_region(open);
+        open = open ^ region;
+        let alone = board.isolate(key, region);
+        let lesser = |least: K, image| match board.open_cells(image) {
+            cells if cells == K::default() => least,
+            cells => least.min(board.isolate(image, cells)),
+        };
+        out.push(symmetries.map_or(alone, |it| it.fold_images(alone, alone, lesser)).widen());
+    }
 }
 
 fn members(mut set: u128) -> impl Iterator<Item = usize> {
@@ -43,7 +68,8 @@ fn mask(slot: Slot) -> u64 {
 
 impl Board {
     /// `None` unless the field always has the same shape, and can hold a wall.
-    pub fn new(field: &FieldLayout, wall: i128, is_diagonal: bool) -> Option<Self> {
+    pub fn new(layout: &Layout, field: usize, wall: i128, is_diagonal: bool) -> Option<Self> {
+        let field = &layout.fields[field];
         let (count, range): (_, Interval) = (field.shape.fixed_cells()?, field.shape.ints()?);
         let Shape::List(len, item) = &field.shape else { return None };
         let width = if let Shape::List(row, _) = &**item { row.high } else { len.high } as u32;
@@ -51,14 +77,21 @@ impl Board {
         let cells: Vec<_> = field.slots.iter().copied().filter(|slot| slot.width > 0).collect();
         ((1..=128).contains(&count) && cells.len() == count && range.contains(wall))
             .then_some(())?;
-        let (wall, mut blank) =
-            ((wall - range.low) as u64, vec![(0, 0); cells[count - 1].word as usize + 1]);
+        let wall = match &field.alphabet {
+            Some(alphabet) => alphabet.letters.iter().position(|&it| wall == it.into())? as u64,
+            None => (wall - range.low) as u64,
+        };
+        let mut blank = vec![(0, 0); cells[count - 1].word as usize + 1];
         for &slot in &cells {
             blank[slot.word as usize].0 |= mask(slot) << slot.shift;
             blank[slot.word as usize].1 |= wall << slot.shift;
         }
         let column = |x| (x..count as u32).step_by(width as usize).map(|cell| 1 << cell).sum();
-        Some(Self { cells, width, wall, is_diagonal, edges: [column(0), column(width - 1)], blank })
+        let fits = |words| layout.words == words && cells[0].width < 32;
+        let narrow = fits(1).then(|| Bitboard::new(&cells, width, wall, is_diagonal)).flatten();
+        let wide = fits(2).then(|| Bitboard::new(&cells, width, wall, is_diagonal)).flatten();
+        let edges = [column(0), column(width - 1)];
+        Some(Self { cells, width, wall, is_diagonal, edges, blank, narrow, wide })
     }
 
     #[inline]
@@ -104,6 +137,34 @@ impl Board {
 impl Sides {
     /// Appends each region, as the least key that moving it and the symmetries give it.
     pub(super) fn regions(&mut self, key: u128, out: &mut Vec<u128>) -> Result<()> {
+        let Self { board: Some(board), worker, .. } = self else { return Ok(()) };
+        let tables = worker.shared.compiled().flatten().filter(|_| worker.reduces);
+        let narrow = tables.and_then(|it| it.narrow_symmetries.as_ref());
+        let wide = tables.and_then(|it| it.wide_symmetries.as_ref());
+        match (&board.narrow, &board.wide) {
+            (Some(board), _) if narrow.is_some() == worker.reduces => {
+                cut(board, narrow, key as u64, out)
+            }
+            (_, Some(board)) if wide.is_some() == worker.reduces => cut(board, wide, key, out),
+            _ => return self.regions_by_cells(key, out),
+        }
+        Ok(())
+    }
+
+    /// How many cells are no wall.
+    pub(super) fn open_cells(&mut self, key: u128) -> u32 {
+        match &self.board {
+            Some(Board { narrow: Some(board), .. }) => board.open_cells(key as u64).count_ones(),
+            Some(Board { wide: Some(board), .. }) => board.open_cells(key).count_ones(),
+            Some(board) => {
+                self.worker.shared.read(key, &mut self.words);
+                board.open_cells(&self.words).count_ones()
+            }
+            None => 0,
+        }
+    }
+
+    fn regions_by_cells(&mut self, key: u128, out: &mut Vec<u128>) -> Result<()> {
         let Self { board: Some(board), worker, words, images, .. } = self else { return Ok(()) };
         let shared = worker.shared.clone();
         let mut room = [0; 3 * 4];
@@ -125,7 +186,7 @@ impl Sides {
                     if cells != 0 {
                         board.isolate(image, cells, moved);
                     }
-                    if cells != 0 && moved < least {
+                    if cells != 0 && crate::table::compare_keys(moved, least).is_lt() {
                         least.copy_from_slice(moved);
                     }
                 }

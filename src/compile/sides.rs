@@ -42,7 +42,7 @@ impl Sides {
                 false => Expanders::Narrow(plain(packed), Children::default()),
             },
             board: board.and_then(|(it, (wall, diagonal))| {
-                Board::new(&shared.layout.fields[it.field], wall, diagonal)
+                Board::new(&shared.layout, it.field, wall, diagonal)
             }),
             words: vec![0; shared.layout.words],
             images: Vec::new(),
@@ -125,6 +125,26 @@ impl TwoSided for Sides {
         out.push(key);
         let last = out.len() - 1;
         if self.worker.reduces { self.worker.reduce(&mut out[last..]) } else { Ok(()) }
+    }
+
+    fn size(&mut self, key: u128) -> u32 {
+        self.open_cells(key)
+    }
+
+    fn mobility(&mut self, key: u128, player: Player) -> Result<usize> {
+        fn count<K: Key>(
+            expander: &mut dyn Expander<K>,
+            moves: &mut Children<K>,
+            key: u128,
+        ) -> Result<usize> {
+            moves.truncate(0);
+            expander.expand_plain(K::narrow(key), usize::MAX, moves).map(|_| moves.len())
+        }
+        let key = self.with_mover(key, player)?;
+        match &mut self.expander {
+            Expanders::Narrow(expander, children) => count(&mut **expander, children, key),
+            Expanders::Wide(expander, children) => count(&mut **expander, children, key),
+        }
     }
 
     fn describe(&self, key: u128) -> String {

@@ -10,7 +10,9 @@ use hashbrown::HashSet;
 use super::expanded::MOST_IMAGES;
 use super::worker::Worker;
 use super::{Packed, Premise};
-use crate::game::{Children, Edge, Error, ErrorKind, Expanded, Expander, Key, Result};
+use crate::game::{
+    Children, ClaimedBounds, Edge, Error, ErrorKind, Expanded, Expander, Key, Result,
+};
 use crate::lang::Position;
 
 /// After so many tests in full, a proof is likely to cost less than the rest would.
@@ -325,6 +327,10 @@ impl<K: Key> Expander<K> for Logging {
 
     fn work_in_rules(&self) -> u64 {
         Expander::<K>::work_in_rules(&self.worker) + self.worker.work_in_tests
+    }
+
+    fn claimed(&mut self, key: K) -> Result<ClaimedBounds> {
+        self.worker.claimed(key)
     }
 
     fn stage(&mut self, key: K) -> Result<i64> {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Premises;
-use crate::game::{Error, ErrorKind, Kind, Pace, Result, Traits, Warn};
+use super::{Guidance, Premises, guidance};
+use crate::game::{ClaimedBounds, Error, ErrorKind, Kind, Pace, Result, Traits, Warn};
 use crate::lang::Setup;
 use crate::lang::ir::{EndResult, EndRule, ExprKind, Program};
 
@@ -17,6 +17,7 @@ pub(crate) struct Variant {
     pub native: bool,
     /// Whether `regions` are used.
     pub cuts_regions: bool,
+    pub guidance: Option<Arc<Guidance>>,
     /// Shared by all its clones.
     pub premises: Arc<Premises>,
 }
@@ -44,6 +45,7 @@ impl Variant {
             setup,
             misere,
             native: true,
+            guidance: None,
         })
     }
 
@@ -107,7 +109,16 @@ impl Variant {
         let mut late_values = late.iter().map(value).chain(unruled);
         let mut values = early.iter().map(value).chain(late_values.clone());
         let takes_turns = program.again.is_none() && !program.puzzle;
+        let claims =
+            self.guidance.iter().flat_map(|it| it.iter()).flat_map(|(theory, are_used)| {
+                program.theories[*theory].claims.iter().zip(are_used).filter(|it| *it.1)
+            });
+        let estimate =
+            if program.kind == Kind::Cost { ClaimedBounds::LOW } else { ClaimedBounds::MOVES };
+        let mut effects = claims.flat_map(|((kind, _), _)| guidance::effects(*kind));
         Traits {
+            has_claims: self.guidance.is_some(),
+            has_estimates: effects.any(|(bound, _)| *bound == estimate),
             ends_need_moves: early.is_empty(),
             wins_are_in_sight: late_values.all(|value| value == Some(0)),
             last_mover_never_loses: takes_turns && values.all(|it| matches!(it, Some(..=0))),

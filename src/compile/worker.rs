@@ -10,7 +10,8 @@ use super::runtime::Context;
 use super::symmetry::Comparison;
 use super::translate::Status;
 use crate::game::{
-    Children, Codec, Edge, Error, ErrorKind, Expanded, Expander, FieldGroup, Key, Result, Traits,
+    Children, ClaimedBounds, Codec, Edge, Error, ErrorKind, Expanded, Expander, FieldGroup, Key,
+    Result, Traits,
 };
 use crate::lang::{Machine, Played, Position};
 use crate::table::compare_keys;
@@ -34,6 +35,8 @@ pub(super) struct Worker {
     pub comparison: Comparison,
     /// The work that comparing positions with their images has taken.
     pub work_in_tests: u64,
+    /// Native steps that are not counted as work.
+    waived_steps: u64,
 }
 
 struct Runner {
@@ -121,6 +124,7 @@ impl Worker {
             orbit: Orbit::default(),
             comparison: Comparison::default(),
             work_in_tests: 0,
+            waived_steps: 0,
         }
     }
 
@@ -529,7 +533,24 @@ impl<K: Key> Expander<K> for Worker {
     /// An interpreted step takes several times as long as a native one.
     #[inline]
     fn work_in_rules(&self) -> u64 {
-        self.runner.context.steps_run() / 4 + self.runner.machine.steps_run()
+        (self.runner.context.steps_run() - self.waived_steps) / 4 + self.runner.machine.steps_run()
+    }
+
+    fn claimed(&mut self, key: K) -> Result<ClaimedBounds> {
+        let Self { shared, runner, words, .. } = self;
+        let Some(guidance) = &shared.variant.guidance else { return Ok(ClaimedBounds::NONE) };
+        shared.read(key.widen(), words);
+        let entry = 1 + shared.variant.symmetries() + usize::from(shared.traits.has_stage);
+        let mut bounds = [0; 3];
+        let steps_before = runner.context.steps_run();
+        runner.run(shared, entry, (words, &mut bounds), |machine, position, bounds| {
+            let claimed = super::guidance::interpreted(machine, guidance, position)?;
+            bounds.copy_from_slice(&claimed.0.map(i64::cast_unsigned));
+            Ok(0)
+        })?;
+        // A claim's steps touch no table, and so take far less time than a search's.
+        self.waived_steps += (runner.context.steps_run() - steps_before) * 7 / 8;
+        Ok(ClaimedBounds(bounds.map(u64::cast_signed)))
     }
 
     fn stage(&mut self, key: K) -> Result<i64> {

@@ -62,7 +62,9 @@ impl<R: MoveGenerator> Rater<'_, R> {
         // No move does better than the position's value, so it is enough to ask if it does as well.
         let (value, gain) = (i128::from(worth.value), i128::from(step.edge.weight));
         let bound = i64::try_from(if step.edge.again { value - gain } else { gain - value + 1 });
-        if let (Goal::Outcome | Goal::Score, false, Ok(bound)) = (goal, self.with_grundy, bound) {
+        if let (Goal::Outcome | Goal::Score, false, Ok(bound)) =
+            (goal, self.with_grundy || needs_progress, bound)
+        {
             return Ok(self.values.reaches(&step.child, goal, bound)? == step.edge.again);
         }
         if let (Goal::Distance, false) = (goal, self.values.is_sparing()) {
@@ -76,7 +78,9 @@ impl<R: MoveGenerator> Rater<'_, R> {
         Ok(match goal {
             Goal::Distance => result == worth,
             _ if needs_progress && step.edge.weight == 0 => {
-                result.value == worth.value && result.distance <= worth.distance
+                // A score has no distance where no cycle is near.
+                let is_clear = goal == Goal::Score && result.finite_distance().is_none();
+                result.value == worth.value && (is_clear || result.distance <= worth.distance)
             }
             _ => result.value == worth.value,
         })
@@ -106,9 +110,11 @@ impl<R: MoveGenerator> Analyst<'_, R> {
             // Moves that only keep a win might go on for ever.
             (goal, worth) = (Goal::Distance, self.values.worth(position, Goal::Distance)?);
         }
-        let needs_progress = goal == Goal::Cost
-            && self.values.cyclic()
-            && self.generator.mover(position) == Player::First;
+        let needs_progress = self.values.cyclic()
+            && match goal {
+                Goal::Cost => self.generator.mover(position) == Player::First,
+                _ => goal == Goal::Score && worth.value > 0,
+            };
         Ok(Some(Standard { goal, worth, needs_progress }))
     }
 

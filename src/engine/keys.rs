@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::compile::Packed;
+use crate::compile::{Guidance, Packed};
 use crate::game::{Answered, Assumed, Budget, Codec, Error, Goal, Key, Result, Worth};
 use crate::schedule::{Bid, Method, Scope, Task, Turn};
 use crate::solve::{Found, Listed, Run, Site, Solution, Solver};
@@ -20,6 +20,9 @@ pub(super) trait Keying<P>: Send {
 
     /// A hint that positions will be like those of another game.
     fn expect_ranges(&mut self, _other: &Packed) {}
+
+    /// Has the next solver heed these claims.
+    fn guide(&mut self, _guidance: Arc<Guidance>) {}
 
     /// Whether other keys would suit a task of this scope better. If so, the next will be those.
     fn reconsider(&mut self, _scope: Scope) -> bool {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::keys::{Keying, Opened};
-use crate::compile::{Guess, Packed, Variant};
+use crate::compile::{Guess, Guidance, Packed, Variant};
 use crate::game::{Assumed, Budget, Error, Pace, Player, Result, is_out_of_range};
 use crate::lang::{Formula, Position, Value};
 use crate::schedule::{Method, Scope};
@@ -103,6 +103,10 @@ impl Keying<Position> for Layouts {
 
     fn expect_ranges(&mut self, other: &Packed) {
         self.guess.include_integers_of(other);
+    }
+
+    fn guide(&mut self, guidance: Arc<Guidance>) {
+        self.variant.guidance = Some(guidance);
     }
 
     /// Testing a symmetry at each use costs more than it saves. But all positions are counted up to

@@ -137,14 +137,57 @@ impl Valuer {
                 Err(error) => error,
                 found => return found,
             };
-            self.opened = None;
-            let Some(escaped) = error.subject::<Position>() else {
-                self.tested = 0;
+            if !self.widen_after(&error) {
                 return Err(error.during(|| "it was finding canonical forms".into()));
-            };
-            self.guess.widen(&self.generator.variant, escaped, self.generator.budget());
-            self.tested = 0;
+            }
         }
+    }
+
+    /// Forgets what is solved. Says whether the error calls for wider keys, which it then will have.
+    pub(super) fn widen_after(&mut self, error: &Error) -> bool {
+        (self.opened, self.tested) = (None, 0);
+        let escaped = error.subject::<Position>();
+        escaped
+            .inspect(|it| self.guess.widen(&self.generator.variant, it, self.generator.budget()))
+            .is_some()
+    }
+
+    /// One whose keys go to no table.
+    pub(super) fn with_alphabet(mut self) -> Self {
+        self.guess = self.guess.with_alphabet(&self.generator.variant);
+        self
+    }
+
+    /// The key of the first of these positions, once the claims in the rules have been tested near it.
+    pub(super) fn admit(
+        &mut self,
+        positions: &[Position],
+    ) -> Result<(u128, &mut ValueSolver<Sides>, &mut Forms)> {
+        if self.opened.is_none() {
+            self.opened = Some(self.open(positions)?);
+        }
+        let (packed, solver) = self.opened.as_mut().expect("it has been opened");
+        let key = solver.game.key(&positions[0])?;
+        // A sweep starts small, where there is little to see, so later starts are tested too.
+        if solver.is_new(key) && {
+            self.tested += 1;
+            self.tested.is_power_of_two()
+        } {
+            if self.generator.variant.symmetric && self.tested == 1 {
+                packed.test_symmetries_near(&positions[0])?;
+            }
+            let regions = self.generator.variant.program().regions.as_ref();
+            if solver.game.has_regions() && regions.is_some_and(|it| it.is_assumed) {
+                solver.game.test_regions_near(key)?;
+            }
+        }
+        Ok((key, solver, &mut self.forms))
+    }
+
+    /// Fails if a symmetry that has been used is false.
+    pub(super) fn confirm(&mut self) -> Result<()> {
+        self.was_asked = true;
+        self.opened.iter().try_for_each(|(packed, _)| packed.test_symmetries_used())
     }
 
     fn try_terms(&mut self, positions: &[Position]) -> Result<Vec<Form>> {
@@ -162,30 +205,10 @@ impl Valuer {
                 terms.push(form);
                 continue;
             }
-            let (packed, solver) = match self.opened {
-                Some(ref mut opened) => opened,
-                None => {
-                    let opened = self.open(&positions[index..])?;
-                    self.opened.insert(opened)
-                }
-            };
-            let key = solver.game.key(position)?;
-            // A sweep starts small, where there is little to see, so later starts are tested too.
-            if solver.is_new(key) && {
-                self.tested += 1;
-                self.tested.is_power_of_two()
-            } {
-                if self.generator.variant.symmetric && self.tested == 1 {
-                    packed.test_symmetries_near(position)?;
-                }
-                let regions = self.generator.variant.program().regions.as_ref();
-                if solver.game.has_regions() && regions.is_some_and(|it| it.is_assumed) {
-                    solver.game.test_regions_near(key)?;
-                }
-            }
-            terms.push(solver.value(&mut self.forms, key)?);
+            let (key, solver, forms) = self.admit(&positions[index..])?;
+            terms.push(solver.value(forms, key)?);
         }
-        self.opened.iter().try_for_each(|(packed, _)| packed.test_symmetries_used())?;
+        self.confirm()?;
         Ok(terms)
     }
 

@@ -1,7 +1,12 @@
 //! Every method, with one task in hand, as the scheduler sees them.
 
+use std::sync::Arc;
+
 use super::keys::{Keying, Opened};
-use crate::game::{Answered, Budget, Error, ErrorKind, Result, Traits, Unanswered, Warn, decline};
+use crate::compile::Guidance;
+use crate::game::{
+    Answered, Budget, Error, ErrorKind, Goal, Result, Traits, Unanswered, Warn, decline,
+};
 use crate::methods::{Context, RuleMethod};
 use crate::schedule::{Bid, Feature, Features, Method, Portfolio, Task, Turn};
 use crate::solve::Found;
@@ -27,6 +32,21 @@ pub(super) struct Methods<P> {
     /// The positions being asked about are one move on from the question.
     pub expects_children: bool,
     pub alarm: Option<Alarm<P>>,
+    pub guide: Guide,
+}
+
+/// Checks the assumed theories, and gives the claims that pass, with the names of their theories.
+pub(crate) type Vetting = Box<dyn FnOnce() -> Result<(Arc<Guidance>, Vec<String>)> + Send>;
+
+/// Assumed claims guide a search only once it has proved long, so a small answer assumes nothing.
+#[derive(Default)]
+pub(super) struct Guide {
+    pub vetting: Option<Vetting>,
+    /// What the methods on keys may do before that.
+    pub patience: u64,
+    pub names: Vec<String>,
+    /// A method that heeds claims has answered, and later answers may rest on what it found.
+    pub has_served: bool,
 }
 
 type Describe<P> = Box<dyn Fn(&P) -> Option<String> + Send>;
@@ -116,6 +136,11 @@ impl<P> Attempt<'_, P> {
 
     fn run_on_keys(&mut self, method: Method, turn: &mut Turn) -> Answered<Option<Found<u128>>> {
         let Task { goal, scope, .. } = *self.task;
+        if method == Method::AlphaBeta && self.methods.guide.vetting.is_some() {
+            // It has to pause, for the claims to be brought in.
+            turn.is_alone = false;
+            turn.allowed = turn.allowed.min(self.methods.guide.patience.max(1));
+        }
         let found = match self.aimed()?.solver.run(method, goal, scope, turn) {
             Err(Unanswered::Failed(error)) if error.kind() == ErrorKind::Memory => {
                 self.methods.opened = None;
@@ -124,11 +149,31 @@ impl<P> Attempt<'_, P> {
             }
             found => found?,
         };
+        let guide = &mut self.methods.guide;
+        guide.patience = guide.patience.saturating_sub(turn.spent);
+        guide.has_served |= found.is_some()
+            && matches!(method, Method::AlphaBeta | Method::AStar)
+            && !guide.names.is_empty();
         if found.is_none() && self.methods.keying.reconsider(scope) {
             self.methods.opened = None;
             self.is_aimed = false;
         }
         Ok(found)
+    }
+
+    fn call_on_guide(&mut self) -> Result<()> {
+        let Methods { guide, keying, opened, .. } = &mut *self.methods;
+        let is_due =
+            guide.patience == 0 && !self.task.wants_all() && self.task.goal != Goal::Grundy;
+        if let Some(vetting) = guide.vetting.take_if(|_| is_due) {
+            let guidance;
+            (guidance, guide.names) = vetting()?;
+            if !guidance.is_empty() {
+                keying.guide(guidance);
+                (*opened, self.is_aimed) = (None, false);
+            }
+        }
+        Ok(())
     }
 
     fn run_on_rules(&mut self, method: Method, turn: &mut Turn) -> Answered<Option<Found<u128>>> {
@@ -169,6 +214,7 @@ impl<P> Portfolio for Attempt<'_, P> {
         if method.reads_rules() {
             return self.methods.on_rules(method, task.features(&self.methods.traits))?.bid(task);
         }
+        self.call_on_guide()?;
         self.aimed()?.solver.bid(method, task.goal, task.scope)
     }
 

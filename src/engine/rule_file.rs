@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
 use super::layouts::Layouts;
+use super::regions::Regions;
 use super::{Engine, MoveGenerator, Solved, Step, StepOf, Valuer, Values, sums};
 use crate::compile::{Premise, Variant};
 use crate::game::{Budget, Error, ErrorKind, Goal, Pace, Player, Result, Traits};
@@ -107,10 +108,13 @@ impl MoveGenerator for RuleMoves {
 
     fn engine(&self, method: Method, pace: Pace) -> Engine<Position> {
         let variant = self.variant.paced(pace);
-        let on_rules = match pace {
+        let mut on_rules = match pace {
             Pace::Full => methods::for_rules(&variant, &self.budget),
             Pace::Quick => Vec::new(),
         };
+        if pace == Pace::Full {
+            on_rules.push(Box::new(Regions::new(&variant, &self.budget)));
+        }
         let layouts = Layouts::new(&variant, method, pace, &self.budget);
         let mut engine = Engine::new(method, (variant.traits(), &self.budget), layouts, on_rules);
         engine.valuer = Some(Box::new(Valuer::new(&variant, &self.budget)));

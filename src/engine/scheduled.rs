@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::keys::{Keying, Solved};
-use super::portfolio::{Alarm, Attempt, HOPELESS, Methods};
+use super::portfolio::{Alarm, Attempt, Guide, HOPELESS, Methods, Vetting};
 use super::shared_graph::SharedOutcomes;
 use super::{Answered, MoveGenerator, StepOf, Valuer, Values, add_up, unless_declined};
 use crate::compile::Packed;
@@ -47,6 +47,7 @@ impl<P> Engine<P> {
             wants_line: false,
             expects_children: false,
             alarm: None,
+            guide: Guide::default(),
         };
         Self {
             choice,
@@ -63,6 +64,12 @@ impl<P> Engine<P> {
     pub fn follow(&mut self, last: &Self, precedent: &mut Precedent) {
         self.scheduler.favourite = precedent.after(&last.scheduler);
         last.packed().inspect(|packed| self.methods.keying.expect_ranges(packed));
+    }
+
+    pub fn set_guide(&mut self, vetting: Vetting) {
+        const PATIENCE: u64 = 1 << 21;
+        let patience = if self.choice == Method::AStar { 0 } else { PATIENCE };
+        self.methods.guide = Guide { vetting: Some(vetting), patience, ..Guide::default() };
     }
 
     /// Of all its methods.
@@ -287,7 +294,11 @@ impl<P> Engine<P> {
     pub fn take_assumed(&mut self, assumed: &mut Assumed) {
         if std::mem::take(&mut self.has_used_keys) {
             self.methods.keying.add_assumed(assumed);
+            if self.methods.guide.has_served {
+                assumed.add_all(&self.methods.guide.names);
+            }
         }
+        self.methods.on_rules.iter_mut().for_each(|method| method.take_assumed(assumed));
         self.valuer.iter_mut().for_each(|valuer| valuer.take_assumed(assumed));
     }
 

@@ -26,7 +26,9 @@ pub(crate) use progress::Callback;
 pub(crate) use progress::Warn;
 pub use progress::{Cancel, Progress};
 pub use rules::{Game, LastMove, Moves};
-pub(crate) use space::{Children, Codec, Expanded, Expander, Key, Space, Traits, is_out_of_range};
+pub(crate) use space::{
+    Children, ClaimedBounds, Codec, Expanded, Expander, Key, Space, Traits, is_out_of_range,
+};
 pub(crate) use theorem::{GrundyFormula, Theorem};
 pub(crate) use theory::{Claim, Relation};
 pub use theory::{Claims, Theory};

@@ -56,6 +56,9 @@ pub(crate) struct Traits {
     pub misere: bool,
     /// Keys are reduced by symmetries, which may prove false as they are used.
     pub has_symmetry: bool,
+    /// [`Expander::claimed`] may say something; and something about how far or how dear the end is.
+    pub has_claims: bool,
+    pub has_estimates: bool,
     /// Every key is below 2 to this power. `None` for interned keys, which count up from 0 in an
     /// order that may differ from run to run.
     pub key_bits: Option<u32>,
@@ -180,10 +183,26 @@ pub(crate) trait Expander<K: Key>: Send {
         0
     }
 
+    /// What assumed theories say of a position.
+    fn claimed(&mut self, _key: K) -> Result<ClaimedBounds> {
+        Ok(ClaimedBounds::NONE)
+    }
+
     /// A number that no move lowers.
     fn stage(&mut self, _key: K) -> Result<i64> {
         Ok(0)
     }
+}
+
+/// The least and the greatest outcome, score or cost, and the fewest moves to the end.
+#[derive(Clone, Copy)]
+pub(crate) struct ClaimedBounds(pub [i64; 3]);
+
+impl ClaimedBounds {
+    pub const LOW: usize = 0;
+    pub const HIGH: usize = 1;
+    pub const MOVES: usize = 2;
+    pub const NONE: Self = Self([i64::MIN, i64::MAX, 0]);
 }
 
 /// Turns positions into keys and back. Keys of either width pass as `u128`.

@@ -133,7 +133,7 @@ pub(crate) enum Goal {
     Distance,
     /// `value` is the Grundy value.
     Grundy,
-    /// `value` is the mover's lead.
+    /// `value` is the mover's lead. Near a cycle, `distance` tells a move that makes progress.
     Score,
     /// `value` is the cost or [`Worth::INFINITE`]. `distance` is the number of moves that best
     /// play takes, which tells a free move that makes progress from one that goes round.

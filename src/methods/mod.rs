@@ -17,7 +17,7 @@ use tracer::Tracer;
 use trend::Trend;
 
 use crate::compile::Variant;
-use crate::game::{Answered, Budget, Goal, Theorem, Worth, decline};
+use crate::game::{Answered, Assumed, Budget, Goal, Theorem, Worth, decline};
 use crate::lang::{Given, Machine, Move, Position, Program, Setting};
 use crate::schedule::{Bid, Method, Task, Turn};
 
@@ -92,6 +92,9 @@ pub(crate) trait RuleMethod<P>: Send {
     fn take_theorem(&mut self) -> Option<Arc<Theorem>> {
         None
     }
+
+    /// Adds what its answers since the last call assume.
+    fn take_assumed(&mut self, _assumed: &mut Assumed) {}
 
     /// What kept its theorem from rules that came close, worded to follow "since".
     fn near_miss(&self) -> Option<String> {

@@ -85,7 +85,7 @@ pub(crate) struct Forms {
     /// With a nimber beyond any in the form. `None` if it is not all-small.
     pub(super) atomic_weights: HashMap<Form, Option<(Form, u64)>>,
     depth: usize,
-    steps: u32,
+    pub(super) steps: u64,
 }
 
 /// Adds to a memo, within the memory cap.

@@ -7,10 +7,12 @@ mod canonical;
 mod dyadic;
 mod forms;
 mod held;
+mod nimbers;
 mod parse;
 mod print;
 mod solver;
 mod stored;
+mod sum_search;
 #[cfg(test)]
 mod tests;
 mod thermograph;
@@ -18,10 +20,12 @@ mod thermograph;
 pub(crate) use dyadic::Dyadic;
 pub(crate) use forms::{Form, Forms};
 pub(crate) use held::HeldForm;
+pub(crate) use nimbers::{Halt, Nimbers};
 pub(crate) use parse::parse;
 pub(crate) use print::Notation;
 pub(crate) use solver::{Sums, TwoSided, ValueSolver};
 pub(crate) use stored::StoredForm;
+pub(crate) use sum_search::SumSearch;
 
 /// Indexes a pair of things, one for each player.
 const LEFT: usize = 0;

@@ -25,6 +25,12 @@ pub(crate) trait TwoSided: Send {
     /// Appends positions whose sum is this one, each in a standard form.
     fn simplify(&mut self, key: u128, out: &mut Vec<u128>) -> Result<()>;
 
+    /// A measure that tells which positions are worth valuing.
+    fn size(&mut self, key: u128) -> u32;
+
+    /// How many moves this player has.
+    fn mobility(&mut self, key: u128, player: Player) -> Result<usize>;
+
     fn describe(&self, key: u128) -> String;
 }
 

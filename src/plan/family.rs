@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use hashbrown::HashMap;
 
 use super::trusted::Record;
-use super::{Lookup, Planner, QUICK_EFFORT, Theories};
+use super::{Lookup, Planner, QUICK_EFFORT, Theories, guidance};
 use crate::compile::Variant;
 use crate::engine::{Engine, RuleMoves, SharedGraph, Sharer};
 use crate::game::{Budget, Error, ErrorKind, Pace, Result, Warn};
@@ -257,7 +257,17 @@ impl Family {
             }
         }
         let options = self.options.clone();
-        let new_engine = Box::new(move |it: &RuleMoves| (options.new_engine)(it, &options));
+        let is_guided =
+            !(engine_only || misere || options.proved_only) && method != Method::Retrograde;
+        let guides = if is_guided { self.theories.clone() } else { Vec::new() };
+        let checks = self.checks.clone();
+        let new_engine = Box::new(move |generator: &RuleMoves| {
+            let mut engine = (options.new_engine)(generator, &options);
+            if let Some(vetting) = guidance::vetting(generator, &guides, &checks, &options.warn) {
+                engine.set_guide(vetting);
+            }
+            engine
+        });
         let mut planner = Planner::new(generator(), new_engine, theories);
         planner.names_theorems = !engine_only;
         planner.prefers_theorems = self.options.theory.is_none();

@@ -2,6 +2,7 @@
 
 mod advice;
 mod family;
+mod guidance;
 mod period;
 mod premises;
 mod question;

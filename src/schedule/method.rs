@@ -43,14 +43,18 @@ pub enum Method {
     Base,
     /// Guesses a closed form from small positions, and proves it.
     Guess,
+    /// Searches the sum of a board's regions, and puts values in place of the small ones.
+    Regions,
+    /// A* search, for a puzzle with an assumed bound on its distance or its cost.
+    AStar,
 }
 
 use Method::*;
 
 /// Every method that does work of its own, in order of precedence.
-pub(super) const LIST: [Method; 14] = [
-    Base, Components, Heaps, Sieve, Thresholds, Dense, Guess, Stages, Indexed, Parts, Memo,
-    AlphaBeta, Retrograde, Frontier,
+pub(super) const LIST: [Method; 16] = [
+    Base, Components, Heaps, Sieve, Thresholds, Regions, AStar, Dense, Guess, Stages, Indexed,
+    Parts, Memo, AlphaBeta, Retrograde, Frontier,
 ];
 
 impl Method {
@@ -78,6 +82,8 @@ impl Method {
             Components => "components",
             Base => "base",
             Guess => "guess",
+            Regions => "regions",
+            AStar => "a-star",
         }
     }
 
@@ -100,7 +106,7 @@ impl Method {
 
     /// Whether it rests on a shape in the rules. The others see only keys and moves.
     pub(crate) fn reads_rules(self) -> bool {
-        matches!(self, Base | Components | Heaps | Sieve | Thresholds | Dense | Guess)
+        matches!(self, Base | Components | Heaps | Sieve | Thresholds | Regions | Dense | Guess)
     }
 
     pub(super) fn place(self) -> usize {
@@ -116,7 +122,14 @@ impl Method {
         let accepted = match self {
             Auto | Search => Features::NONE,
             Heaps => const { Features::of(&[Outcomes, Grundy, Splits]) },
-            Components => const { Features::of(&[Outcomes, Grundy, Partisan]) },
+            AStar => {
+                const {
+                    Features::of(&[
+                        Outcomes, Distances, Costs, Puzzle, ExtraTurns, Partisan, Cycles,
+                    ])
+                }
+            }
+            Components | Regions => const { Features::of(&[Outcomes, Grundy, Partisan]) },
             Guess => {
                 const {
                     Features::of(&[
@@ -223,6 +236,8 @@ impl Features {
             misere,
             kind: _,
             has_prefer: _,
+            has_claims: _,
+            has_estimates: _,
             has_stage: _,
             has_symmetry: _,
             key_bits: _,

@@ -89,7 +89,6 @@ pub(super) fn combine(
 pub(super) fn cycle_error<K: Key>(space: &dyn Space<K>, goal: Goal, cycle: &[K]) -> Error {
     let error = match goal {
         Goal::Grundy => no_grundy("play can cycle"),
-        Goal::Score => Error::new(ErrorKind::Rules, "play can cycle, so there is no final score"),
         _ => Error::new(ErrorKind::Unsupported, "play can cycle, so search cannot solve this game")
             .help("use `--method retrograde`"),
     };

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::staged::Site;
 use super::tuning::Tuning;
 use crate::game::{
-    Budget, Children, Expanded, Expander, Goal, Key, Player, Result, Space, Traits, pool,
+    Budget, Children, ClaimedBounds, Expanded, Expander, Goal, Key, Player, Result, Space, Traits,
+    pool,
 };
 
 /// Work between looks at the clock, counted roughly in children generated.
@@ -141,6 +142,12 @@ impl<K: Key> Worker<K> {
         ends.clear();
         ends.resize(keys.len(), None);
         Ok(())
+    }
+
+    #[inline]
+    pub fn claimed(&mut self, key: K) -> Result<ClaimedBounds> {
+        self.count(4)?;
+        self.expander.claimed(key)
     }
 
     #[inline]

@@ -13,7 +13,7 @@ const AFFORDABLE_RATIO: u128 = 8;
 
 /// A hash table with linear probing; or a plain array while the keys are small for their number,
 /// or pages of one while they come in runs. Unlike a library map, it can prefetch.
-pub(super) struct KeyMap<K> {
+pub(crate) struct KeyMap<K> {
     /// At most one of `dense`, `pages` and `slots` is in use.
     dense: Vec<u32>,
     pages: Pages,

@@ -1,5 +1,6 @@
 //! The methods that see a game only as keys and moves. `docs/solvers.md` describes them.
 
+mod a_star;
 mod alpha_beta;
 mod backup;
 mod code;
@@ -24,6 +25,7 @@ mod tests;
 mod tuning;
 
 pub(crate) use intern::{Interner, WordInterner};
+pub(crate) use key_map::KeyMap;
 pub(crate) use solution::{Listed, Run, Solution};
 pub(crate) use solver::{Found, Solver};
 pub(crate) use staged::{Peers, Scratch, Site};

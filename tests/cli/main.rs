@@ -29,6 +29,7 @@ mod search;
 mod serve;
 mod session;
 mod solve;
+mod structure;
 mod sums;
 mod support;
 mod tables;

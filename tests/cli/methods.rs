@@ -6,7 +6,11 @@ use serde_json::{Value, json};
 use crate::support::Folder;
 
 /// Small games that between them have each feature that a method may or may not accept.
-const GAMES: [&str; 13] = [
+const GAMES: [&str; 15] = [
+    "state row: 0..1 = [0] * 9\nregions row: wall = 1\n\
+     move put(i in 0..7) if row[i] + row[i + 1] == 0: row[i], row[i + 1] = 1, 1",
+    "players 1\nstate n = 11\nwin if n == 0\nmove go(d in [-3, 2]) if 0 <= n + d < 15: n += d\n\
+     assume theory far:\n    check n in 0..14\n    claim distance >= n // 3",
     "state i = 0\nstate r = 0\nmove put(d in 0..2) if i < 6 and (r + d) % 5: i += 1; r = (3 * r + d) % 7",
     "state n = 30\nmove take(t in [1, 3, 4]) if t <= n: n -= t",
     "state a = 9\nstate b = 7\nmove one(t in 1..a): a -= t\nmove two(t in 1..min(2, b)): b -= t",
@@ -42,7 +46,10 @@ const FLAGS: [&str; 12] = [
 /// An answer without its source, which names any theorem.
 fn findings(json: &str) -> Value {
     let mut answer: Value = serde_json::from_str(json).unwrap();
-    answer.as_object_mut().unwrap().retain(|key, _| key != "source" && key != "theory");
+    answer
+        .as_object_mut()
+        .unwrap()
+        .retain(|key, _| !["source", "theory", "assumed"].contains(&&**key));
     answer
 }
 

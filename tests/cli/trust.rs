@@ -21,7 +21,7 @@ fn a_winning_line_ends_though_search_misses_a_cycle() {
 fn a_cycle_beside_a_pruned_score_search_is_an_error() {
     let rules = "state n = 0\nstate x = 0\nmove go(b in 0..1) if 0 <= n < 18: x = 2 * x + b; n += 1\n\
                  move aside if n == 0: n = -1; gain -100\nmove on if n == -1: n = 18; gain 100\n\
-                 move spin if n == -1: pass\n";
+                 move spin if n == -1: gain 1\n";
     Folder::with_rules(rules).expect_failure("solve my.game", 2, &["cycle", "n=-1"]);
 }
 

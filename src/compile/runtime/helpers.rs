@@ -288,6 +288,9 @@ pub(crate) extern "C" fn power(context: &mut Context, base: i64, exponent: i64) 
 /// Does what the site says with these arguments. For a cache, gives whether there was an entry,
 /// and leaves it in the `value` register.
 pub(crate) extern "C" fn apply(context: &mut Context, site: &CallSite, args: Handle) -> i64 {
+    if let Some(word) = super::text::shortcut(context, site, args.items()) {
+        return word;
+    }
     let values = match &site.purpose {
         Purpose::Contest(request) => request.values(context, args, &site.depths),
         _ => site.values(args),

@@ -5,12 +5,13 @@ use std::mem::offset_of;
 use super::parts::Outlet;
 use super::symbol::Sym;
 use super::{ThresholdPlan, Translator};
+use crate::compile::Guidance;
 use crate::compile::layout::Layout;
 use crate::compile::machine::{Arith, Exit, Flow, Op, Reg, Stop, Var};
 use crate::compile::runtime::Registers;
 use crate::compile::shape::{Interval, Shape};
 use crate::compile::table::TablePlan;
-use crate::game::Kind;
+use crate::game::{ClaimedBounds, Kind};
 use crate::lang::ir::{Body, EndResult, EndRule, Thunk};
 
 #[derive(Clone, Copy)]
@@ -29,6 +30,8 @@ pub(crate) enum Entry<'a> {
     Losses(&'a ThresholdPlan, &'a [bool], Option<usize>),
     /// From a [`Run`](crate::compile::table::Run), those cells of a dense table.
     Table(&'a TablePlan),
+    /// From a key, the words of its [`ClaimedBounds`], where `keys` points.
+    Bounds(&'a Layout, &'a Guidance),
     /// From nothing, the judge's body.
     Judge,
 }
@@ -55,7 +58,11 @@ pub(crate) struct ImageFacts {
 
 impl Entry<'_> {
     pub(super) fn is_wide(&self) -> bool {
-        let (Self::Expand(layout) | Self::Image(layout, _) | Self::Stage(layout)) = self else {
+        let (Self::Expand(layout)
+        | Self::Image(layout, _)
+        | Self::Stage(layout)
+        | Self::Bounds(layout, _)) = self
+        else {
             return false;
         };
         layout
@@ -120,6 +127,29 @@ impl Translator<'_, '_> {
             Entry::Stage(layout) => {
                 self.read_key(layout, input)?;
                 self.stage()?.ok_or(Stop::Dead)?
+            }
+            Entry::Bounds(layout, guidance) => {
+                self.read_key(layout, input)?;
+                let bounds = ClaimedBounds::NONE.0.map(|none| {
+                    let (bound, none) = (self.code.var(Interval::WORD), self.code.int(none));
+                    self.code.set(bound, none);
+                    bound
+                });
+                for (theory, are_used) in guidance {
+                    let theory = &self.program.theories[*theory];
+                    let kinds = theory.claims.iter().zip(are_used);
+                    self.bounds = Some((
+                        bounds,
+                        kinds.map(|(it, is_used)| is_used.then_some(it.0)).collect(),
+                    ));
+                    self.body(&theory.body)?;
+                }
+                let out = self.register(offset_of!(Registers, keys));
+                for (at, bound) in bounds.into_iter().enumerate() {
+                    let bound = self.code.get(bound);
+                    self.code.store(out, 8 * at, bound);
+                }
+                self.code.int(0)
             }
             Entry::Fill(plan) => self.fill_thresholds(plan, input).map(|()| self.code.int(0))?,
             Entry::Losses(plan, is_given, field) => {

@@ -40,12 +40,12 @@ use symbol::Sym;
 pub(crate) use thresholds::{NO_WIN, ThresholdPlan};
 
 use super::layout::Layout;
-use super::machine::{BlockId, Callee, Flow, Function, Op, Reg, Stop};
+use super::machine::{BlockId, Callee, Flow, Function, Op, Reg, Stop, Var};
 use super::runtime::helpers::CallSite;
 use super::runtime::{Call, Handle, Registers, Word};
 use super::shape::Interval;
 use crate::game::Budget;
-use crate::lang::ir::{Program, Variable};
+use crate::lang::ir::{ClaimKind, Program, Variable};
 use crate::lang::{Machine, Setup, Sketched};
 
 /// The longest loops to unroll, tried in turn until the function is small enough.
@@ -150,6 +150,7 @@ impl<'a> Unit<'a> {
                 depth: 0,
                 fuel_burns: 0,
                 filling: None,
+                bounds: None,
                 remembered: BTreeMap::new(),
             };
             if write(&mut translator) == Err(Stop::TooBig) {
@@ -213,6 +214,8 @@ struct Translator<'a, 'u> {
     fuel_burns: usize,
     /// The cell of a dense table that the moves are folded into.
     filling: Option<Rc<table::Filling>>,
+    /// The bounds that claims narrow, and the kind of each claim that is used.
+    bounds: Option<([Var; 3], Vec<Option<ClaimKind>>)>,
     /// By function, and the way that its inputs nest.
     remembered: BTreeMap<(usize, String), members::Remembered>,
 }

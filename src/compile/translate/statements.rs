@@ -3,10 +3,12 @@
 use super::Translator;
 use super::symbol::Sym;
 use super::walk::{Changes, element};
+use crate::compile::guidance;
 use crate::compile::machine::{Flow, Reg};
 use crate::compile::runtime::helpers::Purpose;
 use crate::compile::shape::{Interval, Shape};
-use crate::lang::ir::{BinaryOp, Expr, Lane, Span, Stmt, StmtKind, Type, Variable};
+use crate::game::ClaimedBounds;
+use crate::lang::ir::{BinaryOp, ClaimKind, Expr, Lane, Span, Stmt, StmtKind, Type, Variable};
 
 /// Rounds of a `while` loop that are worked out at compile time, at most.
 const MOST_KNOWN_ROUNDS: usize = 32;
@@ -90,6 +92,30 @@ impl Translator<'_, '_> {
     }
 
     fn claim(&mut self, index: usize, args: &[Expr]) -> Flow {
+        if let Some((bounds, kinds)) = &self.bounds {
+            let (bounds, Some(kind)) =
+                (*bounds, kinds[index].filter(|&it| guidance::can_guide(it)))
+            else {
+                return Ok(());
+            };
+            let claimed = if matches!(kind, ClaimKind::Win | ClaimKind::Grundy) {
+                let (wins, win, loss) =
+                    (self.condition(&args[0])?, self.code.int(1), self.code.int(-1));
+                self.code.select(wins, win, loss)
+            } else {
+                self.int(&args[0])?
+            };
+            for &(at, more) in guidance::effects(kind) {
+                let (old, new) =
+                    (self.code.get(bounds[at]), self.code.add_int(claimed, more.into())?);
+                let new = self.code.narrow(new)?;
+                let is_high = at == ClaimedBounds::HIGH;
+                let narrower =
+                    if is_high { self.code.min(old, new) } else { self.code.max(old, new) };
+                self.code.set(bounds[at], narrower);
+            }
+            return Ok(());
+        }
         let values = self.operands(args)?;
         self.apply(Purpose::Claim(index), &values, &Shape::Int(Interval::WORD)).map(drop)
     }

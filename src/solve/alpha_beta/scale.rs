@@ -5,7 +5,7 @@
 //! zero stops at ±1, which says only who wins.
 
 use super::table::{Bounds, LARGEST};
-use crate::game::{Goal, Traits, Worth};
+use crate::game::{ClaimedBounds, Goal, Traits, Worth};
 
 pub(super) const MATE: i32 = 4000;
 
@@ -36,6 +36,22 @@ impl Scale {
             true => Bounds { lower: 1 + i32::from(self.alternates) - MATE, upper: MATE - 1 },
             false => Bounds { lower: i32::MIN, upper: i32::MAX },
         }
+    }
+
+    /// What claims leave of the widest bounds.
+    #[inline]
+    pub fn claimed(self, ClaimedBounds([low, high, moves]): ClaimedBounds) -> Bounds {
+        let Bounds { lower, upper } = self.widest();
+        let within = |n: i64| n.clamp(lower.into(), upper.into()) as i32;
+        if !self.counts_moves {
+            return Bounds {
+                lower: within(low).min(upper - 1),
+                upper: within(high).max(lower + 1),
+            };
+        }
+        let nearest = (MATE - within(moves)).max(1);
+        let lower = if low >= 0 { low.min(1) as i32 } else { -nearest };
+        Bounds { lower, upper: if high <= 0 { high.max(-1) as i32 } else { nearest } }
     }
 
     #[inline]

@@ -19,6 +19,8 @@ const REVISION: usize = 6;
 const DEEPENING: usize = 16;
 /// Counting replies pays only above subtrees of this many positions.
 const WORTH_LOOKING_AHEAD: u64 = 4;
+/// The same, for putting every child to the claims before any is searched.
+const WORTH_ASKING_CLAIMS: u64 = 48;
 
 /// Why a search stopped without an answer.
 pub(super) enum Stop {
@@ -201,6 +203,11 @@ impl<K: Key> Searcher<K> {
         let is_settled = target <= in_play.lower || target > in_play.upper;
         worker.visit();
         children.truncate(0);
+        if worker.traits.has_claims
+            && let Some(value) = scale.claimed(worker.claimed(key)?).settles(target)
+        {
+            return Ok(value);
+        }
         let expanded = worker.expand_plain(key, if is_settled { 1 } else { WIDEST }, children)?;
         if shared.reduces {
             worker.reduce(Some((key, matches!(expanded, Expanded::End(_)))), &mut [])?;
@@ -286,6 +293,17 @@ impl<K: Key> Searcher<K> {
                 let worth =
                     shared.threats.worth(&self.lacking[depth], candidate.key.widen() & !common);
                 candidate.rank = order::threatening(worth, candidate.rank);
+            }
+        }
+        if worker.traits.has_claims && self.typical_nodes[depth] >= WORTH_ASKING_CLAIMS {
+            for candidate in &self.candidates[first..] {
+                let wanted = candidate.target(scale, target);
+                let settled = scale.claimed(worker.claimed(candidate.key)?).settles(wanted);
+                if let Some(value) = settled.map(|it| candidate.value(scale, it))
+                    && value >= target
+                {
+                    return Ok(value);
+                }
             }
         }
         let claiming = shared.is_threaded && self.typical_nodes[depth + 1] >= self.check_every / 4;

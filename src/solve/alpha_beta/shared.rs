@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
 use super::scale::Scale;
-use super::table::{Bounds, LARGEST, Table};
+use super::table::Table;
 use super::threats::Threats;
 use crate::game::{Goal, Key};
 
@@ -62,11 +62,7 @@ impl<K: Key> Shared<K> {
     /// A result for "is the value at least `target`?", if the table has one.
     #[inline]
     pub fn recall(&self, key: K, target: i32) -> Option<i32> {
-        let Bounds { lower, upper } = self.table.get(key)?;
-        if lower >= target && lower != -LARGEST {
-            return Some(lower);
-        }
-        (upper < target && upper != LARGEST).then_some(upper)
+        self.table.get(key)?.settles(target)
     }
 
     /// Where a thread says that it is in the position with this hash.

@@ -29,6 +29,17 @@ pub(super) struct Bounds {
     pub upper: i32,
 }
 
+impl Bounds {
+    /// The bound that shows the value to reach the target, or to fall short of it.
+    #[inline]
+    pub fn settles(self, target: i32) -> Option<i32> {
+        if self.lower >= target && self.lower != -LARGEST {
+            return Some(self.lower);
+        }
+        (self.upper < target && self.upper != LARGEST).then_some(self.upper)
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Note(u32);
 

@@ -6,6 +6,7 @@ mod exploration;
 mod graph;
 mod outcomes;
 mod parents;
+mod scores;
 mod sweeps;
 
 pub(super) use self::exploration::Exploration;
@@ -85,9 +86,10 @@ impl<K: Key> Exploration<K> {
         let mut swept = false;
         match (&cycle, goal) {
             (None, _) => {}
-            (Some(cycle), Goal::Grundy | Goal::Score) => {
+            (Some(cycle), Goal::Grundy) => {
                 return Err(backup::cycle_error(&*crew.space, goal, cycle));
             }
+            (Some(_), Goal::Score) => scores::solve(crew.lead(), &graph, &mut worths)?,
             (Some(_), Goal::Cost) => costs::solve(crew, &mut graph, &mut worths)?,
             (Some(_), _) => swept = outcomes::solve(crew, &mut graph, goal, &mut worths)?,
         }

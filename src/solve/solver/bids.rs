@@ -19,8 +19,8 @@ impl<K: Key> Solver<K> {
             return decline(READS_RULES);
         }
         self.look_for_cycles(task)?;
-        // Grundy values and scores exist only out of the reach of cycles, where they do not matter.
-        let is_cyclic = self.findings.is_cyclic && !matches!(task.goal, Goal::Grundy | Goal::Score);
+        // Grundy values exist only out of the reach of cycles, where they do not matter.
+        let is_cyclic = self.findings.is_cyclic && task.goal != Goal::Grundy;
         method.accept(task.features(&self.crew.traits).with_if(is_cyclic, Feature::Cycles))?;
         match method {
             Method::Parts if self.crew.traits.has_parts => Ok(FULL_SHARE),
@@ -29,6 +29,7 @@ impl<K: Key> Solver<K> {
                 Ok(Bid::Standby("alpha-beta search took over"))
             }
             Method::Memo => Ok(FULL_SHARE),
+            Method::AlphaBeta if is_cyclic && task.goal == Goal::Score => decline("play can cycle"),
             Method::AlphaBeta if is_cyclic => self
                 .findings
                 .deepening_obstacle
@@ -45,6 +46,10 @@ impl<K: Key> Solver<K> {
             Method::Frontier => {
                 Ok(Bid::Standby("play has not been seen to cycle, or go on and on"))
             }
+            Method::AStar if self.crew.traits.puzzle && self.crew.traits.has_estimates => {
+                Ok(Bid::Later { after: 0, work: 8, one_in: 1 })
+            }
+            Method::AStar => decline("it needs a puzzle, and an assumed bound on what is left"),
             Method::Stages => self.stages_bid(task, is_cyclic),
             Method::Indexed => self.index_bid(task),
             Method::Retrograde => Ok(self.retrograde_bid(task, is_cyclic)),

@@ -6,6 +6,7 @@ mod turns;
 use std::sync::Arc;
 
 use super::Solution;
+use super::a_star::AStar;
 use super::alpha_beta::{AlphaBeta, Unsettled};
 use super::backup;
 use super::crew::Crew;
@@ -32,6 +33,7 @@ pub(crate) struct Solver<K: Key> {
     alpha_beta: Option<Box<AlphaBeta<K>>>,
     retrograde: Option<Box<Exploration<K>>>,
     frontier: Option<Box<Frontier<K>>>,
+    a_star: Option<Box<AStar<K>>>,
     findings: Findings<K>,
     /// Starts that a sweep is about to ask for.
     upcoming: Vec<K>,
@@ -113,6 +115,7 @@ impl<K: Key> Solver<K> {
             alpha_beta: None,
             retrograde: None,
             frontier: None,
+            a_star: None,
             findings: Findings::default(),
             upcoming: Vec::new(),
             scheduler: None,
@@ -236,8 +239,7 @@ impl<K: Key> Solver<K> {
     }
 
     fn is_cycle_fatal(&self, goal: Goal) -> bool {
-        matches!(goal, Goal::Grundy | Goal::Score)
-            || matches!(self.choice, Method::Search | Method::Memo)
+        goal == Goal::Grundy || matches!(self.choice, Method::Search | Method::Memo)
     }
 
     /// Fails, unless the goal and the choice of methods allow for cycles.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Found, Solver};
 use crate::game::{Answered, Error, ErrorKind, Goal, Key, Unanswered, decline};
 use crate::schedule::{Method, Scope, Task, Turn};
+use crate::solve::a_star::{AStar, Way};
 use crate::solve::alpha_beta::{AlphaBeta, Query, Retreat, Unsettled};
 use crate::solve::crew::Worker;
 use crate::solve::frontier::Frontier;
@@ -46,6 +47,7 @@ impl<K: Key> Solver<K> {
             Method::Memo => self.search_with_memo(task, until),
             Method::AlphaBeta => self.search_with_bounds(task, turn),
             Method::Frontier => self.push_frontier(task, until),
+            Method::AStar => self.follow_estimates(task, until),
             Method::Stages => self.solve_in_stages(task),
             Method::Indexed => self.solve_by_index(task),
             _ => self.analyse(task, until, turn.is_alone),
@@ -164,6 +166,36 @@ impl<K: Key> Solver<K> {
             memo.insert(key, worth, &self.crew.budget)?;
         }
         Ok(Some(Found::Worth(settled[0].1)))
+    }
+
+    fn follow_estimates(&mut self, task: &Task<K>, until: u64) -> Ran<K> {
+        let start = task.starts[0];
+        let mut search = match self.a_star.take() {
+            Some(search) if search.start() == start => search,
+            _ => Box::new(AStar::new(self.crew.lead(), start)?),
+        };
+        let (goal, most_moves) = match (task.goal, task.scope) {
+            (Goal::Cost, _) => (Goal::Cost, u32::MAX),
+            (Goal::Distance, Scope::Start { bound: Some(rank @ 2..) }) => {
+                (Goal::Distance, ((1 << 32) - rank).max(0) as u32)
+            }
+            _ => (Goal::Distance, u32::MAX),
+        };
+        let worth = match search.advance(self.crew.lead(), goal, most_moves, until)? {
+            Way::Found(way) => {
+                let memo = self.knowledge.memo(goal, &self.crew.tuning);
+                way.iter()
+                    .try_for_each(|&(key, worth)| memo.insert(key, worth, &self.crew.budget))?;
+                way[way.len() - 1].1
+            }
+            Way::NoneWithin(worth) if most_moves < u32::MAX || task.goal != Goal::Distance => worth,
+            Way::NoneWithin(_) => return decline("a puzzle that is lost may yet have a distance"),
+            Way::Paused => {
+                self.a_star = Some(search);
+                return Ok(None);
+            }
+        };
+        Ok(worth.under(goal, task.goal).map(Found::Worth))
     }
 
     fn solve_in_stages(&mut self, task: &Task<K>) -> Ran<K> {

@@ -102,6 +102,7 @@ fn interrogate<K: Key>(
                 })
             }
             _ => solver.worth(key, *goal).map(|worth| {
+                let worth = comparable(*goal, worth);
                 assert!(unchecked || Some(worth) == wanted, "{goal:?} {worth:?} {wanted:?}");
             }),
         };
@@ -117,6 +118,11 @@ fn interrogate<K: Key>(
     solver.explain()
 }
 
+/// A score on a cycle has a distance, which only keeps best play from going round.
+fn comparable(goal: Goal, worth: Worth) -> Worth {
+    if goal == Goal::Score { Worth::plain(worth.value) } else { worth }
+}
+
 fn check_refusal(
     error: &Error,
     game: &Game,
@@ -130,13 +136,13 @@ fn check_refusal(
     }
     let (kind, word) = match goal {
         Goal::Grundy => (ErrorKind::Unsupported, "Grundy"),
-        Goal::Score => (ErrorKind::Rules, "cycle"),
+        Goal::Score if error.kind() == ErrorKind::Rules => (ErrorKind::Rules, "gain points"),
         _ => (ErrorKind::Unsupported, "--method retrograde"),
     };
     let text = error.to_string();
     assert!(error.kind() == kind && text.contains(word), "{text}");
     match goal {
-        Goal::Grundy | Goal::Score => assert!(!defined, "{text}"),
+        _ if goal == Goal::Grundy || kind == ErrorKind::Rules => assert!(!defined, "{text}"),
         _ => {
             let searches = matches!(method, Method::Search | Method::Memo);
             assert!(searches && reference::cyclic(game, starts), "{text}");
@@ -162,13 +168,15 @@ fn check_solution<K: Key>(
 ) {
     let reachable = reference::reachable(game, starts);
     for (at, &key) in keys.iter().enumerate() {
-        assert_eq!(solution.get(key), truth[at].filter(|_| reachable.contains(&at)));
+        let worth = solution.get(key).map(|worth| comparable(solution.goal(), worth));
+        assert_eq!(worth, truth[at].filter(|_| reachable.contains(&at)));
     }
     let ends = reachable.iter().filter(|&&at| game.nodes[at].moves.is_empty()).count();
     assert_eq!((solution.positions(), solution.ends()), (reachable.len() as u64, ends as u64));
     assert_eq!(solution.cyclic(), reference::cyclic(game, starts));
 
-    let mut wanted: Vec<_> = reachable.iter().map(|&at| (keys[at], truth[at].unwrap())).collect();
+    let mut wanted: Vec<_> =
+        reachable.iter().map(|&at| (keys[at], solution.get(keys[at]).unwrap())).collect();
     let runs: Vec<Vec<_>> = solution
         .runs(&crate::game::Budget::default())
         .unwrap()

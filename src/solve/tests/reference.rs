@@ -27,23 +27,46 @@ pub fn solve(game: &Game, goal: Goal) -> Vec<Option<Worth>> {
         Goal::Outcome => outcomes(game).map(|worth| Some(Worth::plain(worth.value))).collect(),
         Goal::Distance => outcomes(game).map(Some).collect(),
         Goal::Cost => costs(game),
-        Goal::Grundy | Goal::Score => iterate(game, None, |node, worths| {
+        Goal::Score => scores(game),
+        Goal::Grundy => iterate(game, None, |node, worths| {
             let child = |&(child, edge): &(usize, _)| Some((edge, worths[child]?.value));
             let moves: Vec<_> = node.moves.iter().map(child).collect::<Option<_>>()?;
-            let value = if goal == Goal::Score {
-                let sign = |again| if again { 1 } else { -1 };
-                let leads =
-                    moves.iter().map(|(edge, value)| edge.weight + sign(edge.again) * value);
-                leads.max().unwrap_or(node.end)
-            } else if moves.iter().any(|(edge, _)| edge.again) || moves.is_empty() && node.end != -1
-            {
+            if moves.iter().any(|(edge, _)| edge.again) || moves.is_empty() && node.end != -1 {
                 return None;
-            } else {
-                (0..).find(|mex| moves.iter().all(|(_, value)| value != mex))?
-            };
-            Some(Worth::plain(value))
+            }
+            (0..).find(|mex| moves.iter().all(|(_, value)| value != mex)).map(Worth::plain)
         }),
     }
+}
+
+/// Each strongly connected component is played for ever more moves, with 0 for an unfinished game.
+fn scores(game: &Game) -> Vec<Option<Worth>> {
+    let mut graph = petgraph::graphmap::DiGraphMap::<usize, ()>::new();
+    for (at, node) in game.nodes.iter().enumerate() {
+        graph.add_node(at);
+        node.moves.iter().for_each(|&(child, _)| _ = graph.add_edge(at, child, ()));
+    }
+    let mut scores = vec![None; game.nodes.len()];
+    for component in petgraph::algo::kosaraju_scc(&graph) {
+        let mut moves = component.iter().flat_map(|&at| &game.nodes[at].moves);
+        let is_inside = |child| component.contains(child);
+        if !moves
+            .all(|(to, edge)| if is_inside(to) { edge.weight == 0 } else { scores[*to].is_some() })
+        {
+            continue;
+        }
+        let mut next = vec![0; component.len()];
+        while component.iter().zip(&next).any(|(&at, &score)| scores[at] != Some(score)) {
+            component.iter().zip(&next).for_each(|(&at, &score)| scores[at] = Some(score));
+            for (&at, score) in component.iter().zip(&mut next) {
+                let leads = game.nodes[at].moves.iter().map(|&(child, edge)| {
+                    edge.weight + scores[child].unwrap() * if edge.again { 1 } else { -1 }
+                });
+                *score = leads.max().unwrap_or(game.nodes[at].end);
+            }
+        }
+    }
+    scores.into_iter().map(|score| score.map(Worth::plain)).collect()
 }
 
 /// Applies `rule` to all positions at once until nothing changes.
