@@ -34,6 +34,7 @@ compile_error!("mexer needs a 64-bit target");
 
 mod api;
 mod automata;
+mod chance;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod compile;
@@ -67,8 +68,8 @@ pub use api::{
 };
 pub use draft::abandon_unfinished_files;
 pub use game::{
-    Assumed, Cancel, Claims, Error, ErrorKind, Game, Kind, LastMove, Limits, Moves, Outcome, Place,
-    Player, Progress, Result, Theory, Value, free_memory,
+    Assumed, Cancel, Claims, Error, ErrorKind, Expectation, Game, Kind, LastMove, Limits, Moves,
+    Outcome, Place, Player, Progress, Result, Theory, Value, free_memory,
 };
 pub use graph_file::{FileFormat, FileOptions};
 /// The graph library, in the version that [`Solver::graph`] and graph games use.

@@ -2,6 +2,7 @@
 
 import json
 import math
+from fractions import Fraction
 from typing import Any, Generic, Literal, TypeVar
 
 from mexer import display
@@ -27,7 +28,9 @@ class Result:
         if name != "_data":
             data, key = self.to_dict(), name.rstrip("_")
             if key in data:
-                return math.inf if key == "cost" and data[key] == "infinite" else data[key]
+                if key in ("cost", "expected", "fraction") and data[key] == "infinite":
+                    return math.inf
+                return Fraction(data[key]) if key == "fraction" else data[key]
             if any(name in getattr(cls, "__annotations__", ()) for cls in type(self).__mro__):
                 return None
         raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
@@ -68,6 +71,10 @@ class _Valued(_Canonical):
     outcome: Outcome | None
     score: int | None
     cost: int | float | None
+    expected: float | None
+    bounds: list[float] | None
+    fraction: Fraction | float | None
+    residue: int | None
     distance: int | None
     grundy: int | None
     best_move: Any

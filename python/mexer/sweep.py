@@ -36,10 +36,12 @@ class Sweep(Sequence[Row]):
             name: [*_integers(head), *map(json.loads, tail)] if tail else _integers(head)
             for name, head, tail in columns["at"]
         }
-        is_outcome = self._kind == "outcome"
-        self._numbers: dict[str, Sequence[int]] = {
-            self._kind: memoryview(columns["values"]).cast("b" if is_outcome else "q"),
+        code: Any = {"outcome": "b", "expected": "d"}.get(self._kind, "q")
+        self._numbers: dict[str, Sequence[Any]] = {
+            self._kind: memoryview(columns["values"]).cast(code),
         }
+        self._bounds: Sequence[float] = memoryview(columns["bounds"]).cast("d")
+        self._exacts: list[str] = columns["exacts"]
         for key in ("distance", "grundy"):
             if columns[key] is not None:
                 self._numbers[key] = _integers(columns[key])
@@ -70,6 +72,12 @@ class Sweep(Sequence[Row]):
             row["outcome"] = _OUTCOMES[row["outcome"] + 1]
         if row.get("cost") == _INFINITE:
             row["cost"] = "infinite"
+        if row.get("expected") == math.inf:
+            row["expected"] = "infinite"
+        elif "expected" in row:
+            row["bounds"] = [self._bounds[2 * index], self._bounds[2 * index + 1]]
+        if index % len(self) < len(self._exacts):
+            row.update(json.loads(self._exacts[index % len(self)]))
         if row.get("distance") == -1:
             row["distance"] = None
         if self._forms is not None:
@@ -124,6 +132,9 @@ class Sweep(Sequence[Row]):
         if self._forms is not None:
             forms = [json.loads(form) for form in self._forms]
             columns.update((key, [form[key] for form in forms]) for key in _FORM_KEYS)
+        for key in ("fraction", "residue") if self._exacts else ():
+            if any(key in json.loads(exact) for exact in self._exacts):
+                columns[key] = [getattr(row, key) for row in self]
         if self._best_moves is not None:
             columns["best_move"] = self._best_moves
         sources = numpy.frombuffer(self._sources, dtype=numpy.int8)

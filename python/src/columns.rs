@@ -29,7 +29,7 @@ pub(crate) struct Columns {
     about: About,
     wanted: Tabulate,
     at: Vec<Swept>,
-    /// An outcome takes one byte, and a score or a cost eight.
+    /// An outcome takes one byte, and any other value eight.
     values: Integers,
     distances: Integers,
     grundies: Integers,
@@ -39,13 +39,30 @@ pub(crate) struct Columns {
     assumed: Vec<(usize, Vec<String>)>,
     best_moves: Vec<Option<String>>,
     forms: Vec<String>,
+    /// Two for each expected value.
+    bounds: Integers,
+    exacts: Vec<String>,
 }
 
 impl Columns {
     pub fn new(about: About, wanted: Tabulate) -> Self {
         let (values, distances, grundies, sources, assumed, best_moves, forms) = Default::default();
         let at = about.sweeps.iter().map(|_| Swept::default()).collect();
-        Self { about, wanted, at, values, distances, grundies, sources, assumed, best_moves, forms }
+        let (bounds, exacts) = Default::default();
+        Self {
+            bounds,
+            exacts,
+            about,
+            wanted,
+            at,
+            values,
+            distances,
+            grundies,
+            sources,
+            assumed,
+            best_moves,
+            forms,
+        }
     }
 
     #[inline]
@@ -63,6 +80,17 @@ impl Columns {
         match row.valuation.value {
             Value::Outcome(outcome) => self.values.0.push(outcome as i8 as u8),
             Value::Score(amount) | Value::Cost(Some(amount)) => self.values.push(amount),
+            Value::Expected(expected) => {
+                self.values.push(expected.value().to_bits().cast_signed());
+                expected
+                    .bounds()
+                    .into_iter()
+                    .for_each(|it| self.bounds.push(it.to_bits().cast_signed()));
+                if row.exact != Default::default() {
+                    self.exacts.resize(self.sources.len(), "{}".into());
+                    self.exacts.push(json(&row.exact)?);
+                }
+            }
             _ => self.values.push(i64::MAX),
         }
         if let Some(distance) = row.valuation.distance {
@@ -91,7 +119,12 @@ impl Columns {
             "at",
             at.map(|(name, it)| (name, bytes(it.integers), it.others)).collect::<Vec<_>>(),
         )?;
-        columns.set_item("kind", self.about.kind.name())?;
+        columns.set_item(
+            "kind",
+            if self.about.has_chance { "expected" } else { self.about.kind.name() },
+        )?;
+        columns.set_item("bounds", bytes(self.bounds))?;
+        columns.set_item("exacts", self.exacts)?;
         columns.set_item("values", bytes(self.values))?;
         columns.set_item("distance", self.wanted.distance.then(|| bytes(self.distances)))?;
         columns.set_item("grundy", self.wanted.grundy.then(|| bytes(self.grundies)))?;

@@ -24,6 +24,10 @@ pub(crate) struct Flags {
     memory: Option<u64>,
     timeout: Option<f64>,
     steps: Option<u64>,
+    exact: bool,
+    #[pyo3(item("mod"))]
+    modulus: Option<u64>,
+    precision: Option<f64>,
     format: Option<String>,
     counted: bool,
     columns: Vec<String>,
@@ -57,6 +61,8 @@ impl Flags {
         (options.misere, options.no_symmetry) = (self.misere, !self.symmetry);
         (options.engine_only, options.proved_only) = (self.engine, self.proved);
         options.assume = self.assume;
+        (options.exact, options.modulus, options.precision) =
+            (self.exact, self.modulus, self.precision);
         (options.theory, options.claim) = (self.theory, self.claim);
         let (limits, file) = (&mut options.limits, &mut options.file);
         (limits.threads, limits.memory, limits.steps) = (self.threads, self.memory, self.steps);

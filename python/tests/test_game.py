@@ -5,6 +5,7 @@ import math
 import subprocess
 import sys
 import urllib.request
+from fractions import Fraction
 from pathlib import Path
 
 import numpy
@@ -161,3 +162,13 @@ def test_a_setting_may_have_the_name_of_a_flag():
     assert len(game.solve(moves=True).moves) == 1
     assert [row.outcome for row in game.tabulate(steps=range(2))] == ["loss", "win"]
     assert mexer.parse(rules, steps=5).solve().outcome == "win"
+
+
+def test_a_game_of_chance_gives_floats_fractions_and_residues():
+    pig = mexer.load("pig", goal=10)
+    answer = pig.solve(exact=True, mod=998244353)
+    assert (answer.fraction, answer.residue) == (Fraction(7776, 10961), 584957895)
+    assert answer.bounds[0] <= answer.expected <= answer.bounds[1] < answer.bounds[0] + 1e-9
+    rows = pig.tabulate(turn=range(2), exact=True)
+    assert rows[0].fraction == answer.fraction
+    assert rows.to_numpy()[0] == rows[0].expected == answer.expected

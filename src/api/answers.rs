@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::data::Exact;
 use crate::engine::MoveGenerator;
 use crate::game::{Assumed, Claim, Result, Value};
 use crate::plan::{Planner, Question, Source};
@@ -13,6 +14,9 @@ use crate::theory::Comparison;
 pub struct Answer<M> {
     /// For the player to move.
     pub value: Value,
+    /// In a game of chance, what the [options](super::Options::exact) ask for besides.
+    #[serde(flatten)]
+    pub exact: Exact,
     /// The first move that keeps the value; none in a lost or finished position, or if a theory
     /// gives the value and no move. A [`Game`](crate::Game)'s move is the position that it leads to.
     pub best_move: Option<M>,
@@ -100,14 +104,22 @@ pub(super) fn solve<R: MoveGenerator>(
     planner: &mut Planner<R>,
     position: &R::Position,
 ) -> Result<Answer<R::Move>> {
+    planner.chance.iter().try_for_each(|it| it.exactness().validate(true))?;
     let reply = planner.answer(position, Question::of_move())?;
-    let value = Value::new(planner.generator().traits().kind, reply.worth.value);
-    Ok(Answer { value, best_move: reply.best_move, source: reply.source, assumed: reply.assumed })
+    let (value, exact) =
+        (reply.value(planner.generator().traits().kind), Exact::of(reply.expected.as_deref()));
+    Ok(Answer {
+        value,
+        exact,
+        best_move: reply.best_move,
+        source: reply.source,
+        assumed: reply.assumed,
+    })
 }
 
 pub(super) fn value<R: MoveGenerator>(planner: &mut Planner<R>, at: &R::Position) -> Result<Value> {
     let reply = planner.answer(at, Question::default())?;
-    Ok(Value::new(planner.generator().traits().kind, reply.worth.value))
+    Ok(reply.value(planner.generator().traits().kind))
 }
 
 pub(super) fn distance<R: MoveGenerator>(

@@ -7,6 +7,7 @@ use serde::ser::{Error as _, SerializeMap};
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
+use crate::engine::Expected;
 use crate::game::{Kind, Value, Worth};
 use crate::lang::{self, Move, Seen};
 use crate::plan::{Question, Reply, Source};
@@ -108,7 +109,7 @@ impl Serialize for Fields {
     }
 }
 
-/// What a position or a move is worth. The value's serde key is its [`Kind`].
+/// What a position or a move is worth. The value's serde key is its [name](Value::name).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Valuation {
@@ -123,7 +124,11 @@ pub struct Valuation {
 impl Valuation {
     pub(super) fn of_reply(kind: Kind, question: Question, reply: &Reply<Move>) -> Self {
         let distance = question.distance.then_some(reply.distance);
-        Self { distance, ..Self::of_worth(kind, question, reply.worth, reply.grundy) }
+        Self {
+            distance,
+            value: reply.value(kind),
+            ..Self::of_worth(kind, question, reply.worth, reply.grundy)
+        }
     }
 
     pub(super) fn of_worth(kind: Kind, asked: Question, worth: Worth, grundy: Option<i64>) -> Self {
@@ -144,7 +149,12 @@ impl From<Value> for Valuation {
 impl Serialize for Valuation {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let mut map = out.serialize_map(None)?;
-        map.serialize_entry(self.value.kind().name(), &self.value)?;
+        map.serialize_entry(self.value.name(), &self.value)?;
+        if let Value::Expected(expected) = self.value
+            && expected.value().is_finite()
+        {
+            map.serialize_entry("bounds", &expected.bounds())?;
+        }
         if let Some(distance) = &self.distance {
             map.serialize_entry("distance", distance)?;
         }
@@ -152,6 +162,28 @@ impl Serialize for Valuation {
             map.serialize_entry("grundy", grundy)?;
         }
         map.end()
+    }
+}
+
+/// An expected value without rounding, as far as the [options](super::Options::exact) ask for that.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Exact {
+    /// In lowest terms: `17/4`, `3` or `infinite`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fraction: Option<String>,
+    /// An infinite cost has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub residue: Option<u64>,
+}
+
+impl Exact {
+    pub(super) fn of(expected: Option<&Expected>) -> Self {
+        let fraction = expected.filter(|it| it.shows_fraction).and_then(|it| it.fraction.as_ref());
+        Self {
+            fraction: fraction.map(ToString::to_string),
+            residue: expected.and_then(|it| it.residue),
+        }
     }
 }
 

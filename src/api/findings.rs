@@ -54,7 +54,7 @@ pub struct Refutation {
     pub params: Fields,
     /// The position.
     pub position: Position,
-    /// `win`, `outcome`, `grundy`, `distance`, `score`, `cost` or `move`.
+    /// `win`, `outcome`, `grundy`, `distance`, `score`, `cost`, `expected` or `move`.
     pub claim: &'static str,
     /// What the theory says.
     pub claimed: Datum,
@@ -128,6 +128,10 @@ impl Session {
     pub fn check(&mut self, mut each: impl FnMut(&Check) -> Result<()>) -> Result<Findings<Check>> {
         let mut theories = Vec::new();
         self.call(|own| {
+            if own.family.program.draw.is_some() {
+                return own
+                    .compare_expected(&mut |check| each(&check).map(|()| theories.push(check)));
+            }
             own.compare(&mut |theory, comparison| {
                 let check = Check::of(&own.family.program, theory, &comparison);
                 each(&check).map(|()| theories.push(check))
@@ -144,6 +148,7 @@ impl Session {
     /// If there is no theory, or the settings hold a sweep.
     pub fn prove(&mut self, mut each: impl FnMut(&Proof) -> Result<()>) -> Result<Findings<Proof>> {
         self.call(|own| {
+            own.family.program.refuse_chance("proofs; `check` compares its theories")?;
             let (indices, mut theories) = (own.theories_to_test()?, Vec::new());
             let (game, start) = own.family.start(&own.given()?)?;
             let variant = own.family.planner(game).generator().variant.clone();
@@ -162,6 +167,7 @@ impl Session {
         each: &mut dyn FnMut(&Theory, Comparison<RuleMoves>) -> Result<()>,
     ) -> Result<()> {
         let Family { program, budget, .. } = &self.family;
+        program.refuse_chance("such report; `Session::check` gives one")?;
         let mut rows = |each: &mut dyn FnMut(&Given) -> Result<()>| {
             self.settings.for_each(program, budget, &mut |row, _| each(row))
         };
@@ -173,6 +179,24 @@ impl Session {
                         error.note(format!("while checking theory `{}`", theory.name))
                     })?;
             each(theory, comparison)?;
+        }
+        Ok(())
+    }
+
+    fn compare_expected(&self, each: &mut dyn FnMut(Check) -> Result<()>) -> Result<()> {
+        let Family { program, budget, .. } = &self.family;
+        let mut rows = |each: &mut dyn FnMut(&Given) -> Result<()>| {
+            self.settings.for_each(program, budget, &mut |row, _| each(row))
+        };
+        for index in self.theories_to_test()? {
+            let found = theory::check_expected(
+                program,
+                index,
+                (&mut rows, &Given::default()),
+                self.family.play(),
+                u64::MAX,
+            )?;
+            each(Check::of_expected(program, &program.theories[index], found))?;
         }
         Ok(())
     }
@@ -196,19 +220,48 @@ impl Session {
 }
 
 impl Check {
-    fn of(program: &Program, theory: &Theory, comparison: &Comparison<RuleMoves>) -> Self {
-        let unreached = theory.claims.iter().zip(&comparison.compared).filter(|(_, it)| !**it);
+    fn new(program: &Program, theory: &Theory, positions: u64, compared: &[bool]) -> Self {
+        let unreached = theory.claims.iter().zip(compared).filter(|(_, it)| !**it);
         Self {
             name: theory.name.clone(),
             description: theory.description.clone(),
-            holds: comparison.holds(),
-            positions: comparison.positions,
+            holds: false,
+            positions,
             unreached: unreached
                 .map(|((_, span), _)| (&program.sources.locate(*span)).into())
                 .collect(),
+            counterexample: None,
+            goes_round: false,
+        }
+    }
+
+    fn of(program: &Program, theory: &Theory, comparison: &Comparison<RuleMoves>) -> Self {
+        Self {
+            holds: comparison.holds(),
             counterexample: comparison.counterexample.as_ref().map(|it| Refutation::of(theory, it)),
             goes_round: comparison.goes_round,
+            ..Self::new(program, theory, comparison.positions, &comparison.compared)
         }
+    }
+
+    fn of_expected(program: &Program, theory: &Theory, found: theory::Compared) -> Self {
+        let counterexample = found.mistake.map(|mistake| {
+            let position = Position::new(&mistake.generator.variant.setup, mistake.position);
+            let words = [mistake.claimed, mistake.actual].map(|it| it.to_string());
+            Refutation {
+                params: position.params(),
+                position,
+                claim: "expected",
+                claimed: Datum::text(&words[0]),
+                actual: Datum::text(&words[1]),
+                place: (&program.sources.locate(theory.claims[mistake.claim].1)).into(),
+                line: Vec::new(),
+                pinned: None,
+                words,
+            }
+        });
+        let holds = found.positions > 0 && counterexample.is_none();
+        Self { holds, counterexample, ..Self::new(program, theory, found.positions, &found.claims) }
     }
 }
 
@@ -282,7 +335,9 @@ impl fmt::Display for Check {
             let gap = if params.is_empty() { "" } else { " " };
             write!(f, "refuted; the smallest counterexample is {params}{gap}{position}")?;
             found.write_claim(f)?;
-            if line.is_empty() {
+            if found.claim == "expected" {
+                return Ok(());
+            } else if line.is_empty() {
                 return f.write_str("\n  the game is over there");
             }
             write!(f, "\n  best play: {}", joined(line.iter().take(MOVES_SHOWN), " "))?;

@@ -2,18 +2,20 @@
 
 use std::io::{BufRead, Write};
 
+use num_bigint::BigInt;
 use serde::Serialize;
 
 use super::Session;
 use super::data::source_names;
+use crate::chance::Fraction;
 use crate::compile::run_judge;
-use crate::engine::MoveGenerator;
+use crate::engine::{Expected, MoveGenerator};
 use crate::game::{Assumed, Error, ErrorKind, Kind, Result, Worth};
 use crate::lang::{
     Attribute, Contest, Given, List, Oracle, Position, Program, Setting, Setup, Value,
 };
 use crate::partisan::Notation;
-use crate::plan::{Best, Family, Grounds, Question, Source};
+use crate::plan::{Best, Exactness, Family, Grounds, Question, Source};
 
 /// What a judge did.
 #[derive(Clone, Debug, Serialize)]
@@ -100,7 +102,23 @@ impl Oracle for Answers<'_> {
             Attribute::Move => family.program.kind,
             _ => Kind::Outcome,
         };
-        if kind != family.program.kind {
+        let is_of_chance = matches!(
+            attribute,
+            Attribute::Expected(_) | Attribute::Fraction | Attribute::Residue(_)
+        );
+        if attribute != Attribute::Move && is_of_chance != family.program.draw.is_some() {
+            let (which, help) = match is_of_chance {
+                true => {
+                    ("without", "only moves that call `randint` or `choice` give an expected value")
+                }
+                false => ("of", "read `.expected`, `.fraction` or `.residue(p)`"),
+            };
+            return Err(Error::new(
+                ErrorKind::Rules,
+                format!("a game {which} chance has no such value"),
+            )
+            .help(help));
+        } else if kind != family.program.kind && !is_of_chance {
             let (noun, help) = match family.program.kind {
                 Kind::Outcome => ("an outcome", "read `.win` or `.outcome`"),
                 Kind::Score => ("a score", "read `.score`"),
@@ -144,6 +162,9 @@ impl Oracle for Answers<'_> {
             distance: attribute == Attribute::Distance,
             grundy: attribute == Attribute::Grundy,
             best,
+            exactness: is_of_chance
+                .then(|| exactness(family.options.exactness, attribute))
+                .transpose()?,
             ..Question::default()
         };
         let planner = family.planner(game);
@@ -155,6 +176,9 @@ impl Oracle for Answers<'_> {
         let reply = planner.answer(&start, question)?;
         self.grounds.add(&reply);
         Ok(Value::Int(match attribute {
+            Attribute::Expected(_) | Attribute::Fraction | Attribute::Residue(_) => {
+                return expected_value(&reply.expected.expect("it is a game of chance"), attribute);
+            }
             Attribute::Win => (reply.worth.value > 0).into(),
             Attribute::Outcome | Attribute::Score | Attribute::Cost | Attribute::Value => {
                 reply.worth.value
@@ -184,6 +208,40 @@ impl Oracle for Answers<'_> {
             }
         }))
     }
+}
+
+fn exactness(usual: Exactness, attribute: Attribute) -> Result<Exactness> {
+    let wanted = match attribute {
+        Attribute::Residue(modulus) => {
+            Exactness { modulus: Some(modulus.max(0) as u64), without_bounds: true, ..usual }
+        }
+        Attribute::Expected(places) => Exactness { places, modulus: None, ..usual },
+        _ => Exactness { is_exact: true, modulus: None, ..usual },
+    };
+    wanted.validate(true).map(|()| wanted)
+}
+
+/// A residue, or a fraction as the rules hold one.
+fn expected_value(expected: &Expected, attribute: Attribute) -> Result<Value> {
+    let close = match attribute {
+        Attribute::Residue(_) => {
+            let infinite = || {
+                Error::new(ErrorKind::Rules, "the expected cost is infinite, so it has no residue")
+            };
+            return expected.residue.map(|it| Value::Int(it as i64)).ok_or_else(infinite);
+        }
+        Attribute::Expected(None) => Fraction::of_decimal(expected.expectation.value()),
+        _ => expected
+            .fraction
+            .clone()
+            .unwrap_or(Fraction::of_float(expected.bounds[0].midpoint(expected.bounds[1]))),
+    };
+    let text =
+        if close == Fraction::Infinite { Worth::INFINITE.to_string() } else { close.to_string() };
+    let (top, bottom) = text.split_once('/').unwrap_or((&text, "1"));
+    let [top, bottom] = [top, bottom].map(|it| it.parse::<BigInt>().unwrap_or_default().into());
+    Ok(List::from_values(vec![top, bottom, Value::Int((attribute != Attribute::Fraction).into())])
+        .into())
 }
 
 /// How many components a sum has, given each summed field's list of values.

@@ -43,14 +43,14 @@ pub mod questions {
     pub use super::bundled::{BundledGame, bundled_game, bundled_games};
     pub use super::canonical::{Canonical, Evaluated, evaluate};
     pub use super::census::{Census, Distances};
-    pub use super::data::{Datum, Fields, Valuation};
+    pub use super::data::{Datum, Exact, Fields, Valuation};
     pub use super::findings::{Check, Doubt, Findings, Proof, ProofStatus, Refutation};
     pub use super::judge::Judged;
     pub use super::period::{Periodicity, Periods};
     #[cfg(feature = "plot")]
     pub use super::pictures::Plotted;
     pub use super::pictures::{Drawing, Drawn, Map, MapAxis, Swatch};
-    pub use super::play::{Advice, MoveList, State, Step};
+    pub use super::play::{Advice, Fall, MoveList, State, Step};
     pub use super::session::About;
     pub use super::solve::{MoveValue, Solution, Solve};
     pub use super::tables::{TableInfo, Verified};

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::game::{Budget, Callback, Limits, Progress, Warn};
 use crate::graph_file::FileOptions;
-use crate::plan::FamilyOptions;
+use crate::plan::{Exactness, FamilyOptions};
 use crate::schedule::Method;
 
 /// How to solve.
@@ -29,6 +29,12 @@ pub struct Options {
     pub theory: Option<String>,
     /// A one-line theory, such as `win = xor(piles) != 0`, to check or prove in place of the file's.
     pub claim: Option<String>,
+    /// In a game of chance, also give each expected value as a fraction.
+    pub exact: bool,
+    /// Also give it modulo this number.
+    pub modulus: Option<u64>,
+    /// The relative width of its bounds, at most. The default is 10^-9.
+    pub precision: Option<f64>,
     /// How to read a graph file.
     pub file: FileOptions,
     pub(crate) on_progress: Option<Callback<Progress>>,
@@ -52,6 +58,17 @@ impl Options {
         Budget::watched(&self.limits, self.on_progress.clone())
     }
 
+    pub(super) fn exactness(&self) -> Exactness {
+        let precision = self.precision.unwrap_or(1e-9);
+        Exactness {
+            is_exact: self.exact,
+            modulus: self.modulus,
+            precision,
+            places: None,
+            without_bounds: false,
+        }
+    }
+
     pub(crate) fn for_family(&self, warn: Warn) -> FamilyOptions {
         let &Self { method, no_symmetry, misere, engine_only, proved_only, .. } = self;
         let theory = self.theory.clone();
@@ -62,6 +79,7 @@ impl Options {
             proved_only,
             theory,
             method,
+            exactness: self.exactness(),
             warn,
             new_engine: crate::theorems::new_engine,
         }

@@ -48,6 +48,7 @@ impl Session {
         up_to: Option<usize>,
         mut each: impl FnMut(&Periodicity) -> Result<()>,
     ) -> Result<Periods> {
+        self.family.program.refuse_chance("Grundy values, and so no period")?;
         if up_to > Some(LARGEST_LIMIT) {
             return Err(Error::new(ErrorKind::Input, "--up-to can be 2**31 at most"));
         }

@@ -130,7 +130,7 @@ impl Swatch {
 
     fn new(palette: &Palette, reading: Reading) -> Self {
         let fill = palette.colour(reading);
-        let amount = reading.amount.map(|amount| amount.to_string()).unwrap_or_default();
+        let amount = reading.amount.map(|amount| reading.family.spell(amount)).unwrap_or_default();
         Self { text: reading.to_string(), amount, fill, ink: fill.ink() }
     }
 }
@@ -301,7 +301,14 @@ fn diagram(
             reading: Reading::new(node.value, node.distance, node.grundy.map(u64::cast_signed)),
             is_trimmed: node.is_trimmed,
         },
-        |_, arrow| picture::Arrow { text: arrow.label.to_string(), is_best: arrow.is_best },
+        |_, arrow| {
+            let luck =
+                arrow.chance.map(|[weight, total]| format!("={} ({weight}/{total})", arrow.draws));
+            picture::Arrow {
+                text: format!("{}{}", arrow.label, luck.unwrap_or_default()),
+                is_best: arrow.is_best,
+            }
+        },
     );
     Ok(Diagram { title: words::heading(name, &generator.variant), graph })
 }

@@ -6,10 +6,10 @@ use serde::{Serialize, Serializer};
 use super::data::Valuation;
 use super::session::owned;
 use super::{Position, Session, words};
-use crate::engine::{MoveGenerator, RuleMoves, StepOf};
+use crate::engine::{self, MoveGenerator, RuleMoves, StepOf};
 use crate::game::{Assumed, Error, ErrorKind, Kind, Outcome, Player, Result, Value};
 use crate::lang::{self, Given};
-use crate::load::{Underway, components};
+use crate::load::{Underway, components, result_text};
 use crate::plan::{Listing, Source, advise};
 
 /// A position, with what else play has settled.
@@ -33,9 +33,38 @@ pub struct Step {
     /// As [`Session::play`] reads it.
     #[serde(rename = "move")]
     pub text: String,
-    /// How things stand after it.
+    /// How things stand after it; if it has `falls`, after the first.
     #[serde(flatten)]
     pub state: State,
+    /// Each way that it can fall, if there are several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub falls: Vec<Fall>,
+}
+
+/// One way in which a move that draws at random can fall.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Fall {
+    /// Its chance, as a numerator and a denominator.
+    pub chance: [u64; 2],
+    /// The move with what it has drawn, such as `throw=4`.
+    #[serde(flatten)]
+    pub step: Step,
+}
+
+impl Step {
+    /// The way that it falls, given a random number from 0 up to 1.
+    #[must_use]
+    pub fn throw(mut self, mut random: f64) -> Self {
+        let is_drawn = |Fall { chance: [weight, total], .. }: &Fall| {
+            random -= *weight as f64 / *total as f64;
+            random < 0.0
+        };
+        match self.falls.iter().position(is_drawn).or(self.falls.len().checked_sub(1)) {
+            Some(place) => self.falls.swap_remove(place).step,
+            None => self,
+        }
+    }
 }
 
 /// A position's first moves. There may be 10^18, or a long way between two.
@@ -118,7 +147,7 @@ impl Session {
     /// If it is not legal, or could be two moves.
     pub fn step(&mut self, state: &State, text: &str) -> Result<Step> {
         self.ask(&state.position, |planner| {
-            Ok(state.step(state.underway().find_loosely(planner.generator_mut(), text)?))
+            Ok(state.step(&state.underway().find_loosely(planner.generator_mut(), text)?))
         })
     }
 
@@ -127,7 +156,10 @@ impl Session {
         self.ask(&state.position, |planner| {
             let Listing { steps, has_more } =
                 Listing::of(planner.generator(), &state.position.inner, most)?;
-            Ok(MoveList { moves: steps.into_iter().map(|it| state.step(it)).collect(), has_more })
+            Ok(MoveList {
+                moves: engine::Step::moves(&steps).map(|it| state.step(it)).collect(),
+                has_more,
+            })
         })
     }
 
@@ -138,10 +170,10 @@ impl Session {
     pub fn advise(&mut self, state: &State) -> Result<Advice> {
         self.ask(&state.position, |planner| {
             let (step, reply) = advise(planner, &state.position.inner)?;
-            let mut valuation = Valuation::from(Value::new(state.kind(), reply.worth.value));
+            let mut valuation = Valuation::from(reply.value(state.kind()));
             valuation.distance = reply.distance.map(Some);
             Ok(Advice {
-                step: state.step(step),
+                step: state.step(&step),
                 valuation,
                 source: reply.source,
                 assumed: reply.assumed,
@@ -212,10 +244,25 @@ impl State {
         Self { position, to_move, banked, is_under_way: true }
     }
 
-    fn step(&self, step: StepOf<RuleMoves>) -> Step {
-        let (text, mut underway) = (step.label.to_string(), self.underway());
-        underway.advance(self.kind(), step);
-        Step { text, state: self.at(underway) }
+    /// From the results of one move.
+    fn step(&self, results: &[StepOf<RuleMoves>]) -> Step {
+        let mut underway = self.underway();
+        underway.advance(self.kind(), results[0].clone());
+        if let [only] = results {
+            return Step { text: result_text(only), state: self.at(underway), falls: Vec::new() };
+        }
+        let falls = results.iter().filter_map(|result| {
+            let odds = result.luck.as_ref()?.odds;
+            Some(Fall {
+                chance: [odds.weight, odds.total],
+                step: self.step(std::slice::from_ref(result)),
+            })
+        });
+        Step {
+            text: results[0].label.to_string(),
+            state: self.at(underway),
+            falls: falls.collect(),
+        }
     }
 }
 

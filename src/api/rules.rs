@@ -107,9 +107,15 @@ impl Rules {
 
     /// As [`Solver::solve`](crate::Solver::solve).
     pub fn solve(&mut self, position: &Position) -> Result<Answer<String>> {
-        let Answer { value, best_move, source, assumed } =
+        let Answer { value, exact, best_move, source, assumed } =
             self.session.ask(position, |planner| answers::solve(planner, &position.inner))?;
-        Ok(Answer { value, best_move: best_move.map(|best| best.to_string()), source, assumed })
+        Ok(Answer {
+            value,
+            exact,
+            best_move: best_move.map(|best| best.to_string()),
+            source,
+            assumed,
+        })
     }
 
     /// As [`Solver::value`](crate::Solver::value).
@@ -147,11 +153,13 @@ impl Rules {
                 assumed,
                 is_trimmed,
             },
-            |_, Arrow { label, value, is_best, again }| Arrow {
+            |_, Arrow { label, value, is_best, again, chance, draws }| Arrow {
                 label: label.to_string(),
                 value,
                 is_best,
                 again,
+                chance,
+                draws,
             },
         ))
     }

@@ -1,13 +1,14 @@
 //! Solves every reachable position, and writes a rule file's game as a table.
 
 use super::census::Census;
-use crate::compile::TableKeys;
+use crate::compile::{Packed, PackedChance, TableKeys};
 use crate::engine::{MoveGenerator, RuleMoves, Solved};
-use crate::game::{Error, ErrorKind, Goal, Player, Result};
+use crate::game::{Error, ErrorKind, Goal, Player, Result, Worth};
 use crate::lang::{Position, Setting, Setup, Value};
 use crate::load::pieces;
 use crate::plan::{Planner, Question};
-use crate::table::{self, Destination, Piece, Plan, SavedGame, SavedGraph, SavedRules};
+use crate::solve::Listed;
+use crate::table::{self, Destination, Entry, Piece, Plan, SavedGame, SavedGraph, SavedRules};
 
 pub(super) fn solve_all(
     planner: &mut Planner<RuleMoves>,
@@ -84,6 +85,64 @@ pub(super) fn save(
     let generator = planner.generator_mut();
     generator.refuse_ambiguous_moves(&solved)?;
     let keys = TableKeys::fitting(&packed, start, &*solved.solutions[0])?;
+    let spell = &mut keys.respeller(&packed);
+    let plan = Plan { forms, ..plan(generator, (&packed, &keys), spell, start, name) };
+    table::write(destination, &solved.solutions, question.distance, plan, generator.budget())?;
+    let starts = if starts[0].parts.is_some() { std::slice::from_ref(start) } else { starts };
+    Census::of(&solved, starts, generator, question)
+}
+
+/// Solves everything in a game of chance that can be reached from `starts`, and perhaps saves it.
+pub(super) fn all_expectations(
+    planner: &mut Planner<RuleMoves>,
+    starts: &[Position],
+    name: &str,
+    destination: Option<&Destination>,
+) -> Result<Census> {
+    planner.minding_premises(|planner| {
+        let budget = planner.generator().budget().clone();
+        let mut generator = planner.generator().with_budget(budget.clone());
+        let solver = planner.chance.as_mut().expect("it is a game of chance").solver(&generator)?;
+        let walk = solver.solve_all(starts)?;
+        let (positions, ends, cyclic) = (walk.entries().count() as u64, walk.ends, walk.cyclic);
+        let census = Census {
+            positions,
+            ends,
+            is_up_to_symmetry: generator.variant.symmetric,
+            ..Census::default()
+        };
+        let Some(destination) = destination else { return Ok(census) };
+        budget.admit(96 * positions)?;
+        let entries = walk.entries().map(|(key, &[low, high], rank)| {
+            // A margin lets the table be verified by bounds that are found in another order.
+            let margin =
+                if low < high { high - low + 1e-14 * low.abs().max(high.abs()) } else { 0.0 };
+            (key, Entry::of_bounds([low - margin, high + margin], rank > 0))
+        });
+        let entries: Vec<_> = entries.collect();
+        let space = solver.space().as_any().downcast_ref::<PackedChance>();
+        let packed = space.expect("it is a rule file's game").packed();
+        let listed = Listed::new(
+            Goal::Outcome,
+            entries.iter().map(|it| (it.0, Worth::plain(0))).collect(),
+            ends,
+        );
+        let keys = TableKeys::fitting(&packed, &starts[0], &listed)?;
+        let spell = &mut keys.respeller(&packed);
+        let plan = plan(&mut generator, (&packed, &keys), spell, &starts[0], name);
+        table::write_expectations(destination, &entries, (ends, cyclic), plan, &budget)
+            .map(|()| census)
+    })
+}
+
+/// How the keys of a solve become those of the table whose own start is `start`.
+fn plan<'a>(
+    generator: &mut RuleMoves,
+    (packed, keys): (&Packed, &TableKeys),
+    spell: &'a mut dyn FnMut(u128, &mut [u64]) -> Result<()>,
+    start: &Position,
+    name: &str,
+) -> Plan<'a> {
     let (variant, program) = (keys.variant(), keys.variant().program());
     let params = &variant.setup.params;
     let rules = SavedRules {
@@ -109,18 +168,15 @@ pub(super) fn save(
             consts: program.plain_consts().map(pieces::split).collect(),
         }),
     };
-    let plan = Plan {
+    Plan {
         words: keys.words(),
-        spell: &mut keys.respeller(&packed),
-        keeps_order: keys.keeps_order_of(&packed),
+        spell,
+        keeps_order: keys.keeps_order_of(packed),
         weave: keys.weave(),
         game: SavedGame::Rules(rules),
-        forms,
+        forms: Vec::new(),
         assumed: variant.assumed_symmetries().map(String::from).collect(),
-    };
-    table::write(destination, &solved.solutions, question.distance, plan, generator.budget())?;
-    let starts = if starts[0].parts.is_some() { std::slice::from_ref(start) } else { starts };
-    Census::of(&solved, starts, generator, question)
+    }
 }
 
 /// Leaves out a value that the rules would derive from the others as it is, so that it goes on

@@ -71,6 +71,8 @@ pub struct About {
     pub kind: Kind,
     /// It has one player.
     pub is_puzzle: bool,
+    /// Its moves draw at random, so its values are expected values.
+    pub has_chance: bool,
     /// Somebody wrote its rules: they were not made from a table, a graph or a code.
     pub is_rule_file: bool,
     /// It is a graph file, or the table of one.
@@ -132,6 +134,7 @@ impl Session {
             description: program.description.clone(),
             kind: program.kind,
             is_puzzle: program.puzzle,
+            has_chance: program.draw.is_some(),
             is_rule_file: self.is_rule_file,
             is_graph: program.names.is_some(),
             has_parts: program.part.is_some(),
@@ -161,6 +164,7 @@ impl Session {
     /// Proposes closed forms for the outcomes of the sweeps, or for their Grundy values, and gives
     /// those that survive a larger range.
     pub fn guess(&mut self, grundy: bool) -> Result<Guesses> {
+        self.family.program.refuse_chance("closed forms that `guess` knows")?;
         let target = if grundy { Target::Grundy } else { Target::Win };
         self.call(|own| discovery::guess(&own.family, &own.settings, target))
     }
@@ -170,6 +174,7 @@ impl Session {
     /// # Errors
     /// As for [`guess`](Self::guess), and if the game has no distances.
     pub fn guess_distance(&mut self) -> Result<Guesses> {
+        self.family.program.refuse_chance("distances")?;
         self.call(|own| discovery::guess(&own.family, &own.settings, Target::Distance))
     }
 

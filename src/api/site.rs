@@ -26,6 +26,11 @@ impl Venue {
         if solve.scratch.is_none() && solve.hosts.is_none() {
             return Ok(Self(None));
         }
+        planner
+            .generator()
+            .variant
+            .program()
+            .refuse_chance("stages to keep in --scratch, or to share among --hosts")?;
         let game = fingerprint(planner.generator(), start);
         let scratch = solve.scratch.as_ref().map(|it| Scratch::open(it, rank, game)).transpose()?;
         let peers = match &solve.hosts {

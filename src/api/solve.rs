@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::canonical::Canonical;
 use super::census::Census;
-use super::data::{Fields, Valuation};
+use super::data::{Exact, Fields, Valuation};
 use super::play::State;
-use super::save::{save, solve_all, solve_for_table};
+use super::save::{all_expectations, save, solve_all, solve_for_table};
 use super::{Session, site};
 use crate::engine::{MoveGenerator, RuleMoves, allow_values};
 use crate::game::{Assumed, Error, ErrorKind, Goal, Kind, Result};
@@ -68,6 +68,9 @@ pub struct Solution {
     /// What it is worth.
     #[serde(flatten)]
     pub valuation: Valuation,
+    /// What a game of chance has besides.
+    #[serde(flatten)]
+    pub exact: Exact,
     /// If it was asked for.
     #[serde(flatten)]
     pub canonical: Option<Canonical>,
@@ -112,6 +115,9 @@ pub struct MoveValue {
     /// For the player who makes it. The Grundy value is of what it leaves.
     #[serde(flatten)]
     pub valuation: Valuation,
+    /// What a game of chance has besides.
+    #[serde(flatten)]
+    pub exact: Exact,
     /// If canonical forms were asked for, that of what it leaves.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
@@ -124,7 +130,7 @@ impl Solve {
     fn question(&self) -> Question {
         let &Self { distance, grundy, moves, line, .. } = self;
         let best = if self.without_move { Best::NotWanted } else { Best::IfKnown };
-        Question { distance, grundy, best, moves, line }
+        Question { distance, grundy, best, moves, line, exactness: None }
     }
 }
 
@@ -151,6 +157,10 @@ impl Session {
         let starts = &self.starts(state, solve)?;
         self.on_site(state, solve, 0, |planner, site| {
             let census = site.finish_together(match &destination {
+                _ if planner.chance.is_some() && (solve.all || destination.is_some()) => {
+                    planner.allow(question)?;
+                    all_expectations(planner, starts, &name, destination.as_ref()).map(Some)
+                }
                 Some(destination) => {
                     save(planner, starts, (question, solve.value), &name, destination).map(Some)
                 }
@@ -180,6 +190,7 @@ impl Session {
                 misere: planner.generator().variant.misere,
                 state: state.clone(),
                 valuation: Valuation::of_reply(state.kind(), question, &reply),
+                exact: Exact::of(reply.expected.as_deref()),
                 canonical,
                 best_move: reply.best_move.as_ref().map(Move::to_string),
                 best_move_unknown: reply.move_unknown,
@@ -255,14 +266,18 @@ fn answer(
         false => Ok((planner.answer(position, question)?, None)),
     };
     let question = solve.question();
-    let most = solve.most_moves.filter(|_| solve.moves);
+    let most = solve.most_moves.filter(|_| solve.moves && planner.chance.is_none());
     let listing = most.map(|most| Listing::of(planner.generator(), start, most)).transpose()?;
     let Some(Listing { steps, .. }) = listing.filter(|listing| listing.has_more) else {
         let (mut reply, canonical) = ask(planner, start, question)?;
         let moves = reply.moves.take().map(|moves| {
             let values = moves.into_iter().map(|it| MoveValue {
                 text: it.label.to_string(),
-                valuation: Valuation::of_worth(kind, question, it.worth, it.grundy),
+                valuation: match &it.chance {
+                    Some(chance) => crate::Value::Expected(chance.expected.expectation).into(),
+                    None => Valuation::of_worth(kind, question, it.worth, it.grundy),
+                },
+                exact: Exact::of(it.chance.as_ref().map(|it| &it.expected)),
                 value: None,
                 is_best: it.is_best,
             });
@@ -286,6 +301,7 @@ fn answer(
         moves.push(MoveValue {
             text: step.label.to_string(),
             valuation: Valuation::of_worth(kind, question, worth, child.grundy),
+            exact: Exact::default(),
             value: None,
             is_best: reply.best_move.as_ref() == Some(&step.label),
         });

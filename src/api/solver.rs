@@ -12,7 +12,7 @@ use super::states::states;
 use super::{Answer, Arrow, Detail, Extent, Node, Options, Report, answers, serialized};
 use crate::engine::{MoveGenerator, RustMoves};
 use crate::game::{Game, Pace, Result, Theory, Value};
-use crate::plan::{Planner, QUICK_EFFORT, Theories};
+use crate::plan::{ChancePlanner, Planner, QUICK_EFFORT, Theories};
 use crate::table::Destination;
 use crate::theory::{Candidate, RustTheory};
 
@@ -42,7 +42,10 @@ impl<G: Game> Solver<G> {
         (generator.symmetric, generator.misere) = (!options.no_symmetry, options.misere);
         let method = options.method;
         let new_engine = Box::new(move |it: &RustMoves<G>| it.engine(method, Pace::Full));
-        let planner = Planner::new(generator, new_engine, theories);
+        let has_chance = generator.game.has_chance();
+        let mut planner = Planner::new(generator, new_engine, theories);
+        planner.chance = has_chance
+            .then(|| ChancePlanner::new(method, options.exactness(), warnings.sink(options)));
         Self { planner, warnings, engine_only: options.engine_only || options.misere }
     }
 

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use hashbrown::HashMap;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use crate::engine::MoveGenerator;
+use crate::engine::{MoveGenerator, ValuedMove};
 use crate::game::{Assumed, Error, ErrorKind, Result, Value};
 use crate::plan::{Planner, Question, Source};
 
@@ -44,6 +44,10 @@ pub struct Arrow<M> {
     pub is_best: bool,
     /// The same player moves next.
     pub again: bool,
+    /// A move that draws at random has an arrow for each result, with its chance as a fraction.
+    pub chance: Option<[u64; 2]>,
+    /// What a rule file's move has drawn for this result: `4`, or `4/2`.
+    pub draws: String,
 }
 
 /// How much of a game a graph takes in.
@@ -90,20 +94,29 @@ pub(super) fn states<R: MoveGenerator>(
             planner.answer(&position, Question { moves: children.is_some(), ..question })?;
         graph.add_node(Node {
             position,
-            value: Value::new(kind, reply.worth.value),
+            value: reply.value(kind),
             distance: reply.distance,
             grundy: reply.grundy.map(i64::unsigned_abs),
             source: reply.source,
             assumed: reply.assumed,
             is_trimmed: children.is_none(),
         });
-        let moves = reply.moves.into_iter().flatten().zip(children.into_iter().flatten());
-        arrows.extend(moves.map(|(valued, child)| {
-            let value = Value::new(kind, valued.worth.value);
-            let arrow =
-                Arrow { label: valued.label, value, is_best: valued.is_best, again: valued.again };
-            (NodeIndex::new(place), NodeIndex::new(child), arrow)
-        }));
+        let mut children = children.into_iter().flatten();
+        for ValuedMove { label, worth, is_best, again, chance, .. } in
+            reply.moves.into_iter().flatten()
+        {
+            let (value, results) = match chance {
+                Some(chance) => (Value::Expected(chance.expected.expectation), chance.results),
+                None => (Value::new(kind, worth.value), vec![(again, None)]),
+            };
+            for ((again, luck), child) in results.into_iter().zip(&mut children) {
+                let chance =
+                    luck.as_ref().map(|it| [it.odds.reduced().weight, it.odds.reduced().total]);
+                let draws = luck.map(|it| it.draws).unwrap_or_default();
+                let arrow = Arrow { label: label.clone(), value, is_best, again, chance, draws };
+                arrows.push((NodeIndex::new(place), NodeIndex::new(child), arrow));
+            }
+        }
     }
     arrows.into_iter().for_each(|(from, to, arrow)| _ = graph.add_edge(from, to, arrow));
     Ok(graph)

@@ -62,7 +62,11 @@ impl Session {
         let (header, variant) = (&saved.table.header, saved.keys.variant());
         let mut machine = Machine::new(variant.setup.clone(), self.family.budget.clone());
         let start = machine.start(&[], Player::from_bit(saved.second_player_starts));
-        let mut values = vec![header.holds.kind().name()];
+        let mut values = vec![if header.holds == Holds::Expectations {
+            "expected"
+        } else {
+            header.holds.kind().name()
+        }];
         for (goal, name) in [(Goal::Distance, "distance"), (Goal::Grundy, "grundy")] {
             values.extend(header.holds.answers(goal).then_some(name));
         }

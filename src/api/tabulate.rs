@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::Session;
 use super::canonical::Canonical;
-use super::data::{Datum, Fields, Valuation, source_names};
+use super::data::{Datum, Exact, Fields, Valuation, source_names};
 use crate::game::{Assumed, Error, ErrorKind, Kind, Outcome, Result};
 use crate::lang::{Formula, Program, Sort, Value};
 use crate::load::Settings;
@@ -36,6 +36,9 @@ pub struct Row {
     /// What the start is worth.
     #[serde(flatten)]
     pub valuation: Valuation,
+    /// What a game of chance has besides.
+    #[serde(flatten)]
+    pub exact: Exact,
     /// If it was asked for.
     #[serde(flatten)]
     pub canonical: Option<Canonical>,
@@ -96,6 +99,8 @@ impl Tabulate {
         settings: &Settings,
         each: Option<plan::RowSink>,
     ) -> Result<Swept> {
+        self.only
+            .map_or(Ok(()), |_| family.program.refuse_chance("outcomes for --only to pick"))?;
         if self.only.is_some() && family.program.kind != Kind::Outcome {
             let message = "--only picks outcomes, and this game has scores or costs";
             return Err(Error::new(ErrorKind::Unsupported, message));
@@ -150,6 +155,7 @@ impl Session {
             let mut row = Row {
                 at: Fields::default(),
                 valuation: crate::Value::Score(0).into(),
+                exact: Exact::default(),
                 canonical: None,
                 best_move: None,
                 source: Source::Engine,
@@ -159,6 +165,7 @@ impl Session {
                 row.canonical = canonical;
                 set_swept(&mut row.at, &program, settings, values);
                 row.valuation = Valuation::of_reply(program.kind, question, &reply);
+                row.exact = Exact::of(reply.expected.as_deref());
                 row.best_move = tabulate.best.then(|| reply.best_move.map(|it| it.to_string()));
                 (row.source, row.assumed) = (reply.source, reply.assumed);
                 each(&row)

@@ -181,6 +181,7 @@ impl Shared {
     pub fn trusts_symmetries(&self) -> Result<bool> {
         if self.symmetry_proof.get().is_none() {
             let proved = match self.domain() {
+                _ if self.traits.has_chance => Err("moves draw at random".into()),
                 Ok(domain) => self.variant.premises.prove_symmetries(domain, &self.budget)?,
                 Err(why) => Err(why),
             };

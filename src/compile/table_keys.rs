@@ -235,6 +235,12 @@ pub(crate) struct Clerk {
     wide: Children<u128>,
 }
 
+impl Clerk {
+    pub fn position(&self, key: &[u64]) -> Position {
+        self.worker.shared.layout.unpack(key)
+    }
+}
+
 impl Speller<Position> for Clerk {
     fn spell(&mut self, position: &Position, key: &mut [u64]) -> Result<bool> {
         match self.worker.key(position) {

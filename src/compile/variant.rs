@@ -85,10 +85,11 @@ impl Variant {
             endless_winner: program.endless_winner,
             has_again: program.again.is_some(),
             has_prefer: program.prefer.is_some(),
-            has_stage: program.stage.is_some() && program.part.is_none(),
+            has_stage: program.stage.is_some() && program.part.or(program.draw).is_none(),
             has_parts: program.part.is_some(),
             is_partisan: program.has_player,
             misere: self.misere,
+            has_chance: program.draw.is_some(),
             has_symmetry: self.symmetric,
             ..Traits::default()
         }

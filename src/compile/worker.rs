@@ -370,7 +370,7 @@ fn each_part<'a>(parent: &'a Position, played: &'a Played) -> impl Iterator<Item
     let keyed = parts.iter().chain(parts.is_empty().then_some(parent));
     keyed.enumerate().map(|(index, part)| {
         let edge = Edge { weight: if index == 0 { parts.len() as i64 } else { 0 }, again: false };
-        Played { position: part.clone(), edge, prefer: 0 }
+        Played { position: part.clone(), edge, prefer: 0, luck: None }
     })
 }
 

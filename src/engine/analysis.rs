@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use hashbrown::HashSet;
 
-use super::{Answered, MoveGenerator, StepOf, Values, decline};
+use super::{Answered, MoveChance, MoveGenerator, StepOf, Values, decline};
 use crate::game::{Goal, Kind, Player, Worth};
 
 /// A line of best play is cut off here.
@@ -20,6 +20,8 @@ pub(crate) struct ValuedMove<M> {
     pub grundy: Option<i64>,
     pub is_best: bool,
     pub again: bool,
+    /// In a game of chance, where `worth` means nothing.
+    pub chance: Option<Box<MoveChance>>,
 }
 
 /// Answers questions about moves from one source of values.
@@ -221,6 +223,7 @@ impl<R: MoveGenerator> Analyst<'_, R> {
                 is_best,
                 again: step.edge.again,
                 label: step.label,
+                chance: None,
             })
         });
         valued.collect()

@@ -1,12 +1,14 @@
 //! Solving in terms of positions and moves, for rule files and Rust games alike.
 
 mod analysis;
+mod expectations;
 mod keys;
 mod layouts;
 mod partisan;
 mod portfolio;
 mod regions;
 mod rule_file;
+mod rust_chance;
 mod rust_game;
 mod scheduled;
 mod shared_graph;
@@ -18,6 +20,7 @@ use std::hash::Hash;
 use std::ops::ControlFlow;
 
 pub(crate) use analysis::{Analyst, ValuedMove};
+pub(crate) use expectations::{BoundsTable, Expectations, Expected, MoveChance, Ranked};
 pub(crate) use keys::Solved;
 pub(crate) use partisan::{SavedForms, Valuer, allow_values};
 pub(crate) use portfolio::{Alarm, Vetting};
@@ -28,18 +31,35 @@ pub(crate) use shared_graph::{SharedGraph, Sharer};
 pub(crate) use sums::{add_up, first_move_to};
 
 pub(crate) use crate::game::{Answered, Unanswered, decline, unless_declined};
-use crate::game::{Budget, Edge, Goal, Pace, Player, Result, Traits, Worth};
+use crate::game::{
+    Assumed, Budget, ChanceSpace, Edge, Goal, Luck, Pace, Player, Result, Traits, Worth,
+};
 use crate::lang::Move;
 use crate::schedule::Method;
 
-/// A legal move, and what it leads to.
+/// A legal move, and what it leads to. A move that draws at random has one for each result.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Step<M, P> {
     pub label: M,
     pub child: P,
     pub edge: Edge,
     pub prefer: i64,
+    pub luck: Option<Box<Luck>>,
 }
+
+impl<M, P> Step<M, P> {
+    pub fn starts_move(&self) -> bool {
+        self.luck.as_ref().is_none_or(|luck| luck.is_first)
+    }
+
+    /// The results of each move.
+    pub fn moves(steps: &[Self]) -> impl Iterator<Item = &[Self]> {
+        steps.chunk_by(|_, next| !next.starts_move())
+    }
+}
+
+/// A game of chance over keys, and any dense table for it.
+pub(crate) type ChanceParts<P> = (Box<dyn ChanceSpace<P>>, Option<Box<dyn BoundsTable<P>>>);
 
 pub(crate) type StepOf<R> = Step<<R as MoveGenerator>::Move, <R as MoveGenerator>::Position>;
 
@@ -57,6 +77,13 @@ pub(crate) trait MoveGenerator: Send + Sized + 'static {
 
     /// An engine for this game, under this generator's budget.
     fn engine(&self, method: Method, pace: Pace) -> Engine<Self::Position>;
+
+    fn chance(&self) -> ChanceParts<Self::Position>;
+
+    /// Those that are in use.
+    fn assumed_symmetries(&self) -> Assumed {
+        Assumed::default()
+    }
 
     /// Solves every position that can be reached, under the keys of `engine`.
     fn solve_all(

@@ -9,8 +9,8 @@ use hashbrown::hash_map::Entry;
 use super::layouts::Layouts;
 use super::regions::Regions;
 use super::{Engine, MoveGenerator, Solved, Step, StepOf, Valuer, Values, sums};
-use crate::compile::{Premise, Variant};
-use crate::game::{Budget, Error, ErrorKind, Goal, Pace, Player, Result, Traits};
+use crate::compile::{PackedChance, Premise, Variant};
+use crate::game::{Assumed, Budget, Error, ErrorKind, Goal, Pace, Player, Result, Traits};
 use crate::lang::{Machine, Move, Played, Position, Sort, Value};
 use crate::methods;
 use crate::schedule::Method;
@@ -60,7 +60,13 @@ impl RuleMoves {
 }
 
 fn step(label: Move, played: Played) -> Step<Move, Position> {
-    Step { label, child: played.position, edge: played.edge, prefer: played.prefer }
+    Step {
+        label,
+        child: played.position,
+        edge: played.edge,
+        prefer: played.prefer,
+        luck: played.luck,
+    }
 }
 
 /// Adds up a measure of each integer in a value.
@@ -119,6 +125,17 @@ impl MoveGenerator for RuleMoves {
         let mut engine = Engine::new(method, (variant.traits(), &self.budget), layouts, on_rules);
         engine.valuer = Some(Box::new(Valuer::new(&variant, &self.budget)));
         engine
+    }
+
+    fn chance(&self) -> super::ChanceParts<Position> {
+        let table = methods::ExpectationTables::new(&self.variant, &self.budget);
+        (Box::new(PackedChance::new(&self.variant, &self.budget)), Some(Box::new(table)))
+    }
+
+    fn assumed_symmetries(&self) -> Assumed {
+        let mut assumed = Assumed::default();
+        self.variant.assumed_symmetries().for_each(|name| assumed.add(name));
+        assumed
     }
 
     fn solve_all(
@@ -220,6 +237,17 @@ impl MoveGenerator for RuleMoves {
             return Ok(steps);
         }
         let (mut kept, mut places) = (Vec::<StepOf<Self>>::new(), HashMap::new());
+        if self.variant.program().draw.is_some() {
+            let mut known = HashMap::new();
+            for results in Step::moves(&steps) {
+                match known.insert(&results[0].label, results) {
+                    None => kept.extend_from_slice(results),
+                    Some(other) if other == results => {}
+                    Some(_) => return Err(self.ambiguous(position, &results[0].label)),
+                }
+            }
+            return Ok(kept);
+        }
         for step in steps {
             match places.entry(step.label.clone()) {
                 Entry::Vacant(place) => {

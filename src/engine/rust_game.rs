@@ -6,10 +6,11 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::keys::{Keying, Opened};
+use super::rust_chance::InternedChance;
 use super::{Engine, MoveGenerator, Step, StepOf};
 use crate::game::{
-    Budget, Children, Codec, Edge, Error, ErrorKind, Expanded, Expander, Game, Kind, Moves, Pace,
-    Player, Result, Space, Traits, Worth,
+    Budget, Children, Codec, Edge, Error, ErrorKind, Expanded, Expander, Game, Kind, Luck, Moves,
+    Odds, Pace, Player, Result, Space, Traits, Worth,
 };
 use crate::schedule::Method;
 use crate::solve::{Interner, Solver};
@@ -35,6 +36,7 @@ impl<G: Game> RustMoves<G> {
             budget,
             moves: Moves {
                 children: Vec::new(),
+                weights: Vec::new(),
                 end: None,
                 is_amount: false,
                 limit: 0,
@@ -48,10 +50,31 @@ impl<G: Game> RustMoves<G> {
         if self.symmetric { self.game.canonical(position) } else { position }
     }
 
+    /// The children that have just been listed, as the results of moves.
+    fn results(&mut self) -> Vec<StepOf<Self>> {
+        let (mut steps, mut children) = (Vec::new(), self.moves.children.drain(..));
+        for weights in self.moves.weights.chunk_by(|_, next| !next.1) {
+            let total = weights.iter().map(|it| u64::from(it.0)).sum();
+            let (before, mut label) = (steps.len(), None);
+            for (&(weight, _), (child, edge)) in weights.iter().zip(&mut children) {
+                let label = label.get_or_insert_with(|| child.clone()).clone();
+                let odds = Odds { weight: weight.into(), total };
+                let luck = Some(Box::new(Luck {
+                    odds,
+                    is_first: steps.len() == before,
+                    draws: String::new(),
+                }));
+                steps.extend((weight > 0).then_some(Step { label, child, edge, prefer: 0, luck }));
+            }
+        }
+        steps
+    }
+
     /// Leaves the first `limit` children in `moves`.
     fn expand(&mut self, position: &G::Position, limit: usize) -> Result<Expanded> {
         let (traits, moves) = (self.traits(), &mut self.moves);
         moves.children.clear();
+        moves.weights.clear();
         (moves.end, moves.limit, moves.is_full) = (None, limit, false);
         let stopped = match self.game.expand(position, moves) {
             Err(error) if !moves.is_full => {
@@ -84,6 +107,18 @@ impl<G: Game> RustMoves<G> {
             Kind::Outcome if moves.children.iter().any(|(_, edge)| edge.weight != 0) => {
                 "a move in an outcome game has an amount"
             }
+            _ if !traits.has_chance && moves.weights.iter().any(|&it| it != (1, true)) => {
+                "a move has several results or a weight, and `Game::has_chance` is false"
+            }
+            _ if traits.has_chance
+                && !stopped
+                && moves
+                    .weights
+                    .chunk_by(|_, next| !next.1)
+                    .any(|it| it.iter().all(|it| it.0 == 0)) =>
+            {
+                "every result of a move has the weight 0"
+            }
             _ => "",
         };
         if !fault.is_empty() {
@@ -110,7 +145,8 @@ impl<G: Game> MoveGenerator for RustMoves<G> {
     fn traits(&self) -> Traits {
         let (kind, puzzle, endless_winner) =
             (self.game.kind(), self.game.is_puzzle(), self.game.endless_winner());
-        Traits { kind, puzzle, endless_winner, has_again: true, ..Traits::default() }
+        let has_chance = self.game.has_chance();
+        Traits { kind, puzzle, endless_winner, has_chance, has_again: true, ..Traits::default() }
     }
 
     fn budget(&self) -> &Budget {
@@ -130,6 +166,11 @@ impl<G: Game> MoveGenerator for RustMoves<G> {
         Engine::new(method, (self.traits(), &self.budget), keying, Vec::new())
     }
 
+    fn chance(&self) -> super::ChanceParts<G::Position> {
+        let generator = self.with_budget(self.budget.clone());
+        (Box::new(InternedChance { generator, positions: Interner::default() }), None)
+    }
+
     fn mover(&self, position: &G::Position) -> Player {
         self.game.player(position).unwrap_or_default()
     }
@@ -146,9 +187,21 @@ impl<G: Game> MoveGenerator for RustMoves<G> {
             if let Expanded::End(value) = expanded {
                 return Ok(Some(value));
             }
+            if self.game.has_chance() && expanded == Expanded::All {
+                _ = self.results().into_iter().try_for_each(&mut *each);
+                return Ok(None);
+            } else if self.game.has_chance() {
+                limit *= 4;
+                continue;
+            }
             let steps = self.moves.children.drain(..).skip(seen);
-            let mut steps =
-                steps.map(|(child, edge)| Step { label: child.clone(), child, edge, prefer: 0 });
+            let mut steps = steps.map(|(child, edge)| Step {
+                label: child.clone(),
+                child,
+                edge,
+                prefer: 0,
+                luck: None,
+            });
             if steps.try_for_each(&mut *each).is_break() || expanded == Expanded::All {
                 return Ok(None);
             }
@@ -157,7 +210,8 @@ impl<G: Game> MoveGenerator for RustMoves<G> {
     }
 
     fn play(&mut self, position: &G::Position, child: &G::Position) -> Result<Vec<StepOf<Self>>> {
-        let step = |edge| Step { label: child.clone(), child: child.clone(), edge, prefer: 0 };
+        let step =
+            |edge| Step { label: child.clone(), child: child.clone(), edge, prefer: 0, luck: None };
         let expanded = self.expand(position, MOST_SEARCHED)?;
         let steps: Vec<_> = self
             .moves

@@ -3,6 +3,7 @@
 mod answered;
 mod assumed;
 mod budget;
+mod chance;
 mod error;
 mod fields;
 mod machine;
@@ -18,6 +19,8 @@ pub(crate) use answered::{Answered, Unanswered, decline, unless_declined};
 pub use assumed::Assumed;
 pub use budget::Limits;
 pub(crate) use budget::{Budget, Bytes, Pace};
+pub use chance::Expectation;
+pub(crate) use chance::{Branch, ChanceSpace, Luck, Odds, not_with_chance};
 pub use error::{Error, ErrorKind, Place, Result};
 pub(crate) use error::{Location, SourceFile};
 pub(crate) use fields::{FieldGroup, KeyFields};

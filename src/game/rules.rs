@@ -32,6 +32,11 @@ pub trait Game: Send + Sync + 'static {
         false
     }
 
+    /// Whether moves may have [several results](Moves::or), so that values are expected values.
+    fn has_chance(&self) -> bool {
+        false
+    }
+
     /// Who wins endless play. By default it is a draw.
     fn endless_winner(&self) -> Option<Player> {
         None
@@ -65,6 +70,8 @@ pub trait Game: Send + Sync + 'static {
 #[derive(Debug)]
 pub struct Moves<P> {
     pub(crate) children: Vec<(P, Edge)>,
+    /// For each child, its weight among the results of its move, and whether it is the first.
+    pub(crate) weights: Vec<(u32, bool)>,
     pub(crate) end: Option<i64>,
     /// The end is an amount, and not an outcome.
     pub(crate) is_amount: bool,
@@ -85,7 +92,20 @@ impl<P> Moves<P> {
             return Err(Error::new(ErrorKind::Limit, "the solver wants no more moves"));
         }
         self.children.push((child, Edge::default()));
-        Ok(LastMove(&mut self.children[count].1))
+        self.weights.push((1, true));
+        Ok(LastMove(&mut self.children[count].1, &mut self.weights[count]))
+    }
+
+    /// In a game that [has chance](Game::has_chance), adds another result to the last move. That move is
+    /// named by its first result. Results are equally likely, unless they have [weights](LastMove::weight).
+    ///
+    /// # Errors
+    /// As [`push`](Self::push).
+    pub fn or(&mut self, child: P) -> Result<LastMove<'_>> {
+        let is_first = self.children.is_empty();
+        let result = self.push(child)?;
+        result.1.1 = is_first;
+        Ok(result)
     }
 
     /// Ends an outcome game, with this result for the player to move. Call it before any `push`.
@@ -101,12 +121,18 @@ impl<P> Moves<P> {
 
 /// The move just pushed, for saying what else it does.
 #[derive(Debug)]
-pub struct LastMove<'a>(&'a mut Edge);
+pub struct LastMove<'a>(&'a mut Edge, &'a mut (u32, bool));
 
 impl LastMove<'_> {
     /// The same player moves next.
     pub fn again(self) -> Self {
         self.0.again = true;
+        self
+    }
+
+    /// This result has so many chances among those of its move. With none, it never happens.
+    pub fn weight(self, chances: u32) -> Self {
+        self.1.0 = chances;
         self
     }
 

@@ -54,6 +54,8 @@ pub(crate) struct Traits {
     pub is_partisan: bool,
     /// Win and loss are swapped at every end.
     pub misere: bool,
+    /// Moves draw at random, so only the side solver for that can take the game.
+    pub has_chance: bool,
     /// Keys are reduced by symmetries, which may prove false as they are used.
     pub has_symmetry: bool,
     /// [`Expander::claimed`] may say something; and something about how far or how dear the end is.

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Error, ErrorKind, Result};
+use super::{Error, ErrorKind, Expectation, Result};
 
 /// The result of a game for the player to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -83,6 +83,8 @@ pub enum Value {
     Score(i64),
     /// The cost still to come; `None` is infinite.
     Cost(Option<i64>),
+    /// In a game of chance, what best play gives on average.
+    Expected(Expectation),
 }
 
 impl Value {
@@ -92,7 +94,13 @@ impl Value {
             Self::Outcome(_) => Kind::Outcome,
             Self::Score(_) => Kind::Score,
             Self::Cost(_) => Kind::Cost,
+            Self::Expected(expectation) => expectation.kind(),
         }
+    }
+
+    /// Its key in JSON: `expected`, or else its [kind's name](Kind::name).
+    pub fn name(self) -> &'static str {
+        if let Self::Expected(_) = self { "expected" } else { self.kind().name() }
     }
 
     pub(crate) fn new(kind: Kind, value: i64) -> Self {
@@ -110,6 +118,7 @@ impl std::fmt::Display for Value {
             Self::Outcome(outcome) => outcome.fmt(f),
             Self::Score(n) | Self::Cost(Some(n)) => n.fmt(f),
             Self::Cost(None) => f.pad("infinite"),
+            Self::Expected(expectation) => expectation.fmt(f),
         }
     }
 }
@@ -119,6 +128,7 @@ impl serde::Serialize for Value {
     fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::Score(n) | Self::Cost(Some(n)) => n.serialize(out),
+            Self::Expected(it) if it.value().is_finite() => it.value().serialize(out),
             word => out.collect_str(word),
         }
     }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{Sort, Value};
-use crate::game::{Edge, Player};
+use crate::game::{Edge, Luck, Player};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Position {
@@ -55,6 +55,8 @@ pub(crate) struct Played {
     pub position: Position,
     pub edge: Edge,
     pub prefer: i64,
+    /// If the move has drawn at random.
+    pub luck: Option<Box<Luck>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

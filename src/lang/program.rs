@@ -53,6 +53,7 @@ impl Program {
     pub fn why_not_normal_play(&self) -> Option<&'static str> {
         let ends = |is_it: fn(&EndResult) -> bool| self.ends.iter().any(|end| is_it(&end.result));
         let reasons = [
+            (self.draw.is_some(), "it is a game of chance"),
             (self.puzzle, "it has one player"),
             (self.kind == Kind::Score, "it is played for a score"),
             (self.kind == Kind::Cost, "it is played for a cost"),
@@ -64,6 +65,11 @@ impl Program {
             (self.again.is_some(), "a move can give an extra turn"),
         ];
         reasons.into_iter().find_map(|(applies, reason)| applies.then_some(reason))
+    }
+
+    /// Fails if this is a game of chance, which has no such thing.
+    pub fn refuse_chance(&self, what: &str) -> Result<()> {
+        self.draw.map_or(Ok(()), |_| Err(crate::game::not_with_chance(what)))
     }
 
     /// Whether its parts have to be added as canonical forms.

@@ -9,6 +9,7 @@
 //! | any other set | its items, sorted |
 //! | mixed tuple | its components, each wrapped in lists of one until all are equally deep |
 //! | dict | the tuple of its sorted keys and their values |
+//! | fraction | its numerator, its denominator, and whether it is only close |
 //! | optional | the tuple `(1, value)`, or for `None` 0 and a blank |
 
 use std::fmt;
@@ -27,6 +28,7 @@ pub(crate) enum Sort {
     /// A graph's node: text that a move never quotes.
     Name,
     Answer,
+    Fraction,
     Nothing,
     List(Arc<Sort>),
     Of(Form, Arc<[Sort]>),
@@ -94,7 +96,7 @@ impl Sort {
     pub fn depth(&self) -> u32 {
         match self {
             Self::Int | Self::Answer | Self::Nothing => 0,
-            Self::Text | Self::Name => 1,
+            Self::Text | Self::Name | Self::Fraction => 1,
             Self::List(item) => 1 + item.depth(),
             Self::Of(form, parts) => {
                 1 + u32::from(*form == Form::Dict)
@@ -137,6 +139,7 @@ impl Sort {
             Self::Int => ("an integer", "integers"),
             Self::Text | Self::Name => ("text", "texts"),
             Self::Answer => ("an answer", "answers"),
+            Self::Fraction => ("a fraction", "fractions"),
             Self::Nothing => ("nothing", "nothing"),
             Self::List(_) => ("a list of ", "lists of "),
             Self::Of(Form::Set, _) => ("a set of ", "sets of "),

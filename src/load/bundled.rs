@@ -10,10 +10,10 @@ macro_rules! games {
 
 /// The name and the source of each file in `games/`.
 pub(crate) const BUNDLED: &[(&str, &str)] = games![
-    "amazons" "bishop-knight" "bridge" "cannons" "carry-board" "chomp" "clobber" "col" "connect4"
+    "2048" "amazons" "bishop-knight" "bridge" "cannons" "carry-board" "chomp" "clobber" "col" "connect4"
     "cram" "dawson" "distinct-numbers" "domineering" "end-nim" "grundys-game" "hackenbush" "kalah"
-    "kayles" "nim" "path-marking" "rook-mate" "schwenk" "snort" "subset-sum" "takeaway" "termites"
-    "tictactoe" "toads-and-frogs" "triangle-walk" "wythoff"
+    "kayles" "nim" "path-marking" "pig" "rook-mate" "schwenk" "shut-the-box" "snort" "subset-sum" "takeaway" "termites"
+    "tictactoe" "toads-and-frogs" "triangle-walk" "ur" "wythoff"
 ];
 
 /// The bundled game of this name, which may end in `.game`.

@@ -8,6 +8,7 @@ use crate::lang::{Given, Program, Setting, Sort, Value};
 
 /// Fails unless positions of this game can be added.
 pub(crate) fn allow_sums(program: &Program) -> Result<()> {
+    program.refuse_chance("sums")?;
     let ends_suddenly = program.ends.iter().any(|end| !matches!(end.result, EndResult::Lose));
     let (why, help) = match () {
         () if program.has_player

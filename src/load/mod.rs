@@ -9,6 +9,7 @@ mod octal;
 mod open;
 pub(crate) mod pieces;
 mod saved;
+mod saved_expectations;
 mod settings;
 mod text_setting;
 
@@ -18,7 +19,7 @@ pub(crate) use components::{allow_sums, components};
 #[cfg(feature = "cluster")]
 pub(crate) use files::read_text;
 pub(crate) use files::{bundled_source, load_bundled, load_source};
-pub(crate) use moves::Underway;
+pub(crate) use moves::{Underway, result_text};
 pub(crate) use open::{Opened, open};
 pub(crate) use saved::Saved;
 pub(crate) use settings::{Origin, Settings};

@@ -63,8 +63,12 @@ impl Underway {
     }
 
     /// The one move on a line, which may lack its brackets or its name: `take 0 3`, or `0, 3`.
-    pub fn find_loosely(&self, generator: &mut RuleMoves, line: &str) -> Result<StepOf<RuleMoves>> {
-        let error = match self.find(generator, line) {
+    pub fn find_loosely(
+        &self,
+        generator: &mut RuleMoves,
+        line: &str,
+    ) -> Result<Vec<StepOf<RuleMoves>>> {
+        let error = match self.results(generator, line) {
             Err(error) if error.kind() == ErrorKind::Input => error,
             found => return found,
         };
@@ -83,32 +87,61 @@ impl Underway {
             .filter(|rule| (!is_named || rule.name == words[0]) && rule.args.len() == args.len());
         let texts: BTreeSet<_> =
             rules.map(|rule| format!("{prefix}{}({})", rule.name, args.join(", "))).collect();
-        let mut found: Vec<_> = texts.iter().map(|text| self.find(generator, text)).collect();
+        let mut found: Vec<_> = texts.iter().map(|text| self.results(generator, text)).collect();
         if found.len() > 1 {
             found.retain(Result::is_ok);
         }
         match &found[..] {
-            [Ok(first), Ok(second), ..] => Err(ambiguous(line, first, second)),
+            [Ok(first), Ok(second), ..] => Err(ambiguous(line, &first[0], &second[0])),
             _ => found.pop().unwrap_or(Err(error)),
         }
     }
 
+    /// The one result of a move.
     pub fn find(&self, generator: &mut RuleMoves, text: &str) -> Result<StepOf<RuleMoves>> {
+        let mut results = self.results(generator, text)?;
+        if results.len() > 1 {
+            let error = Error::new(ErrorKind::Input, format!("`{text}` can fall in several ways"));
+            return Err(
+                error.help(format!("say what is drawn, as in `{}`", result_text(&results[0])))
+            );
+        }
+        Ok(results.remove(0))
+    }
+
+    /// Each result of a move; or if it says what is drawn, as `throw=4` does, that one.
+    fn results(&self, generator: &mut RuleMoves, text: &str) -> Result<Vec<StepOf<RuleMoves>>> {
+        let parts: Vec<_> = split_outside(text, |c| c == '=').collect();
+        if let (Some(_), &[chosen, draws]) = (generator.variant.program().draw, &parts[..]) {
+            let bare = |text: &str| text.split_whitespace().collect::<String>();
+            let results = self.results(generator, chosen)?;
+            let ways: Vec<_> = results.iter().take(MOVES_SHOWN).map(result_text).collect();
+            let is_drawn = |step: &StepOf<RuleMoves>| {
+                step.luck.as_ref().is_some_and(|it| bare(&it.draws) == bare(draws))
+            };
+            return results.into_iter().find(is_drawn).map(|step| vec![step]).ok_or_else(|| {
+                Error::new(ErrorKind::Input, format!("`{chosen}` cannot draw {draws}"))
+                    .help(format!("it can be {}", ways.join(" ")))
+            });
+        }
         let mut legal = Vec::new();
         let prefixed = text.split_once(':').and_then(|(at, rest)| Some((at.parse().ok()?, rest)));
         let (component, bare) = prefixed.map_or((None, text), |(at, rest)| (Some(at), rest));
         for label in readings(generator, bare)? {
             legal.extend(generator.play(&self.position, &Move { component, ..label })?);
         }
-        if let [first, second, ..] = &legal[..] {
-            return Err(ambiguous(text, first, second));
+        if let Some(second) = legal.iter().skip(1).find(|step| step.starts_move()) {
+            return Err(ambiguous(text, &legal[0], second));
         }
-        legal.pop().map_or_else(|| Err(self.illegal(generator, text)?), Ok)
+        if legal.is_empty() { Err(self.illegal(generator, text)?) } else { Ok(legal) }
     }
 
     fn illegal(&self, generator: &mut RuleMoves, text: &str) -> Result<Error> {
         let mut legal = Vec::new();
         generator.moves(&self.position, &mut |step| {
+            if !step.starts_move() {
+                return ControlFlow::Continue(());
+            }
             legal.push(if legal.len() < MOVES_SHOWN {
                 step.label.to_string()
             } else {
@@ -128,6 +161,13 @@ impl Underway {
             format!("the legal moves are {}", legal.join(" "))
         }))
     }
+}
+
+/// A move with what it has drawn, as it can be typed.
+pub(crate) fn result_text(step: &StepOf<RuleMoves>) -> String {
+    step.luck
+        .as_ref()
+        .map_or(step.label.to_string(), |luck| format!("{}={}", step.label, luck.draws))
 }
 
 fn ambiguous(text: &str, first: &StepOf<RuleMoves>, second: &StepOf<RuleMoves>) -> Error {

@@ -47,7 +47,11 @@ impl Saved {
             if let Some(start) = &mut program.start_player {
                 start.saved = Some(Player::from_bit(rules.second_player_starts));
             }
-            let suits = is_restored && program.kind == table.header.holds.kind();
+            let suits = is_restored
+                && match header.holds {
+                    table::Holds::Expectations => program.draw.is_some(),
+                    holds => program.draw.is_none() && program.kind == holds.kind(),
+                };
             suits.then_some(program).ok_or_else(misfit)
         };
         let mut setup = Setup::new(Arc::new(restored()?), &[], budget)?;
@@ -140,6 +144,9 @@ impl Saved {
     /// Gives the number of entries. A wrong or damaged table is an [`ErrorKind::File`].
     pub fn verify(&self, budget: &Budget) -> Result<u64> {
         let traits = self.keys.variant().traits();
+        if traits.has_chance {
+            return self.verify_expectations(budget);
+        }
         table::verify(&self.table, traits, &|| Box::new(self.keys.clerk()), budget)
     }
 }

@@ -10,6 +10,7 @@ mod trend;
 
 use std::sync::Arc;
 
+pub(crate) use dense::ExpectationTables;
 use either::Either;
 pub(crate) use heaps::{Heaps, Period, PeriodSearch};
 use takes::Takes;

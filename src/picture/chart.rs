@@ -3,7 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::{Accent, Palette, Reading};
-use crate::game::{self, Error, ErrorKind, Result};
+use crate::game::{Error, ErrorKind, Result};
 use crate::lang::{Setting, Value};
 use crate::load::Settings;
 use crate::plan::{Family, Grounds, Question, Row, Sweep};
@@ -65,7 +65,7 @@ impl Chart {
         let places: Vec<_> = settings.sweeps().map(|(place, _)| place).collect();
         let (kind, mut known, mut x, mut y) = (family.program.kind, HashMap::new(), 0, 0);
         let mut fill = |Row { values, reply }: Row| {
-            let value = game::Value::new(kind, reply.worth.value);
+            let value = reply.value(kind);
             let reading = Reading::new(value, reply.distance, reply.grundy);
             x = chart.across.place(&values[places[0]], x);
             y = chart.up.as_ref().map_or(0, |up| up.place(&values[places[1]], y));

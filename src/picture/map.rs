@@ -108,8 +108,8 @@ impl<'a> Map<'a> {
     /// Writes each cell's amount in it, if they all fit.
     pub fn draw_amounts<B: DrawingBackend>(&self, canvas: &Canvas<B>) -> Drawn<B> {
         let Self { chart, frame, colours, .. } = self;
-        let amounts = chart.readings.iter().filter_map(|reading| reading.amount);
-        let digits = amounts.map(|amount| amount.to_string().len()).max().unwrap_or(0);
+        let amounts = chart.readings.iter().filter_map(|it| Some(it.family.spell(it.amount?)));
+        let digits = amounts.map(|amount| amount.len()).max().unwrap_or(0);
         let size = (self.cell() * 3 / 2 / digits.max(2)).min(17) as i32;
         if size < 12 || frame.unit > 1.0 {
             return Ok(());
@@ -120,7 +120,7 @@ impl<'a> Map<'a> {
             let x = left + middle(x, across, frame.across.length);
             let y = top + middle(up - 1 - y, up, frame.up.length);
             let style = (size, colours[reading].ink(), HPos::Center);
-            frame.write(canvas, &amount.to_string(), (x, y), style)?;
+            frame.write(canvas, &chart.readings[reading].family.spell(amount), (x, y), style)?;
         }
         Ok(())
     }

@@ -66,7 +66,7 @@ fn along(ramp: Ramp, fraction: f64) -> Rgb {
 
 /// Values that share an entry in a legend.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Family {
+pub(crate) enum Family {
     Win,
     Draw,
     Loss,
@@ -76,8 +76,12 @@ pub(super) enum Family {
     Level,
     Behind,
     Cost,
+    /// Its amounts are in units of 1 / [`PARTS`].
+    Expected,
     Infinite,
 }
+
+const PARTS: i128 = 10_000;
 
 impl Family {
     pub fn name(self) -> &'static str {
@@ -89,7 +93,16 @@ impl Family {
             Self::Level => "level",
             Self::Behind => "behind",
             Self::Cost => "cost",
+            Self::Expected => "expected",
             Self::Infinite => "infinite",
+        }
+    }
+
+    pub(crate) fn spell(self, amount: i128) -> String {
+        if self == Self::Expected {
+            (amount as f64 / PARTS as f64).to_string()
+        } else {
+            amount.to_string()
         }
     }
 
@@ -100,6 +113,7 @@ impl Family {
             Self::GrundyPositive | Self::GrundyZero => "Grundy value",
             Self::Ahead | Self::Level | Self::Behind => "score",
             Self::Cost | Self::Infinite => "cost",
+            Self::Expected => "expected",
         }
     }
 
@@ -107,7 +121,7 @@ impl Family {
     pub fn colour(self) -> Rgb {
         match self {
             Self::Win => along(BLUES, 0.5),
-            Self::GrundyPositive | Self::Ahead | Self::Cost => along(BLUES, 0.75),
+            Self::GrundyPositive | Self::Ahead | Self::Cost | Self::Expected => along(BLUES, 0.75),
             Self::Draw | Self::Level => GREY,
             Self::Loss | Self::GrundyZero | Self::Behind | Self::Infinite => along(ORANGES, 0.72),
         }
@@ -117,7 +131,7 @@ impl Family {
 /// As much of a position's value as one colour shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Reading {
-    pub(super) family: Family,
+    pub family: Family,
     /// A distance, a Grundy value, a score or a cost.
     pub amount: Option<i128>,
 }
@@ -136,7 +150,13 @@ impl Reading {
             (Value::Score(score), _) => {
                 (by_sign(score, [Family::Behind, Family::Level, Family::Ahead]), Some(score))
             }
-            (Value::Cost(None), _) => (Family::Infinite, None),
+            (Value::Expected(expected), _) if expected.value().is_finite() => {
+                return Self {
+                    family: Family::Expected,
+                    amount: Some((expected.value() * PARTS as f64).round() as i128),
+                };
+            }
+            (Value::Cost(None) | Value::Expected(_), _) => (Family::Infinite, None),
             (Value::Cost(cost), _) => (Family::Cost, cost),
         };
         Self { family, amount: amount.map(i128::from) }
@@ -154,7 +174,7 @@ impl fmt::Display for Reading {
                 write!(f, "{name}, Grundy {grundy}")
             }
             (Family::Ahead, Some(score)) => write!(f, "score +{score}"),
-            (family, Some(amount)) => write!(f, "{} {amount}", family.measure()),
+            (family, Some(amount)) => write!(f, "{} {}", family.measure(), family.spell(amount)),
         }
     }
 }
@@ -223,7 +243,7 @@ impl Palette {
         match family {
             Family::Win => outcome(BLUES, Accent::Wins),
             Family::Loss => outcome(ORANGES, Accent::Losses),
-            Family::GrundyPositive | Family::Cost => along(BLUES, fraction),
+            Family::GrundyPositive | Family::Cost | Family::Expected => along(BLUES, fraction),
             Family::Ahead => score(BLUES),
             Family::Behind => score(ORANGES),
             Family::Draw | Family::Level | Family::GrundyZero | Family::Infinite => family.colour(),
@@ -243,7 +263,7 @@ impl Palette {
                         _ => family.measure().into(),
                     },
                     colours: readings.map(|reading| self.colour(reading)).collect(),
-                    ends: Some([low, high].map(|end| end.to_string())),
+                    ends: Some([low, high].map(|end| family.spell(end))),
                 }
             }
             _ => {

@@ -30,9 +30,9 @@ fn pixel(number: i128, [low, high]: [i128; 2], length: i32) -> i32 {
     INSET + (fraction * f64::from(length - 2 * INSET)).round() as i32
 }
 
-fn ruler(name: &str, ends: [i128; 2], length: i32, most: i32) -> Ruler {
+fn ruler(name: &str, ends: [i128; 2], length: i32, most: i32, family: Family) -> Ruler {
     let ticks = round_numbers(ends, most).into_iter();
-    let ticks = ticks.map(|n| (pixel(n, ends, length), n.to_string())).collect();
+    let ticks = ticks.map(|n| (pixel(n, ends, length), family.spell(n))).collect();
     Ruler { name: name.into(), length, ticks }
 }
 
@@ -40,7 +40,12 @@ impl Scatter {
     pub fn new(chart: &Chart) -> Self {
         let (axis, [count, _]) = (&chart.across, chart.size());
         let amounts = || chart.readings.iter().filter_map(|reading| reading.amount);
-        let first = chart.readings[0].family;
+        let first = chart
+            .readings
+            .iter()
+            .find(|it| it.amount.is_some())
+            .unwrap_or(&chart.readings[0])
+            .family;
         let counts_losses = amounts().next().is_none() && first != Family::Infinite;
         let is_loss = |reading: usize| chart.readings[reading].family == Family::Loss;
         let losses = chart.points().filter(|&(_, reading)| is_loss(reading)).count() as i128;
@@ -52,10 +57,12 @@ impl Scatter {
         let has_top_row = !counts_losses && amounts().count() < chart.readings.len();
         let height = if has_top_row { HEIGHT - 40 } else { HEIGHT };
         let name = if counts_losses { "losses so far" } else { first.measure() };
-        let mut up = Ruler { length: HEIGHT, ..ruler(name, range, height, 11) };
+        let mut up = Ruler { length: HEIGHT, ..ruler(name, range, height, 11, first) };
         up.ticks.extend(has_top_row.then(|| (HEIGHT - INSET, "∞".into())));
         let across = match axis.ends() {
-            Some(ends) => ruler(&axis.name, ends, WIDTH, (WIDTH / axis.label_room()).min(12)),
+            Some(ends) => {
+                ruler(&axis.name, ends, WIDTH, (WIDTH / axis.label_room()).min(12), Family::Cost)
+            }
             None => axis.even_ruler(WIDTH, axis.label_room()),
         };
 

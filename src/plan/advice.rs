@@ -26,8 +26,10 @@ impl Listing {
     pub fn of(generator: &RuleMoves, position: &Position, most: usize) -> Result<Self> {
         let mut generator = generator.with_budget(generator.budget().with_effort(QUICK_EFFORT));
         let (mut steps, mut has_more) = (Vec::new(), false);
+        let mut moves = 0;
         let listed = generator.moves(position, &mut |step| {
-            has_more = steps.len() == most;
+            moves += usize::from(step.starts_move());
+            has_more = moves > most;
             steps.extend((!has_more).then_some(step));
             if has_more { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
@@ -60,18 +62,22 @@ pub(crate) fn win_at_once(generator: &RuleMoves, position: &Position) -> Result<
     }
 }
 
-/// A best move, or failing that one that does not lose at once; and the position's value.
+/// The results of a best move, or failing that of one that does not lose at once; and the position's value.
 pub(crate) fn advise(
     planner: &mut Planner<RuleMoves>,
     position: &Position,
-) -> Result<(StepOf<RuleMoves>, Reply<Move>)> {
+) -> Result<(Vec<StepOf<RuleMoves>>, Reply<Move>)> {
     let reply = with_cheap_distance(planner, position)?;
     let generator = planner.generator_mut();
-    let step = match &reply.best_move {
-        Some(best) => generator.play(position, best)?.pop(),
-        None => hold_out(generator, position)?,
+    let results = match &reply.best_move {
+        Some(best) => generator.play(position, best)?,
+        None => Vec::from_iter(hold_out(generator, position)?),
     };
-    Ok((step.ok_or_else(|| Error::new(ErrorKind::Input, "the game is over"))?, reply))
+    if results.is_empty() {
+        Err(Error::new(ErrorKind::Input, "the game is over"))
+    } else {
+        Ok((results, reply))
+    }
 }
 
 /// The value and a best move; where distances come cheap, one that keeps the distance too.

@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex};
 
 use hashbrown::HashMap;
 
+use super::expected_theories::ExpectedTheory;
 use super::trusted::Record;
-use super::{Lookup, Planner, QUICK_EFFORT, Theories, guidance};
+use super::{ChancePlanner, Exactness, Lookup, Planner, QUICK_EFFORT, Theories, guidance};
 use crate::compile::Variant;
 use crate::engine::{Engine, RuleMoves, SharedGraph, Sharer};
 use crate::game::{Budget, Error, ErrorKind, Pace, Result, Warn};
@@ -28,6 +29,7 @@ pub(crate) struct FamilyOptions {
     pub proved_only: bool,
     pub theory: Option<String>,
     pub method: Method,
+    pub exactness: Exactness,
     pub warn: Warn,
     /// Makes an engine with the methods that solve other games on the way, and so lie above this module.
     pub new_engine: fn(&RuleMoves, &FamilyOptions) -> Engine<Position>,
@@ -63,6 +65,7 @@ impl Family {
         mut options: FamilyOptions,
         budget: Budget,
     ) -> Result<Self> {
+        options.exactness.validate(program.draw.is_some())?;
         if let Some(saved) = &saved {
             saved.confirm_misere(options.misere)?;
             options.misere = saved.keys.variant().misere;
@@ -222,7 +225,10 @@ impl Family {
     }
 
     fn share_graph(&mut self, planner: &mut Planner<RuleMoves>, variant: &Variant) {
-        let Some(last) = self.games.last_mut().filter(|_| self.options.method == Method::Auto)
+        let Some(last) = self
+            .games
+            .last_mut()
+            .filter(|it| self.options.method == Method::Auto && it.chance.is_none())
         else {
             return;
         };
@@ -249,8 +255,20 @@ impl Family {
             warn.clone(),
         );
         // Theories describe the rules as written.
+        let mut chance = self
+            .program
+            .draw
+            .map(|_| ChancePlanner::new(method, self.options.exactness, warn.clone()));
         if !engine_only && !misere {
             for &index in &self.theories {
+                if let Some(chance) = &mut chance {
+                    chance.theories.push(Box::new(ExpectedTheory::new(
+                        generator(),
+                        index,
+                        warn.clone(),
+                    )));
+                    continue;
+                }
                 let (generator, checks) = (generator(), self.checks.clone());
                 let theory = RuleTheory::new(&generator, index, params, checks, QUICK_EFFORT);
                 theories.add(Box::new(theory), self.records[index].clone(), generator);
@@ -269,6 +287,7 @@ impl Family {
             engine
         });
         let mut planner = Planner::new(generator(), new_engine, theories);
+        planner.chance = chance;
         planner.names_theorems = !engine_only;
         planner.prefers_theorems = self.options.theory.is_none();
         if let Some(saved) = &self.saved {

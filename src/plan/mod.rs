@@ -1,6 +1,8 @@
 //! The planner: whether a saved table, a theory or the engine answers a question.
 
 mod advice;
+mod chance;
+mod expected_theories;
 mod family;
 mod guidance;
 mod period;
@@ -14,6 +16,7 @@ mod trusted;
 mod values;
 
 pub(crate) use advice::{Listing, advise, win_at_once};
+pub(crate) use chance::{ChancePlanner, Exactness};
 pub(crate) use family::{Family, FamilyOptions};
 pub use question::Source;
 pub(crate) use question::{Best, Grounds, Question, Reply, reply};
@@ -22,7 +25,7 @@ pub(crate) use sweep::{Row, RowSink, Sweep, Swept};
 pub(crate) use theories::{QUICK_EFFORT, Theories};
 
 use crate::engine::{Engine, MoveGenerator, Solved, Unanswered};
-use crate::game::{Error, ErrorKind, Goal, Kind, Result};
+use crate::game::{Error, ErrorKind, Goal, Kind, Result, not_with_chance};
 use crate::schedule::Method;
 
 pub(crate) type EngineMaker<R> = Box<dyn Fn(&R) -> Engine<<R as MoveGenerator>::Position> + Send>;
@@ -34,6 +37,8 @@ pub(crate) struct Planner<R: MoveGenerator> {
     theories: Theories<R>,
     engine: Engine<R::Position>,
     new_engine: EngineMaker<R>,
+    /// In a game of chance, this answers every question.
+    pub chance: Option<ChancePlanner<R::Position>>,
     /// An answer that the engine gives by a theorem names that as its source.
     pub names_theorems: bool,
     /// No theory is asked where Schwenk's theorem answers, which needs neither checks nor a long proof.
@@ -55,6 +60,7 @@ impl<R: MoveGenerator> Planner<R> {
             table: None,
             theories,
             new_engine,
+            chance: None,
             names_theorems: false,
             prefers_theorems: false,
             declined: [None; 2],
@@ -81,6 +87,9 @@ impl<R: MoveGenerator> Planner<R> {
         starts: &[R::Position],
         goals: &[Goal],
     ) -> Result<Solved<R::Position>> {
+        if self.chance.is_some() {
+            return Err(not_with_chance("table of wins and losses"));
+        }
         self.minding_premises(|Self { generator, engine, .. }| {
             generator.solve_all(engine, starts, goals)
         })
@@ -105,6 +114,14 @@ impl<R: MoveGenerator> Planner<R> {
 
     /// Fails if the game has no such value as is asked for.
     pub fn allow(&self, question: Question) -> Result<()> {
+        let asked = [
+            (question.distance, "distances"),
+            (question.grundy, "Grundy values"),
+            (question.line, "one line of best play"),
+        ];
+        if let Some((_, what)) = asked.into_iter().find(|it| it.0 && self.chance.is_some()) {
+            return Err(not_with_chance(what));
+        }
         let (what, why) = match self.generator().traits().kind {
             _ if !question.distance && !question.grundy => return Ok(()),
             Kind::Score => ("distances or Grundy values", "it is a score game"),
@@ -148,6 +165,9 @@ impl<R: MoveGenerator> Planner<R> {
     ) -> Result<Reply<R::Move>> {
         self.declined = [None; 2];
         self.former_engine.clear();
+        if let Some(chance) = &mut self.chance {
+            return chance.answer(&mut self.generator, self.table.as_mut(), position, question);
+        }
         if let Some(table) = &mut self.table {
             match table.answer(&mut self.generator, position, question) {
                 Err(Unanswered::Declined(reason)) => self.declined[0] = Some(reason),
@@ -176,6 +196,9 @@ impl<R: MoveGenerator> Planner<R> {
         position: &R::Position,
         question: Question,
     ) -> Result<Reply<R::Move>> {
+        if self.chance.is_some() {
+            return self.answer(position, question);
+        }
         self.vouched(|planner| planner.reply_by_engine(position, question))
     }
 
@@ -199,7 +222,7 @@ impl<R: MoveGenerator> Planner<R> {
     fn expect(&mut self, starts: &[R::Position], question: Question) -> Result<()> {
         let goals = question.goals(self.generator.traits().kind);
         let mut upcoming = Vec::new();
-        if !self.theories.may_answer(goals) {
+        if !self.theories.may_answer(goals) && self.chance.is_none() {
             for start in starts {
                 let is_saved = match &mut self.table {
                     Some(table) => table.answers(goals) && table.entry(start)?.is_some(),
@@ -214,6 +237,9 @@ impl<R: MoveGenerator> Planner<R> {
 
     /// Sentences for `--explain`: why each source and method declined, or what it did.
     pub fn explain(&mut self) -> Vec<String> {
+        if let Some(chance) = &self.chance {
+            return chance.explain();
+        }
         let mut lines = Vec::new();
         for (name, reason) in ["table", "theories"].into_iter().zip(self.declined) {
             lines.extend(reason.map(|reason| format!("{name}: declined, since {reason}.")));

@@ -14,12 +14,13 @@ impl<R: MoveGenerator> Planner<R> {
         let mut reply = self.minding_premises(work)?;
         let mut premises = Assumed::default();
         self.engine.take_assumed(&mut premises);
-        self.answers_on_premises += u64::from(!premises.is_empty());
+        self.answers_on_premises +=
+            u64::from(!premises.is_empty() || self.chance.is_some() && !reply.assumed.is_empty());
         reply.assumed.add_all(&premises);
         Ok(reply)
     }
 
-    pub(super) fn minding_premises<T>(
+    pub(crate) fn minding_premises<T>(
         &mut self,
         work: impl Fn(&mut Self) -> Result<T>,
     ) -> Result<T> {
@@ -35,6 +36,7 @@ impl<R: MoveGenerator> Planner<R> {
             let Some(premise) = self.generator.drop_doubted() else { return Err(error) };
             let saved = self.engine.valuer.take().and_then(|valuer| valuer.saved);
             self.engine = (self.new_engine)(&self.generator);
+            self.chance.iter_mut().for_each(super::ChancePlanner::forget);
             if let Some((valuer, saved)) = self.engine.valuer.as_mut().zip(saved) {
                 valuer.saved = Some(saved.afresh());
             }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use crate::engine::{Analyst, Answered, MoveGenerator, Unanswered, ValuedMove, Values};
-use crate::game::{Assumed, Goal, Kind, Theorem, Traits, Worth};
+use crate::engine::{Analyst, Answered, Expected, MoveGenerator, Unanswered, ValuedMove, Values};
+use crate::game::{Assumed, Goal, Kind, Theorem, Traits, Value, Worth};
 use crate::text::counted;
 
 /// Where an answer came from.
@@ -123,6 +123,8 @@ pub(crate) struct Question {
     pub best: Best,
     pub moves: bool,
     pub line: bool,
+    /// In a game of chance, if it is not what the planner was made with.
+    pub exactness: Option<super::Exactness>,
 }
 
 impl Question {
@@ -152,6 +154,8 @@ impl Question {
 #[derive(Clone, Debug)]
 pub(crate) struct Reply<M> {
     pub worth: Worth,
+    /// In a game of chance, where `worth` means nothing.
+    pub expected: Option<Box<Expected>>,
     /// If it was asked for, and there is one.
     pub distance: Option<u64>,
     pub grundy: Option<i64>,
@@ -167,10 +171,17 @@ pub(crate) struct Reply<M> {
 }
 
 impl<M> Reply<M> {
+    pub fn value(&self, kind: Kind) -> Value {
+        self.expected
+            .as_ref()
+            .map_or(Value::new(kind, self.worth.value), |it| Value::Expected(it.expectation))
+    }
+
     /// Just a value, from the engine.
     pub fn of(worth: Worth) -> Self {
         Self {
             worth,
+            expected: None,
             distance: None,
             grundy: None,
             best_move: None,

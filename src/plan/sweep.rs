@@ -161,7 +161,8 @@ impl Sweeper<'_, '_> {
         let (program, budget) = (self.family.program.clone(), self.family.budget.clone());
         let Some((place, field)) = settings.line() else { return Ok(None) };
         // A table comes before any other method, and answers one start at a time.
-        if question.best != Best::NotWanted || self.family.saved.is_some() {
+        if question.best != Best::NotWanted || self.family.saved.is_some() || program.draw.is_some()
+        {
             return Ok(None);
         }
         let (mut tops, mut rows, mut last) = (vec![0; program.fields.len()], 0, Given::default());

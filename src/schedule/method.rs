@@ -177,6 +177,7 @@ pub(crate) enum Feature {
     ExtraTurns,
     EndlessWinner,
     Cycles,
+    Chance,
     OnDisk,
 }
 
@@ -195,6 +196,7 @@ const REFUSALS: [&str; Feature::OnDisk as usize + 1] = [
     "a move can give another turn",
     "endless play has a winner",
     "play can cycle",
+    "moves draw at random",
     "it cannot use --scratch or --hosts",
 ];
 
@@ -234,6 +236,7 @@ impl Features {
             has_parts,
             is_partisan,
             misere,
+            has_chance,
             kind: _,
             has_prefer: _,
             has_claims: _,
@@ -262,5 +265,6 @@ impl Features {
             .with_if(has_parts, Feature::Splits)
             .with_if(is_partisan, Feature::Partisan)
             .with_if(misere, Feature::Misere)
+            .with_if(has_chance, Feature::Chance)
     }
 }

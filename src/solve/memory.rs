@@ -177,6 +177,6 @@ pub(super) fn release_freed() {
 }
 
 #[cold]
-pub(super) fn too_many_positions() -> Error {
+pub(crate) fn too_many_positions() -> Error {
     Error::new(ErrorKind::Limit, "there are over 2^32 positions to number")
 }

@@ -67,6 +67,8 @@ pub(crate) enum Holds {
     Costs,
     /// Outcomes, with the place of a canonical form where a Grundy value would be. Format 2.
     Values,
+    /// Bounds on the expected values of a game of chance. Format 3.
+    Expectations,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -135,6 +137,22 @@ impl Entry {
         Self { worth, grundy: (rest >> 32) as u32 }
     }
 
+    /// Bounds on an expected value, and whether a move that keeps it may lead nowhere. That takes the
+    /// last bit of the upper bound, which only rises for it.
+    pub fn of_bounds([low, high]: [f64; 2], has_rank: bool) -> Self {
+        let high = match high {
+            f64::INFINITY => high.to_bits(),
+            _ if high.to_bits() & 1 == 0 => high.to_bits(),
+            _ => high.next_up().to_bits(),
+        };
+        Self::from_words([low.to_bits(), high | u64::from(has_rank)])
+    }
+
+    pub fn bounds(self) -> ([f64; 2], bool) {
+        let [low, high] = self.to_words();
+        ([low, high & !1].map(f64::from_bits), high & 1 == 1)
+    }
+
     /// For a goal that the table [answers](Holds::answers).
     pub fn worth(self, goal: Goal) -> Worth {
         match goal {
@@ -146,9 +164,10 @@ impl Entry {
 }
 
 impl Holds {
+    /// Expected values go with any kind.
     pub fn kind(self) -> Kind {
         match self {
-            Self::Outcomes { .. } | Self::Values => Kind::Outcome,
+            Self::Outcomes { .. } | Self::Values | Self::Expectations => Kind::Outcome,
             Self::Scores => Kind::Score,
             Self::Costs => Kind::Cost,
         }
@@ -158,6 +177,7 @@ impl Holds {
         match (self, goal) {
             (Self::Outcomes { distance, .. }, Goal::Distance) => distance,
             (Self::Outcomes { grundy, .. }, Goal::Grundy) => grundy,
+            (Self::Expectations, _) => false,
             _ => goal == Goal::of(self.kind()),
         }
     }

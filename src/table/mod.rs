@@ -25,7 +25,7 @@ pub(crate) use header::{
 pub(crate) use read::{Reader, Table};
 pub(crate) use rows::{compare_keys, join_words, split_words};
 pub(crate) use verify::{verify, verify_sample};
-pub(crate) use write::{Plan, write};
+pub(crate) use write::{Plan, write, write_expectations};
 
 use crate::game::{Edge, Player, Result};
 

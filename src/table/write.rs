@@ -102,9 +102,32 @@ pub(super) fn write_feeds(
         row[words..].copy_from_slice(&entry(holds, goal, worth, grundy)?.to_words());
         if keeps_order { writer.push(&row)? } else { unsorted.extend_from_slice(&row) }
     }
-    let mut rows: Vec<_> = unsorted.chunks_exact(stride).collect();
-    rows.sort_unstable_by(|a, b| compare_keys(&a[..words], &b[..words]));
-    rows.into_iter().try_for_each(|row| writer.push(row))?;
+    writer.push_in_order(&unsorted)?;
+    writer.finish()?;
+    Destination::commit(&draft, &file).map_err(|error| destination.failure(error))
+}
+
+/// Writes a table of expected values.
+pub(crate) fn write_expectations(
+    destination: &Destination,
+    entries: &[(u128, Entry)],
+    (ends, cyclic): (u64, bool),
+    Plan { words, spell, weave, game, forms, assumed, .. }: Plan,
+    budget: &Budget,
+) -> Result<()> {
+    let (holds, positions, format) =
+        (Holds::Expectations, entries.len() as u64, super::header::FORMAT);
+    let header =
+        Header { holds, positions, ends, cyclic, words, weave, game, forms, assumed, format };
+    let (draft, file) = destination.begin()?;
+    let mut writer = Writer::new(destination, &file, header, budget)?;
+    let stride = words + Entry::WORDS;
+    let mut rows = crate::solve::memory::table(entries.len() * stride, 0, budget)?;
+    for (row, (key, entry)) in rows.chunks_exact_mut(stride).zip(entries) {
+        spell(*key, &mut row[..words])?;
+        row[words..].copy_from_slice(&entry.to_words());
+    }
+    writer.push_in_order(&rows)?;
     writer.finish()?;
     Destination::commit(&draft, &file).map_err(|error| destination.failure(error))
 }
@@ -178,6 +201,13 @@ impl<'a> Writer<'a> {
             self.write_chapter().map_err(|error| self.destination.failure(error))?;
         }
         Ok(())
+    }
+
+    fn push_in_order(&mut self, unsorted: &[u64]) -> Result<()> {
+        let words = self.header.words;
+        let mut rows: Vec<_> = unsorted.chunks_exact(words + Entry::WORDS).collect();
+        rows.sort_unstable_by(|a, b| compare_keys(&a[..words], &b[..words]));
+        rows.into_iter().try_for_each(|row| self.push(row))
     }
 
     fn write_chapter(&mut self) -> io::Result<()> {

@@ -13,7 +13,7 @@ use crate::lang::{Given, Machine, Position, Program, Setting, Setup, Thunk, Valu
 use crate::schedule::Method;
 
 /// Hands over each combination of a command's settings.
-type Rows<'a> = &'a mut dyn FnMut(&mut dyn FnMut(&Given) -> Result<()>) -> Result<()>;
+pub(crate) type Rows<'a> = &'a mut dyn FnMut(&mut dyn FnMut(&Given) -> Result<()>) -> Result<()>;
 
 /// How the games of a check are solved.
 #[derive(Clone, Copy)]
@@ -40,6 +40,20 @@ pub(crate) fn check_theory(
     games.compare_theory(theory)
 }
 
+/// Each game that [`check_theory`] would solve, with its starts.
+pub(super) fn starts_to_check(
+    program: &Arc<Program>,
+    theory: usize,
+    rows: Rows,
+    in_use: &Given,
+    play: Play,
+) -> Result<Vec<(RuleMoves, Vec<Position>)>> {
+    let mut games = Games::new(program, in_use, play, usize::MAX);
+    rows(&mut |row| games.add_lines(&program.theories[theory].checks, row))?;
+    let games = games.list.into_iter().flatten().filter(|game| !game.starts.is_empty());
+    Ok(games.map(|game| (game.generator, game.starts)).collect())
+}
+
 /// Compares other claims with the engine, on all that is reachable from each row's start. They all
 /// have the number 0.
 pub(crate) fn check_claimant<C: Claimant<RuleMoves>>(
@@ -48,6 +62,7 @@ pub(crate) fn check_claimant<C: Claimant<RuleMoves>>(
     rows: Rows,
     play: Play,
 ) -> Result<Comparison<RuleMoves>> {
+    program.refuse_chance("claims but `claim expected`")?;
     let in_use = Given::default();
     let mut games = Games::new(program, &in_use, play, usize::MAX);
     rows(&mut |row| games.add(row))?;

@@ -2,6 +2,7 @@
 
 mod check_lines;
 mod compare;
+mod expected;
 mod nearby;
 mod progress;
 mod prove;
@@ -10,6 +11,7 @@ mod rust_theory;
 
 pub(crate) use check_lines::{Play, check_claimant, check_theory};
 pub(crate) use compare::{Actual, Comparison, Counterexample};
+pub(crate) use expected::{Compared, check_expected, claimed_values};
 pub(crate) use nearby::{Breadth, LOOK_EFFORT};
 pub(crate) use prove::{Doubt, MOST_NODES, Proof, Status, Strategy, prove};
 pub(crate) use rule_theory::{CheckCache, RuleClaimant, RuleTheory};

@@ -51,7 +51,7 @@ impl Claimant<RuleMoves> for RuleClaimant {
             };
             let claim = match self.source().claims[number].0 {
                 ClaimKind::Win => Claim::Outcome(if value == 0 { -1 } else { 1 }),
-                ClaimKind::Outcome | ClaimKind::Move => Claim::Outcome(value),
+                ClaimKind::Outcome | ClaimKind::Move | ClaimKind::Expected => Claim::Outcome(value),
                 ClaimKind::Grundy => Claim::Grundy(value),
                 ClaimKind::Distance => Claim::Distance(value),
                 ClaimKind::Score => Claim::Score(value),
@@ -231,7 +231,7 @@ impl Candidate<RuleMoves> for RuleTheory {
             ClaimKind::Distance => goal == Goal::Distance,
             ClaimKind::Score => goal == Goal::Score,
             ClaimKind::Cost => goal == Goal::Cost,
-            ClaimKind::Move | ClaimKind::Bound(..) => false,
+            ClaimKind::Move | ClaimKind::Expected | ClaimKind::Bound(..) => false,
         })
     }
 

@@ -89,7 +89,8 @@ impl BufRead for Canceller {
 
 #[test]
 fn a_judge_stops_at_the_first_call_after_it_is_cancelled() {
-    let text = "state n = 0\nmove take if n: n -= 1\njudge:\n    while True: _ = solve(n=read()).win\n";
+    let text =
+        "state n = 0\nmove take if n: n -= 1\njudge:\n    while True: _ = solve(n=read()).win\n";
     // The later one falls in native code.
     for at in [10, 200_000] {
         let mut options = Options::default();

@@ -4,6 +4,7 @@ mod assumptions;
 mod batch;
 mod boards;
 mod caps;
+mod chance;
 mod conformance;
 mod dense;
 mod discovery;

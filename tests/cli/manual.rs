@@ -83,7 +83,7 @@ macro_rules! pages {
 }
 
 pages! {
-    architecture cli discovery explorer games graphs language library partisan performance pictures python scale solvers sums
+    architecture chance cli discovery explorer games graphs language library partisan performance pictures python scale solvers sums
     tables theorems theories tutorial
 }
 

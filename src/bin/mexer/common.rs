@@ -46,6 +46,15 @@ pub(super) struct Common {
     /// Log progress even without a terminal
     #[arg(long, help_heading = "Solving")]
     verbose: bool,
+    /// Also give each expected value as a fraction
+    #[arg(long, help_heading = "Chance")]
+    pub exact: bool,
+    /// Also give it modulo this prime
+    #[arg(long = "mod", value_name = "P", help_heading = "Chance")]
+    pub modulus: Option<u64>,
+    /// The relative width of its bounds, at most [default: 1e-9]
+    #[arg(long, value_name = "WIDTH", help_heading = "Chance")]
+    precision: Option<f64>,
     #[command(flatten)]
     pub file: FileFlags,
     #[command(flatten)]
@@ -107,6 +116,8 @@ impl Common {
         (options.assume, options.proved_only) = (self.assume, self.proved);
         options.file = self.file.options();
         options.method = self.method;
+        (options.exact, options.modulus, options.precision) =
+            (self.exact, self.modulus, self.precision);
         options.on_warning(output.warner())
     }
 

@@ -22,6 +22,12 @@ pub(super) struct Arguments {
     /// Let mexer move first
     #[arg(long)]
     second: bool,
+    /// Throw the same dice in every run with this number
+    #[arg(long, value_name = "N", help_heading = "Chance")]
+    seed: Option<u64>,
+    /// Ask what real dice show, for both players
+    #[arg(long, conflicts_with = "seed", help_heading = "Chance")]
+    dice: bool,
     #[command(flatten)]
     start: Start,
     #[command(flatten)]
@@ -39,6 +45,8 @@ struct Contest<'a> {
     history: Vec<(State, String)>,
     /// Those that the person has been told of.
     grounds_told: Vec<String>,
+    /// `None` if the person throws real dice.
+    random: Option<fastrand::Rng>,
 }
 
 #[derive(Serialize)]
@@ -62,7 +70,10 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
         let state = arguments.start.reach(session)?;
         let person = if arguments.second { state.to_move.other() } else { state.to_move };
         let (history, grounds_told) = Default::default();
-        let mut contest = Contest { session, about, output, person, state, history, grounds_told };
+        let random = (!arguments.dice)
+            .then(|| arguments.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed));
+        let mut contest =
+            Contest { session, about, output, person, state, history, grounds_told, random };
         contest.introduce()?;
         let result = contest.play()?.map(Valuation::from);
         let moves = contest.history.into_iter().map(|(_, text)| text).collect();
@@ -108,7 +119,12 @@ impl Contest<'_> {
             } else if seen_this_turn.insert(self.state.position.clone()) {
                 let step = self.consult()?.step;
                 self.say(&format!("mexer plays {}", step.text))?;
-                self.advance(step);
+                if !step.falls.is_empty() {
+                    seen_this_turn.clear();
+                }
+                if !self.advance(step)? {
+                    return Ok(None);
+                }
             } else {
                 self.say("mexer can keep the turn for ever, so play is endless.")?;
                 let result = self.session.endless_result(&self.state)?;
@@ -117,8 +133,25 @@ impl Contest<'_> {
         }
     }
 
-    fn advance(&mut self, step: Step) {
+    /// Plays a move, and lets it fall. False if the person leaves instead of throwing the dice.
+    fn advance(&mut self, mut step: Step) -> Result<bool> {
+        if let Some(random) = self.random.as_mut().filter(|_| !step.falls.is_empty()) {
+            step = step.throw(random.f64());
+            self.say(&format!("it falls as {}", step.text))?;
+        }
+        while !step.falls.is_empty() {
+            let ways =
+                step.falls.iter().take(MOVES_SHOWN).map(|it| &it.step.text[step.text.len() + 1..]);
+            let more = (step.falls.len() > MOVES_SHOWN).then_some("…");
+            self.say(&format!("what is drawn? {}", joined(ways.chain(more), " ")))?;
+            let Some(line) = self.prompt()?.filter(|line| line != "quit") else { return Ok(false) };
+            match self.session.step(&self.state, &format!("{}={line}", step.text)) {
+                Ok(fallen) => step = fallen,
+                Err(error) => self.say(error.message())?,
+            }
+        }
         self.history.push((std::mem::replace(&mut self.state, step.state), step.text));
+        Ok(true)
     }
 
     fn show(&mut self) -> Result<()> {
@@ -160,10 +193,10 @@ impl Contest<'_> {
                 "help" | "?" => self.say(HELP).map(|()| false),
                 "hint" => self.hint().map(|()| false),
                 "undo" => self.undo(),
-                _ => self.session.step(&self.state, &line).map(|step| {
-                    self.advance(step);
-                    true
-                }),
+                _ => match self.session.step(&self.state, &line) {
+                    Ok(step) => return self.advance(step),
+                    Err(error) => Err(error),
+                },
             };
             match outcome {
                 Ok(true) => return Ok(true),
@@ -213,6 +246,9 @@ impl Contest<'_> {
             Value::Outcome(_) if within.is_empty() => "hint: every move loses to best play".into(),
             Value::Outcome(_) => format!("hint: every move loses; {label} the slowest,{within}"),
             Value::Score(score) => format!("hint: {label} is worth {score:+} from here on"),
+            Value::Expected(expected) => {
+                format!("hint: {label} gives an expected value of {expected}")
+            }
             cost => format!("hint: {label} makes the cost from here on {cost}"),
         })
     }

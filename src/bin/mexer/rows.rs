@@ -28,6 +28,8 @@ pub(super) struct RowWriter<'a> {
     output: &'a mut Output,
     about: About,
     wanted: Tabulate,
+    /// Whether fractions are asked for, and whether residues are.
+    pub exact_columns: [bool; 2],
     rows: u64,
     last_index: Option<i128>,
     /// Rows of cells that wait to be laid out.
@@ -45,6 +47,7 @@ impl<'a> RowWriter<'a> {
             output,
             about,
             wanted,
+            exact_columns: [false; 2],
             rows: 0,
             last_index: None,
             waiting,
@@ -62,7 +65,9 @@ impl<'a> RowWriter<'a> {
             }
             Format::Csv | Format::Table => {
                 let columns = [
-                    (self.about.kind.name(), true),
+                    (if self.about.has_chance { "expected" } else { self.about.kind.name() }, true),
+                    ("fraction", self.about.has_chance && self.exact_columns[0]),
+                    ("residue", self.exact_columns[1]),
                     ("distance", self.wanted.distance),
                     ("grundy", self.wanted.grundy),
                     ("class", self.wanted.value),
@@ -111,6 +116,11 @@ impl<'a> RowWriter<'a> {
                 let nothing = if self.format == Format::Csv { "" } else { "-" };
                 let mut cells: Vec<_> = at.iter().map(|(_, value)| value.to_string()).collect();
                 cells.push(valuation.value.to_string());
+                cells.extend(row.exact.fraction.clone());
+                cells.extend(
+                    self.exact_columns[1]
+                        .then(|| row.exact.residue.map_or(nothing.into(), |it| it.to_string())),
+                );
                 cells.extend(
                     valuation.distance.map(|it| it.map_or(nothing.into(), |n| n.to_string())),
                 );
@@ -234,7 +244,7 @@ impl<'a> RowWriter<'a> {
         }
         self.waiting = grid;
         self.write_waiting()?;
-        if self.about.kind != Kind::Outcome || self.wanted.grundy {
+        if self.about.kind != Kind::Outcome || self.wanted.grundy || self.about.has_chance {
             return Ok(());
         }
         let distance = if self.wanted.distance { ", in so many moves" } else { "" };
@@ -247,7 +257,11 @@ impl<'a> RowWriter<'a> {
 fn inert(cell: String) -> String {
     let is_live =
         cell.trim_start().starts_with(['=', '+', '-', '@']) || cell.starts_with(['\t', '\r']);
-    if is_live && cell.parse::<i128>().is_err() { format!("'{cell}") } else { cell }
+    if is_live && !cell.parse::<f64>().is_ok_and(f64::is_finite) {
+        format!("'{cell}")
+    } else {
+        cell
+    }
 }
 
 fn grid_cell(keys: Valuation) -> String {

@@ -96,6 +96,14 @@ fn write_text(solution: &Solution, session: &mut Session, output: &mut Output) -
         && session.result(state)?.is_some();
     let mut lines = vec![session.heading(&state.position)?, session.show(state)?, String::new()];
     lines.push(sentence(valuation.value, state.to_move, about.is_puzzle, is_over));
+    if let Value::Expected(expected) = valuation.value
+        && expected.value().is_finite()
+    {
+        let [low, high] = expected.bounds();
+        lines.push(format!("bounds: {low:?} to {high:?}"));
+    }
+    lines.extend(solution.exact.fraction.iter().map(|fraction| format!("fraction: {fraction}")));
+    lines.extend(solution.exact.residue.map(|residue| format!("residue: {residue}")));
     match &solution.best_move {
         Some(best) => lines.push(format!("best move: {best}")),
         None if solution.best_move_unknown => {
@@ -144,6 +152,16 @@ fn sentence(value: Value, to_move: Player, puzzle: bool, is_over: bool) -> Strin
         Player::Second => "the second player, who is to move,",
     };
     let meaning = match value {
+        Value::Expected(expected) => match expected.kind() {
+            _ if expected.value().is_infinite() => {
+                "the game cannot be made to end with certainty".into()
+            }
+            Kind::Outcome if puzzle => "the chance of solving the puzzle".into(),
+            Kind::Outcome => format!("the chance that {mover} wins, with a draw as a half"),
+            Kind::Score if puzzle => "what best play gains from here, on average".into(),
+            Kind::Score => format!("the lead that {mover} gains from here, on average"),
+            _ => "the cost of best play from here, on average".into(),
+        },
         Value::Outcome(Outcome::Win) if puzzle => "the puzzle can be solved".into(),
         Value::Outcome(_) if puzzle => return "loss: the puzzle cannot be solved".into(),
         Value::Outcome(Outcome::Draw) if is_over => "the game is over".into(),
@@ -166,21 +184,23 @@ fn sentence(value: Value, to_move: Player, puzzle: bool, is_over: bool) -> Strin
         _ if puzzle => "the least total from here".into(),
         _ => "the total from here, if the first player keeps it low and the second high".into(),
     };
-    match value.kind() {
-        Kind::Outcome => format!("{value}: {meaning}"),
-        kind => format!("{} {value}: {meaning}", kind.name()),
+    match value {
+        Value::Outcome(_) => format!("{value}: {meaning}"),
+        _ => format!("{} {value}: {meaning}", value.name()),
     }
 }
 
 fn write_moves(moves: &[MoveValue], output: &mut Output) -> Result<()> {
     output.line("\nmoves, valued for the player who makes them (* is best):")?;
     let width = moves.iter().map(|it| it.text.chars().count()).max().unwrap_or(0);
-    for MoveValue { text, valuation, value, is_best, .. } in moves {
+    for MoveValue { text, valuation, exact, value, is_best, .. } in moves {
         let mut line =
             format!("{} {text:width$}  {}", if *is_best { '*' } else { ' ' }, valuation.value);
         line.extend(valuation.distance.flatten().map(|distance| format!(" in {distance}")));
         line.extend(valuation.grundy.map(|grundy| format!(", leaves grundy {grundy}")));
         line.extend(value.iter().map(|value| format!(", leaves {value}")));
+        line.extend(exact.fraction.iter().map(|fraction| format!(", exactly {fraction}")));
+        line.extend(exact.residue.map(|residue| format!(", residue {residue}")));
         output.line(line)?;
     }
     Ok(())

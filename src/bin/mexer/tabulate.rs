@@ -77,8 +77,9 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
             (count.sources, count.assumed)
         } else {
             let about = session.about();
-            let format = arguments.format(about.sweeps.len(), output.json)?;
+            let format = arguments.format(about.sweeps.len(), about.has_chance, output.json)?;
             let mut writer = RowWriter::new(format, about, wanted, output);
+            writer.exact_columns = [arguments.common.exact, arguments.common.modulus.is_some()];
             let count = match session.tabulate(&wanted, |row| writer.write(row)) {
                 Err(error) if error.kind().is_cap() => return writer.stop().and(Err(error)),
                 count => count?,
@@ -93,12 +94,22 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
 }
 
 impl Arguments {
-    fn format(&self, sweeps: usize, json: bool) -> Result<Format> {
+    fn format(&self, sweeps: usize, has_chance: bool, json: bool) -> Result<Format> {
         let &Self { best, distance, grundy, only, .. } = self;
         Ok(match sweeps {
             _ if json => Format::Json,
             _ if self.csv => Format::Csv,
-            _ if self.value => Format::Table,
+            _ if has_chance && self.bfile => {
+                return Err(Error::new(
+                    ErrorKind::Input,
+                    "--bfile holds integers, and a game of chance has expected values",
+                ));
+            }
+            _ if self.value
+                || has_chance && (self.common.exact || self.common.modulus.is_some()) =>
+            {
+                Format::Table
+            }
             1 if self.bfile => Format::BFile,
             _ if self.bfile => {
                 return Err(Error::new(ErrorKind::Input, "--bfile needs exactly one sweep"));

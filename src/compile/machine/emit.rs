@@ -1,7 +1,7 @@
 //! Functions to native code, through Cranelift.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I32, I64, I128};
+use cranelift_codegen::ir::types::{F64X2, I8, I32, I64, I128};
 use cranelift_codegen::ir::{self, AbiParam, InstBuilder, MemFlagsData, Signature, Type, Value};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
@@ -9,6 +9,7 @@ use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module as _};
 
 use super::mir::{Arith, Callee, Count, Exit, Function, Op, Reg};
+use super::pairs::{self, PAIR, PairOp};
 use crate::compile::shape::Interval;
 
 /// Address space set aside for one module's code, so that its calls stay in reach of each other.
@@ -93,7 +94,11 @@ fn signature(module: &JITModule, args: usize) -> Signature {
 }
 
 fn width_of(range: Interval) -> Type {
-    if range.within(Interval::WORD) { I64 } else { I128 }
+    match range {
+        PAIR => F64X2,
+        _ if range.within(Interval::WORD) => I64,
+        _ => I128,
+    }
 }
 
 struct Emitter<'a> {
@@ -255,6 +260,21 @@ impl<'a> Emitter<'a> {
                 let [low, high] =
                     [value, value >> 64].map(|half| self.b.ins().iconst(I64, half as i64));
                 self.b.ins().iconcat(low, high)
+            }
+            Op::Floats(bits) => pairs::emit_floats(&mut self.b, bits),
+            Op::Pair(op, a, b) => {
+                let [a, b] = [a, b]
+                    .map(|reg| self.number(reg, if op == PairOp::OfInteger { I64 } else { F64X2 }));
+                pairs::emit(&mut self.b, op, a, b)
+            }
+            Op::Load(address, offset) if ty == F64X2 => {
+                let address = self.number(address, I64);
+                self.b.ins().load(ty, MemFlagsData::new().with_notrap(), address, offset)
+            }
+            Op::Store { address, offset, value, bytes: 16 } => {
+                let (address, value) = (self.number(address, I64), self.number(value, F64X2));
+                self.b.ins().store(MemFlagsData::new().with_notrap(), value, address, offset);
+                return;
             }
             Op::Arg(index) => self.args[index],
             Op::Binary(op, a, b) => self.binary(op, a, b, ty),

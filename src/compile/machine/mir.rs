@@ -7,6 +7,7 @@
 
 use hashbrown::HashMap;
 
+use super::pairs::PairOp;
 use super::relations::{Fact, Facts};
 use crate::compile::shape::Interval;
 
@@ -75,6 +76,9 @@ pub(crate) enum Op {
         mask: u64,
         pattern: u64,
     },
+    /// The bits of two floating-point numbers.
+    Floats([u64; 2]),
+    Pair(PairOp, Reg, Reg),
 
     // Pinned to their place in a block, and dropped if unused.
     Get(Var),
@@ -104,12 +108,12 @@ pub(crate) enum Op {
 impl Op {
     pub fn operands(&self) -> Vec<Reg> {
         match *self {
-            Self::Const(_) | Self::Arg(_) | Self::Get(_) => vec![],
+            Self::Const(_) | Self::Arg(_) | Self::Get(_) | Self::Floats(_) => vec![],
             Self::Not(a) | Self::Count(_, a) | Self::Assume(a) | Self::Load(a, _) => vec![a],
             Self::Set(_, a) | Self::Guard(a) | Self::LoadNarrow(a, ..) => vec![a],
             Self::Bits { word, .. } | Self::Matches { word, .. } => vec![word],
             Self::Binary(_, a, b) | Self::Checked(_, a, b) | Self::Divide(a, b) => vec![a, b],
-            Self::Equal(a, b) | Self::Less(a, b) => vec![a, b],
+            Self::Equal(a, b) | Self::Less(a, b) | Self::Pair(_, a, b) => vec![a, b],
             Self::Store { address, value, .. } => vec![address, value],
             Self::Select(condition, a, b) => vec![condition, a, b],
             Self::Call(_, ref args) => args.clone(),
@@ -119,7 +123,10 @@ impl Op {
     pub fn is_pure(&self) -> bool {
         use Op::*;
         matches!(self, Const(_) | Arg(_) | Binary(..) | Equal(..) | Less(..) | Not(_))
-            || matches!(self, Select(..) | Count(..) | Bits { .. } | Matches { .. })
+            || matches!(
+                self,
+                Select(..) | Count(..) | Bits { .. } | Matches { .. } | Floats(_) | Pair(..)
+            )
     }
 
     pub fn has_effect(&self) -> bool {

@@ -15,6 +15,9 @@ pub(crate) struct Coding {
 }
 
 impl Coding {
+    /// The bytes of a cell in a game of chance, which holds two floating-point bounds.
+    pub const BOUNDS: u8 = 16;
+
     /// The next wider one, if that is of use.
     pub fn widened(self) -> Option<Self> {
         let most = match self.goal {

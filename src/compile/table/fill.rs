@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use super::coding::UNKNOWN;
 use super::rays::Rays;
-use super::{DenseTable, Grid, MOST_COORDINATES, Prober, Run, TablePlan};
+use super::{Coding, DenseTable, Grid, MOST_COORDINATES, Prober, Run, TablePlan};
 use crate::compile::native::Native;
 use crate::compile::runtime::Context;
 use crate::compile::translate::Entry;
@@ -114,7 +114,9 @@ pub(crate) fn fill(
         shapes: prober.layout.fields.iter().map(|field| field.shape.clone()).collect(),
         has_long_loops: work.has_long_loops(),
         has_mirror: table.has_mirror,
-        allows_rays: work.allows_rays && table.grid.ring.is_none(),
+        allows_rays: work.allows_rays
+            && table.grid.ring.is_none()
+            && table.coding.bytes != Coding::BOUNDS,
         rays: Default::default(),
     };
     let Some(native) = Native::compile(&prober.variant.setup, &[Entry::Table(&plan)], budget)

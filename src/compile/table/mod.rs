@@ -77,7 +77,7 @@ impl DenseTable {
     /// An empty table, which is to be filled up to the cell before `end`.
     pub fn new(grid: Grid, coding: Coding, end: i64, work: Work, budget: &Budget) -> Result<Self> {
         let bytes = grid.stored_cells() as usize * usize::from(coding.bytes);
-        let is_flat = grid.axes.len() == 2 && grid.ring.is_none();
+        let is_flat = grid.axes.len() == 2 && grid.ring.is_none() && coding.bytes != Coding::BOUNDS;
         let has_mirror = is_flat && work.has_long_loops() && bytes <= LARGEST_MIRRORED;
         let mut words =
             crate::solve::memory::table((bytes << u8::from(has_mirror)).div_ceil(8), 0u64, budget)?;
@@ -91,8 +91,30 @@ impl DenseTable {
     }
 
     pub fn worth_at(&self, index: i64) -> Option<Worth> {
+        self.holds(index).then(|| self.coding.worth(self.code(index)))?
+    }
+
+    /// The same for the bounds on an expected value.
+    pub fn bounds(&self, coordinates: &[i64]) -> Option<[f64; 2]> {
+        let index = self
+            .grid
+            .index(coordinates)
+            .filter(|&it| self.holds(it) && self.coding.bytes == Coding::BOUNDS)?;
+        // SAFETY: the cell is in the table and has that size, and no thread is filling it.
+        let bits = unsafe { self.place(index).cast::<[u64; 2]>().read() };
+        bits.iter().all(|&it| it > 1).then(|| bits.map(f64::from_bits))
+    }
+
+    pub fn has_value(&self, coordinates: &[i64]) -> bool {
+        match self.coding.bytes {
+            Coding::BOUNDS => self.bounds(coordinates).is_some(),
+            _ => self.worth(coordinates).is_some(),
+        }
+    }
+
+    fn holds(&self, index: i64) -> bool {
         let first = self.grid.ring.map_or(0, |ring| self.end - ring.cells).max(0);
-        (first..self.end).contains(&index).then(|| self.coding.worth(self.code(index)))?
+        (first..self.end).contains(&index)
     }
 
     fn place(&self, index: i64) -> *mut u8 {

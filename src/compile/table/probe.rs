@@ -125,7 +125,7 @@ impl Prober {
         if self.weights.len() < most {
             self.context.budget.admit((8 * most * (key.len() + 4)) as u64)?;
             (self.keys, self.weights) = (vec![0; most * key.len()], vec![0; most]);
-            self.spare = vec![0; most];
+            self.spare = vec![0; 2 * most];
         }
         // SAFETY: no call is running.
         unsafe { self.context.reset() };
@@ -142,7 +142,11 @@ impl Prober {
             if status == Status::End as i64 { 0 } else { self.context.registers.children };
         self.is_over = written == 0;
         self.children.clear();
-        if self.variant.program().part.is_none() {
+        if self.variant.program().draw.is_some() {
+            // A table sees to a result that changes nothing.
+            let keys = self.keys.chunks_exact(key.len()).take(written).enumerate();
+            self.children.extend(keys.filter(|it| it.1 != key).map(|it| it.0));
+        } else if self.variant.program().part.is_none() {
             self.children.extend(0..written);
         } else {
             // A move's first weight counts its parts, and one with none has a placeholder. The last

@@ -13,6 +13,9 @@ use crate::lang::ops;
 
 impl Translator<'_, '_> {
     pub(super) fn builtin(&mut self, builtin: Builtin, args: &[Sym], call: &Expr) -> Flow<Sym> {
+        if let (Builtin::Draw, [items, weights @ ..]) = (builtin, args) {
+            return self.draw(items, weights.first(), call.span);
+        }
         let values: Option<Vec<_>> = args.iter().map(|arg| self.constant(arg)).collect();
         if let Some(Ok(value)) =
             values.map(|values| ops::builtin(builtin, &values, &self.unit.budget))

@@ -2,6 +2,7 @@
 
 use std::mem::offset_of;
 
+use super::draws::{TOTAL, WEIGHT};
 use super::parts::Outlet;
 use super::symbol::Sym;
 use super::{ThresholdPlan, Translator};
@@ -189,7 +190,10 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn stage(&mut self) -> Flow<Option<Reg>> {
-        let (Some(stage), None) = (&self.program.stage, self.program.part) else { return Ok(None) };
+        let (Some(stage), None) = (&self.program.stage, self.program.part.or(self.program.draw))
+        else {
+            return Ok(None);
+        };
         let stage = self.thunk(stage)?.int()?;
         self.code.narrow(stage).map(Some)
     }
@@ -300,11 +304,21 @@ impl Translator<'_, '_> {
             let address = place(self, 1, 8);
             self.code.store(address, 0, weight);
         }
-        if program.again.is_some() {
+        if let Some(is_first) = self.drawing.as_ref().map(|it| it.is_first) {
+            let (first, no) = (self.code.get(is_first), self.code.int(0));
+            self.code.set(is_first, no);
+            let first = self.code.mul_int(first, 2)?;
+            let (address, flags) = (place(self, 2, 1), self.code.add(first, again)?);
+            self.code.pin(Op::Store { address, offset: 0, value: flags, bytes: 1 }, Interval::WORD);
+            let address = place(self, 3, 16);
+            for (offset, slot) in [(0, WEIGHT), (8, TOTAL)] {
+                self.code.store(address, offset, self.int_slot(self.frame.effects + slot)?);
+            }
+        } else if program.again.is_some() {
             let address = place(self, 2, 1);
             self.code.pin(Op::Store { address, offset: 0, value: again, bytes: 1 }, Interval::WORD);
         }
-        if program.prefer.is_some() {
+        if program.prefer.is_some() && program.draw.is_none() {
             let address = place(self, 3, 8);
             self.code.store(address, 0, prefer);
         }

@@ -40,7 +40,7 @@ impl Translator<'_, '_> {
     /// For a list that a function builds. A guard often asks about the same one for each move.
     pub(super) fn is_in_call(&mut self, list: &Expr, wanted: &Sym) -> Flow<Option<Reg>> {
         let (ExprKind::Call(index, args), &Sym::Int(wanted), true) =
-            (&list.kind, wanted, self.unit.expanded.is_some())
+            (&list.kind, wanted, self.unit.expanded.is_some() && self.program.draw.is_none())
         else {
             return Ok(None);
         };

@@ -9,7 +9,9 @@ mod calls;
 mod cells;
 mod constants;
 mod control;
+mod draws;
 mod entries;
+mod expectations;
 mod expressions;
 mod folds;
 mod lists;
@@ -151,6 +153,8 @@ impl<'a> Unit<'a> {
                 fuel_burns: 0,
                 filling: None,
                 bounds: None,
+                drawing: None,
+                sums: None,
                 remembered: BTreeMap::new(),
             };
             if write(&mut translator) == Err(Stop::TooBig) {
@@ -216,6 +220,9 @@ struct Translator<'a, 'u> {
     filling: Option<Rc<table::Filling>>,
     /// The bounds that claims narrow, and the kind of each claim that is used.
     bounds: Option<([Var; 3], Vec<Option<ClaimKind>>)>,
+    /// In a game of chance, the move whose results are being listed, and in a table their sums.
+    drawing: Option<draws::Drawing>,
+    sums: Option<Rc<expectations::Sums>>,
     /// By function, and the way that its inputs nest.
     remembered: BTreeMap<(usize, String), members::Remembered>,
 }

@@ -90,6 +90,9 @@ impl Translator<'_, '_> {
                 let holds = t.condition(condition)?;
                 t.leave_unless(holds, exits.get(needed).copied().unwrap_or(skipped))?;
             }
+            if t.program.draw.is_some() {
+                return t.each_result(rule, skipped, then);
+            }
             t.run_body(rule, skipped).and_then(|()| then(t))
         });
         if self.fuel_burns > burns {
@@ -108,10 +111,13 @@ impl Translator<'_, '_> {
         self.discarding_changes(|t, skipped| t.run_body(rule, skipped).and_then(|()| then(t)))
     }
 
-    fn run_body(&mut self, rule: &MoveRule, skipped: usize) -> Flow {
+    pub(super) fn run_body(&mut self, rule: &MoveRule, skipped: usize) -> Flow {
         (self.frame.on_skip, self.frame.effects) = (skipped, self.slots.len());
         let zero = Sym::Int(self.code.int(0));
         self.slots.extend([zero.clone(), Sym::Int(self.code.int(self.program.puzzle)), zero]);
+        if self.program.draw.is_some() {
+            self.slots.extend([1, 1, 0].map(|start| Sym::Int(self.code.int(start))));
+        }
         self.labelled(|t, returned| {
             t.frame.on_return = returned;
             t.run(&rule.body.stmts)

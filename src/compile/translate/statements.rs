@@ -56,7 +56,9 @@ impl Translator<'_, '_> {
             StmtKind::While(test, body) => self.run_while(test, body, stmt.span)?,
             StmtKind::Break => self.leave(self.frame.on_break)?,
             StmtKind::Continue => self.leave(self.frame.on_continue)?,
-            StmtKind::Skip => self.leave(self.frame.on_skip)?,
+            StmtKind::Skip => {
+                self.require_no_draw().and_then(|()| self.leave(self.frame.on_skip))?
+            }
             StmtKind::Return(value) => {
                 if let Some(value) = value {
                     let slot = self.labels[self.frame.on_return].slots - 1;

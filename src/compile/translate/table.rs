@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::symbol::Sym;
 use super::{PROOFS, Translator};
-use crate::compile::machine::{Arith, Flow, Op, Reg, Stop, Var};
+use crate::compile::machine::{Arith, Flow, Op, PAIR, Reg, Stop, Var};
 use crate::compile::runtime::Call;
 use crate::compile::shape::Interval;
 use crate::compile::table::{Run, TablePlan, rays};
@@ -39,7 +39,9 @@ pub(super) struct Filling {
     /// In a cost game, whether the player to move wants it high.
     pub maximizes: Reg,
     /// The best so far, of which more is better.
-    best: Var,
+    pub best: Var,
+    /// The same in a game of chance, where `best` only tells whether there is a move.
+    pub best_bounds: Var,
     /// For Grundy values, a word for each, which is set to `index` if a move leads to it.
     seen: Reg,
     /// The label that a winning move leaves the others by.
@@ -109,6 +111,25 @@ impl Translator<'_, '_> {
         digits: Vec<Reg>,
     ) -> Flow {
         let Addresses { run, seen, cells } = addresses;
+        let best_bounds = self.code.var(PAIR);
+        if plan.traits.has_chance {
+            let (plan, maximizes) = (plan.clone(), self.int_slot(self.player_slot())?);
+            let best = self.code.var(Interval::new(-1, 0));
+            let filling = Filling {
+                plan,
+                run,
+                cells,
+                index,
+                digits,
+                stage: None,
+                maximizes,
+                best,
+                best_bounds,
+                seen,
+                won: 0,
+            };
+            return self.fill_expectation(filling);
+        }
         let (early, late) = self.program.ends_around_moves();
         let value = self.computed(Sym::Unset, |t, slot, valued| {
             early.iter().try_for_each(|end| t.end_in_table(plan, end, slot, valued))?;
@@ -119,8 +140,19 @@ impl Translator<'_, '_> {
             let (stage, maximizes) = (t.for_every_move(Self::stage)?, t.int_slot(t.player_slot())?);
             t.discarding_changes(|t, won| {
                 let (plan, digits) = (plan.clone(), digits.clone());
-                let filling =
-                    Filling { plan, run, cells, index, digits, stage, maximizes, best, seen, won };
+                let filling = Filling {
+                    plan,
+                    run,
+                    cells,
+                    index,
+                    digits,
+                    stage,
+                    maximizes,
+                    best,
+                    best_bounds,
+                    seen,
+                    won,
+                };
                 let filling = t.filling.insert(Rc::new(filling)).clone();
                 t.program.moves.iter().try_for_each(|rule| {
                     t.play_rule(rule, &|t| t.fold_move(&filling, rule.has_part))

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::build;
 use super::scope::Meaning;
 use super::types::Ty;
-use super::{Checker, Typed, digits};
+use super::{Checker, Typed, chance, digits};
 use crate::lang::Form;
 use crate::lang::ir::{
     BinaryOp, Builtin, CompareOp, Expr, ExprKind, Lane, Reduce, Span, Stmt, StmtKind, Target, Type,
@@ -19,6 +19,7 @@ const MANY: usize = usize::MAX;
 
 /// Each built-in, how many arguments it takes, and the names of those that go by name.
 const SIGNATURES: &[(&str, RangeInclusive<usize>, &[&str])] = &[
+    ("Fraction", 1..=2, &[]),
     ("abs", 1..=1, &[]),
     ("all", 1..=1, &[]),
     ("any", 1..=1, &[]),
@@ -26,6 +27,7 @@ const SIGNATURES: &[(&str, RangeInclusive<usize>, &[&str])] = &[
     ("bin", 1..=1, &[]),
     ("bit_length", 1..=1, &[]),
     ("bool", 1..=1, &[]),
+    ("choice", 1..=2, &["weights"]),
     ("chr", 1..=1, &[]),
     ("comb", 2..=2, &[]),
     ("combinations", 2..=2, &[]),
@@ -57,6 +59,7 @@ const SIGNATURES: &[(&str, RangeInclusive<usize>, &[&str])] = &[
     ("pow", 2..=3, &[]),
     ("print", 0..=MANY, &["sep", "end", "flush"]),
     ("product", 1..=MANY, &["repeat"]),
+    ("randint", 2..=2, &[]),
     ("range", 1..=3, &[]),
     ("read", 0..=0, &[]),
     ("reversed", 1..=1, &[]),
@@ -85,7 +88,7 @@ pub fn keyword<'a>(call: &'a Call, name: &str) -> Option<&'a ast::Expr> {
 impl<'a> Checker<'a> {
     pub(super) fn user_function(&self, name: &str) -> Option<usize> {
         // One that is declared further down does not yet hide a built-in.
-        let is_builtin = names().any(|known| known == name);
+        let is_builtin = names().any(|known| known == name) && !chance::NAMES.contains(&name);
         let later = || if is_builtin { None } else { self.globals.get(name) };
         self.closure(name).or_else(|| {
             match self.visible(name).or_else(|| Some(later()?.meaning))? {
@@ -187,6 +190,10 @@ impl<'a> Checker<'a> {
 
     fn integers(&mut self, expr: &'a ast::Expr) -> Expr {
         let value = self.value(expr);
+        self.as_integers(value)
+    }
+
+    fn as_integers(&mut self, value: Typed) -> Expr {
         if self.types.form(value.ty).is_none() {
             return self.expect(value, Ty::INTS);
         }
@@ -221,6 +228,7 @@ impl<'a> Checker<'a> {
             "set" | "frozenset" => return self.set_of(&args[0], span),
             "dict" => return self.dict_of(args.first(), span),
             _ if digits::NAMES.contains(&name) => return self.numeral(call, span),
+            _ if chance::NAMES.contains(&name) => return self.chance_builtin(call, span),
             "map" => return self.map(call),
             "filter" => return self.filter(call),
             "next" => return self.first(call, span),
@@ -382,12 +390,27 @@ impl<'a> Checker<'a> {
                         }
                     }
                 } else {
-                    self.integers(items)
+                    let value = self.value(items);
+                    if reduce == Reduce::Sum && self.types.resolve(value.ty) == Ty::FRACTION.list()
+                    {
+                        let total = self.fraction_sum(value.expr);
+                        return self.total_from(total, call, span);
+                    }
+                    self.as_integers(value)
                 };
                 self.node(ExprKind::Builtin(Builtin::Reduce(reduce), vec![items]), Ty::INT, span)
             }
         };
+        self.total_from(total, call, span)
+    }
+
+    /// Adds the start of a `sum`, if it has one.
+    fn total_from(&mut self, total: Typed, call: &'a Call, span: Span) -> Typed {
         let Some(start) = call.args.get(1) else { return total };
+        if self.is_fraction(total.ty) {
+            let start = self.value(start);
+            return self.fraction_binary(BinaryOp::Add, total, start, span);
+        }
         let sum = ExprKind::Binary(BinaryOp::Add, total.expr.into(), self.int(start).into());
         self.node(sum, Ty::INT, span)
     }

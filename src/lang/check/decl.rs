@@ -264,7 +264,9 @@ impl<'a> Checker<'a> {
             let skip = ir::Stmt { kind: StmtKind::Skip, span: guard.span };
             start.push(build::when(guard.unary(UnaryOp::Not), vec![skip]));
         }
-        self.scope.context = Context::Move;
+        // The body is a unit of its own, since only it may draw.
+        (self.scope.context, self.scope.unit) = (Context::Move, self.units.len());
+        self.units.push(super::effects::Unit::new(Context::Move, span));
         let mut body = self.body(&rule.body);
         let has_start = !start.is_empty();
         body.stmts.splice(..0, start);

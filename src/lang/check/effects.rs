@@ -24,6 +24,7 @@ pub struct Effects {
     pub field: Option<Span>,
     pub player: Option<Span>,
     print: Option<Span>,
+    pub draw: Option<Span>,
     /// Reading input, or `solve`.
     judging: Option<Span>,
     /// How many of the leading params and fields are needed.
@@ -62,6 +63,7 @@ impl Effects {
         self.field = self.field.or(other.field);
         self.player = self.player.or(other.player);
         self.print = self.print.or(other.print);
+        self.draw = self.draw.or(other.draw);
         self.judging = self.judging.or(other.judging);
         self.params = self.params.max(other.params);
         self.fields = self.fields.max(other.fields);
@@ -94,6 +96,10 @@ impl Checker<'_> {
 
     pub(super) fn note_print(&mut self, span: Span) {
         self.own().print.get_or_insert(span);
+    }
+
+    pub(super) fn note_draw(&mut self, span: Span) {
+        self.own().draw.get_or_insert(span);
     }
 
     pub(super) fn note_judging(&mut self, span: Span) {
@@ -214,6 +220,13 @@ impl Checker<'_> {
                     (unit.span, message, "set it earlier in the line")
                 },
             );
-        position.or(unswept).or(player).or(judging).or(print)
+        let draw = effects.draw.filter(|_| context != Move).map(|span| {
+            (
+                span,
+                "nothing can be drawn at random here".into(),
+                "only the body of a move draws, or a function without `@cache` that it calls",
+            )
+        });
+        draw.or(position).or(unswept).or(player).or(judging).or(print)
     }
 }

@@ -58,6 +58,16 @@ impl<'a> Checker<'a> {
             let error = self.error(value.expr.span, "an answer is not a value by itself");
             self.report_type(error.help("read one of its attributes, such as `.win` or `.score`"));
         }
+        self.refuse_fractions(value);
+    }
+
+    /// The same, or one fraction.
+    pub(super) fn printable_or_fraction(&mut self, expr: &'a ast::Expr) -> Typed {
+        let value = self.maybe(expr);
+        if !self.is_fraction(value.ty) {
+            self.refuse_answer(&value);
+        }
+        value
     }
 
     /// What a list holds.
@@ -150,7 +160,19 @@ impl<'a> Checker<'a> {
             Ast::Unary(UnaryOp::Not, operand) => {
                 (ExprKind::Unary(UnaryOp::Not, self.condition(operand).expr.into()), Ty::INT)
             }
-            Ast::Unary(op, operand) => (ExprKind::Unary(*op, self.int(operand).into()), Ty::INT),
+            Ast::Unary(op, operand) => {
+                let operand = self.maybe(operand);
+                if *op == UnaryOp::Negate && self.is_fraction(operand.ty) {
+                    let zero = Typed { expr: super::build::int(0, span), ty: Ty::INT };
+                    return self.fraction_binary(
+                        crate::lang::ir::BinaryOp::Sub,
+                        zero,
+                        operand,
+                        span,
+                    );
+                }
+                (ExprKind::Unary(*op, self.expect(operand, Ty::INT).into()), Ty::INT)
+            }
             Ast::Binary(op, left, right) => {
                 let (left, right) = (self.value(left), self.value(right));
                 return self.binary(*op, left, right, span);

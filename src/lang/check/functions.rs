@@ -336,7 +336,8 @@ impl<'a> Checker<'a> {
                     .unwrap_or(Body { stmts: Vec::new(), locals: instance.args.len() }),
                 cached: source.cached,
                 recursive: effects.is_recursive,
-                reads_position: effects.position().is_some(),
+                reads_position: effects.position().or(effects.draw).is_some(),
+                draws: effects.draw.is_some(),
             };
             self.program.functions.push(function);
         }

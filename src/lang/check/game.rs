@@ -58,8 +58,18 @@ impl Checker<'_> {
             self.advise(span, "`end if` is for games with `gain`, `score` or `cost`", help);
         }
         let partisan = ["player", "winner", "players 1"];
-        let unsummable =
-            ["win if", "draw if", "winner", "players 1", "again", "gain", "score", "cost"];
+        let unsummable = [
+            "win if",
+            "draw if",
+            "winner",
+            "players 1",
+            "again",
+            "gain",
+            "score",
+            "cost",
+            "randint",
+            "choice",
+        ];
         if let Some(part) = self.features.first(&["part"])
             && let Some(other) = self.features.first(&unsummable)
         {
@@ -85,6 +95,7 @@ impl Checker<'_> {
         program.again = features.span("again");
         program.prefer = features.span("prefer");
         program.part = features.span("part");
+        program.draw = features.first(&["randint", "choice"]).map(|(_, span)| span);
         for end in program.ends.iter_mut().filter(|_| program.puzzle) {
             if matches!(end.result, EndResult::Draw) {
                 end.result = EndResult::Lose;
@@ -103,6 +114,12 @@ impl Checker<'_> {
             );
         }
         self.check_claims();
+        let params =
+            self.params.iter().zip(&self.program.params).map(|(&ty, it)| (ty, it.value.expr.span));
+        let fields = self.fields.iter().zip(&self.program.fields).map(|(&ty, it)| (ty, it.span));
+        for (ty, span) in params.chain(fields).collect::<Vec<_>>() {
+            self.refuse_fractions(&super::Typed { expr: super::build::int(0, span), ty });
+        }
     }
 
     fn clash(&mut self, a: Use, b: Use, why: &str) {
@@ -122,7 +139,22 @@ impl Checker<'_> {
         let claims = self.program.theories.iter().flat_map(|theory| theory.claims.clone());
         for (claim, span) in claims.collect::<Vec<_>>() {
             let (kind, value) = match claim {
-                ClaimKind::Move => continue,
+                _ if (claim == ClaimKind::Expected) != self.program.draw.is_some() => {
+                    match claim {
+                        ClaimKind::Expected => self.advise(
+                            span,
+                            "a game without chance has no expected value to claim",
+                            help,
+                        ),
+                        _ => self.advise(
+                            span,
+                            "a game of chance has only an expected value to claim",
+                            "write `claim expected = Fraction(a, b)`",
+                        ),
+                    }
+                    continue;
+                }
+                ClaimKind::Move | ClaimKind::Expected => continue,
                 ClaimKind::Win | ClaimKind::Outcome | ClaimKind::Bound(Goal::Outcome, _) => {
                     (Kind::Outcome, "win or loss")
                 }

@@ -123,7 +123,17 @@ impl<'a> Checker<'a> {
         }
         let (item, ty) = match reduce {
             Reduce::Any | Reduce::All => (self.condition(&comprehension.item).expr, Ty::INT),
-            Reduce::Sum | Reduce::Xor => (self.int(&comprehension.item), Ty::INT),
+            Reduce::Sum | Reduce::Xor => {
+                let item = self.maybe(&comprehension.item);
+                if reduce == Reduce::Sum && self.is_fraction(item.ty) {
+                    self.uncover(hidden);
+                    let all =
+                        Fold { reduce: Reduce::List, clauses, item: item.expr, default: None };
+                    let all = self.node(ExprKind::Fold(all.into()), Ty::FRACTION.list(), span);
+                    return self.fraction_sum(all.expr);
+                }
+                (self.expect(item, Ty::INT), Ty::INT)
+            }
             Reduce::Min | Reduce::Max => {
                 let item = self.printable(&comprehension.item);
                 let item = self.present(item);

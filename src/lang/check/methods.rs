@@ -31,7 +31,7 @@ fn changes() -> impl Iterator<Item = &'static str> {
 
 fn names() -> impl Iterator<Item = &'static str> {
     let queries = text::METHODS.iter().map(|it| it.0).chain(dicts::QUERIES.iter().map(|it| it.0));
-    changes().chain(queries).chain(sets::QUERIES.iter().copied()).chain(["join", "copy"])
+    changes().chain(queries).chain(sets::QUERIES.iter().copied()).chain(["join", "copy", "residue"])
 }
 
 pub fn is_change(name: &str) -> bool {
@@ -72,6 +72,10 @@ impl<'a> Checker<'a> {
         }
         let is_text = self.types.resolve(of.ty) == Ty::TEXT;
         Some(match name {
+            "residue" => {
+                self.takes(call, &(1..=1), span)?;
+                self.residue(of, &call.args[0], span)
+            }
             "bit_length" | "bit_count" => {
                 self.takes(call, &(0..=0), span)?;
                 let which =

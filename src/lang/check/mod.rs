@@ -11,6 +11,7 @@
 
 pub(crate) mod build;
 mod builtins;
+mod chance;
 mod closures;
 mod coercion;
 mod copies;

@@ -19,6 +19,9 @@ fn is_search(op: CompareOp) -> bool {
 impl<'a> Checker<'a> {
     pub(super) fn binary(&mut self, op: BinaryOp, left: Typed, right: Typed, span: Span) -> Typed {
         use BinaryOp::{And, Or, Sub, Xor};
+        if self.is_fraction(left.ty) || self.is_fraction(right.ty) {
+            return self.fraction_binary(op, left, right, span);
+        }
         let form = [left.ty, right.ty].into_iter().find_map(|ty| Some(self.types.form(ty)?.0));
         if let (Some(Form::Set), Or | And | Sub | Xor) | (Some(Form::Dict), Or) = (form, op)
             && let Some(ty) = self.common(left.ty, right.ty)
@@ -90,10 +93,16 @@ impl<'a> Checker<'a> {
         rest: &'a [(CompareOp, ast::Expr)],
         span: Span,
     ) -> Typed {
-        let (mut operands, mut links) = (vec![self.printable(first)], Vec::new());
+        let (mut operands, mut links) = (vec![self.printable_or_fraction(first)], Vec::new());
         for (op, right) in rest {
             let (left, is_none) = (&operands[links.len()], right.name() == Some("None"));
             let right = self.maybe(right);
+            if self.is_fraction(left.ty) || self.is_fraction(right.ty) {
+                if rest.len() == 1 && !is_search(*op) {
+                    return self.fraction_comparison(*op, operands.remove(0), right, span);
+                }
+                [left, &right].into_iter().for_each(|side| self.refuse_fractions(side));
+            }
             // A function may be called with and without a value.
             if is_none
                 && self.scope.instance.is_none()
@@ -226,7 +235,7 @@ impl<'a> Checker<'a> {
     pub(super) fn condition(&mut self, expr: &'a ast::Expr) -> Typed {
         let (ast::ExprKind::And(operands) | ast::ExprKind::Or(operands)) = &expr.kind else {
             let value = self.maybe(expr);
-            if self.types.resolve(value.ty) == Ty::ANSWER {
+            if [Ty::ANSWER, Ty::FRACTION].contains(&self.types.resolve(value.ty)) {
                 self.refuse_answer(&value);
             }
             return self.as_integer(value);

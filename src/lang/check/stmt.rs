@@ -345,7 +345,8 @@ impl<'a> Checker<'a> {
             ast::ExprKind::Name(name) => self.scope.retyping.note_read(name),
             _ => self.note_change(target),
         }
-        if matches!(self.types.form(ty), Some((Form::Set | Form::Dict, _))) {
+        if matches!(self.types.form(ty), Some((Form::Set | Form::Dict, _))) || self.is_fraction(ty)
+        {
             self.refuse_loop_item(&place);
             let place = self.pin(place, before);
             let new = self.binary(op, Typed { expr: place.read(), ty }, value, span);

@@ -129,7 +129,10 @@ impl<'a> Checker<'a> {
     /// An integer or a text to write. The sides of `a if c else b` may differ in type here.
     pub(super) fn shown(&mut self, expr: &'a ast::Expr) -> Expr {
         let ast::ExprKind::Choose(parts) = &expr.kind else {
-            let value = self.printable(expr);
+            let value = self.printable_or_fraction(expr);
+            if self.is_fraction(value.ty) {
+                return self.fraction_text(value, None);
+            }
             return written(value.expr, self.sort(value.ty, expr.span));
         };
         let [condition, yes, no] = &**parts;
@@ -148,7 +151,7 @@ impl<'a> Checker<'a> {
 
     /// A part of an f-string.
     pub(super) fn piece(&mut self, piece: &'a ast::Expr, padding: Option<&ast::Padding>) -> Expr {
-        let Some(&ast::Padding { width, to_right, has_zeros, radix }) = padding else {
+        let Some(&ast::Padding { width, to_right, has_zeros, radix, places }) = padding else {
             return self.shown(piece);
         };
         // Each side of a choice is aligned by its own type.
@@ -158,10 +161,12 @@ impl<'a> Checker<'a> {
             let condition = self.condition(condition).expr;
             return condition.choose(yes, with_stack(|| self.piece(no, padding)));
         }
-        let (value, span, mut first) = (self.printable(piece), piece.span, Vec::new());
+        let (value, span, mut first) = (self.printable_or_fraction(piece), piece.span, Vec::new());
         let sort = self.sort(value.ty, span);
         let to_right = to_right.unwrap_or(sort != Sort::Text);
-        let whole = if has_zeros || radix != 10 {
+        let whole = if places.is_some() || sort == Sort::Fraction && !has_zeros && radix == 10 {
+            self.fraction_text(value, places)
+        } else if has_zeros || radix != 10 {
             digits(self.expect(value, Ty::INT), radix, if has_zeros { width.into() } else { 0 })
         } else {
             format(vec![written(value.expr, sort)], span)

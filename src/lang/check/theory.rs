@@ -14,7 +14,7 @@ use crate::lang::ir::{
 use crate::lang::syntax::ast;
 use crate::text::{offer, shortened};
 
-const ATTRIBUTES: [(&str, Attribute); 9] = [
+const ATTRIBUTES: [(&str, Attribute); 11] = [
     ("win", Attribute::Win),
     ("draw", Attribute::Outcome),
     ("outcome", Attribute::Outcome),
@@ -24,6 +24,8 @@ const ATTRIBUTES: [(&str, Attribute); 9] = [
     ("cost", Attribute::Cost),
     ("move", Attribute::Move),
     ("value", Attribute::Value),
+    ("expected", Attribute::Expected(None)),
+    ("fraction", Attribute::Fraction),
 ];
 
 impl<'a> Checker<'a> {
@@ -134,6 +136,10 @@ impl<'a> Checker<'a> {
             ClaimKind::Win => {
                 Some(StmtKind::Claim(index, self.condition(value).expr.unary(UnaryOp::Truth)))
             }
+            ClaimKind::Expected => {
+                let value = self.value(value);
+                Some(StmtKind::Claim(index, self.as_fraction(value)))
+            }
             _ => Some(StmtKind::Claim(index, self.int(value))),
         }
     }
@@ -236,8 +242,12 @@ impl<'a> Checker<'a> {
         if attribute == Attribute::Move {
             return self.move_arguments(kind, span);
         }
-        let value =
-            self.node(kind, if attribute == Attribute::Value { Ty::TEXT } else { Ty::INT }, span);
+        let ty = match attribute {
+            Attribute::Value => Ty::TEXT,
+            Attribute::Expected(_) | Attribute::Fraction => Ty::FRACTION,
+            _ => Ty::INT,
+        };
+        let value = self.node(kind, ty, span);
         if name.text == "draw" {
             Typed { expr: value.expr.unary(UnaryOp::Not), ..value }
         } else {

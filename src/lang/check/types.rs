@@ -21,6 +21,7 @@ pub enum Base {
     Int,
     Text,
     Answer,
+    Fraction,
     #[default]
     Nothing,
     /// A set, a dict, a mixed tuple or an optional value.
@@ -34,6 +35,7 @@ impl Ty {
     pub const INTS: Self = Self::INT.list();
     pub const TEXT: Self = Self { depth: 0, base: Base::Text };
     pub const ANSWER: Self = Self { depth: 0, base: Base::Answer };
+    pub const FRACTION: Self = Self { depth: 0, base: Base::Fraction };
     pub const NOTHING: Self = Self { depth: 0, base: Base::Nothing };
 
     /// A list of these.
@@ -109,6 +111,7 @@ impl Types {
             Sort::Int => Ty::INT,
             Sort::Text | Sort::Name => Ty::TEXT,
             Sort::Answer => Ty::ANSWER,
+            Sort::Fraction => Ty::FRACTION,
             Sort::Nothing => Ty::NOTHING,
             Sort::List(item) => self.of(item).list(),
             Sort::Of(form, parts) => {
@@ -331,6 +334,7 @@ impl Table {
             }
             (Base::Text, _) => Sort::Text,
             (Base::Answer, _) => Sort::Answer,
+            (Base::Fraction, _) => Sort::Fraction,
             (Base::Nothing, _) => Sort::Nothing,
             (base, _) => {
                 *guessed |= base != Base::Int;

@@ -83,6 +83,11 @@ pub(crate) enum Builtin {
     Join,
     /// Integers and texts, which are written one after another.
     Format,
+    /// A list, the [sort](Value::Shown) of its items, and perhaps their weights. Gives an item at random.
+    Draw,
+    Fraction(FractionOp),
+    /// Sets the modulus of the next [residue](super::Attribute::Residue).
+    Modulus,
     /// The separator, the end, then the integers and texts to print.
     Print,
     Flush,
@@ -90,6 +95,17 @@ pub(crate) enum Builtin {
     Word,
     Line,
     Eof,
+}
+
+/// Each takes two fractions, but for the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FractionOp {
+    Binary(BinaryOp),
+    Divide,
+    /// Gives the sign of their difference.
+    Compare,
+    /// A fraction, and perhaps a number of decimal places.
+    Text,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,9 +144,18 @@ pub(crate) enum Numeral {
 }
 
 impl Builtin {
-    /// Whether it prints or reads.
+    /// Whether it prints, reads, or speaks to the solver.
     #[inline]
     pub fn is_console(self) -> bool {
-        matches!(self, Self::Print | Self::Flush | Self::Read | Self::Word | Self::Line | Self::Eof)
+        matches!(
+            self,
+            Self::Print
+                | Self::Flush
+                | Self::Read
+                | Self::Word
+                | Self::Line
+                | Self::Eof
+                | Self::Modulus
+        )
     }
 }

@@ -11,7 +11,10 @@ use std::sync::Arc;
 pub(crate) use super::sources::Span;
 use super::{Move, Names, Sort, Sources, Value};
 use crate::game::{Goal, Kind, Player, Relation};
-pub(crate) use builtin::{Builtin, Numeral, TextMethod};
+pub(crate) use builtin::{Builtin, FractionOp, Numeral, TextMethod};
+
+/// The most ways in which one move can fall.
+pub(crate) const MOST_RESULTS: usize = 1 << 22;
 
 /// How a value is held; see [`Sort`]. An item type that nothing determines, as in `len([])`, is `Int`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -66,6 +69,8 @@ pub(crate) struct Program {
     pub again: Option<Span>,
     pub prefer: Option<Span>,
     pub part: Option<Span>,
+    /// The first `randint` or `choice`.
+    pub draw: Option<Span>,
     /// For rules that were made from a graph file.
     pub names: Option<Arc<Names>>,
     /// That of the data which goes with them, if it is not UTF-8.
@@ -139,8 +144,9 @@ pub(crate) struct Function {
     pub cached: bool,
     /// It can reach a call to itself.
     pub recursive: bool,
-    /// It, or something it calls, reads a field or `player`.
+    /// It, or something it calls, reads a field or `player`, or draws.
     pub reads_position: bool,
+    pub draws: bool,
 }
 
 /// Ranges, guard and body share `body`'s frame; argument `i` is local `i`. The body may assign
@@ -234,6 +240,8 @@ pub(crate) enum ClaimKind {
     Cost,
     Distance,
     Move,
+    /// A fraction.
+    Expected,
     /// Such as `grundy <= a + b`. It is checked, and never answers.
     Bound(Goal, Relation),
 }
@@ -454,6 +462,11 @@ pub(crate) enum Attribute {
     Score,
     Cost,
     Move,
+    /// A fraction that is close to it; or that rounds as it does, to so many decimal places.
+    Expected(Option<u16>),
+    Fraction,
+    /// In the rules the modulus is 0, and the last [`Builtin::Modulus`] stands for it.
+    Residue(i64),
 }
 
 impl MoveRule {

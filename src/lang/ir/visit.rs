@@ -174,7 +174,7 @@ pub(crate) struct Use {
 pub(crate) struct Mentions<'a> {
     program: &'a Program,
     pub uses: Vec<Use>,
-    /// It reads `player` or `stuck`.
+    /// It reads `player` or `stuck`, or draws.
     pub reads_turn: bool,
     followed: Vec<usize>,
     call_depth: usize,
@@ -225,7 +225,9 @@ impl Visitor for Mentions<'_> {
     fn expr(&mut self, expr: &mut Expr) -> Walked<Self> {
         match &mut expr.kind {
             ExprKind::Variable(variable) => self.add(*variable, false),
-            ExprKind::Player | ExprKind::Stuck => self.reads_turn = true,
+            ExprKind::Player | ExprKind::Stuck | ExprKind::Builtin(super::Builtin::Draw, _) => {
+                self.reads_turn = true
+            }
             ExprKind::Call(index, _) => {
                 let function = &self.program.functions[*index];
                 if function.reads_position && !self.followed.contains(index) {

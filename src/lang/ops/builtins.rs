@@ -51,6 +51,7 @@ pub fn call(builtin: Builtin, args: &[Value], meter: &mut Meter) -> Result<Value
             combinatorics::permutations(list(items)?, size.first(), meter)
         }
         (Builtin::Numeral(numeral), [_, _, ..]) => digits::call(numeral, args, meter),
+        (Builtin::Fraction(op), [_, ..]) => super::fractions::call(op, args, meter),
         (Builtin::Mex, [items]) => mex(list(items)?, meter),
         (Builtin::Popcount, [n]) => arithmetic::popcount(n, meter),
         (Builtin::BitLength, [n]) => arithmetic::bit_length(n),

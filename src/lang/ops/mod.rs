@@ -7,6 +7,7 @@ pub(super) mod builtins;
 pub(crate) mod codes;
 mod combinatorics;
 pub(crate) mod digits;
+mod fractions;
 pub(super) mod mutation;
 mod numbers;
 mod ordered;

@@ -196,6 +196,9 @@ impl Run<'_> {
     fn apply(&mut self, builtin: Builtin, top: usize, span: Span) -> Result<i64> {
         let (args, meter) = (&self.vars.stack[top..], &mut self.meter);
         let result = match builtin {
+            Builtin::Draw => meter
+                .charge(args.get(2).and_then(Value::as_list).map_or(0, |it| it.len()))
+                .and_then(|()| self.draws.draw(args)),
             _ if builtin.is_console() => self.console.call(builtin, args, meter),
             _ => builtins::call(builtin, args, meter),
         };

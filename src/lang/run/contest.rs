@@ -52,6 +52,8 @@ pub(crate) struct Contest<'a> {
     replayed: (usize, usize),
     /// No other run will follow, so nothing need be kept.
     is_last_run: bool,
+    /// Of the next residue.
+    modulus: i64,
 }
 
 impl<'a> Contest<'a> {
@@ -79,6 +81,7 @@ impl<'a> Contest<'a> {
             calls: 0,
             replayed: (0, 0),
             is_last_run: false,
+            modulus: 0,
         }
     }
 
@@ -102,6 +105,10 @@ impl<'a> Contest<'a> {
 
     /// Calls a built-in that prints or reads.
     pub fn perform(&mut self, what: Builtin, args: &[Value]) -> Result<Value> {
+        if what == Builtin::Modulus {
+            self.modulus = args[0].as_i64().unwrap_or(0);
+            return Ok(Value::Nothing);
+        }
         let has_result = !matches!(what, Builtin::Print | Builtin::Flush);
         self.once(has_result, |Self { input, meter, .. }| match what {
             Builtin::Read => input.integer(meter),
@@ -121,6 +128,11 @@ impl<'a> Contest<'a> {
     }
 
     pub fn answer(&mut self, query: &Query, attribute: Attribute) -> Result<Value> {
+        let attribute = if let Attribute::Residue(_) = attribute {
+            Attribute::Residue(self.modulus)
+        } else {
+            attribute
+        };
         self.once(true, |own| own.oracle.attribute(&query.settings, query.summed, attribute))
     }
 

@@ -7,6 +7,7 @@
 mod call;
 mod console;
 mod contest;
+mod draws;
 mod expr;
 mod fields;
 mod input;
@@ -76,6 +77,7 @@ struct Run<'a> {
     /// How far from its ends a range of arguments is tried.
     reach: usize,
     effects: Effects,
+    draws: draws::Draws,
     claims: Vec<(usize, Claimed)>,
     console: &'a mut dyn Console,
     /// In a judge's own body, which has no step limit.
@@ -130,6 +132,7 @@ impl Workspace {
             rule_base: 0,
             reach: usize::MAX,
             effects: Effects::default(),
+            draws: draws::Draws::default(),
             claims: Vec::new(),
             console,
             is_unlimited: false,

@@ -79,6 +79,15 @@ impl Run<'_> {
             if let Some(needed) = self.first_false(rule, rule.hoisted(), usize::MAX)? {
                 return Ok(Next::Change(needed));
             }
+            if self.program.draw.is_some() {
+                let mut results = self.results(rule)?.into_iter();
+                if results.len() > 0 {
+                    self.meter.restart();
+                }
+                let flow =
+                    results.try_for_each(|played| visit(index, self.chosen(rule, slot), played));
+                return Ok(if flow.is_break() { Next::Stop } else { Next::Change(slot) });
+            }
             let Some(played) = self.perform_noted(rule)? else { return Ok(Next::Change(slot)) };
             self.meter.restart();
             let flow = visit(index, self.chosen(rule, slot), played);
@@ -141,12 +150,14 @@ impl Run<'_> {
         for rule in rules.filter(|r| r.name == *wanted.name && r.args.len() == wanted.args.len()) {
             let played = self
                 .counted_apart(|run| run.in_rule(rule, |run| run.play_rule(rule, &wanted.args)))?;
-            let is_new = |new: &Played| {
-                let same = |old: &Played| (&old.position, old.edge) == (&new.position, new.edge);
-                !results.iter().any(same)
+            let same = |old: &Played, new: &Played| {
+                (&old.position, old.edge, &old.luck) == (&new.position, new.edge, &new.luck)
             };
-            if let Some(played) = played.filter(is_new) {
-                results.push(played);
+            let is_known = results
+                .windows(played.len().max(1))
+                .any(|old| old.iter().zip(&played).all(|(a, b)| same(a, b)));
+            if !is_known {
+                results.extend(played);
             }
         }
         Ok(results)
@@ -163,7 +174,7 @@ impl Run<'_> {
             // To play it would copy the position, so that is left out where one rule is left.
             let is_legal = |run: &mut Self| {
                 Ok(run.find_arguments(rule, &wanted.args, &mut |place| rank.push(place))?
-                    && (rules.peek().is_none() || run.play_rule(rule, &wanted.args)?.is_some()))
+                    && (rules.peek().is_none() || !run.play_rule(rule, &wanted.args)?.is_empty()))
             };
             if self.counted_apart(|run| run.in_rule(rule, is_legal))? {
                 return Ok(rank);
@@ -193,14 +204,14 @@ impl Run<'_> {
         Ok(true)
     }
 
-    fn play_rule(&mut self, rule: &MoveRule, args: &[Value]) -> Result<Option<Played>> {
+    fn play_rule(&mut self, rule: &MoveRule, args: &[Value]) -> Result<Vec<Played>> {
         if !self.find_arguments(rule, args, &mut drop)? {
-            return Ok(None);
+            return Ok(Vec::new());
         }
         self.count_attempt(rule)?;
         match self.first_false(rule, 0, usize::MAX)? {
-            Some(_) => Ok(None),
-            None => self.perform_noted(rule),
+            Some(_) => Ok(Vec::new()),
+            None => self.results(rule),
         }
     }
 
@@ -212,7 +223,7 @@ impl Run<'_> {
 
     /// Runs the body of the move whose arguments are set, and leaves everything as it was.
     #[inline]
-    fn perform_noted(&mut self, rule: &MoveRule) -> Result<Option<Played>> {
+    pub(super) fn perform_noted(&mut self, rule: &MoveRule) -> Result<Option<Played>> {
         let played = self.counted_apart(|run| run.perform(rule));
         played.map_err(|error| self.note_move(error, rule, rule.args.len()))
     }
@@ -263,7 +274,7 @@ impl Run<'_> {
                 Ok(Position::new(fields, player))
             });
             let position = Position::sum(settled.collect::<Result<_>>()?, player);
-            return Ok(Played { position, edge, prefer: effects.prefer });
+            return Ok(Played { position, edge, prefer: effects.prefer, luck: None });
         }
         // Changed lists move to the child, so that sorting them takes no second copy.
         let taken = self.vars.fields.iter_mut().zip(&self.origin.fields).map(|(field, old)| {
@@ -271,11 +282,16 @@ impl Run<'_> {
         });
         let mut fields: Vec<Value> = taken.collect();
         self.settle_changed(&mut fields, rule.span)?;
-        Ok(Played { position: Position::new(fields, player), edge, prefer: effects.prefer })
+        Ok(Played {
+            position: Position::new(fields, player),
+            edge,
+            prefer: effects.prefer,
+            luck: None,
+        })
     }
 
     #[cold]
-    fn note_move(&self, error: Error, rule: &MoveRule, known: usize) -> Error {
+    pub(super) fn note_move(&self, error: Error, rule: &MoveRule, known: usize) -> Error {
         let chosen = rule.sorts.iter().zip(self.chosen(rule, known));
         let mut args: Vec<_> = chosen.map(|(sort, arg)| sort.show(arg).brief()).collect();
         if known < rule.args.len() {

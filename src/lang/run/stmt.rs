@@ -49,7 +49,10 @@ impl Run<'_> {
                 StmtKind::While(condition, body) => self.while_loop(condition, body, stmt.span)?,
                 StmtKind::Break => Flow::Break,
                 StmtKind::Continue => Flow::Continue,
-                StmtKind::Skip => Flow::Skip,
+                StmtKind::Skip => {
+                    self.draws.skip = stmt.span;
+                    Flow::Skip
+                }
                 StmtKind::Return(value) => {
                     self.returned = match value {
                         Some(value) => self.eval(value)?,

@@ -169,6 +169,8 @@ pub struct Padding {
     pub to_right: Option<bool>,
     pub has_zeros: bool,
     pub radix: i64,
+    /// The number in `.9f`.
+    pub places: Option<u16>,
 }
 
 pub struct Comprehension {

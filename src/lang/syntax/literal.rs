@@ -109,16 +109,21 @@ impl Parser<'_> {
         let Some(format) = self.sources.text(span).strip_prefix(':') else { return Ok(None) };
         let to_right = format.starts_with(['<', '>']).then(|| format.starts_with('>'));
         let width = &format[usize::from(to_right.is_some())..];
+        let decimal = width.strip_suffix('f').and_then(|it| it.split_once('.'));
+        let decimal =
+            decimal.and_then(|(width, places)| Some((width, places.parse::<u16>().ok()?)));
+        let (width, places) =
+            decimal.map_or((width, None), |(width, places)| (width, Some(places)));
         let radix =
             [('b', 2), ('x', 16)].iter().find(|it| width.ends_with(it.0)).map_or(10, |it| it.1);
         let width = width.strip_suffix(['d', 's', 'b', 'x']).unwrap_or(width);
         let has_zeros = width.starts_with('0');
         match if width.is_empty() { Ok(0) } else { width.parse() } {
-            Ok(parsed) if !(width.starts_with('+') || has_zeros && to_right.is_some()) => {
-                Ok(Some(Padding { width: parsed, to_right, has_zeros, radix }))
+            Ok(parsed) if !(width.starts_with('+') || has_zeros && (to_right.is_some() || places.is_some())) => {
+                Ok(Some(Padding { width: parsed, to_right, has_zeros, radix, places }))
             }
             _ => Err(self.error(span, "this format is not supported").help(
-                "the formats are like `{x:3}`, `{x:<3}`, `{x:>3}`, `{x:03}`, `{x:08b}` and `{x:x}`",
+                "the formats are like `{x:3}`, `{x:<3}`, `{x:>3}`, `{x:03}`, `{x:08b}`, `{x:x}` and `{x:.9f}`",
             )),
         }
     }

@@ -9,7 +9,7 @@ use crate::game::{Goal, Relation, Result};
 use crate::lang::ir::{BinaryOp, ClaimKind};
 use crate::text::offer;
 
-const CLAIMS: [(&str, ClaimKind); 7] = [
+const CLAIMS: [(&str, ClaimKind); 8] = [
     ("win", ClaimKind::Win),
     ("outcome", ClaimKind::Outcome),
     ("grundy", ClaimKind::Grundy),
@@ -17,6 +17,7 @@ const CLAIMS: [(&str, ClaimKind); 7] = [
     ("cost", ClaimKind::Cost),
     ("distance", ClaimKind::Distance),
     ("move", ClaimKind::Move),
+    ("expected", ClaimKind::Expected),
 ];
 
 /// The operator of `+=` and the like.

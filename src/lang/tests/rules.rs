@@ -8,7 +8,7 @@ fn moves(source: &str) -> Vec<String> {
     let (mut machine, start) = game(source);
     let program = machine.setup().program.clone();
     let mut lines = Vec::new();
-    let mut visit = |label, Played { position, edge, prefer }| {
+    let mut visit = |label, Played { position, edge, prefer, .. }| {
         let mut line = format!("{label}: {}", program.describe(&position));
         line.extend((edge.weight != 0).then(|| format!(" for {}", edge.weight)));
         line.extend(edge.again.then_some(" again"));

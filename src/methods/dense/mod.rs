@@ -1,5 +1,6 @@
 //! The dense table method: find a box and an order, fill it, and mend the guess if it falls short.
 
+mod expectations;
 mod hull;
 mod method;
 mod reachable;
@@ -7,6 +8,7 @@ mod survey;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use expectations::ExpectationTables;
 use hull::Hull;
 pub(super) use method::Dense;
 use survey::{Sample, Survey};
@@ -202,7 +204,11 @@ impl Tables {
         let (survey, prober) = self.survey.as_mut().zip(self.prober.as_mut()).ok_or(RULES_FAIL)?;
         let Sample { filled, moves, steps } = survey.sample(prober)?;
         // A winning move ends the look at a position.
-        let tried = if goal == Goal::Outcome { moves.min(8.0) } else { moves };
+        let tried = if goal == Goal::Outcome && self.variant.program().draw.is_none() {
+            moves.min(8.0)
+        } else {
+            moves
+        };
         let other_steps = (steps - moves).max(0.0) * tried / moves;
         let cells = survey.hull.volume() * filled;
         // The weights are rough, and are for a fill on two threads.
@@ -297,8 +303,7 @@ impl Tables {
                         coding.widened().map_or(decline("a value is too large for a cell"), Ok)?;
                 }
                 Filled::Whole { has_rays } => {
-                    let Some(start) = self.starts.iter().find(|it| table.worth(it).is_none())
-                    else {
+                    let Some(start) = self.starts.iter().find(|it| !table.has_value(it)) else {
                         self.tables.push(table);
                         self.has_rays = has_rays;
                         return Ok(true);
@@ -323,6 +328,7 @@ impl Tables {
         // What two players gain mostly cancels.
         let is_sum = self.variant.program().kind == Kind::Cost || self.variant.program().puzzle;
         let bytes = match goal {
+            _ if self.variant.program().draw.is_some() => Coding::BOUNDS,
             Goal::Outcome => 1,
             Goal::Grundy => 2,
             Goal::Distance if length < 1 << 14 => 2,
@@ -373,7 +379,7 @@ impl Tables {
             let count = prober.expand(&at, MOST_TRACED)?.ok_or(RULES_FAIL)?;
             let lacks_value = |number| {
                 prober.write_child(number, &mut child);
-                table.worth(&child).is_none() || table.grid.index(&child) >= table.grid.index(&at)
+                !table.has_value(&child) || table.grid.index(&child) >= table.grid.index(&at)
             };
             if !(0..count).any(lacks_value) {
                 return decline("some position has no such value, or one too large for a cell");
