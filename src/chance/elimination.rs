@@ -62,7 +62,7 @@ pub(super) fn solve<A: Arithmetic>(
             (Some(total), _) => {
                 *constant = numbers.div(constant, &total);
                 let chances = exit.iter_mut().chain(arcs.iter_mut().map(|arc| &mut arc.1));
-                chances.for_each(|chance| *chance = numbers.share(chance, &total));
+                chances.for_each(|chance| *chance = numbers.div(chance, &total));
             }
             (None, Some(endless)) => {
                 (*constant, *exit) = (endless.clone(), Some(numbers.integer(1)))

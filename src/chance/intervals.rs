@@ -5,9 +5,9 @@ use std::cell::Cell;
 use super::iteration::Iteration;
 use super::model::Model;
 use super::{
-    Arithmetic, Fraction, Fuel, Rationals, Stakes, elimination, end_components, strategies,
+    Arithmetic, Fraction, Fuel, Rationals, Stakes, end_components, long_floats, strategies,
 };
-use crate::game::{Answered, Branch, Odds};
+use crate::game::{Answered, Branch, Odds, decline};
 
 /// The least and the greatest that a number can be.
 pub(super) type Bounds = [f64; 2];
@@ -37,25 +37,26 @@ impl Intervals {
     fn race(&self, model: &Model<Bounds>, fuel: &mut Fuel) -> Answered<Vec<Bounds>> {
         let is_chain = model.moves.len() == model.len();
         let mut iteration = None;
-        let mut share = 16 * model.arcs.len() as u64 + 4096;
+        let mut share = 32 * model.arcs.len() as u64 + 4096;
+        let mut has_underflowed = false;
         for round in 0.. {
-            let mut has_underflowed = false;
-            if is_chain {
-                let eliminate = |fuel: &mut Fuel| {
-                    model.unfolded(self, |model| elimination::solve(self, model, None, fuel))
-                };
-                match fuel.lend(share, eliminate)? {
-                    Some(values) if values.iter().all(|&it| is_sound(it)) => return Ok(values),
-                    found => has_underflowed = found.is_some(),
-                }
+            let eliminate = |fuel: &mut Fuel| {
+                model.unfolded(self, |model| {
+                    let values = long_floats::eliminate(model, fuel);
+                    has_underflowed = matches!(values, Ok(None));
+                    values?.map_or(decline("chances are too small"), Ok)
+                })
+            };
+            if is_chain && let Some(values) = fuel.lend(share, eliminate)? {
+                return Ok(values);
             }
             let iteration = iteration.get_or_insert_with(|| Iteration::new(model, self.slack));
-            if let Some(values) = fuel.lend(32 * share, |fuel| iteration.run(fuel))? {
+            if let Some(values) = fuel.lend(16 * share, |fuel| iteration.run(fuel))? {
                 self.has_iterated.set(true);
                 return Ok(values);
             }
             if (has_underflowed || !is_chain && round > 0)
-                && let Some(values) = fuel.lend(share / 2, |fuel| self.exactly(model, fuel))?
+                && let Some(values) = fuel.lend(share / 4, |fuel| self.exactly(model, fuel))?
             {
                 return Ok(values);
             }
@@ -106,11 +107,6 @@ impl Intervals {
         }
         Ok(bounds)
     }
-}
-
-/// Whether a result of elimination has not been spoilt by underflow.
-fn is_sound([low, high]: Bounds) -> bool {
-    high - low < 1e18 || high - low < 1e-6 * low.abs()
 }
 
 impl Arithmetic for Intervals {
@@ -164,16 +160,6 @@ impl Arithmetic for Intervals {
             return [f64::NEG_INFINITY, f64::INFINITY];
         }
         outwards([(x[0] / least).min(x[0] / most), (x[1] / least).max(x[1] / most)])
-    }
-
-    /// The part is in the total, so the two cannot be at opposite ends. Without this, a chain of
-    /// eliminations would double its error at each link.
-    fn share(&self, &[low, high]: &Bounds, &[least, most]: &Bounds) -> Bounds {
-        let width = (high - low).next_down().max(0.0);
-        let [larger, smaller] = [(most - width).next_up(), (least + width).next_down()];
-        let [low, high] =
-            outwards([low / larger, if smaller > 0.0 { high / smaller } else { 1.0 }]);
-        [low.max(0.0), high.min(1.0)]
     }
 
     fn exceeds(&self, a: &Bounds, b: &Bounds) -> bool {

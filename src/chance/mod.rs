@@ -9,6 +9,7 @@ mod elimination;
 mod end_components;
 mod intervals;
 mod iteration;
+mod long_floats;
 mod model;
 mod numbers;
 mod strategies;

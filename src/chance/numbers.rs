@@ -30,11 +30,6 @@ pub(crate) trait Arithmetic: Sized {
     /// Whether `a` is certainly the greater.
     fn exceeds(&self, a: &Self::Number, b: &Self::Number) -> bool;
 
-    /// A division in which `part` is one of the chances that `total` is the sum of.
-    fn share(&self, part: &Self::Number, total: &Self::Number) -> Self::Number {
-        self.div(part, total)
-    }
-
     fn best(&self, a: Self::Number, b: Self::Number, maximizes: bool) -> Self::Number {
         if self.is_better(&b, &a, maximizes) { b } else { a }
     }

@@ -33,8 +33,8 @@ impl Random {
         let kind = [Kind::Outcome, Kind::Score, Kind::Cost][rng.usize(..3)];
         let is_puzzle = rng.u8(..3) == 0;
         let has_player = !is_puzzle && (kind == Kind::Cost || rng.bool());
-        let endless_winner =
-            (has_player && kind == Kind::Outcome && rng.bool()).then(|| Player::from_bit(rng.bool()));
+        let endless_winner = (has_player && kind == Kind::Outcome && rng.bool())
+            .then(|| Player::from_bit(rng.bool()));
         let (least, most) = match kind {
             Kind::Outcome => (-1, 1),
             Kind::Score => (-3, 3),
@@ -48,14 +48,24 @@ impl Random {
                 let fall = |_| Fall {
                     to: rng.usize(..playing + 2),
                     weight: rng.u32(1..4),
-                    gain: if kind != Kind::Outcome && rng.u8(..rarity) == 0 { rng.i64(least..=most) } else { 0 },
+                    gain: if kind != Kind::Outcome && rng.u8(..rarity) == 0 {
+                        rng.i64(least..=most)
+                    } else {
+                        0
+                    },
                     again: is_puzzle || rng.u8(..3) == 0,
                 };
                 (0..count).map(fall).collect()
             };
             ((0..count).map(|_| one_move()).collect(), rng.i64(least..=most))
         };
-        Self { kind, is_puzzle, has_player, endless_winner, nodes: (0..playing + 2).map(node).collect() }
+        Self {
+            kind,
+            is_puzzle,
+            has_player,
+            endless_winner,
+            nodes: (0..playing + 2).map(node).collect(),
+        }
     }
 
     /// Each fall gets a position of its own, so that a move is known by its first.
@@ -67,9 +77,12 @@ impl Random {
     fn play(&self, choice: &dyn Fn(State) -> usize) -> Vec<Option<RBig>> {
         let size = 2 * self.nodes.len();
         let state = |at: usize| (at / 2, at % 2 == 1);
-        let falls = |at: usize| self.nodes[at / 2].0.get(choice(state(at))).cloned().unwrap_or_default();
-        let target = |at: usize, fall: &Fall| 2 * fall.to + usize::from((at % 2 == 1) == fall.again);
-        let mut reaches: Vec<Vec<_>> = (0..size).map(|at| (0..size).map(|to| to == at).collect()).collect();
+        let falls =
+            |at: usize| self.nodes[at / 2].0.get(choice(state(at))).cloned().unwrap_or_default();
+        let target =
+            |at: usize, fall: &Fall| 2 * fall.to + usize::from((at % 2 == 1) == fall.again);
+        let mut reaches: Vec<Vec<_>> =
+            (0..size).map(|at| (0..size).map(|to| to == at).collect()).collect();
         for _ in 0..size {
             for at in 0..size {
                 for fall in falls(at) {
@@ -78,20 +91,24 @@ impl Random {
                 }
             }
         }
-        let is_closed =
-            |at: usize| !falls(at).is_empty() && (0..size).all(|to| !reaches[at][to] || reaches[to][at]);
+        let is_closed = |at: usize| {
+            !falls(at).is_empty() && (0..size).all(|to| !reaches[at][to] || reaches[to][at])
+        };
         let sign = |at: usize| if at % 2 == 1 && self.kind != Kind::Cost { -1 } else { 1 };
         // Outcomes are worked out from -1 to 1.
         let endless = match self.endless_winner {
             Some(Player::First) => 1,
-            _ => -i64::from(self.kind == Kind::Outcome && (self.is_puzzle || self.endless_winner.is_some())),
+            _ => -i64::from(
+                self.kind == Kind::Outcome && (self.is_puzzle || self.endless_winner.is_some()),
+            ),
         };
         let mut rows = vec![vec![RBig::ZERO; size + 1]; size];
         for (at, row) in rows.iter_mut().enumerate() {
             row[at] = RBig::ONE;
             let total: u32 = falls(at).iter().map(|it| it.weight).sum();
             let end = self.nodes[at / 2].1;
-            let end = if self.is_puzzle && self.kind == Kind::Outcome && end == 0 { -1 } else { end };
+            let end =
+                if self.is_puzzle && self.kind == Kind::Outcome && end == 0 { -1 } else { end };
             if is_closed(at) || total == 0 {
                 row[size] = if total == 0 { sign(at) * end } else { endless }.into();
                 continue;
@@ -110,23 +127,36 @@ impl Random {
             }
             rows[at] = pivot;
         }
-        let is_endless = |at| is_closed(at) && (self.kind == Kind::Cost || falls(at).iter().any(|it| it.gain != 0));
-        let value = |at: usize| (0..size).all(|to| !(reaches[at][to] && is_endless(to))).then(|| rows[at][size].clone());
+        let is_endless = |at| {
+            is_closed(at) && (self.kind == Kind::Cost || falls(at).iter().any(|it| it.gain != 0))
+        };
+        let value = |at: usize| {
+            (0..size).all(|to| !(reaches[at][to] && is_endless(to))).then(|| rows[at][size].clone())
+        };
         (0..size).map(value).collect()
     }
 
     /// The value of node 0. The one who is `following` makes the moves that are given.
     fn value(&self, following: Option<(bool, &dyn Fn(State) -> usize)>) -> Fraction {
         let playing = self.nodes.len() - 2;
-        let strategies = |side| if following.is_some_and(|it| it.0 == side) || side && self.is_puzzle { 1 } else { 1 << playing };
+        let strategies = |side| {
+            if following.is_some_and(|it| it.0 == side) || side && self.is_puzzle {
+                1
+            } else {
+                1 << playing
+            }
+        };
         let against = |first: usize| {
             let values = (0..strategies(true)).map(|second: usize| {
                 let choice = |(node, is_second): State| match following {
                     Some((side, given)) if side == is_second => given((node, is_second)),
-                    _ => ([first, second][usize::from(is_second)] >> node & 1).min(self.nodes[node].0.len().saturating_sub(1)),
+                    _ => ([first, second][usize::from(is_second)] >> node & 1)
+                        .min(self.nodes[node].0.len().saturating_sub(1)),
                 };
                 match (self.play(&choice).swap_remove(0), self.kind) {
-                    (Some(value), Kind::Outcome) => Fraction::Finite((value + RBig::ONE) / RBig::from(2)),
+                    (Some(value), Kind::Outcome) => {
+                        Fraction::Finite((value + RBig::ONE) / RBig::from(2))
+                    }
                     (Some(value), _) => Fraction::Finite(value),
                     (None, Kind::Cost) => Fraction::Infinite,
                     // The solver answers only if a lone player would lose points for ever.
@@ -143,7 +173,11 @@ impl Random {
 impl Game for Random {
     type Position = (State, usize);
 
-    fn expand(&self, &((node, is_second), _): &Self::Position, moves: &mut Moves<Self::Position>) -> Result<()> {
+    fn expand(
+        &self,
+        &((node, is_second), _): &Self::Position,
+        moves: &mut Moves<Self::Position>,
+    ) -> Result<()> {
         let (choices, end) = &self.nodes[node];
         match self.kind {
             _ if !choices.is_empty() => {}
@@ -197,7 +231,10 @@ fn assert_holds(value: Value, truth: &str, context: &str) {
     let [low, high] = expected.bounds();
     let (top, bottom) = truth.split_once('/').unwrap_or((truth, "1"));
     let truth = Fraction::parse(top, bottom).unwrap_or(Fraction::Infinite);
-    assert!(Fraction::of_float(low) <= truth && truth <= Fraction::of_float(high), "{low} {high} {truth} {context}");
+    assert!(
+        Fraction::of_float(low) <= truth && truth <= Fraction::of_float(high),
+        "{low} {high} {truth} {context}"
+    );
     assert!(low == high || high - low <= 1e-9 * low.abs().max(1e-200), "{low} {high} {context}");
 }
 
@@ -210,7 +247,10 @@ fn values_and_best_moves_are_those_of_the_best_strategies() {
         let (start, context) = (game.position((0, false), 0), format!("seed {seed}: {game:?}"));
         let exact = match solver(&game, true, None).solve(&start) {
             Err(error) => {
-                assert!(game.kind == Kind::Score && error.kind() == ErrorKind::Rules, "{error} {context}");
+                assert!(
+                    game.kind == Kind::Score && error.kind() == ErrorKind::Rules,
+                    "{error} {context}"
+                );
                 refused += 1;
                 continue;
             }
@@ -226,7 +266,8 @@ fn values_and_best_moves_are_those_of_the_best_strategies() {
         let mut advisor = solver(&game, seed % 4 < 2, None);
         assert_holds(advisor.value(&start).unwrap(), &exact, &context);
         let states = (0..2 * game.nodes.len()).map(|at| game.position((at / 2, at % 2 == 1), 0));
-        let best = states.map(|it| advisor.solve(&it).ok().and_then(|it| it.best_move).map_or(0, |it| it.1));
+        let best = states
+            .map(|it| advisor.solve(&it).ok().and_then(|it| it.best_move).map_or(0, |it| it.1));
         let best: Vec<_> = best.collect();
         let given = |(node, is_second): State| best[2 * node + usize::from(is_second)];
         for side in [false, true] {

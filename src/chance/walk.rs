@@ -202,6 +202,8 @@ impl<A: Arithmetic> Walk<A> {
             memory::reserve(&mut self.results, listed.len(), &fuel.budget)?;
             for result in &listed {
                 let to = self.id(result.to, fuel)?;
+                memory::prefetch(&self.marks, to as usize);
+                memory::prefetch(&self.values, to as usize);
                 self.results.push(result.leading_to(to));
             }
             let open = Open { id, low: place, first, next: first, end: self.results.len() };

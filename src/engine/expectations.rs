@@ -100,7 +100,7 @@ impl<P> Expectations<P> {
         &mut self,
         position: &P,
         pick: fn(&mut Walks) -> &mut Option<Walk<A>>,
- numbers: &dyn Fn() -> A,
+        numbers: &dyn Fn() -> A,
         most_work: u64,
     ) -> Answered<Ranked<A::Number>> {
         let mut fuel = Fuel::new(most_work, &self.budget);

@@ -95,7 +95,7 @@ pub(super) fn home<K: Key>(key: K, len: usize) -> usize {
 
 /// Starts to load `items[index]` into the cache. An index out of range is harmless.
 #[inline]
-pub(super) fn prefetch<T>(items: &[T], index: usize) {
+pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     let address = items.as_ptr().wrapping_add(index);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch never faults and changes nothing, and every x86-64 has the instruction.

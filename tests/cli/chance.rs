@@ -13,8 +13,12 @@ const COUPONS: &str = "players 1\nparam n = 6\nstate held = 0\nend if held == n\
 
 #[track_caller]
 fn assert_near(answer: &Value, truth: f64, known_to: f64) {
-    let [low, value, high] = [&answer["bounds"][0], &answer["expected"], &answer["bounds"][1]].map(|it| it.as_f64().unwrap());
-    assert!(low <= value && value <= high && high - low <= 1e-9 * value.abs().max(1e-200), "{answer}");
+    let [low, value, high] = [&answer["bounds"][0], &answer["expected"], &answer["bounds"][1]]
+        .map(|it| it.as_f64().unwrap());
+    assert!(
+        low <= value && value <= high && high - low <= 1e-9 * value.abs().max(1e-200),
+        "{answer}"
+    );
     assert!(low - known_to <= truth && truth <= high + known_to, "{answer}");
 }
 
@@ -70,11 +74,15 @@ fn random_rules(random: &mut Rng) -> String {
         ("players 1\nend if a * b == 0", "cost b % 4 + 1"),
         ("end if a * b == 0", "cost a % 3"),
     ][random.usize(..6)];
-    let mut rules = format!("state a = 23\nstate b = 19\n{header}\ndef pair(): return randint(0, 1) + randint(1, 2)\nmove last: b -= 1\n");
+    let mut rules = format!(
+        "state a = 23\nstate b = 19\n{header}\ndef pair(): return randint(0, 1) + randint(1, 2)\nmove last: b -= 1\n"
+    );
     for rule in 0..random.usize(1..3) {
         let body = BODIES[random.usize(..BODIES.len())].trim_start();
         let extra = if extra.is_empty() { "pass" } else { extra };
-        rules += &format!("move go{rule}:\n    before = a + b\n    {body}\n    if a + b < before: {extra}\n");
+        rules += &format!(
+            "move go{rule}:\n    before = a + b\n    {body}\n    if a + b < before: {extra}\n"
+        );
     }
     rules
 }
@@ -88,7 +96,8 @@ fn native_code_and_dense_tables_agree_with_the_interpreter() {
         // So few steps rule native code out.
         let plain = folder.json("solve my.game --exact --moves --steps 100000");
         let large = "solve my.game a=70 b=60 --method retrograde";
-        let [native, interpreted] = ["", "--steps 100000"].map(|flag| folder.json(&format!("{large} {flag}")));
+        let [native, interpreted] =
+            ["", "--steps 100000"].map(|flag| folder.json(&format!("{large} {flag}")));
         let Some(truth) = interpreted["expected"].as_f64() else {
             assert_eq!(native["expected"], "infinite", "{rules}");
             continue;
@@ -110,14 +119,18 @@ fn native_code_and_dense_tables_agree_with_the_interpreter() {
 fn each_command_takes_a_game_of_chance() {
     let folder = Folder::with_rules(LAST_THROW);
     let moves = json!([{"move": "throw", "fraction": "7/2"}, {"move": "stop", "fraction": "4"}]);
-    folder.expect("solve my.game --after throw=4 --moves --exact", json!({"moves": moves, "best_move": "stop"}));
+    folder.expect(
+        "solve my.game --after throw=4 --moves --exact",
+        json!({"moves": moves, "best_move": "stop"}),
+    );
     folder.expect("solve my.game --mod 7", json!({"expected": 4.25, "residue": 6}));
     let rows = folder.text("tabulate my.game left=1..2 --exact --csv");
     assert_eq!(rows, "left,expected,fraction,source\n1,3.5,7/2,engine\n2,4.25,17/4,engine\n");
     assert!(folder.text("graph my.game left=1").contains("throw=4 (1/6)"));
     folder.text("plot my.game left=1..9 -o p.svg");
     assert!(std::fs::read_to_string(folder.path().join("p.svg")).unwrap().contains("expected"));
-    let played = folder.run_with_input("play my.game --dice --json", "throw\n9\n2\nthrow=5\nstop\n");
+    let played =
+        folder.run_with_input("play my.game --dice --json", "throw\n9\n2\nthrow=5\nstop\n");
     assert_eq!(played.stdout.trim(), r#"{"moves":["throw=2","throw=5","stop"],"score":5}"#);
     let seeded = || folder.run_with_input("play pig goal=9 --second --seed 4", "quit\n").stdout;
     assert!(seeded().contains("it falls as throw=") && seeded() == seeded());
@@ -144,8 +157,13 @@ fn a_table_holds_bounds() {
 fn a_judge_prints_only_right_digits() {
     let judge = "judge:\n    it = solve(n=read())\n    print(f'{it.expected:.30f}', it.expected, it.fraction, it.residue(read()))\n    \
         print(f'{it.fraction * 2 - Fraction(1, 3):8.2f}', it.expected > 8, -it.fraction ** -1)";
-    let ran = Folder::with_rules(&format!("{COUPONS}{judge}")).run_with_input("judge my.game", "4 7");
-    assert_eq!(ran.stdout, format!("8.{} 8.3333333333333 25/3 6\n   16.33 1 -3/25\n", "3".repeat(30)), "{ran:?}");
+    let ran =
+        Folder::with_rules(&format!("{COUPONS}{judge}")).run_with_input("judge my.game", "4 7");
+    assert_eq!(
+        ran.stdout,
+        format!("8.{} 8.333333333333 25/3 6\n   16.33 1 -3/25\n", "3".repeat(30)),
+        "{ran:?}"
+    );
 }
 
 #[test]
@@ -157,10 +175,16 @@ fn a_theory_answers_if_it_is_assumed_and_right() {
     let walk = "players 1\nparam n = 9\nstate x = 1\nend if x in [0, n]\nmove step: cost 1; x += choice([-1, 1])\n\
         assume theory ruin:\n    check n in 2..9\n    claim expected = x * (n - x)";
     folder.write("walk.game", walk);
-    folder.expect("solve walk.game n=10**9 x=10**8 --exact", json!({"fraction": "90000000000000000", "assumed": ["ruin"]}));
+    folder.expect(
+        "solve walk.game n=10**9 x=10**8 --exact",
+        json!({"fraction": "90000000000000000", "assumed": ["ruin"]}),
+    );
     folder.write("walk.game", format!("{walk} + (x == 500)"));
     let ran = folder.run("solve walk.game n=100000 x=500 --json");
-    assert!(ran.stdout.contains("\"expected\":49750000.0") && ran.stderr.contains("is not used"), "{ran:?}");
+    assert!(
+        ran.stdout.contains("\"expected\":49750000.0") && ran.stderr.contains("is not used"),
+        "{ran:?}"
+    );
 }
 
 #[test]
@@ -185,10 +209,22 @@ fn mistakes_are_placed() {
         ("move go: part n = randint(0, 1)", "cannot be used"),
         ("const HALF = max(Fraction(1, 2), Fraction(1, 3))", "fraction"),
     ] {
-        Folder::with_rules(&format!("state n = 3\n{body}")).expect_failure("solve my.game", 2, &["my.game:", phrase]);
+        Folder::with_rules(&format!("state n = 3\n{body}")).expect_failure(
+            "solve my.game",
+            2,
+            &["my.game:", phrase],
+        );
     }
-    Folder::with_rules("state n = 3\nmove go: n = randint(1, 10**18)").expect_failure("solve my.game", 3, &["ways"]);
-    Folder::with_rules("state n = 3\nmove go: gain randint(0, 1)").expect_failure("solve my.game", 2, &["move go"]);
+    Folder::with_rules("state n = 3\nmove go: n = randint(1, 10**18)").expect_failure(
+        "solve my.game",
+        3,
+        &["ways"],
+    );
+    Folder::with_rules("state n = 3\nmove go: gain randint(0, 1)").expect_failure(
+        "solve my.game",
+        2,
+        &["move go"],
+    );
     // A function of one's own comes first, wherever it is.
     let own = "state n = 3\nmove go if n: n -= choice([1])\ndef choice(xs): return xs[0]";
     Folder::with_rules(own).expect("solve my.game", json!({"outcome": "win"}));
