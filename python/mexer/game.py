@@ -108,7 +108,7 @@ class Game:
         *,
         after: Moves = None,
         sum: Components = None,
-        plus: Components = None,
+        plus: Components | str | Iterable[str | Mapping[str, Any]] = None,
         distance: bool = False,
         grundy: bool = False,
         value: bool = False,
@@ -121,12 +121,16 @@ class Game:
         """Finds the value of a position and, unless `best` is false, a best move.
 
         `after` plays moves first: `"take(3) take(1)"` or `[3, 1]`. `sum={"heap": [5, 7]}` takes a
-        component for each value, and `plus={"heap": 5}` adds one. `all` solves and counts every
-        position that can be reached. The other flags add what they name to the answer.
+        component for each value, and `plus={"heap": 5}` adds one. A text in `plus` is a value, such
+        as `"*2"`, or another game with its settings. `all` solves and counts every position that
+        can be reached. The other flags add what they name to the answer.
         """
         session, given = self._open(settings, keywords)
         wanted = (distance, grundy, value, moves, line, best, all)
-        return Answer(session.solve(given, _start(after, sum, plus), wanted, None))
+        added: list[Any] = [plus] if isinstance(plus, str | Mapping) else [*(plus or ())]
+        addends = [it for it in added if isinstance(it, str)]
+        start = _start(after, sum, [it for it in added if not isinstance(it, str)] or None)
+        return Answer(session.solve(given, start, addends, wanted, None))
 
     def save(
         self,
@@ -143,7 +147,7 @@ class Game:
         """Writes a table of all that can be reached from the start, or from a sweep of starts."""
         session, given = self._open(settings, keywords)
         wanted = (distance, grundy, value, False, False, True, False)
-        return Answer(session.solve(given, _start(after, None, None), wanted, path))
+        return Answer(session.solve(given, _start(after, None, None), [], wanted, path))
 
     def tabulate(
         self,
@@ -187,11 +191,20 @@ class Game:
         return Findings(map(Check, json.loads(found), texts))
 
     def prove(
-        self, settings: Settings = None, /, *, claim: str | None = None, **keywords: Any
+        self,
+        settings: Settings = None,
+        /,
+        *,
+        claim: str | None = None,
+        for_all: str | Iterable[str] = (),
+        **keywords: Any,
     ) -> Findings[Proof]:
-        """Tries to prove each theory, or a `claim` such as `"win = pile % 4 != 0"`."""
+        """Tries to prove each theory, or a `claim` such as `"win = pile % 4 != 0"`.
+
+        The params that `for_all` names may be any natural numbers.
+        """
         session, given = self._open(settings, keywords, **({"claim": claim} if claim else {}))
-        found, texts = session.prove(given)
+        found, texts = session.prove(given, [for_all] if isinstance(for_all, str) else [*for_all])
         return Findings(map(Proof, json.loads(found), texts))
 
     def guess(
@@ -201,16 +214,17 @@ class Game:
         *,
         grundy: bool = False,
         distance: bool = False,
+        value: bool = False,
         **keywords: Any,
     ) -> Guesses:
         """Proposes closed forms for a sweep's values, and proves those that it can."""
         session, given = self._open(settings, keywords)
-        return Guesses(json.loads(session.guess(given, grundy, distance)))
+        return Guesses(json.loads(session.guess(given, (grundy, distance, value))))
 
     def period(
         self, settings: Settings = None, /, *, up_to: int | None = None, **keywords: Any
     ) -> Any:
-        """The `Period` of a one-heap game's Grundy values; or a list, if a param is swept."""
+        """The `Period` of a one-heap game's values or classes; or a list, if a param is swept."""
         session, given = self._open(settings, keywords)
         periods = [Period(row) for row in json.loads(session.period(given, up_to))]
         return periods[0] if len(periods) == 1 and not periods[0].at else periods
@@ -300,6 +314,18 @@ def games() -> dict[str, str]:
     return {game["name"]: game["description"] for game in json.loads(_native.bundled_games())}
 
 
-def value(expression: str, *, memory: int | None = None, timeout: float | None = None) -> Value:
-    """Works out a sum of partisan values, or compares two: `"{3|1} + ^* > 2"`."""
-    return Value(_native.evaluate(expression, flags({"memory": memory, "timeout": timeout})))
+def value(
+    expression: str,
+    *,
+    cool: object = None,
+    heat: object = None,
+    memory: int | None = None,
+    timeout: float | None = None,
+) -> Value:
+    """Works out a sum of partisan values, or compares two: `"{3|1} + ^* > 2"`.
+
+    A sum is cooled by `cool` and then heated by `heat`, which are numbers or text.
+    """
+    tax, bounty = (None if it is None else str(it) for it in (cool, heat))
+    caps = flags({"memory": memory, "timeout": timeout})
+    return Value(_native.evaluate(expression, tax, bounty, caps))

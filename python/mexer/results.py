@@ -28,7 +28,7 @@ class Result:
         if name != "_data":
             data, key = self.to_dict(), name.rstrip("_")
             if key in data:
-                if key in ("cost", "expected", "fraction") and data[key] == "infinite":
+                if key in ("cost", "expected", "fraction", "grundy") and data[key] == "infinite":
                     return math.inf
                 return Fraction(data[key]) if key == "fraction" else data[key]
             if any(name in getattr(cls, "__annotations__", ()) for cls in type(self).__mro__):
@@ -76,7 +76,8 @@ class _Valued(_Canonical):
     fraction: Fraction | float | None
     residue: int | None
     distance: int | None
-    grundy: int | None
+    grundy: int | float | None
+    exits: list[int] | None
     best_move: Any
     source: Literal["engine", "table", "theory"]
     assumed: list[str] | None
@@ -98,6 +99,7 @@ class Answer(_Valued):
     misere: bool | None
     position: Any
     components: list[dict[str, Any]] | None
+    plus: list[str] | None
     to_move: int | None
     banked: int | None
     theory: dict[str, Any] | None
@@ -166,6 +168,7 @@ class Proof(_Finding):
     """An attempt at a proof. It is true if it succeeded."""
 
     __slots__ = ()
+    at: dict[str, Any] | None
     status: Literal["proved", "refuted", "unknown"]
     scope: str
     unbounded: bool
@@ -239,6 +242,7 @@ class Period(Result):
     period: int | None
     preperiod: int | None
     saltus: int | None
+    classes: str | None
     proved: bool
     up_to: int
 

@@ -108,8 +108,8 @@ class Sweep(Sequence[Row]):
     def to_numpy(self, column: str | None = None) -> numpy.ndarray[Any, Any]:
         """One column, by default the Grundy value or the distance if asked for, or else the value.
 
-        A win is 1, a draw 0 and a loss -1; -1 also stands for no distance. The array has an axis
-        for each sweep if every combination has a row, and is flat otherwise.
+        A win is 1, a draw 0 and a loss -1; -1 also stands for no distance, or an infinite Grundy
+        value. The array has an axis for each sweep if every combination has a row, or is flat.
         """
         return self._column(column or [*self._numbers][-1]).reshape(self._shape)
 

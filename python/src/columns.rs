@@ -86,18 +86,18 @@ impl Columns {
                     .bounds()
                     .into_iter()
                     .for_each(|it| self.bounds.push(it.to_bits().cast_signed()));
-                if row.exact != Default::default() {
-                    self.exacts.resize(self.sources.len(), "{}".into());
-                    self.exacts.push(json(&row.exact)?);
-                }
             }
             _ => self.values.push(i64::MAX),
         }
         if let Some(distance) = row.valuation.distance {
             self.distances.push(distance.map_or(-1, u64::cast_signed));
         }
-        if let Some(grundy) = row.valuation.grundy.filter(|_| self.wanted.grundy) {
-            self.grundies.push(grundy.cast_signed());
+        if row.exact != Default::default() {
+            self.exacts.resize(self.sources.len(), "{}".into());
+            self.exacts.push(json(&row.exact)?);
+        }
+        if self.wanted.grundy {
+            self.grundies.push(row.valuation.grundy.map_or(-1, u64::cast_signed));
         }
         if self.assumed.last().map_or(&[][..], |(_, names)| names) != &*row.assumed {
             self.assumed.push((self.sources.len(), row.assumed.to_vec()));

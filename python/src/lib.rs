@@ -25,9 +25,17 @@ fn run_command(py: Python<'_>, words: Vec<OsString>, launcher: Vec<OsString>) ->
 }
 
 #[pyfunction]
-fn evaluate(py: Python<'_>, expression: &str, options: options::Flags) -> PyResult<String> {
+fn evaluate(
+    py: Python<'_>,
+    expression: &str,
+    cool: Option<&str>,
+    heat: Option<&str>,
+    options: options::Flags,
+) -> PyResult<String> {
     let options = options.into_options()?;
-    call::detached(py, || call::json(&mexer::questions::evaluate(expression, &options)?))
+    call::detached(py, || {
+        call::json(&mexer::questions::evaluate_changed(expression, cool, heat, &options)?)
+    })
 }
 
 #[pyfunction]

@@ -78,12 +78,13 @@ impl Session {
         py: Python<'_>,
         settings: Vec<String>,
         start: Start,
+        addends: Vec<String>,
         wanted: [bool; 7],
         save: Option<PathBuf>,
     ) -> PyResult<String> {
         let (mut solve, best) = (Solve::default(), wanted[5]);
         [solve.distance, solve.grundy, solve.value, solve.moves, solve.line, _, solve.all] = wanted;
-        (solve.without_move, solve.save) = (!best, save);
+        (solve.without_move, solve.save, solve.plus) = (!best, save, addends);
         self.ask(py, &settings, |session| {
             solve.sweep =
                 (solve.all || solve.save.is_some()) && start.is_none() && session.has_sweep();
@@ -126,9 +127,14 @@ impl Session {
         })
     }
 
-    fn prove(&self, py: Python<'_>, settings: Vec<String>) -> PyResult<(String, Vec<String>)> {
+    fn prove(
+        &self,
+        py: Python<'_>,
+        settings: Vec<String>,
+        for_all: Vec<String>,
+    ) -> PyResult<(String, Vec<String>)> {
         self.ask(py, &settings, |session| {
-            let proofs = session.prove(|_| Ok(()))?.theories;
+            let proofs = session.prove_for_all(&borrowed(&for_all), |_| Ok(()))?.theories;
             Ok((json(&proofs)?, proofs.iter().map(ToString::to_string).collect()))
         })
     }
@@ -142,15 +148,14 @@ impl Session {
         self.ask(py, &settings, |session| crate::claims::check(session, &function))
     }
 
-    fn guess(
-        &self,
-        py: Python<'_>,
-        settings: Vec<String>,
-        grundy: bool,
-        distance: bool,
-    ) -> PyResult<String> {
+    /// `wanted` is `grundy`, `distance` and `value`.
+    fn guess(&self, py: Python<'_>, settings: Vec<String>, wanted: [bool; 3]) -> PyResult<String> {
         self.ask(py, &settings, |session| {
-            json(&if distance { session.guess_distance()? } else { session.guess(grundy)? })
+            json(&match wanted {
+                [_, _, true] => session.guess_value(),
+                [_, true, _] => session.guess_distance(),
+                [grundy, ..] => session.guess(grundy),
+            }?)
         })
     }
 

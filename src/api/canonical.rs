@@ -27,7 +27,7 @@ pub struct Canonical {
     pub left_stop: String,
     /// The same if Right does.
     pub right_stop: String,
-    /// Only an all-small game has one.
+    /// An all-small game has one, and so do some other infinitesimals.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub atomic_weight: Option<String>,
     /// For drawing: the corners of Left's wall and of Right's, as a value and a temperature. Each
@@ -62,10 +62,34 @@ pub struct Evaluated {
 /// # Errors
 /// If it cannot be read, or a cap is reached.
 pub fn evaluate(expression: &str, options: &Options) -> Result<Evaluated> {
+    evaluate_changed(expression, None, None, options)
+}
+
+/// The same, with the value cooled by a number and then heated by any value, where those are given.
+///
+/// # Errors
+/// As for [`evaluate`], and if a comparison is to be changed.
+pub fn evaluate_changed(
+    expression: &str,
+    cool: Option<&str>,
+    heat: Option<&str>,
+    options: &Options,
+) -> Result<Evaluated> {
     let budget = options.budget();
     budget.call(|| {
         let mut forms = Forms::new(budget.clone());
-        let (form, comparison) = partisan::parse(&mut forms, expression)?;
+        let (mut form, comparison) = match cool.or(heat) {
+            None => partisan::parse(&mut forms, expression)?,
+            Some(_) => (partisan::parse_value(&mut forms, expression)?, None),
+        };
+        if let Some(tax) = cool {
+            form =
+                partisan::parse_value(&mut forms, tax).and_then(|tax| forms.cooled(form, tax))?;
+        }
+        if let Some(bounty) = heat {
+            form =
+                partisan::parse_value(&mut forms, bounty).and_then(|it| forms.heated(form, it))?;
+        }
         let (holds, relation) = comparison.map(|it| (it.holds, it.relation)).unzip();
         Ok(Evaluated {
             canonical: Canonical::of(HeldForm::new(&mut forms, |_| Ok(form))?)?,
@@ -78,18 +102,13 @@ pub fn evaluate(expression: &str, options: &Options) -> Result<Evaluated> {
 impl Canonical {
     pub(super) fn of(mut form: HeldForm) -> Result<Self> {
         let (value, thermograph) = (form.text(Notation::Short)?, form.thermograph()?);
-        let wins = (form.is_won_by(Player::First)?, form.is_won_by(Player::Second)?);
+        let wins = [form.is_won_by(Player::First)?, form.is_won_by(Player::Second)?];
         let [left_stop, right_stop] = form.stops();
         let weight = form.atomic_weight()?.map(|mut weight| weight.text(Notation::Short));
         Ok(Self {
             cgscript: Some(form.text(Notation::Script)?).filter(|script| *script != value),
             value,
-            class: match wins {
-                (true, false) => 'L',
-                (false, true) => 'R',
-                (true, true) => 'N',
-                (false, false) => 'P',
-            },
+            class: partisan::class_of(wins.map(|wins| if wins { 1 } else { -1 })),
             temperature: thermograph.temperature.to_string(),
             mean: thermograph.mean.to_string(),
             left_stop,

@@ -165,7 +165,8 @@ impl Serialize for Valuation {
     }
 }
 
-/// An expected value without rounding, as far as the [options](super::Options::exact) ask for that.
+/// What no [`Valuation`] can hold: an expected value without rounding, as far as the
+/// [options](super::Options::exact) ask for that, or an infinite Grundy value.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Exact {
@@ -175,14 +176,31 @@ pub struct Exact {
     /// An infinite cost has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub residue: Option<u64>,
+    /// Where play can cycle and the Grundy value is infinite, the finite ones that moves lead to.
+    #[serde(flatten, serialize_with = "infinite_grundy")]
+    pub exits: Option<Vec<u64>>,
+}
+
+fn infinite_grundy<S: Serializer>(exits: &Option<Vec<u64>>, out: S) -> Result<S::Ok, S::Error> {
+    let mut map = out.serialize_map(None)?;
+    if let Some(exits) = exits {
+        map.serialize_entry("grundy", "infinite")?;
+        map.serialize_entry("exits", exits)?;
+    }
+    map.end()
 }
 
 impl Exact {
+    pub(super) fn of_reply(reply: &Reply<Move>) -> Self {
+        Self { exits: reply.exits.clone(), ..Self::of(reply.expected.as_deref()) }
+    }
+
     pub(super) fn of(expected: Option<&Expected>) -> Self {
         let fraction = expected.filter(|it| it.shows_fraction).and_then(|it| it.fraction.as_ref());
         Self {
             fraction: fraction.map(ToString::to_string),
             residue: expected.and_then(|it| it.residue),
+            exits: None,
         }
     }
 }

@@ -10,7 +10,7 @@ use super::{Position, Session};
 use crate::engine::RuleMoves;
 use crate::game::{Claim, Error, ErrorKind, Place, Result, Value};
 use crate::lang::ir::{ClaimKind, Theory};
-use crate::lang::{self, Given, Program};
+use crate::lang::{self, Given, Program, Setting, Sort};
 use crate::plan::Family;
 use crate::text::counted;
 use crate::theory::{self, Actual, Comparison, Counterexample, MOST_NODES, Status, check_theory};
@@ -54,7 +54,7 @@ pub struct Refutation {
     pub params: Fields,
     /// The position.
     pub position: Position,
-    /// `win`, `outcome`, `grundy`, `distance`, `score`, `cost`, `expected` or `move`.
+    /// `win`, `outcome`, `grundy`, `distance`, `score`, `cost`, `expected`, `class`, `value` or `move`.
     pub claim: &'static str,
     /// What the theory says.
     pub claimed: Datum,
@@ -79,6 +79,9 @@ pub struct Refutation {
 pub struct Proof {
     /// The theory's name.
     pub name: String,
+    /// The value of each swept param.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub at: Fields,
     /// How it came out.
     pub status: ProofStatus,
     /// The positions that it speaks of, in words.
@@ -92,6 +95,8 @@ pub struct Proof {
     /// If it is unknown.
     #[serde(flatten)]
     pub doubt: Option<Doubt>,
+    #[serde(skip)]
+    is_general: bool,
 }
 
 /// How an attempt at a proof came out.
@@ -142,21 +147,69 @@ impl Session {
 
     /// Tries to prove each theory, for all positions whose lists are as long as the start's, or of
     /// any length if they hold independent heaps. `each` gets the attempts as they are done. Reaching
-    /// a cap makes one unknown.
+    /// a cap makes one unknown. A sweep of params has an attempt for each choice.
     ///
     /// # Errors
-    /// If there is no theory, or the settings hold a sweep.
-    pub fn prove(&mut self, mut each: impl FnMut(&Proof) -> Result<()>) -> Result<Findings<Proof>> {
+    /// If there is no theory, or a sweep is not of a param.
+    pub fn prove(&mut self, each: impl FnMut(&Proof) -> Result<()>) -> Result<Findings<Proof>> {
+        self.prove_for_all(&[], each)
+    }
+
+    /// The same, where these params may be any natural numbers that each `require` allows.
+    ///
+    /// # Errors
+    /// As for [`prove`](Self::prove), and if one of them is not a param that is an integer.
+    pub fn prove_for_all(
+        &mut self,
+        params: &[&str],
+        mut each: impl FnMut(&Proof) -> Result<()>,
+    ) -> Result<Findings<Proof>> {
         self.call(|own| {
-            own.family.program.refuse_chance("proofs; `check` compares its theories")?;
-            let (indices, mut theories) = (own.theories_to_test()?, Vec::new());
-            let (game, start) = own.family.start(&own.given()?)?;
-            let variant = own.family.planner(game).generator().variant.clone();
-            for index in indices {
-                let proof = theory::prove(&variant, index, &start, MOST_NODES, &own.family.budget)?;
-                let proof = Proof::of(&variant.setup, index, proof);
-                each(&proof)?;
-                theories.push(proof);
+            let (program, mut theories) = (own.family.program.clone(), Vec::new());
+            program.refuse_chance("proofs; `check` compares its theories")?;
+            let (indices, mut unknown) = (own.theories_to_test()?, Vec::new());
+            for name in params {
+                match program.setting(name.trim())? {
+                    Setting::Param(index) if unknown.contains(&index) => {}
+                    Setting::Param(index) if program.params[index].sort == Sort::Int => {
+                        unknown.push(index)
+                    }
+                    _ => {
+                        let message = format!(
+                            "--for-all takes params that are integers, and `{name}` is not one"
+                        );
+                        return Err(Error::new(ErrorKind::Input, message));
+                    }
+                }
+            }
+            own.for_each_game(
+                "a proof",
+                "a proof covers every value of a field",
+                |family, given, at| {
+                    let (game, start) = family.start(given)?;
+                    let variant = family.planner(game).generator().variant.clone();
+                    for &index in &indices {
+                        let proof = theory::prove_for_all(
+                            &variant,
+                            index,
+                            &start,
+                            &unknown,
+                            MOST_NODES,
+                            &family.budget,
+                        )?;
+                        let mut proof = Proof::of(&variant.setup, index, proof, at.clone());
+                        proof.is_general = !unknown.is_empty();
+                        each(&proof)?;
+                        theories.push(proof);
+                    }
+                    Ok(())
+                },
+            )?;
+            if theories.is_empty() {
+                return Err(Error::new(
+                    ErrorKind::Input,
+                    "the sweep has no params that the rules allow",
+                ));
             }
             Ok(Findings { theories })
         })
@@ -289,6 +342,9 @@ impl Refutation {
                 Actual::Distance(moves) => {
                     moves.map_or(Datum(lang::Value::Nothing), Datum::integer)
                 }
+                Actual::Text(text) => {
+                    text.parse::<i128>().map_or(Datum::text(text), Datum::integer)
+                }
                 other => Datum::text(other),
             },
             place: (&setup.program.sources.locate(span)).into(),
@@ -307,7 +363,12 @@ impl Refutation {
 }
 
 impl Proof {
-    fn of(setup: &std::sync::Arc<lang::Setup>, index: usize, proof: theory::Proof) -> Self {
+    fn of(
+        setup: &std::sync::Arc<lang::Setup>,
+        index: usize,
+        proof: theory::Proof,
+        at: Fields,
+    ) -> Self {
         let theory = &setup.program.theories[index];
         let (unbounded, any_length) = (proof.is_unbounded(), proof.is_any_length());
         let (status, counterexample, doubt) = match proof.status {
@@ -324,7 +385,17 @@ impl Proof {
             }
         };
         let (name, scope) = (theory.name.clone(), proof.scope);
-        Self { name, status, scope, unbounded, any_length, counterexample, doubt }
+        Self {
+            name,
+            at,
+            status,
+            scope,
+            unbounded,
+            any_length,
+            counterexample,
+            doubt,
+            is_general: false,
+        }
     }
 }
 
@@ -335,7 +406,7 @@ impl fmt::Display for Check {
             let gap = if params.is_empty() { "" } else { " " };
             write!(f, "refuted; the smallest counterexample is {params}{gap}{position}")?;
             found.write_claim(f)?;
-            if found.claim == "expected" {
+            if ["expected", "class", "value"].contains(&found.claim) {
                 return Ok(());
             } else if line.is_empty() {
                 return f.write_str("\n  the game is over there");
@@ -364,8 +435,10 @@ impl fmt::Display for Check {
 
 impl fmt::Display for Proof {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}: ", self.name)?;
-        if let Some(found @ Refutation { position: at, .. }) = &self.counterexample {
+        write!(f, "{}{}{}: ", self.name, if self.at.is_empty() { "" } else { " with " }, self.at)?;
+        if let Some(found @ Refutation { position, params, .. }) = &self.counterexample {
+            let at =
+                if self.is_general { format!("{params} {position}") } else { position.to_string() };
             if found.pinned == Some(true) {
                 write!(f, "refuted; it is wrong at {at}, and right at all that can follow")?;
             } else {

@@ -27,6 +27,7 @@ impl Claimant<RuleMoves> for Caller<'_> {
             Claim::Distance(distance) => Claim::Distance(distance),
             Claim::Score(score) => Claim::Score(score),
             Claim::Cost(cost) => Claim::Cost(cost),
+            Claim::Text(name, text) => Claim::Text(name, text),
             Claim::Bound(goal, relation, bound) => Claim::Bound(goal, relation, bound),
         });
         // Only a rule file's claims are trusted one by one, so these need no numbers.

@@ -1,6 +1,7 @@
 //! The library's faces. [`Session`] answers every question that the program does. [`Rules`] is a
 //! smaller one for a single game, and [`Solver`] is the same for a game written in Rust.
 
+mod addends;
 mod answers;
 mod bundled;
 mod canonical;
@@ -41,7 +42,7 @@ pub use states::{Arrow, Extent, Node};
 /// `--json` does.
 pub mod questions {
     pub use super::bundled::{BundledGame, bundled_game, bundled_games};
-    pub use super::canonical::{Canonical, Evaluated, evaluate};
+    pub use super::canonical::{Canonical, Evaluated, evaluate, evaluate_changed};
     pub use super::census::{Census, Distances};
     pub use super::data::{Datum, Exact, Fields, Valuation};
     pub use super::findings::{Check, Doubt, Findings, Proof, ProofStatus, Refutation};

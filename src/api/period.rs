@@ -1,12 +1,10 @@
-//! The period of a one-heap game's Grundy values, for each choice of params.
+//! The period of a one-heap game's Grundy values or classes, for each choice of params.
 
 use serde::Serialize;
 
 use super::Session;
 use super::data::Fields;
-use super::tabulate::set_swept;
 use crate::game::{Error, ErrorKind, Result};
-use crate::lang::Setting;
 use crate::methods::PeriodSearch;
 
 const LARGEST_LIMIT: usize = 1 << 31;
@@ -26,6 +24,10 @@ pub struct Periodicity {
     pub proved: bool,
     /// It is 0 for a plain period.
     pub saltus: Option<i64>,
+    /// If the players differ, it is the classes that repeat. These are their letters, from the least
+    /// heap to the end of the first period, or empty if none shows. `D` stands for any with a draw.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub classes: Option<String>,
     /// The largest heap that the answer rests on.
     pub up_to: usize,
 }
@@ -42,7 +44,7 @@ impl Session {
     /// Looks for a period in heaps up to `up_to`, or a million. `each` gets the rows as they come.
     ///
     /// # Errors
-    /// If this is not an impartial game of one heap, or a sweep is not of a param.
+    /// If this is not a game of one heap, or a sweep is not of a param.
     pub fn period(
         &mut self,
         up_to: Option<usize>,
@@ -52,43 +54,24 @@ impl Session {
         if up_to > Some(LARGEST_LIMIT) {
             return Err(Error::new(ErrorKind::Input, "--up-to can be 2**31 at most"));
         }
-        self.call(|Self { family, settings, .. }| {
-            let (program, budget) = (family.program.clone(), family.budget.clone());
-            if let Some((_, it)) =
-                settings.sweeps().find(|it| !matches!(it.1.setting, Setting::Param(_)))
-            {
-                let message = format!("a period can sweep params, and `{}` is not one", it.name);
-                return Err(
-                    Error::new(ErrorKind::Input, message).help("--up-to sets the largest heap")
-                );
-            }
-            let mut rows = Vec::new();
-            settings.for_each(&program, &budget, &mut |given, values| {
-                let mut at = Fields::default();
-                set_swept(&mut at, &program, settings, values);
-                family.make_room();
-                let game = match at.is_empty() {
-                    true => Some(family.game(given)?),
-                    false => family.game_if_allowed(given)?,
-                };
-                let Some(game) = game else { return Ok(()) };
-                let PeriodSearch { found, up_to } =
-                    family.planner(game).period(up_to).map_err(|error| {
-                        if at.is_empty() { error } else { error.note(format!("with {at}")) }
-                    })?;
+        let mut rows = Vec::new();
+        self.call(|own| {
+            own.for_each_game("a period", "--up-to sets the largest heap", |family, given, at| {
+                let game = family.game(given)?;
+                let (PeriodSearch { found, up_to }, classes) =
+                    family.planner(game).period(up_to)?;
                 let row = Periodicity {
-                    at,
+                    at: at.clone(),
                     period: found.map(|it| it.period),
                     preperiod: found.map(|it| it.preperiod),
                     proved: found.is_some_and(|it| it.proof.is_some()),
                     saltus: found.map(|it| it.saltus),
+                    classes,
                     up_to,
                 };
-                each(&row)?;
-                rows.push(row);
-                Ok(())
-            })?;
-            Ok(Periods { rows })
-        })
+                each(&row).map(|()| rows.push(row))
+            })
+        })?;
+        Ok(Periods { rows })
     }
 }

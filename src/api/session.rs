@@ -178,6 +178,15 @@ impl Session {
         self.call(|own| discovery::guess(&own.family, &own.settings, Target::Distance))
     }
 
+    /// The same for canonical forms.
+    ///
+    /// # Errors
+    /// As for [`guess`](Self::guess), and if the game has no such forms.
+    pub fn guess_value(&mut self) -> Result<Guesses> {
+        self.family.program.refuse_chance("canonical forms")?;
+        self.call(|own| discovery::guess(&own.family, &own.settings, Target::Value))
+    }
+
     /// Sentences that say why each method declined the latest question, or what it did.
     pub fn explain(&mut self) -> Vec<String> {
         self.family.explain()

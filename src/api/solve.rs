@@ -31,6 +31,9 @@ pub struct Solve {
     pub grundy: bool,
     /// The canonical form. With `save`, the table holds one for each position.
     pub value: bool,
+    /// Add each of these to the position: a value such as `-5`, or another game with its settings,
+    /// such as `clobber board=xo`. In moves they are counted after the position's own components.
+    pub plus: Vec<String>,
     /// Every legal move, with its value.
     pub moves: bool,
     /// Of those, only what [`Session::moves`] lists. If that is not all, just one is marked as best.
@@ -65,10 +68,13 @@ pub struct Solution {
     /// What was solved.
     #[serde(flatten)]
     pub state: State,
+    /// The values and other games that were added to it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub plus: Vec<String>,
     /// What it is worth.
     #[serde(flatten)]
     pub valuation: Valuation,
-    /// What a game of chance has besides.
+    /// What a game of chance has besides, or an infinite Grundy value.
     #[serde(flatten)]
     pub exact: Exact,
     /// If it was asked for.
@@ -115,7 +121,7 @@ pub struct MoveValue {
     /// For the player who makes it. The Grundy value is of what it leaves.
     #[serde(flatten)]
     pub valuation: Valuation,
-    /// What a game of chance has besides.
+    /// What a game of chance has besides, or an infinite Grundy value.
     #[serde(flatten)]
     pub exact: Exact,
     /// If canonical forms were asked for, that of what it leaves.
@@ -130,7 +136,7 @@ impl Solve {
     fn question(&self) -> Question {
         let &Self { distance, grundy, moves, line, .. } = self;
         let best = if self.without_move { Best::NotWanted } else { Best::IfKnown };
-        Question { distance, grundy, best, moves, line, exactness: None }
+        Question { distance, grundy, best, moves, line, allows_loops: true, exactness: None }
     }
 }
 
@@ -140,7 +146,9 @@ impl Session {
     /// # Errors
     /// If the game has no such value as is asked for, or a file cannot be written.
     pub fn solve(&mut self, state: &State, solve: &Solve) -> Result<Solution> {
-        if let Some(known) = self.recent.get(state, solve) {
+        if !solve.plus.is_empty() {
+            return self.family.budget.clone().call(|| self.solve_with_addends(state, solve));
+        } else if let Some(known) = self.recent.get(state, solve) {
             return Ok(known);
         }
         let solution = self.solve_afresh(state, solve)?;
@@ -189,8 +197,9 @@ impl Session {
                 params: state.position.params(),
                 misere: planner.generator().variant.misere,
                 state: state.clone(),
+                plus: Vec::new(),
                 valuation: Valuation::of_reply(state.kind(), question, &reply),
-                exact: Exact::of(reply.expected.as_deref()),
+                exact: Exact::of_reply(&reply),
                 canonical,
                 best_move: reply.best_move.as_ref().map(Move::to_string),
                 best_move_unknown: reply.move_unknown,
@@ -277,7 +286,10 @@ fn answer(
                     Some(chance) => crate::Value::Expected(chance.expected.expectation).into(),
                     None => Valuation::of_worth(kind, question, it.worth, it.grundy),
                 },
-                exact: Exact::of(it.chance.as_ref().map(|it| &it.expected)),
+                exact: Exact {
+                    exits: it.exits,
+                    ..Exact::of(it.chance.as_ref().map(|it| &it.expected))
+                },
                 value: None,
                 is_best: it.is_best,
             });
@@ -288,7 +300,7 @@ fn answer(
 
     let (mut reply, canonical) = ask(planner, start, Question { moves: false, ..question })?;
     let goal = if solve.distance { Goal::Distance } else { Goal::of(kind) };
-    let values = Question { distance: solve.distance, grundy: solve.grundy, ..Question::default() };
+    let values = Question { best: Best::NotWanted, moves: false, line: false, ..question };
     let mut moves = Vec::new();
     for step in steps {
         let (child, _) = ask(planner, &step.child, values)?;
@@ -301,7 +313,7 @@ fn answer(
         moves.push(MoveValue {
             text: step.label.to_string(),
             valuation: Valuation::of_worth(kind, question, worth, child.grundy),
-            exact: Exact::default(),
+            exact: Exact { exits: child.exits, ..Exact::default() },
             value: None,
             is_best: reply.best_move.as_ref() == Some(&step.label),
         });

@@ -7,7 +7,7 @@ use super::Session;
 use super::canonical::Canonical;
 use super::data::{Datum, Exact, Fields, Valuation, source_names};
 use crate::game::{Assumed, Error, ErrorKind, Kind, Outcome, Result};
-use crate::lang::{Formula, Program, Sort, Value};
+use crate::lang::{Formula, Given, Program, Setting, Sort, Value};
 use crate::load::Settings;
 use crate::plan::{self, Best, Family, Question, Source, Sweep, Swept};
 
@@ -36,7 +36,7 @@ pub struct Row {
     /// What the start is worth.
     #[serde(flatten)]
     pub valuation: Valuation,
-    /// What a game of chance has besides.
+    /// What a game of chance has besides, or an infinite Grundy value.
     #[serde(flatten)]
     pub exact: Exact,
     /// If it was asked for.
@@ -90,7 +90,13 @@ impl Count {
 impl Tabulate {
     fn question(self) -> Question {
         let best = if self.best { Best::IfKnown } else { Best::NotWanted };
-        Question { distance: self.distance, grundy: self.grundy, best, ..Question::default() }
+        Question {
+            distance: self.distance,
+            grundy: self.grundy,
+            best,
+            allows_loops: true,
+            ..Question::default()
+        }
     }
 
     fn run(
@@ -107,35 +113,6 @@ impl Tabulate {
         }
         let each = each.map(|each| each as _);
         Sweep { settings, question: self.question(), only: self.only, each }.run(family)
-    }
-
-    fn run_with_forms(
-        self,
-        family: &mut Family,
-        settings: &Settings,
-        each: &mut dyn FnMut(plan::Row, Option<Canonical>) -> Result<()>,
-    ) -> Result<Swept> {
-        let (program, budget) = (family.program.clone(), family.budget.clone());
-        let revisits_games = settings.revisits_params();
-        let (mut swept, mut games) = (Swept::default(), 0);
-        settings.for_each(&program, &budget, &mut |given, values| {
-            if std::mem::replace(&mut games, family.game_count()) < family.game_count() {
-                family.make_room();
-            }
-            let Some((mut game, start)) = family.start_if_allowed(given)? else { return Ok(()) };
-            if !revisits_games && family.game_count() > 1 {
-                game = family.keep_only(game);
-            }
-            let planner = family.planner(game);
-            let (reply, form) = planner.answer_with_form(&start, self.question())?;
-            swept.grounds.add(&reply);
-            if self.only.is_some_and(|only| only as i64 != reply.worth.value) {
-                return Ok(());
-            }
-            swept.rows += 1;
-            each(plan::Row { values, reply }, Some(Canonical::of(form)?))
-        })?;
-        Ok(swept)
     }
 }
 
@@ -165,13 +142,16 @@ impl Session {
                 row.canonical = canonical;
                 set_swept(&mut row.at, &program, settings, values);
                 row.valuation = Valuation::of_reply(program.kind, question, &reply);
-                row.exact = Exact::of(reply.expected.as_deref());
+                row.exact = Exact::of_reply(&reply);
                 row.best_move = tabulate.best.then(|| reply.best_move.map(|it| it.to_string()));
                 (row.source, row.assumed) = (reply.source, reply.assumed);
                 each(&row)
             };
             let swept = match tabulate.value {
-                true => tabulate.run_with_forms(family, settings, &mut hand_over)?,
+                true => Sweep { settings, question, only: tabulate.only, each: None }
+                    .run_with_forms(family, &mut |row, form| {
+                        hand_over(row, Some(Canonical::of(form)?))
+                    })?,
                 false => tabulate.run(family, settings, Some(&mut |row| hand_over(row, None)))?,
             };
             Ok(Count::of(swept))
@@ -210,6 +190,33 @@ impl Session {
         })
     }
 
+    /// Works on each choice of swept params that the rules allow. `what` takes no other sweep.
+    pub(super) fn for_each_game(
+        &mut self,
+        what: &str,
+        help: &str,
+        mut work: impl FnMut(&mut Family, &Given, &Fields) -> Result<()>,
+    ) -> Result<()> {
+        let Self { family, settings, .. } = self;
+        let (program, budget) = (family.program.clone(), family.budget.clone());
+        if let Some((_, it)) =
+            settings.sweeps().find(|it| !matches!(it.1.setting, Setting::Param(_)))
+        {
+            let message = format!("{what} can sweep params, and `{}` is not one", it.name);
+            return Err(Error::new(ErrorKind::Input, message).help(help));
+        }
+        let mut at = Fields::default();
+        settings.for_each(&program, &budget, &mut |given, values| {
+            set_swept(&mut at, &program, settings, values);
+            family.make_room();
+            match at.is_empty() {
+                true => work(family, given, &at),
+                false if family.game_if_allowed(given)?.is_none() => Ok(()),
+                false => work(family, given, &at).map_err(|error| error.note(format!("with {at}"))),
+            }
+        })
+    }
+
     /// Does a call with the settings, and any sweep over a graph's nodes.
     fn with_nodes<T>(
         &mut self,
@@ -226,7 +233,7 @@ impl Session {
 }
 
 /// Puts the swept ones of a row's values in `at`, which keeps its names from row to row.
-pub(super) fn set_swept(at: &mut Fields, program: &Program, settings: &Settings, values: &[Value]) {
+fn set_swept(at: &mut Fields, program: &Program, settings: &Settings, values: &[Value]) {
     for (index, (place, sweep)) in settings.sweeps().enumerate() {
         let value = Datum(program.shown(sweep.setting, &values[place]));
         match at.0.get_mut(index) {

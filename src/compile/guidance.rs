@@ -13,6 +13,7 @@ pub(super) fn effects(kind: ClaimKind) -> &'static [(usize, i64)] {
     use {ClaimedBounds as C, Relation::*};
     match kind {
         ClaimKind::Move | ClaimKind::Expected | ClaimKind::Bound(Goal::Grundy, _) => &[],
+        ClaimKind::Value | ClaimKind::Class => &[],
         ClaimKind::Distance | ClaimKind::Bound(Goal::Distance, AtLeast) => &[(C::MOVES, 0)],
         ClaimKind::Bound(Goal::Distance, Above) => &[(C::MOVES, 1)],
         ClaimKind::Bound(Goal::Distance, _) | ClaimKind::Bound(_, Unlike) => &[],

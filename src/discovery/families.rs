@@ -2,7 +2,10 @@
 
 use super::region::{Axis, Extent, Region};
 use super::{Row, Target};
-use crate::discovery::forms::{Column, Effort, Fit, Sequence, beatty_pairs, by_cases, search};
+use crate::discovery::forms::{
+    Column, Effort, Fit, PLAIN, Sequence, beatty_pairs, by_cases, by_splits, in_varying_base,
+    search,
+};
 use crate::engine::{MoveGenerator, RuleMoves, Values};
 use crate::game::{Budget, Goal, Pace, Result};
 use crate::lang::{Formula, Given, List, Position, Setting, Sort, Value};
@@ -64,6 +67,16 @@ pub(super) fn fits(
         let lost = (0..rows.len()).filter(|&row| targets[row] == 0);
         let losses: Vec<_> = lost.map(|row| (a.values[row], b.values[row])).collect();
         fits.extend(beatty_pairs(&losses, [&a.text, &b.text]));
+        let is_param =
+            |it: &Column| family.program.params.iter().any(|param| param.name == it.text);
+        let pairs = [(a, b), (b, a)].into_iter().filter(|(_, base)| is_param(base));
+        fits.extend(pairs.filter_map(|(number, base)| in_varying_base(number, base, &targets)));
+    }
+    // A period's exceptions may be the first few of endlessly many.
+    if fits.iter().all(|fit| {
+        fit.size() > PLAIN || fit.summary.as_ref().is_some_and(|it| it.contains("exception"))
+    }) {
+        fits.extend(by_splits(&columns, variables, &targets, is_truth, &family.budget)?);
     }
     if columns.len() > 1 && matches!(target, Target::Win | Target::Grundy) {
         fits.extend(heap_by_heap(family, region, &rows[0], is_truth)?);

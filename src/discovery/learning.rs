@@ -80,10 +80,13 @@ impl Axes {
 
     /// The params, and then a sweep for each axis.
     pub fn settings(&self, positions: f64) -> Vec<String> {
+        self.params.iter().cloned().chain(self.sweeps_of(positions)).collect()
+    }
+
+    pub fn sweeps_of(&self, positions: f64) -> impl Iterator<Item = String> {
         let sweep =
             |((name, _), side): (&(String, usize), usize)| format!("{name}=0..{}", side - 1);
-        let sweeps = self.all.iter().zip(self.sides(positions)).map(sweep);
-        self.params.iter().cloned().chain(sweeps).collect()
+        self.all.iter().zip(self.sides(positions)).map(sweep)
     }
 }
 

@@ -5,7 +5,9 @@ mod families;
 mod forms;
 mod learning;
 mod region;
+mod sweeps;
 mod trials;
+mod values;
 mod writing;
 
 use std::sync::Arc;
@@ -16,16 +18,14 @@ use crate::compile::Variant;
 use crate::discovery::forms::Fit;
 use crate::engine::{MoveGenerator, RuleMoves};
 use crate::game::{Budget, Error, ErrorKind, Kind, Result, Worth};
-use crate::lang::{Given, Move, Position, Setting, Setup, Value};
+use crate::lang::{Given, Move, Position, Setup, Value};
 use crate::load::Settings;
+use crate::partisan::Notation;
 use crate::plan::{self, Family, FamilyOptions, Question, Reply, Sweep};
 pub(crate) use conjectures::{Conjectures, Proved};
-use learning::Axes;
 use region::Region;
 use trials::{Miss, Trial};
 
-/// About how many starts are swept if the user sweeps none.
-const DEFAULT_ROWS: f64 = 1024.;
 const MOST_ROWS: usize = 1 << 21;
 /// If every form fails on a larger sweep, one with fewer starts than this is fitted afresh.
 const MOST_REFITTED: usize = 20_000;
@@ -83,7 +83,7 @@ pub struct NearMiss {
 pub struct Guesses {
     /// How many starts they were fitted on.
     pub fitted: usize,
-    /// Best first.
+    /// Best first; or if none fits all the swept params, the best for each choice of them.
     pub guesses: Vec<Guess>,
     /// If there is no guess, those that held out longest.
     pub near_misses: Vec<NearMiss>,
@@ -105,6 +105,8 @@ pub(crate) enum Target {
     Score,
     Cost,
     Distance,
+    /// The canonical form.
+    Value,
 }
 
 impl Target {
@@ -129,6 +131,8 @@ struct Row {
     position: Position,
     value: i64,
     outcome: i64,
+    /// The canonical form, if that is guessed at.
+    form: Option<Arc<str>>,
 }
 
 /// The rules to guess at, with no theory to answer for them.
@@ -140,12 +144,16 @@ struct Guesser {
     misses: Vec<Miss>,
     /// The rules may have no text to add a theory to, and their params stay as they are.
     grafts: bool,
+    /// For the names in one of several guesses that are to be pasted together.
+    suffix: String,
 }
 
 /// [`Target::Win`] stands for whatever value the game has.
 pub(crate) fn guess(family: &Family, settings: &Settings, target: Target) -> Result<Guesses> {
-    let guesses = Guesser::new(family, target, family.budget.clone())?.guess(settings);
-    guesses
+    let mut guesser = Guesser::new(family, target, family.budget.clone())?;
+    guesser.refuse_the_unsuitable(settings)?;
+    guesser
+        .guess_widely(settings)
         .map_err(|error| error.during(|| "it was solving starts to fit or test a guess on".into()))
 }
 
@@ -153,7 +161,14 @@ impl Guesser {
     fn new(family: &Family, target: Target, budget: Budget) -> Result<Self> {
         let options = FamilyOptions { engine_only: true, ..family.options.clone() };
         let family = Family::new(family.program.clone(), family.saved.clone(), options, budget)?;
-        Ok(Self { family, target, outcome: None, misses: Vec::new(), grafts: false })
+        Ok(Self {
+            family,
+            target,
+            outcome: None,
+            misses: Vec::new(),
+            grafts: false,
+            suffix: String::new(),
+        })
     }
 
     fn refuse_the_unsuitable(&self, settings: &Settings) -> Result<()> {
@@ -175,17 +190,6 @@ impl Guesser {
         Ok(())
     }
 
-    /// A sweep of every field, if the settings only give params.
-    fn default_sweep(&mut self, settings: &Settings) -> Result<Option<Settings>> {
-        let is_param = |setting| matches!(setting, Setting::Param(_));
-        if !settings.list.iter().all(|it| !it.is_sweep && is_param(it.setting)) {
-            return Ok(None);
-        }
-        let axes = self.rows(settings)?.first().and_then(|row| Axes::of(&row.setup));
-        let Family { program, budget, .. } = &self.family;
-        axes.map(|axes| Settings::parse(program, &axes.settings(DEFAULT_ROWS), budget)).transpose()
-    }
-
     /// Smallest first.
     fn fits(&mut self, region: &Region, rows: &[Row]) -> Result<Vec<Fit>> {
         if rows.iter().any(|row| row.value == Worth::INFINITE) {
@@ -204,7 +208,10 @@ impl Guesser {
                 return Ok(Vec::new());
             }
         }
-        let mut fits = families::fits(&mut self.family, region, rows, self.target)?;
+        let mut fits = match self.target {
+            Target::Value => values::fits(&mut self.family, region, rows)?,
+            target => families::fits(&mut self.family, region, rows, target)?,
+        };
         fits.sort_by_key(Fit::size);
         Ok(fits)
     }
@@ -281,12 +288,12 @@ impl Guesser {
     }
 
     fn guess(&mut self, settings: &Settings) -> Result<Guesses> {
-        self.refuse_the_unsuitable(settings)?;
-        let default = self.default_sweep(settings)?;
-        let settings = default.as_ref().unwrap_or(settings);
         let rows = self.rows(settings)?;
         self.aim(&rows);
         let mut region = Region::of(&self.family.program, settings, &rows, &self.family.budget)?;
+        if self.target == Target::Value {
+            region.drop_player();
+        }
         let sequence = region.sequence(&rows, self.target);
         let fits = self.fits(&region, &rows)?;
         let trials = self.trials(&fits, &region, &rows)?;
@@ -313,7 +320,7 @@ impl Guesser {
         let is_bounded =
             (0..rows[0].position.fields.len()).all(|it| rows[0].setup.bounds(it).is_some());
         if is_one_game
-            && self.target != Target::Distance
+            && !matches!(self.target, Target::Distance | Target::Value)
             && !guesses.iter().any(|guess| guess.unbounded || guess.proved && is_bounded)
             && let Some((guess, starts)) = self.learnt(&rows[0])?
         {
@@ -330,6 +337,14 @@ impl Guesser {
                  test it; sweep starts where the game is not over"
             ));
         }
+        for Guess { walnut, summary, scope, .. } in &mut guesses {
+            let grounds = scope
+                .as_ref()
+                .map_or("A guess, and not proved".into(), |it| format!("Proved for {it}"));
+            walnut
+                .iter_mut()
+                .for_each(|file| file.insert_str(0, &format!("# {summary}\n# {grounds}.\n")));
+        }
         let (sequence_of, sequence) = sequence.unzip();
         let (fitted, sequence_of) = (rows.len(), sequence_of.unwrap_or(""));
         let near_misses =
@@ -339,8 +354,8 @@ impl Guesser {
 
     fn rows(&mut self, settings: &Settings) -> Result<Vec<Row>> {
         let (target, question, mut solved) = (self.target, self.target.question(), Vec::new());
-        let mut keep = |row: plan::Row| {
-            solved.push((row.values.to_vec(), target.of(&row.reply), row.reply.worth.value));
+        let mut keep = |row: plan::Row, form: Option<String>| {
+            solved.push((row.values.to_vec(), target.of(&row.reply), row.reply.worth.value, form));
             let message = || format!("a guess is fitted on {MOST_ROWS} starts at most");
             if solved.len() > MOST_ROWS {
                 Err(Error::new(ErrorKind::Limit, message()))
@@ -348,9 +363,15 @@ impl Guesser {
                 Ok(())
             }
         };
-        Sweep { settings, question, only: None, each: Some(&mut keep) }.run(&mut self.family)?;
+        let sweep = Sweep { settings, question, only: None, each: None };
+        match target {
+            Target::Value => sweep.run_with_forms(&mut self.family, &mut |row, mut form| {
+                keep(row, Some(form.text(Notation::Short)?))
+            }),
+            _ => Sweep { each: Some(&mut |row| keep(row, None)), ..sweep }.run(&mut self.family),
+        }?;
         let (program, mut given) = (self.family.program.clone(), Given::default());
-        let row = |(values, value, outcome): (Vec<Value>, i64, i64)| {
+        let row = |(values, value, outcome, form): (Vec<Value>, i64, i64, Option<String>)| {
             for (assignment, value) in settings.list.iter().zip(values) {
                 given.set(&program, assignment.setting, value)?;
             }
@@ -360,6 +381,7 @@ impl Guesser {
                 position,
                 value,
                 outcome,
+                form: form.map(Arc::from),
             })
         };
         solved.into_iter().map(row).collect()

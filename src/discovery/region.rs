@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::{Row, Target};
 use crate::game::{Budget, Error, ErrorKind, Result};
-use crate::lang::{List, Program, Setting, Type, Value};
+use crate::lang::{Formula, List, Program, Setting, Sort, Type, Value};
 use crate::load::{Origin, Settings};
 
 /// About how many starts a theory's own check, or the test on lists of another length, has.
@@ -36,6 +36,8 @@ pub(super) enum Extent {
         lengths: Vec<usize>,
         is_any_length: bool,
     },
+    /// Up from the value of a source text, with at most so many values in the sweep.
+    From(String, i64),
     /// A sweep that cannot be grown, as source text.
     Among(String),
     /// One value, as source text, and whether it must be given to get it.
@@ -88,6 +90,7 @@ impl Axis {
                 let len = only.map_or_else(|| format!("{lengths:?}"), |len| len.to_string());
                 format!("lists({}..{}, {len})", items.start(), top(*items.start(), *items.end(), 1))
             }
+            Extent::From(first, span) => format!("{first}..{first} + {}", count(*span) - 1),
             Extent::Among(text) => text.clone(),
             Extent::Just(text, _) => format!("[{text}]"),
         }
@@ -138,6 +141,11 @@ impl Region {
     pub fn without_params(&self) -> Self {
         let axes = self.axes.iter().filter(|axis| !matches!(axis.setting, Setting::Param(_)));
         Self { axes: axes.cloned().collect() }
+    }
+
+    /// For claims that hold whoever is to move.
+    pub fn drop_player(&mut self) {
+        self.axes.retain(|axis| axis.setting != Setting::Player);
     }
 
     pub fn swept(&self) -> impl Iterator<Item = &Axis> {
@@ -216,15 +224,18 @@ impl Region {
                 };
                 format!("{length} and min({name}) >= {}", items.start())
             }
+            Extent::From(first, _) => format!("{name} >= {first}"),
             Extent::Among(text) => format!("{name} in {text}"),
             Extent::Just(text, _) => format!("{name} == {text}"),
         };
-        self.axes.iter().map(test).collect::<Vec<_>>().join(" and ")
+        let matters = |axis: &&Axis| axis.setting != Setting::Player || !axis.is_swept();
+        self.axes.iter().filter(matters).map(test).collect::<Vec<_>>().join(" and ")
     }
 
     /// For the OEIS.
     pub fn sequence(&self, rows: &[Row], target: Target) -> Option<(&'static str, Vec<i64>)> {
         let [axis] = self.swept().collect::<Vec<_>>()[..] else { return None };
+        (target != Target::Value).then_some(())?;
         axis.value(&rows[0]).as_i64()?;
         let losses =
             rows.iter().filter(|row| row.value < 0).filter_map(|row| axis.value(row).as_i64());
@@ -272,7 +283,24 @@ fn extent_of(axis: &Axis, program: &Program, settings: &Settings, rows: &[Row]) 
         (None, Setting::Player) => return Extent::Just(first.source(), false),
     };
     let Origin::Fixed(all) = &assignment.value else {
-        return Extent::Among(bracketed(&assignment.text));
+        // Where a param's sweep stops is an accident, unless that is at another setting.
+        let is_setting = |text: &str| program.setting(text.trim()).is_ok();
+        let is_open = |last: &str| match axis.setting {
+            Setting::Param(_) => !is_setting(last),
+            _ => !last.contains(char::is_alphabetic),
+        };
+        let ends = assignment.text.split_once("..").filter(|(first, last)| {
+            let names = settings.names(program);
+            let is_integer =
+                |it| Formula::parse("<guess>", it, &names).is_ok_and(|it| *it.sort() == Sort::Int);
+            is_integer(first) && is_integer(last) && is_open(last)
+        });
+        return match ends {
+            Some((first, _)) => {
+                Extent::From(bracketed(first), values.collect::<BTreeSet<_>>().len() as i64)
+            }
+            None => Extent::Among(bracketed(&assignment.text)),
+        };
     };
     let ints = |values: &mut dyn Iterator<Item = Value>| {
         let mut ints = values

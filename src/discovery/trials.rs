@@ -7,9 +7,10 @@ use super::{Guess, Guesser, NearMiss, Row, TOO_LONG, writing};
 use crate::compile::Variant;
 use crate::discovery::forms::Fit;
 use crate::game::{Budget, Claim, Pace, Result, SourceFile};
-use crate::lang::{Extras, Given, Position, Program, Setup};
+use crate::lang::{Extras, Given, Position, Program, Setup, Sort};
 use crate::load::load_source;
-use crate::theory::{Claimant, Proof, RuleClaimant, Status, check_theory, prove};
+use crate::partisan::{Forms, parse_value};
+use crate::theory::{Claimant, Proof, RuleClaimant, Status, check_theory, prove, prove_for_all};
 
 /// A guess is proved for each choice of params and of lengths, if there are no more than this.
 const MOST_PROOFS: usize = 16;
@@ -53,9 +54,10 @@ impl Guesser {
     /// `None` if the rules have taken a built-in's name for something else.
     pub(super) fn trial(&self, fit: &Fit, region: &Region) -> Option<Trial> {
         let rules = &self.family.program;
-        let guess = writing::guess(rules, fit, region, self.target, self.outcome.as_ref());
+        let guess =
+            writing::guess(rules, fit, region, self.target, self.outcome.as_ref(), &self.suffix);
         let program = if self.grafts {
-            let bare = writing::guess(rules, fit, &region.without_params(), self.target, None);
+            let bare = writing::guess(rules, fit, &region.without_params(), self.target, None, "");
             rules.with_theory(&bare.theory)
         } else {
             let text = format!("{}\n{}", rules.flattened(), guess.theory);
@@ -99,6 +101,11 @@ impl Guesser {
             let mut claimant = RuleClaimant::new(&setup, trial.theory(), budget, Pace::Full);
             let is_wrong = |row: &&Row| {
                 let is_right = |(_, claim): &(usize, Claim<_>)| match *claim {
+                    Claim::Text(_, ref text) => {
+                        let mut forms = Forms::new(budget.clone());
+                        let mut read = |text| parse_value(&mut forms, text).ok();
+                        read(text) == row.form.as_deref().and_then(read)
+                    }
                     Claim::Outcome(n) => n == row.outcome.into(),
                     Claim::Grundy(n) | Claim::Score(n) | Claim::Cost(n) | Claim::Distance(n) => {
                         n == row.value.into()
@@ -151,6 +158,35 @@ impl Guesser {
             return Ok(None);
         }
         let games: Vec<_> = rows.chunk_by(|a, b| Arc::ptr_eq(&a.setup, &b.setup)).collect();
+        let varies =
+            |&at: &usize| games.iter().any(|it| it[0].setup.params[at] != rows[0].setup.params[at]);
+        let unknown: Vec<_> = (0..rows[0].setup.params.len()).filter(varies).collect();
+        if !unknown.is_empty()
+            && unknown.iter().all(|&at| trial.program.params[at].sort == Sort::Int)
+        {
+            let variant = Variant::new(self.setup(&trial, &rows[0])?, false, false)?;
+            let budget = self.family.budget.with_work_cap(TOO_LONG);
+            let proof = prove_for_all(
+                &variant,
+                trial.theory(),
+                &rows[0].position,
+                &unknown,
+                PROOF_NODES,
+                &budget,
+            )?;
+            self.family.budget.poll()?;
+            match &proof.status {
+                Status::Proved if rows.iter().all(|row| proof.suits(&row.position)) => {
+                    return Ok(Some(trial.proved(&proof)));
+                }
+                Status::Refuted(it) => {
+                    self.misses
+                        .push(trial.miss(&it.found.generator.variant.setup, &it.found.position));
+                    return Ok(None);
+                }
+                _ => {}
+            }
+        }
         let (mut proofs, budget) =
             (Vec::<Proof>::new(), self.family.budget.with_work_cap(TOO_LONG));
         for game in games.iter().filter(|_| games.len() <= MOST_PROOFS) {

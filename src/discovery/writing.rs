@@ -6,13 +6,14 @@ use crate::discovery::forms::Fit;
 use crate::game::GrundyFormula;
 use crate::lang::Program;
 
-/// A distance comes with its `outcome`.
+/// A distance comes with its `outcome`. `suffix` goes on each name that it declares.
 pub(super) fn guess(
     program: &Program,
     fit: &Fit,
     region: &Region,
     target: Target,
     outcome: Option<&Fit>,
+    suffix: &str,
 ) -> Guess {
     let claim = match target {
         Target::Win => "win",
@@ -21,10 +22,22 @@ pub(super) fn guess(
         Target::Score => "score",
         Target::Cost => "cost",
         Target::Distance => "distance",
+        Target::Value => "value",
     };
     let rules = program.flattened();
+    let declared: String = [fit].into_iter().chain(outcome).map(|it| it.helpers.as_str()).collect();
+    let with_names = |text: &str, rules: &str| {
+        let is_declared = |name: &&str| {
+            ["const", "def"].iter().any(|it| declared.contains(&format!("{it} ¤{name}¤")))
+        };
+        let names = declared.split('¤').filter(is_declared);
+        let text = names.fold(text.into(), |text: String, it| {
+            text.replace(&format!("¤{it}¤"), &format!("¤{it}{suffix}¤"))
+        });
+        with_names(&text, rules)
+    };
     let claim = with_names(&format!("{claim} = {}", fit.expression), &rules);
-    let name = unused(&fit.kind.replace(' ', "_"), &|name| {
+    let name = unused(&(fit.kind.replace(' ', "_") + suffix), &|name| {
         program.theories.iter().any(|it| it.name == name)
     });
     let helpers = [fit].into_iter().chain(outcome).filter(|it| !it.helpers.is_empty());

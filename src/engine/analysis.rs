@@ -18,6 +18,8 @@ pub(crate) struct ValuedMove<M> {
     pub worth: Worth,
     /// Of the position that it leads to.
     pub grundy: Option<i64>,
+    /// Those of an infinite Grundy value.
+    pub exits: Option<Vec<u64>>,
     pub is_best: bool,
     pub again: bool,
     /// In a game of chance, where `worth` means nothing.
@@ -220,6 +222,7 @@ impl<R: MoveGenerator> Analyst<'_, R> {
             Ok(ValuedMove {
                 worth,
                 grundy: self.grundy(&step.child)?,
+                exits: None,
                 is_best,
                 again: step.edge.again,
                 label: step.label,

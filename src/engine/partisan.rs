@@ -117,6 +117,11 @@ impl Valuer {
         HeldForm::new(&mut self.forms, |forms| forms.nimber(grundy))
     }
 
+    /// The form that a text in the notation stands for.
+    pub fn read(&mut self, text: &str) -> Result<HeldForm<'_>> {
+        HeldForm::new(&mut self.forms, |forms| crate::partisan::parse_value(forms, text))
+    }
+
     /// Whether nothing else can value this position.
     pub fn is_needed_for(&self, position: &Position) -> bool {
         let program = self.generator.variant.program();

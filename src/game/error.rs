@@ -124,6 +124,9 @@ struct Details {
     subject: Option<Arc<AssertUnwindSafe<Box<dyn Any + Send + Sync>>>>,
 }
 
+/// The subject of an error that is due to play going round.
+pub(crate) struct Cycle;
+
 impl Error {
     /// An error of this kind. A game written in Rust reports its own faults as [`ErrorKind::Rules`].
     #[cold]

@@ -76,6 +76,8 @@ pub(crate) enum Claim<M> {
     Move(M),
     /// The value for a goal stands in this relation to a number.
     Bound(Goal, Relation, i128),
+    /// A `class` or a `value`, as that word and its text. The outcome that it implies comes with it.
+    Text(&'static str, String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,6 +115,7 @@ impl<M> Claim<M> {
             | Self::Score(n)
             | Self::Cost(n) => n.to_string(),
             Self::Bound(_, relation, n) => format!("{} {n}", relation.symbol()),
+            Self::Text(_, ref text) => text.clone(),
             Self::Move(_) => return None,
         })
     }
@@ -126,6 +129,7 @@ impl<M> Claim<M> {
             Self::Score(_) | Self::Bound(Goal::Score, ..) => "score",
             Self::Cost(_) | Self::Bound(Goal::Cost, ..) => "cost",
             Self::Move(_) => "move",
+            Self::Text(name, _) => name,
         }
     }
 }

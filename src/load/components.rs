@@ -106,7 +106,7 @@ fn quote_texts(program: &Program, setting: &mut String) {
 }
 
 /// Splits `w=3 h=4`, or `w=3, h=4`, where a value may hold spaces and commas too.
-fn assignments(text: &str) -> Vec<String> {
+pub(crate) fn assignments(text: &str) -> Vec<String> {
     let starts_one = |word: &str| {
         word.split_once('=').is_some_and(|(name, value)| {
             let is_name = name.chars().all(|c| c.is_alphanumeric() || c == '_');

@@ -41,9 +41,9 @@ pub(crate) fn open(
     }
     let not_text = || Error::new(ErrorKind::File, "the path is not valid Unicode");
     let game = path.to_str().ok_or_else(not_text)?;
-    let code = game.strip_prefix("octal:").filter(|_| !path.exists());
+    let code = game.split_once(':').filter(|it| ["octal", "hex"].contains(&it.0) && !path.exists());
     let program = match (format, code) {
-        (_, Some(code)) => octal::load(code, extras)?,
+        (_, Some((prefix, code))) => octal::load(prefix, code, extras)?,
         (FileFormat::Rules, _) if options.format.is_none() => {
             load_game(game, extras).map_err(|error| suggest_graph(error, game))?
         }

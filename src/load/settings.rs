@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::graph6;
 use super::integer_file::read_integers;
 use super::text_setting::{self, Reading};
 use crate::game::{Budget, Error, ErrorKind, Result};
@@ -127,6 +128,7 @@ impl Settings {
                 budget,
             )? {
                 Reading::Value(value) => Ok((Origin::Fixed(value), false)),
+                Reading::Lines(values) => Ok((Origin::Fixed(values), true)),
                 Reading::Formula(formula, is_sweep) => {
                     Ok((self.origin(formula, budget)?, is_sweep))
                 }
@@ -134,6 +136,9 @@ impl Settings {
         }
         let listed = match (&program.names, setting, text.strip_prefix('@')) {
             (Some(names), Setting::Field(_), _) => Some(named_nodes(names, text, budget)?),
+            (_, _, Some(path)) if graph6::is_graph6(Path::new(path)) => {
+                Some(graph6::read(Path::new(path), program, setting, budget)?)
+            }
             (_, _, Some(path)) => {
                 Some(read_integers(Path::new(path), program.encoding, &ty, budget)?)
             }

@@ -11,6 +11,8 @@ use crate::text::refuse_undecoded;
 
 pub(super) enum Reading {
     Value(Value),
+    /// A sweep over the lines of a file.
+    Lines(Value),
     /// And whether it is a sweep.
     Formula(Formula, bool),
 }
@@ -56,8 +58,8 @@ pub(super) fn read(
         )),
         [] => Err(Error::new(ErrorKind::Input, format!("`{origin}` holds no text"))),
         _ => {
-            let message = format!("`{origin}` has {} lines, and one text is wanted", rows.len());
-            Err(Error::new(ErrorKind::Input, message))
+            let texts = rows.into_iter().filter(|row| !row.trim().is_empty()).map(Value::codes);
+            Ok(Reading::Lines(List::from_values(texts.collect()).into()))
         }
     }
 }

@@ -5,6 +5,7 @@ use std::ops::{Deref, Range};
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
+use super::atomic::Weight;
 use super::thermograph::Thermograph;
 use super::{Dyadic, LEFT, RIGHT};
 use crate::game::{Budget, Error, ErrorKind, Player, Result};
@@ -82,8 +83,7 @@ pub(crate) struct Forms {
     pub(super) sums: HashMap<(Form, Form), Form>,
     pub(super) negatives: HashMap<Form, Form>,
     pub(super) thermographs: HashMap<Form, Thermograph>,
-    /// With a nimber beyond any in the form. `None` if it is not all-small.
-    pub(super) atomic_weights: HashMap<Form, Option<(Form, u64)>>,
+    pub(super) atomic_weights: HashMap<Form, Weight>,
     depth: usize,
     pub(super) steps: u64,
 }
@@ -192,6 +192,16 @@ impl Forms {
 
     pub fn as_nimber(&self, form: Form) -> Option<u64> {
         self.parts(form).filter(|it| it.number == Dyadic::ZERO && it.ups == 0).map(|it| it.star)
+    }
+
+    /// A number's numerator, and the exponent of 2 that it is over, if those are small.
+    pub fn as_fraction(&self, form: Form) -> Option<(i64, i64)> {
+        let (top, exponent) = self.is_number(form).then(|| self.stops(form)[LEFT].parts())?;
+        Some((top.try_into().ok()?, exponent.try_into().ok()?))
+    }
+
+    pub fn options_of(&mut self, form: Form, mover: Player) -> Result<Vec<Form>> {
+        Ok(self.options(form, mover as usize)?.to_vec())
     }
 
     pub fn number(&mut self, number: Dyadic) -> Result<Form> {

@@ -23,6 +23,11 @@ impl<'a> HeldForm<'a> {
         self.forms.text(self.form, notation)
     }
 
+    /// Whether it is the value that this text stands for.
+    pub fn is(&mut self, text: &str) -> Result<bool> {
+        Ok(super::parse_value(self.forms, text)? == self.form)
+    }
+
     pub fn thermograph(&mut self) -> Result<thermograph::Thermograph> {
         self.forms.thermograph(self.form)
     }

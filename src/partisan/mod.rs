@@ -6,6 +6,7 @@ mod atomic;
 mod canonical;
 mod dyadic;
 mod forms;
+mod heating;
 mod held;
 mod nimbers;
 mod parse;
@@ -21,7 +22,7 @@ pub(crate) use dyadic::Dyadic;
 pub(crate) use forms::{Form, Forms};
 pub(crate) use held::HeldForm;
 pub(crate) use nimbers::{Halt, Nimbers};
-pub(crate) use parse::parse;
+pub(crate) use parse::{parse, parse_value};
 pub(crate) use print::Notation;
 pub(crate) use solver::{Sums, TwoSided, ValueSolver};
 pub(crate) use stored::StoredForm;
@@ -30,3 +31,14 @@ pub(crate) use sum_search::SumSearch;
 /// Indexes a pair of things, one for each player.
 const LEFT: usize = 0;
 const RIGHT: usize = 1;
+
+/// The letter for these outcomes with Left to move and with Right, or `D` if either is a draw.
+pub(crate) fn class_of(outcomes: [i64; 2]) -> char {
+    match outcomes {
+        [1, -1] => 'L',
+        [-1, 1] => 'R',
+        [1, 1] => 'N',
+        [-1, -1] => 'P',
+        _ => 'D',
+    }
+}

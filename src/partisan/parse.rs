@@ -71,6 +71,14 @@ pub(crate) fn parse(forms: &mut Forms, text: &str) -> Result<(Form, Option<Compa
     }
 }
 
+/// The same for one that must not be a comparison.
+pub(crate) fn parse_value(forms: &mut Forms, text: &str) -> Result<Form> {
+    match parse(forms, text)? {
+        (form, None) => Ok(form),
+        _ => Err(Error::new(ErrorKind::Input, "a value is wanted here, and not a comparison")),
+    }
+}
+
 struct Parser<'a> {
     forms: &'a mut Forms,
     text: &'a str,

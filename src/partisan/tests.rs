@@ -161,6 +161,43 @@ fn atomic_weights_add_and_two_ahead_wins() {
     }
 }
 
+#[test]
+fn cooling_adds_and_undoes_heating() {
+    let (forms, random) = (&mut arena(), &mut Rng::with_seed(9));
+    for _ in 0..300 {
+        let [a, b] = [4, 3].map(|depth| form_of(forms, &random_tree(random, depth, false)));
+        let (sum, tax) = (forms.add(a, b).unwrap(), Dyadic::new(random.i32(0..9).into(), 2));
+        let number = forms.number(tax.clone()).unwrap();
+        let [of_a, of_b, of_sum] = [a, b, sum].map(|form| forms.cooled(form, number).unwrap());
+        assert_eq!(forms.add(of_a, of_b).unwrap(), of_sum);
+        let heated = forms.heated(a, number).unwrap();
+        assert_eq!(forms.cooled(heated, number).unwrap(), a);
+    }
+}
+
+/// A weight of two or more wins against any nimber, and weights add, beyond all-small games too.
+#[test]
+fn other_infinitesimals_have_weights_that_keep_the_laws() {
+    let (forms, random, mut weighed) = (&mut arena(), &mut Rng::with_seed(10), [0; 2]);
+    let (up, two) = (read(forms, "{1|^^||^}"), read(forms, "2"));
+    assert_eq!(forms.atomic_weight(up).unwrap(), Some(two));
+    for _ in 0..3000 {
+        let hot = form_of(forms, &random_tree(random, 4, false));
+        let mean = forms.thermograph(hot).unwrap().mean;
+        let form = forms.number(mean).and_then(|mean| forms.subtract(hot, mean)).unwrap();
+        let weight = forms.atomic_weight(form).unwrap();
+        weighed[usize::from(weight.is_some())] += 1;
+        let Some(weight) = weight else { continue };
+        let sum = forms.add(form, up).unwrap();
+        let of_sum = forms.add(weight, two).unwrap();
+        assert_eq!(forms.atomic_weight(sum).unwrap(), Some(of_sum));
+        assert!(
+            !forms.is_at_most(two, of_sum).unwrap() || forms.is_at_most(Forms::ZERO, sum).unwrap()
+        );
+    }
+    assert!(weighed.iter().all(|&count| count > 50), "{weighed:?}");
+}
+
 /// From Berlekamp, Conway and Guy, Winning Ways, chapters 2, 3, 6 and 8.
 #[test]
 fn values_from_the_book() {
@@ -177,7 +214,7 @@ fn values_from_the_book() {
         ("{^|v}", "*", "0", "0", Some("0")),
         ("{0,*,*3|0,*,*3}", "*2", "0", "0", Some("0")),
         ("{^^|vv}", "+-^^", "0", "0", Some("*")),
-        ("{0||0|-2}", "Tiny(2)", "0", "0", None),
+        ("{0||0|-2}", "Tiny(2)", "0", "0", Some("0")),
         ("{2|-1/2}", "{2|-1/2}", "5/4", "3/4", None),
         ("{{2|1}|-1}", "{2|1||-1}", "5/4", "1/4", None),
         (

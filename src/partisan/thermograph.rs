@@ -97,6 +97,14 @@ impl Forms {
         remember(&mut self.thermographs, form, thermograph, &self.budget)
     }
 
+    /// Its mean rounded down, if that is small, and what is left.
+    pub fn split_whole(&mut self, form: Form) -> Result<Option<(i64, Form)>> {
+        let mean = self.thermograph(form)?.mean;
+        let whole = self.number(mean.floor(0))?;
+        let rest = self.subtract(form, whole)?;
+        Ok(self.as_fraction(whole).map(|(whole, _)| (whole, rest)))
+    }
+
     /// What the player on this side gets by moving first, and paying the tax.
     fn scaffold(&mut self, form: Form, side: usize) -> Result<Wall> {
         let mut best = Wall::new();

@@ -179,6 +179,7 @@ impl<R: MoveGenerator> Asking<'_, R> {
                     let chance = Some(Box::new(MoveChance { expected: present(value)?, results }));
                     let (label, again) = (steps[0].label.clone(), steps[0].edge.again);
                     Ok(ValuedMove {
+                        exits: None,
                         label,
                         worth: Worth::plain(0),
                         grundy: None,

@@ -5,6 +5,7 @@ mod chance;
 mod expected_theories;
 mod family;
 mod guidance;
+mod loops;
 mod period;
 mod premises;
 mod question;
@@ -25,7 +26,7 @@ pub(crate) use sweep::{Row, RowSink, Sweep, Swept};
 pub(crate) use theories::{QUICK_EFFORT, Theories};
 
 use crate::engine::{Engine, MoveGenerator, Solved, Unanswered};
-use crate::game::{Error, ErrorKind, Goal, Kind, Result, not_with_chance};
+use crate::game::{Cycle, Error, ErrorKind, Goal, Kind, Result, not_with_chance};
 use crate::schedule::Method;
 
 pub(crate) type EngineMaker<R> = Box<dyn Fn(&R) -> Engine<<R as MoveGenerator>::Position> + Send>;
@@ -48,6 +49,7 @@ pub(crate) struct Planner<R: MoveGenerator> {
     /// What an engine did that has been replaced since the last question.
     former_engine: Vec<String>,
     last_sum: Option<sums::LastSum<R::Position>>,
+    loops: loops::Loops<R::Position>,
     /// How many answers so far rest on an assumed symmetry, or on assumed regions.
     answers_on_premises: u64,
 }
@@ -66,6 +68,7 @@ impl<R: MoveGenerator> Planner<R> {
             declined: [None; 2],
             former_engine: Vec::new(),
             last_sum: None,
+            loops: loops::Loops::default(),
             answers_on_premises: 0,
         }
     }
@@ -140,7 +143,18 @@ impl<R: MoveGenerator> Planner<R> {
     }
 
     pub fn answer(&mut self, position: &R::Position, question: Question) -> Result<Reply<R::Move>> {
-        self.vouched(|planner| planner.answer_within(position, question))
+        let may_loop = question.allows_loops && question.grundy;
+        self.vouched(|planner| {
+            if may_loop && planner.loops.has(position) {
+                return planner.answer_among_loops(position, question);
+            }
+            match planner.answer_within(position, question) {
+                Err(error) if may_loop && error.subject::<Cycle>().is_some() => {
+                    planner.answer_among_loops(position, question)
+                }
+                answered => answered,
+            }
+        })
     }
 
     /// The same, as a part of the work on another answer, which will name what both assume.

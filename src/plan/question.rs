@@ -123,6 +123,8 @@ pub(crate) struct Question {
     pub best: Best,
     pub moves: bool,
     pub line: bool,
+    /// A Grundy value may be one of a game that cycles, and so be infinite, or promise no end.
+    pub allows_loops: bool,
     /// In a game of chance, if it is not what the planner was made with.
     pub exactness: Option<super::Exactness>,
 }
@@ -159,6 +161,8 @@ pub(crate) struct Reply<M> {
     /// If it was asked for, and there is one.
     pub distance: Option<u64>,
     pub grundy: Option<i64>,
+    /// Those of an infinite Grundy value.
+    pub exits: Option<Vec<u64>>,
     pub best_move: Option<M>,
     /// There may be a best move, but the method that answered does not know one.
     pub move_unknown: bool,
@@ -184,6 +188,7 @@ impl<M> Reply<M> {
             expected: None,
             distance: None,
             grundy: None,
+            exits: None,
             best_move: None,
             move_unknown: false,
             moves: None,
@@ -203,6 +208,13 @@ pub(crate) struct Grounds {
 }
 
 impl Grounds {
+    /// An answer is only as sure as its weakest source.
+    pub fn source(&self) -> Source {
+        let theory = self.sources.iter().find(|source| matches!(source, Source::Theory { .. }));
+        let only = if let [only] = &self.sources[..] { Some(only) } else { None };
+        theory.or(only).cloned().unwrap_or(Source::Engine)
+    }
+
     pub fn add<M>(&mut self, reply: &Reply<M>) {
         reply.source.add_to(&mut self.sources);
         self.assumed.add_all(&reply.assumed);

@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 
 use super::{Grounds, Planner, Question, Reply, Source, reply};
 use crate::engine::{Answered, MoveGenerator, StepOf, Unanswered, Values, add_up, first_move_to};
-use crate::game::{ErrorKind, Goal, Result, Worth};
+use crate::game::{Cycle, ErrorKind, Goal, Result, Worth};
 use crate::methods::{Advice, Aim};
 
 /// The moves looked at for one best move, in components that a theory values. They may have 10^18.
@@ -31,11 +31,15 @@ pub(super) fn answer<R: MoveGenerator>(
     let mut values = ByComponent { planner, grounds: Grounds::default(), sum: None };
     match reply(&mut generator, &mut values, sum, Question { grundy, ..question }) {
         Ok(reply) => {
-            Ok(Reply { source: values.source(), assumed: values.grounds.assumed, ..reply })
+            Ok(Reply { source: values.grounds.source(), assumed: values.grounds.assumed, ..reply })
         }
-        // A component in which play can cycle has no Grundy value, but the sum has an outcome.
+        // A sum may have an outcome where its components have no plain Grundy values.
         Err(Unanswered::Failed(error)) if error.kind() == ErrorKind::Unsupported && !grundy => {
-            planner.reply_by_engine(sum, question)
+            match error.subject::<Cycle>().map(|_| planner.answer_among_loops(sum, question)) {
+                Some(Err(error)) if error.kind() != ErrorKind::Unsupported => Err(error),
+                Some(Ok(reply)) => Ok(reply),
+                _ => planner.reply_by_engine(sum, question),
+            }
         }
         Err(unanswered) => Err(unanswered.into_error()),
     }
@@ -57,14 +61,6 @@ pub(super) struct LastSum<P> {
 }
 
 impl<R: MoveGenerator> ByComponent<'_, R> {
-    /// An answer is only as sure as its weakest source.
-    fn source(&self) -> Source {
-        let sources = &self.grounds.sources;
-        let theory = sources.iter().find(|source| matches!(source, Source::Theory { .. }));
-        let only = if let [only] = &sources[..] { Some(only) } else { None };
-        theory.or(only).cloned().unwrap_or(Source::Engine)
-    }
-
     fn ask(&mut self, component: &R::Position, question: Question) -> Result<Reply<R::Move>> {
         let reply = self.planner.answer_within(component, question)?;
         self.grounds.add(&reply);

@@ -7,6 +7,7 @@ use crate::game::{Goal, Outcome, Result, Worth};
 use crate::lang::{Given, List, Move, Position, Setting, Value};
 use crate::load::Settings;
 use crate::methods::{LineValues, SweepExtent};
+use crate::partisan::HeldForm;
 use crate::schedule::Method;
 use crate::text::counted;
 
@@ -92,6 +93,34 @@ impl Sweep<'_> {
                 Err(error.during(|| format!("the sweep had {}", counted(swept.rows, "row"))))
             }
         }
+    }
+
+    /// The same one start at a time, with its canonical form.
+    pub fn run_with_forms(
+        self,
+        family: &mut Family,
+        each: &mut dyn FnMut(Row, HeldForm) -> Result<()>,
+    ) -> Result<Swept> {
+        let (program, budget) = (family.program.clone(), family.budget.clone());
+        let revisits_games = self.settings.revisits_params();
+        let (mut swept, mut games) = (Swept::default(), 0);
+        self.settings.for_each(&program, &budget, &mut |given, values| {
+            if std::mem::replace(&mut games, family.game_count()) < family.game_count() {
+                family.make_room();
+            }
+            let Some((mut game, start)) = family.start_if_allowed(given)? else { return Ok(()) };
+            if !revisits_games && family.game_count() > 1 {
+                game = family.keep_only(game);
+            }
+            let (reply, form) = family.planner(game).answer_with_form(&start, self.question)?;
+            swept.grounds.add(&reply);
+            if self.only.is_some_and(|only| only as i64 != reply.worth.value) {
+                return Ok(());
+            }
+            swept.rows += 1;
+            each(Row { values, reply }, form)
+        })?;
+        Ok(swept)
     }
 }
 

@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use super::trusted::{Prospect, Record, Trusted};
 use super::{Best, Question, Reply, Source, reply};
-use crate::engine::{Answered, Engine, MoveGenerator, Unanswered, decline, unless_declined};
+use crate::engine::{
+    Answered, Engine, MoveGenerator, RuleMoves, Unanswered, Valuer, decline, unless_declined,
+};
 use crate::game::{Budget, ErrorKind, Goal, Pace, Result, Warn};
+use crate::lang::{Move, Position};
 use crate::schedule::Method;
 use crate::theory::Candidate;
 
@@ -156,6 +159,32 @@ impl<R: MoveGenerator> Theories<R> {
         };
         let quick = self.quick_engine.iter().flat_map(Engine::explain);
         [sentence.into()].into_iter().chain(quick).collect()
+    }
+}
+
+impl Theories<RuleMoves> {
+    /// An answer with the text of the position's canonical form, unless a quick look finds that.
+    pub(super) fn answer_with_form(
+        &mut self,
+        generator: &mut RuleMoves,
+        position: &Position,
+        question: Question,
+    ) -> Answered<(Reply<Move>, String)> {
+        let mut answered = decline("none that can be trusted claims such values");
+        let look = || Valuer::new(&generator.variant, &self.quick_budget).form(position).map(drop);
+        if self.quick_budget.has_effort() && !is_too_much(&look().map_err(Unanswered::from)) {
+            return answered;
+        }
+        for theory in self.prospects.iter_mut().filter(|it| it.may_answer(&[Goal::Outcome])) {
+            answered = theory
+                .claimed_form(position)
+                .and_then(|text| Ok((answer_by(theory, generator, position, question)?, text)));
+            if !matches!(answered, Err(Unanswered::Declined(_))) {
+                self.has_answered = true;
+                break;
+            }
+        }
+        answered
     }
 }
 

@@ -347,6 +347,17 @@ impl<R: MoveGenerator> Prospect<R> {
         }))
     }
 
+    /// The text of the canonical form that it claims, if that may be relied on.
+    pub fn claimed_form(&mut self, position: &R::Position) -> Answered<String> {
+        let form = |(number, claim)| match claim {
+            Claim::Text("value", text) => Some((number, text)),
+            _ => None,
+        };
+        let (number, text) = self.claims(position)?.into_iter().find_map(form).ok_or(SILENT)?;
+        self.require_proof(position)?;
+        self.rely_on(number).map(|()| text)
+    }
+
     /// The Grundy value of one of many components, with no more to do than [`Trusted`] would.
     pub fn grundy(&mut self, position: &R::Position) -> Answered<i64> {
         let claims = self.theory.claims(position);

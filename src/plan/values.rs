@@ -3,8 +3,9 @@
 use hashbrown::HashMap;
 
 use super::{Lookup, Planner, Question, Reply, Source, reply};
-use crate::engine::{RuleMoves, SavedForms, Unanswered, Valuer, allow_values};
+use crate::engine::{RuleMoves, SavedForms, Unanswered, Valuer, allow_values, unless_declined};
 use crate::game::{Budget, Result};
+use crate::lang::ir::ClaimKind;
 use crate::lang::{Move, Position};
 use crate::load::Saved;
 use crate::partisan::{Form, Forms, HeldForm};
@@ -50,9 +51,22 @@ impl Planner<RuleMoves> {
         let program = self.generator().variant.program();
         // Where the players are alike, the form is a nimber, and every method for those can find it.
         if !program.has_player && (program.regions.is_none() || self.table().is_some()) {
-            let reply = self.answer(position, Question { grundy: true, ..question })?;
+            let reply =
+                self.answer(position, Question { grundy: true, allows_loops: false, ..question })?;
             let grundy = reply.grundy.unwrap_or(0).unsigned_abs();
             return Ok((reply, self.valuer().nimber(grundy)?));
+        }
+        let mut claims = program.theories.iter().flat_map(|theory| &theory.claims);
+        if claims.any(|(kind, _)| *kind == ClaimKind::Value)
+            && position.parts.is_none()
+            && self.table.is_none()
+            && let Some((reply, text)) = unless_declined(self.theories.answer_with_form(
+                &mut self.generator,
+                position,
+                question,
+            ))?
+        {
+            return Ok((reply, self.valuer().read(&text)?));
         }
         let reply = self.vouched(|planner| planner.answer_by_form(position, question))?;
         Ok((reply, self.valuer().form(position)?))

@@ -1,6 +1,6 @@
 //! The worth of a position from the worths of its children, and why there may be none.
 
-use crate::game::{Edge, Error, ErrorKind, Goal, Key, Player, Result, Space, Worth};
+use crate::game::{Cycle, Edge, Error, ErrorKind, Goal, Key, Player, Result, Space, Worth};
 
 /// The worth of a finished game.
 #[inline]
@@ -88,7 +88,7 @@ pub(super) fn combine(
 #[cold]
 pub(super) fn cycle_error<K: Key>(space: &dyn Space<K>, goal: Goal, cycle: &[K]) -> Error {
     let error = match goal {
-        Goal::Grundy => no_grundy("play can cycle"),
+        Goal::Grundy => no_grundy("play can cycle").about(Cycle),
         _ => Error::new(ErrorKind::Unsupported, "play can cycle, so search cannot solve this game")
             .help("use `--method retrograde`"),
     };
@@ -106,7 +106,7 @@ pub(super) fn cycle_note<K: Key>(space: &dyn Space<K>, cycle: &[K]) -> String {
 }
 
 #[cold]
-pub(super) fn no_grundy(reason: &str) -> Error {
+pub(crate) fn no_grundy(reason: &str) -> Error {
     Error::new(ErrorKind::Unsupported, format!("this game has no Grundy values: {reason}"))
 }
 

@@ -16,6 +16,7 @@ mod note;
 mod pages;
 mod probe;
 mod retrograde;
+pub(crate) mod smith;
 mod solution;
 mod solver;
 mod staged;
@@ -24,6 +25,7 @@ mod sums;
 mod tests;
 mod tuning;
 
+pub(crate) use backup::no_grundy;
 pub(crate) use intern::{Interner, WordInterner};
 pub(crate) use key_map::KeyMap;
 pub(crate) use solution::{Listed, Run, Solution};

@@ -127,7 +127,7 @@ impl Board {
         let mut differs = legal ^ legal.renamed(&walling);
         for (cell, new) in &changes {
             let is_connected = &connected[cells.partition_point(|other| other < cell)];
-            let alone = new.pulled_back(|bit| bit.renamed(&walling));
+            let alone = new.pulled_back(&|bit| bit.renamed(&walling));
             differs = differs
                 | !new.equals(&Int::choose(is_connected, &alone, &model.slots[*cell].value));
         }

@@ -7,29 +7,34 @@ use num_traits::Signed;
 
 use super::bits::Bits;
 use super::logic::{Bit, Logic};
+use super::mixed::{Mixed, Radix};
 use super::pieces::Pieces;
 use super::symbol::beyond;
-use crate::automata::{Connective, Sign};
+use crate::automata::{Connective, Sign, Track};
 use crate::game::Result;
 
 #[derive(Clone)]
 pub(crate) enum Int {
     Bits(Bits),
     Pieces(Pieces),
+    /// Made of pieces.
+    Mixed(Rc<Mixed>),
 }
 
-/// Evaluates the same code on either form.
+/// Evaluates the same code on bits or pieces, and other code in a mixed radix.
 macro_rules! either {
-    ($int:expr, |$a:ident| $code:expr) => {
+    ($int:expr, |$a:ident| $code:expr, |$mixed:pat_param| $other:expr) => {
         match $int {
             Int::Bits($a) => $code,
             Int::Pieces($a) => $code,
+            Int::Mixed($mixed) => $other,
         }
     };
-    ($left:expr, $right:expr, |$a:ident, $b:ident| $code:expr) => {
-        match ($left, $right) {
-            (Int::Bits($a), Int::Bits($b)) => $code,
-            (Int::Pieces($a), Int::Pieces($b)) => $code,
+    ($left:expr, $right:expr, |$a:ident, $b:ident| $code:expr, |$radix:pat_param| $other:expr) => {
+        match ($left, $right, $left.radix_with($right)) {
+            (Int::Bits($a), Int::Bits($b), _) => $code,
+            (Int::Pieces($a), Int::Pieces($b), _) => $code,
+            (.., Some($radix)) => $other,
             _ => unreachable!("a proof has one logic"),
         }
     };
@@ -65,8 +70,34 @@ impl Int {
         Self::constant(self.logic(), n)
     }
 
-    fn logic(&self) -> &Rc<Logic> {
-        either!(self, |a| a.logic())
+    pub(super) fn logic(&self) -> &Rc<Logic> {
+        either!(self, |a| a.logic(), |it| it.high.logic())
+    }
+
+    /// How many radices it is in.
+    pub fn depth(&self) -> usize {
+        if let Self::Mixed(mixed) = self { mixed.radix.depth } else { 0 }
+    }
+
+    /// The highest that either is in.
+    fn radix_with<'a>(&'a self, other: &'a Self) -> Option<&'a Rc<Radix>> {
+        let deeper = if self.depth() < other.depth() { other } else { self };
+        if let Self::Mixed(mixed) = deeper { Some(&mixed.radix) } else { None }
+    }
+
+    /// Whether a track may make a difference to it.
+    pub(super) fn reads(&self, track: Track) -> bool {
+        match self {
+            Self::Mixed(mixed) => mixed.high.reads(track) || mixed.low.reads(track),
+            plain => plain.pieces().is_ok_and(|pieces| pieces.reads(track)),
+        }
+    }
+
+    /// An integer in no radix, which under fixed params has a floor just where this one has.
+    pub fn leading(&self) -> Self {
+        let Self::Mixed(mixed) = self else { return self.clone() };
+        let [high, _] = mixed.radix.reduced(self);
+        high
     }
 
     /// With the sign. `None` if it has no limit.
@@ -87,6 +118,7 @@ impl Int {
         match self {
             Self::Bits(bits) => bits.is_negative().clone(),
             Self::Pieces(pieces) => pieces.has_sign(Sign::Negative),
+            Self::Mixed(mixed) => mixed.radix.is_negative(self),
         }
     }
 
@@ -96,33 +128,41 @@ impl Int {
     }
 
     pub fn as_constant(&self) -> Option<BigInt> {
-        either!(self, |a| a.as_constant())
+        either!(self, |a| a.as_constant(), |_| None)
     }
 
     /// Its value where a function of positions leads, given the preimage of any set under that
     /// function. It is 0 where the function leads nowhere.
-    pub fn pulled_back(&self, preimage: impl Fn(&Bit) -> Bit) -> Self {
-        either!(self, |a| a.pulled_back(preimage).into())
+    pub fn pulled_back(&self, preimage: &dyn Fn(&Bit) -> Bit) -> Self {
+        either!(self, |a| a.pulled_back(preimage).into(), |it| it
+            .map(|it| it.pulled_back(preimage)))
     }
 
     pub fn bitwise(&self, connective: Connective, other: &Self) -> Self {
-        either!(self, other, |a, b| a.bitwise(connective, b).into())
+        either!(self, other, |a, b| a.bitwise(connective, b).into(), |_| {
+            if connective == Connective::And || self.as_constant() != Some(BigInt::ZERO) {
+                self.logic().fail(beyond("bit operations beside a large or unknown divisor"));
+            }
+            other.clone()
+        })
     }
 
     pub fn choose(condition: &Bit, yes: &Self, no: &Self) -> Self {
-        either!(yes, no, |yes, no| yes.or_else(condition, no).into())
+        either!(yes, no, |yes, no| yes.or_else(condition, no).into(), |radix| {
+            radix.by_parts(yes, no, |yes, no| Self::choose(condition, yes, no))
+        })
     }
 
     pub fn is_true(&self) -> Bit {
-        either!(self, |a| a.is_true())
+        either!(self, |a| a.is_true(), |it| !it.radix.is_zero(self))
     }
 
     pub fn equals(&self, other: &Self) -> Bit {
-        either!(self, other, |a, b| a.equals(b))
+        either!(self, other, |a, b| a.equals(b), |_| !self.minus(other).is_true())
     }
 
     pub fn is_less(&self, other: &Self) -> Bit {
-        either!(self, other, |a, b| a.is_less(b))
+        either!(self, other, |a, b| a.is_less(b), |_| self.minus(other).is_negative())
     }
 
     pub fn is_between(&self, low: &Self, high: &Self) -> Bit {
@@ -130,11 +170,11 @@ impl Int {
     }
 
     pub fn plus(&self, other: &Self) -> Self {
-        either!(self, other, |a, b| a.plus(b).into())
+        either!(self, other, |a, b| a.plus(b).into(), |it| it.by_parts(self, other, Self::plus))
     }
 
     pub fn minus(&self, other: &Self) -> Self {
-        either!(self, other, |a, b| a.minus(b).into())
+        either!(self, other, |a, b| a.minus(b).into(), |it| it.by_parts(self, other, Self::minus))
     }
 
     pub fn sum<'a>(logic: &Rc<Logic>, terms: impl IntoIterator<Item = &'a Self>) -> Self {
@@ -158,7 +198,7 @@ impl Int {
     }
 
     pub fn times(&self, factor: &BigInt) -> Self {
-        either!(self, |a| a.times(factor).into())
+        either!(self, |a| a.times(factor).into(), |it| it.map(|it| it.times(factor)))
     }
 
     /// The quotient rounded down, and the remainder. The divisor is not zero.
@@ -167,24 +207,28 @@ impl Int {
             let (quotient, remainder) = self.negated().divided(&-divisor);
             return (quotient, remainder.negated());
         }
-        either!(self, |a| {
-            let (quotient, remainder) = a.divided(divisor);
-            (quotient.into(), remainder.into())
-        })
+        either!(
+            self,
+            |a| {
+                let (quotient, remainder) = a.divided(divisor);
+                (quotient.into(), remainder.into())
+            },
+            |it| it.divided(divisor)
+        )
     }
 
     /// Whether it has a least value in a set.
     pub fn has_floor(&self, set: &Bit) -> Result<bool> {
-        self.pieces().map_or(Ok(true), |pieces| pieces.has_floor(set))
+        self.leading().pieces().map_or(Ok(true), |pieces| pieces.has_floor(set))
     }
 
     /// Its least value in a set that is not empty, and the part of the set that has that value.
     pub fn least(&self, set: &Bit) -> Result<(BigInt, Bit)> {
-        either!(self, |a| a.least(set))
+        either!(self, |a| a.least(set), |it| it.least(self, set))
     }
 
     /// Each value that it takes in a set, unless there are more than `most`.
     pub fn values(&self, set: &Bit, most: usize) -> Result<Option<Vec<BigInt>>> {
-        either!(self, |a| a.values(set, most))
+        either!(self, |a| a.values(set, most), |it| it.values(self, set, most))
     }
 }

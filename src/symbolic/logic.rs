@@ -136,6 +136,11 @@ impl Logic {
         Bit { set: Set::Missing, logic: self.clone() }
     }
 
+    /// Makes every later result missing.
+    pub fn fail(&self, error: Error) {
+        self.failure.get_or_init(|| error);
+    }
+
     pub fn failure(&self) -> Error {
         self.failure.get_or_init(|| beyond("this")).clone()
     }

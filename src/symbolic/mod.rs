@@ -4,6 +4,7 @@ pub(crate) mod bits;
 pub(crate) mod diagrams;
 pub(crate) mod integer;
 pub(crate) mod logic;
+pub(crate) mod mixed;
 pub(crate) mod pieces;
 pub(crate) mod run;
 pub(crate) mod symbol;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Claimant, Comparison, RuleClaimant};
+use super::{Claimant, Comparison, RuleClaimant, partisan};
 use crate::compile::Variant;
 use crate::engine::{MoveGenerator, RuleMoves};
 use crate::game::{Budget, Goal, Pace, Result};
@@ -119,7 +119,24 @@ impl<'a> Games<'a> {
             needs.into_iter().filter(|&(kind, _)| is_claimed(kind)).map(|(_, goal)| goal).collect();
         let claimant =
             |it: &RuleMoves| RuleClaimant::new(&it.variant.setup, theory, it.budget(), pace);
-        self.compare(claims.len(), claimant, &extras)
+        if !claims.iter().any(|(kind, _)| kind.is_two_sided()) {
+            return self.compare(claims.len(), claimant, &extras);
+        }
+        let mut all = Comparison::new(claims.len());
+        for Game { generator, starts, .. } in self.list.iter().flatten() {
+            all.merge(partisan::compare(generator, claimant(generator), starts, self.play)?);
+        }
+        // Only a solution shows whether play can go round, which values and parts rule out.
+        let is_done = |kind| {
+            kind == ClaimKind::Value || kind == ClaimKind::Class && self.program.part.is_some()
+        };
+        if all.counterexample.is_none() && !claims.iter().all(|it| is_done(it.0)) {
+            let rest = self.compare(claims.len(), claimant, &extras)?;
+            let positions = all.positions.max(rest.positions);
+            all.merge(rest);
+            all.positions = positions;
+        }
+        Ok(all)
     }
 
     fn compare<C: Claimant<RuleMoves>>(

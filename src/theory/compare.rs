@@ -19,6 +19,8 @@ pub(crate) enum Actual {
     Distance(Option<u32>),
     /// A number too large for those, which only a proof can meet.
     Large(num_bigint::BigInt),
+    /// A class or a canonical form.
+    Text(String),
     IllegalMove,
     /// The claimed move is worth only the first value, and the position the second.
     WorseMove(Value, Value),
@@ -32,6 +34,7 @@ impl std::fmt::Display for Actual {
             Self::Distance(Some(distance)) => distance.fmt(f),
             Self::Distance(None) => f.write_str("no distance"),
             Self::Large(number) => number.fmt(f),
+            Self::Text(text) => text.fmt(f),
             Self::IllegalMove => f.write_str("not a legal move"),
             Self::WorseMove(result, best) => {
                 write!(f, "it gives {result}, and the best move {best}")
@@ -93,7 +96,7 @@ impl<R: MoveGenerator> Comparison<R> {
         }
     }
 
-    fn would_keep(&self, position: &R::Position) -> bool {
+    pub(super) fn would_keep(&self, position: &R::Position) -> bool {
         self.counterexample
             .as_ref()
             .is_none_or(|kept| kept.generator.compare_sizes(position, &kept.position).is_lt())
@@ -346,6 +349,7 @@ impl<R: MoveGenerator> Comparer<'_, R> {
                 };
                 (relation.holds(number.into(), bound), actual)
             }
+            Claim::Text(..) => return Ok(None),
             Claim::Move(ref label) => {
                 let mut actual = Actual::IllegalMove;
                 for step in self.generator.play(position, label)? {

@@ -3,7 +3,9 @@
 mod check_lines;
 mod compare;
 mod expected;
+mod general;
 mod nearby;
+mod partisan;
 mod progress;
 mod prove;
 mod rule_theory;
@@ -13,7 +15,7 @@ pub(crate) use check_lines::{Play, check_claimant, check_theory};
 pub(crate) use compare::{Actual, Comparison, Counterexample};
 pub(crate) use expected::{Compared, check_expected, claimed_values};
 pub(crate) use nearby::{Breadth, LOOK_EFFORT};
-pub(crate) use prove::{Doubt, MOST_NODES, Proof, Status, Strategy, prove};
+pub(crate) use prove::{Doubt, MOST_NODES, Proof, Status, Strategy, prove, prove_for_all};
 pub(crate) use rule_theory::{CheckCache, RuleClaimant, RuleTheory};
 pub(crate) use rust_theory::RustTheory;
 

@@ -123,7 +123,7 @@ impl<'a, R: MoveGenerator, T: Claimant<R>> Look<'a, R, T> {
                     said.value = Some(if n == 0 { -1 } else { 1 });
                 }
                 Claim::Move(label) => _ = said.best_move.get_or_insert(label),
-                Claim::Distance(_) | Claim::Bound(..) => {}
+                Claim::Distance(_) | Claim::Bound(..) | Claim::Text(..) => {}
             }
         }
         Ok(said)

@@ -6,14 +6,15 @@ use std::sync::{Arc, Mutex};
 use hashbrown::HashMap;
 
 use super::check_lines::check_first_starts;
+use super::general::Generalisations;
 use super::nearby::{Breadth, LOOK_EFFORT, Look};
 use super::{
     Candidate, Claimant, Comparison, Play, Proof, Status, Trust, Unproved, Verdict, check_theory,
-    prove,
+    partisan, prove,
 };
 use crate::compile::ClaimRunner;
 use crate::engine::{MoveGenerator, RuleMoves};
-use crate::game::{Budget, Claim, ErrorKind, Goal, Location, Pace, Result};
+use crate::game::{Budget, Claim, Error, ErrorKind, Goal, Location, Pace, Result};
 use crate::lang::ir::{ClaimKind, Theory};
 use crate::lang::{Claimed, Given, Machine, Move, Position, Setting, Setup, Value};
 use crate::schedule::Method;
@@ -23,11 +24,13 @@ pub(crate) struct RuleClaimant {
     setup: Arc<Setup>,
     theory: usize,
     runner: ClaimRunner,
+    budget: Budget,
 }
 
 impl RuleClaimant {
     pub fn new(setup: &Arc<Setup>, theory: usize, budget: &Budget, pace: Pace) -> Self {
-        Self { setup: setup.clone(), theory, runner: ClaimRunner::new(setup, theory, budget, pace) }
+        let runner = ClaimRunner::new(setup, theory, budget, pace);
+        Self { setup: setup.clone(), theory, runner, budget: budget.clone() }
     }
 
     fn source(&self) -> &Theory {
@@ -37,10 +40,19 @@ impl RuleClaimant {
 
 impl Claimant<RuleMoves> for RuleClaimant {
     fn claims(&mut self, position: &Position) -> Result<Vec<(usize, Claim<Move>)>> {
-        let claims = self.runner.claims(position)?.into_iter().map(|(number, claimed)| {
+        let mut claims = Vec::new();
+        for (number, claimed) in self.runner.claims(position)? {
+            let (kind, span) = self.source().claims[number];
             let value = match claimed {
                 Claimed::Move(label) => {
-                    return (number, Claim::Move(self.setup.program.shown_move(&label)));
+                    claims.push((number, Claim::Move(self.setup.program.shown_move(&label))));
+                    continue;
+                }
+                Claimed::Value(value) if kind.is_two_sided() => {
+                    let read = partisan::read(kind, &value, position.player, &self.budget);
+                    let place = |error: Error| error.at(self.setup.program.sources.locate(span));
+                    claims.extend(read.map_err(place)?.map(|claim| (number, claim)));
+                    continue;
                 }
                 // No position is worth a number that large.
                 Claimed::Value(value) => value.as_i128().unwrap_or(if value < Value::Int(0) {
@@ -49,18 +61,20 @@ impl Claimant<RuleMoves> for RuleClaimant {
                     i128::MAX
                 }),
             };
-            let claim = match self.source().claims[number].0 {
-                ClaimKind::Win => Claim::Outcome(if value == 0 { -1 } else { 1 }),
-                ClaimKind::Outcome | ClaimKind::Move | ClaimKind::Expected => Claim::Outcome(value),
-                ClaimKind::Grundy => Claim::Grundy(value),
-                ClaimKind::Distance => Claim::Distance(value),
-                ClaimKind::Score => Claim::Score(value),
-                ClaimKind::Cost => Claim::Cost(value),
-                ClaimKind::Bound(goal, relation) => Claim::Bound(goal, relation, value),
-            };
-            (number, claim)
-        });
-        Ok(claims.collect())
+            claims.push((
+                number,
+                match kind {
+                    ClaimKind::Win => Claim::Outcome(if value == 0 { -1 } else { 1 }),
+                    ClaimKind::Grundy => Claim::Grundy(value),
+                    ClaimKind::Distance => Claim::Distance(value),
+                    ClaimKind::Score => Claim::Score(value),
+                    ClaimKind::Cost => Claim::Cost(value),
+                    ClaimKind::Bound(goal, relation) => Claim::Bound(goal, relation, value),
+                    _ => Claim::Outcome(value),
+                },
+            ));
+        }
+        Ok(claims)
     }
 
     fn claim_count(&self) -> usize {
@@ -92,6 +106,7 @@ pub(crate) struct Checks {
     wasted: AtomicU64,
     /// The steps that attempts at proofs have spent in vain.
     wasted_on_proofs: AtomicU64,
+    general: Generalisations,
 }
 
 pub(crate) struct RuleTheory {
@@ -226,7 +241,9 @@ impl Candidate<RuleMoves> for RuleTheory {
 
     fn may_claim(&self, goal: Goal) -> bool {
         self.claimant.source().claims.iter().any(|(kind, _)| match kind {
-            ClaimKind::Win | ClaimKind::Outcome => goal == Goal::Outcome,
+            ClaimKind::Win | ClaimKind::Outcome | ClaimKind::Value | ClaimKind::Class => {
+                goal == Goal::Outcome
+            }
             ClaimKind::Grundy => matches!(goal, Goal::Outcome | Goal::Grundy),
             ClaimKind::Distance => goal == Goal::Distance,
             ClaimKind::Score => goal == Goal::Score,
@@ -255,8 +272,11 @@ impl Candidate<RuleMoves> for RuleTheory {
             let is_late = wasted.load(Relaxed) >= MOST_WASTED_PROOFS * PROOF_EFFORT;
             let effort = PROOF_EFFORT / if is_late { LATE_SHARE } else { 1 };
             let allowance = budget.with_effort(effort);
-            let mut proof =
-                prove(variant, self.claimant.theory, position, PROOF_NODES, &allowance)?;
+            let theory = self.claimant.theory;
+            let mut proof = match self.cache.general.proof(variant, theory, position, budget)? {
+                Some(proof) => proof,
+                None => prove(variant, theory, position, PROOF_NODES, &allowance)?,
+            };
             // Running out of time says nothing about the theory.
             budget.poll()?;
             if let Status::Unknown(doubt) = &mut proof.status {

@@ -45,9 +45,7 @@ fn a_relative_of_wythoff_in_a_system_of_its_own() {
     let guess = folder.json("guess my.game --walnut")["guesses"][0].clone();
     assert_eq!(guess["unbounded"], true);
     assert!(guess["theory"].as_str().unwrap().contains("recurrence(1, 4; 3, 2)"), "{guess}");
-    assert!(
-        guess["walnut"].as_str().unwrap().starts_with("{0,1,2,3} {0,1,2,3}\n\n0 1\n0 0 -> 0\n")
-    );
+    assert!(guess["walnut"].as_str().unwrap().contains("\n{0,1,2,3} {0,1,2,3}\n\n0 0\n0 0 -> 0\n"));
     folder.write("my.game", format!("{rules}\n{}", guess["theory"].as_str().unwrap()));
     folder.text("check my.game a=5 b=18");
 }

@@ -24,6 +24,7 @@ mod periods;
 mod pictures;
 mod play;
 mod published;
+mod research;
 mod rules;
 mod scale;
 mod search;

@@ -14,7 +14,7 @@ use crate::Verdict;
 use crate::output::Output;
 use crate::solve::{Arguments, Wanted};
 use crate::start::Start;
-use crate::words::{joined, setting_name};
+use crate::words::{grundy_text, joined, setting_name};
 
 const LONGEST_LINE: u64 = 16 << 20;
 
@@ -113,8 +113,10 @@ fn solve(line: Line, arguments: &Arguments, session: &mut Session) -> Result<Sol
     let settings =
         before.iter().chain(&line.settings).chain(after.iter().filter(|it| !is_replaced(it)));
     session.set(&settings.map(String::as_str).collect::<Vec<_>>())?;
-    let solve = line.wanted.added_to(arguments.wanted.added_to(Default::default()));
-    let state = arguments.start.then(line.start).reach(session)?;
+    let mut solve = line.wanted.added_to(arguments.wanted.added_to(Default::default()));
+    let start = arguments.start.then(line.start);
+    solve.plus = start.addends();
+    let state = start.reach_own(session)?;
     session.solve(&state, &solve)
 }
 
@@ -125,7 +127,7 @@ fn row(solution: &Solution) -> String {
     let cells = [
         ("best_move", best_move.clone()),
         ("distance", distance),
-        ("grundy", valuation.grundy.map(|grundy| grundy.to_string())),
+        ("grundy", grundy_text(valuation, &solution.exact)),
         ("value", solution.canonical.as_ref().map(|it| it.value.clone())),
         ("best_moves", best_moves.as_ref().map(|moves| moves.join(" "))),
         ("line", line.as_ref().map(|moves| moves.join(" "))),

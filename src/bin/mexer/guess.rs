@@ -20,6 +20,9 @@ pub(super) struct Arguments {
     /// Guess distances, with the outcomes
     #[arg(long, conflicts_with = "grundy")]
     distance: bool,
+    /// Guess canonical forms
+    #[arg(long, conflicts_with_all = ["grundy", "distance"])]
+    value: bool,
     /// Print the automaton that is found, in the format of the theorem prover Walnut
     #[arg(long)]
     walnut: bool,
@@ -29,6 +32,7 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict> {
     let mut found = arguments.common.run(output, |session, _| match arguments.distance {
+        _ if arguments.value => session.guess_value(),
         true => session.guess_distance(),
         false => session.guess(arguments.grundy),
     })?;

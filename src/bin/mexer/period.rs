@@ -41,6 +41,17 @@ fn text(row: &Periodicity) -> String {
     let Some((period, preperiod)) = row.period.zip(row.preperiod) else {
         return format!("no period shows up to a heap of {up_to}; --up-to looks further");
     };
+    if let Some(classes) = &row.classes {
+        let (early, cycle) = classes.split_at(classes.len() - period);
+        let grounds = if row.proved {
+            "proved by induction".into()
+        } else {
+            format!("seen up to {up_to}, and not proved")
+        };
+        return format!(
+            "period {period}: the classes are {early}({cycle}), which repeat from n = {preperiod} on\n{grounds}"
+        );
+    }
     let rise = row.saltus.filter(|&it| it != 0).map(|it| format!(" + {it}")).unwrap_or_default();
     let grounds = if row.proved {
         format!("proved by the Guy–Smith theorem, from the values up to {up_to}")

@@ -6,7 +6,7 @@ use mexer::questions::{About, Accent, Datum, Rgb, Row, Swatch, Tabulate, Valuati
 use mexer::{Error, ErrorKind, Kind, Outcome, Result, Value};
 
 use crate::output::{Output, write_failure};
-use crate::words::joined;
+use crate::words::{grundy_text, joined};
 
 /// A table's columns are sized by this many of its first rows.
 const ROWS_MEASURED: usize = 200;
@@ -105,12 +105,18 @@ impl<'a> RowWriter<'a> {
                 let number = self.b_file_number(&at[0].1)?;
                 match self.wanted.only {
                     Some(_) => self.output.line(format_args!("{} {number}", self.rows))?,
+                    None if row.exact.exits.is_some() => {
+                        self.output.line(format_args!("{number} -1"))?
+                    }
                     None => self.output.line(format_args!("{number} {}", term(single)))?,
                 }
             }
             Format::Grid => {
-                self.valuations.insert(grid_cell(single), single);
-                self.waiting.push(vec![at[0].1.to_string(), at[1].1.to_string(), grid_cell(single)])
+                let cell = if row.exact.exits.is_some() { "∞".into() } else { grid_cell(single) };
+                if row.exact.exits.is_none() {
+                    self.valuations.insert(cell.clone(), single);
+                }
+                self.waiting.push(vec![at[0].1.to_string(), at[1].1.to_string(), cell])
             }
             Format::Csv | Format::Table => {
                 let nothing = if self.format == Format::Csv { "" } else { "-" };
@@ -124,9 +130,7 @@ impl<'a> RowWriter<'a> {
                 cells.extend(
                     valuation.distance.map(|it| it.map_or(nothing.into(), |n| n.to_string())),
                 );
-                cells.extend(
-                    valuation.grundy.filter(|_| self.wanted.grundy).map(|it| it.to_string()),
-                );
+                cells.extend(grundy_text(valuation, &row.exact).filter(|_| self.wanted.grundy));
                 cells.extend(row.canonical.iter().flat_map(|it| {
                     [
                         it.class.to_string(),

@@ -10,7 +10,7 @@ use mexer::{Kind, Outcome, Player, Result, Session, Source, Value};
 use crate::common::Common;
 use crate::output::Output;
 use crate::start::Start;
-use crate::words::counted;
+use crate::words::{counted, grundy_text};
 use crate::{Verdict, batch, value};
 
 #[derive(Args)]
@@ -67,6 +67,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict>
     let mut options = common.options(output);
     options.limits.is_timeout_total = batch.is_none();
     let mut solve = arguments.wanted.added_to(Solve::default());
+    solve.plus = arguments.start.addends();
     (solve.all, solve.save) = (arguments.all, arguments.save.clone());
     (solve.scratch, solve.hosts) = (common.site.scratch.clone(), common.site.hosts.clone());
     common.run_with(&options, output, |session, output| {
@@ -78,7 +79,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict>
             && session.has_sweep();
         let state = match solve.sweep {
             true => session.first_start()?,
-            false => arguments.start.reach(session)?,
+            false => arguments.start.reach_own(session)?,
         };
         match common.site.rank {
             Some(rank @ 1..) => session.assist(&state, &solve, rank)?,
@@ -92,9 +93,12 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict>
 fn write_text(solution: &Solution, session: &mut Session, output: &mut Output) -> Result<()> {
     let (Solution { state, valuation, source, .. }, about) = (solution, session.about());
     let is_over = solution.best_move.is_none()
+        && solution.plus.is_empty()
         && !matches!(source, Source::Theory { .. })
         && session.result(state)?.is_some();
-    let mut lines = vec![session.heading(&state.position)?, session.show(state)?, String::new()];
+    let mut lines = vec![session.heading(&state.position)?, session.show(state)?];
+    lines.extend(solution.plus.iter().map(|addend| format!("plus {addend}")));
+    lines.push(String::new());
     lines.push(sentence(valuation.value, state.to_move, about.is_puzzle, is_over));
     if let Value::Expected(expected) = valuation.value
         && expected.value().is_finite()
@@ -121,7 +125,7 @@ fn write_text(solution: &Solution, session: &mut Session, output: &mut Output) -
         Some(moves) => format!("distance: {} to the end, with best play", counted(moves, "move")),
         None => "distance: none, since neither side can force a winning end".into(),
     }));
-    lines.extend(valuation.grundy.map(|grundy| format!("grundy: {grundy}")));
+    lines.extend(grundy_text(valuation, &solution.exact).map(|grundy| format!("grundy: {grundy}")));
     lines.extend(solution.canonical.iter().flat_map(value::lines));
     lines.extend(solution.line.iter().map(|line| format!("line: {}", line.join(" "))));
     if *source != Source::Engine {
@@ -197,7 +201,9 @@ fn write_moves(moves: &[MoveValue], output: &mut Output) -> Result<()> {
         let mut line =
             format!("{} {text:width$}  {}", if *is_best { '*' } else { ' ' }, valuation.value);
         line.extend(valuation.distance.flatten().map(|distance| format!(" in {distance}")));
-        line.extend(valuation.grundy.map(|grundy| format!(", leaves grundy {grundy}")));
+        line.extend(
+            grundy_text(valuation, exact).map(|grundy| format!(", leaves grundy {grundy}")),
+        );
         line.extend(value.iter().map(|value| format!(", leaves {value}")));
         line.extend(exact.fraction.iter().map(|fraction| format!(", exactly {fraction}")));
         line.extend(exact.residue.map(|residue| format!(", residue {residue}")));

@@ -9,6 +9,7 @@ use mexer::{Options, Result};
 use crate::Verdict;
 use crate::common::Common;
 use crate::output::Output;
+use crate::words::borrowed;
 
 #[derive(Args)]
 pub(super) struct CheckArguments {
@@ -24,6 +25,9 @@ pub(super) struct ProveArguments {
     /// Prove this one-line theory, such as 'win = pile % 4 != 0'
     #[arg(long, value_name = "CLAIM", conflicts_with = "theory")]
     claim: Option<String>,
+    /// Prove it for every natural number that `require` allows these params to be
+    #[arg(long, value_name = "PARAMS", value_delimiter = ',')]
+    for_all: Vec<String>,
     #[command(flatten)]
     common: Common,
 }
@@ -42,11 +46,11 @@ pub(super) fn check(
 }
 
 pub(super) fn prove(
-    ProveArguments { claim, common }: &ProveArguments,
+    ProveArguments { claim, for_all, common }: &ProveArguments,
     output: &mut Output,
 ) -> Result<Verdict> {
     common.run_with(&options(common, claim, output)?, output, |session, output| {
-        let findings = session.prove(|proof| report(proof, output))?;
+        let findings = session.prove_for_all(&borrowed(for_all), |proof| report(proof, output))?;
         if output.json {
             output.object(&findings)?;
         }

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use clap::Args;
 use encoding_rs_io::DecodeReaderBytes;
-use mexer::questions::{Canonical, evaluate};
+use mexer::questions::{Canonical, evaluate_changed};
 use mexer::{Error, ErrorKind, Result};
 
 use crate::common::Caps;
@@ -17,6 +17,12 @@ pub(super) struct Arguments {
     /// Values in CGSuite's notation, with + and - and perhaps a comparison; or `-` for standard input
     #[arg(allow_hyphen_values = true)]
     expression: String,
+    /// Cool it by this number, which is above -1
+    #[arg(long, value_name = "T", allow_hyphen_values = true, conflicts_with = "heat")]
+    cool: Option<String>,
+    /// Heat it by this value
+    #[arg(long, value_name = "T", allow_hyphen_values = true)]
+    heat: Option<String>,
     #[command(flatten)]
     caps: Caps,
 }
@@ -34,7 +40,9 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<()> {
             return Err(unreadable("it is over 64 MB long".into()));
         }
     }
-    let evaluated = evaluate(&expression, &output.watch(arguments.caps.options(), false))?;
+    let (cool, heat) = (arguments.cool.as_deref(), arguments.heat.as_deref());
+    let evaluated =
+        evaluate_changed(&expression, cool, heat, &output.watch(arguments.caps.options(), false))?;
     if output.json {
         return output.object(&evaluated);
     }

@@ -1,6 +1,7 @@
 //! The pieces of text that commands share.
 
 use indicatif::HumanCount;
+use mexer::questions::{Exact, Valuation};
 
 pub(super) fn joined(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
@@ -27,4 +28,10 @@ pub(super) fn grounds(source: &mexer::Source, assumed: &mexer::Assumed) -> Strin
         (_, []) => source.to_string(),
         _ => format!("{source}, assuming {assumed}"),
     }
+}
+
+/// A Grundy value, or if it is infinite, that word and its exits.
+pub(super) fn grundy_text(valuation: &Valuation, exact: &Exact) -> Option<String> {
+    let infinite = exact.exits.as_ref().map(|exits| format!("infinite({})", joined(exits, ",")));
+    infinite.or(valuation.grundy.map(|grundy| grundy.to_string()))
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Fit, linear, recurrence};
+use super::{Fit, linear, recurrence, spaced, walnut};
 use crate::automata::{Automata, Connective, Dfa, Numeration, Sample, Table};
 use crate::game::{Budget, Result};
 
@@ -11,6 +11,7 @@ const MOST_NODES: usize = 1 << 16;
 const MOST_LETTERS: usize = 256;
 /// A short description may be wrong at this many places, which it then lists.
 const MOST_EXCEPTIONS: usize = 8;
+const WINS: &str = "1 where the player to move wins, and 0 where that player loses";
 
 /// An automaton that gives a sample.
 pub(crate) struct Learnt {
@@ -124,7 +125,7 @@ impl Learnt {
         Ok(Fit {
             summary: Some(format!("in {}, the {what} are {words}", system.in_words())),
             helpers: format!("const {constant} = [\n{}]\n", self.literal()),
-            walnut: Some(self.walnut(names.len())),
+            walnut: Some(self.walnut(names, outputs)),
             ..Fit::new("automaton", expression)
         })
     }
@@ -140,24 +141,15 @@ impl Learnt {
         self.table.0.iter().map(state).collect()
     }
 
-    /// As a file in Walnut's library of automata.
-    fn walnut(&self, count: usize) -> String {
-        let system = &self.automata.system;
-        let named = [("fibonacci", "msd_fib"), ("pell", "msd_pell"), ("tribonacci", "msd_trib")];
-        let known = named.iter().find(|it| Numeration::parse(it.0).is_ok_and(|it| it == *system));
-        let alphabet = match known {
-            Some((_, name)) => (*name).into(),
-            None if system.is_base() => format!("msd_{}", system.source()),
-            None => format!("{{{}}}", spaced(0..self.automata.radix(), ",")),
+    fn walnut(&self, names: &[String], outputs: Outputs) -> String {
+        let (meaning, value): (_, &dyn Fn(i64) -> i64) = match &outputs {
+            Outputs::Losses => (WINS, &|output| 1 - output),
+            Outputs::Wins => (WINS, &|output| output),
+            Outputs::Above(common) => ("the value", &move |output| output + common),
         };
-        let mut text = vec![alphabet; count].join(" ") + "\n";
-        for (number, (output, steps)) in self.table.0.iter().enumerate() {
-            text += &format!("\n{number} {output}\n");
-            text.extend(
-                steps.iter().map(|(digits, to)| format!("{} -> {to}\n", spaced(digits, " "))),
-            );
-        }
-        text
+        let system = (&self.automata.system, self.automata.radix() as i64);
+        let file = walnut::file(&self.table, system, names.len(), value);
+        format!("# It reads {}, and gives {meaning}.\n{file}", names.join(", "))
     }
 
     /// What it accepts, if that is one of the sets that have a short description, or nearly.
@@ -183,10 +175,6 @@ impl Learnt {
         }
         Ok(described.into_iter().min().map(|(_, words)| words))
     }
-}
-
-fn spaced(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
 fn descriptions(automata: &Automata, names: &[String]) -> Result<Vec<(String, Rc<Dfa>)>> {

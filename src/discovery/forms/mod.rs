@@ -1,6 +1,7 @@
 //! Fits closed forms to values. It knows nothing of games, and writes in the rule language.
 
 mod automaton;
+mod bases;
 mod beatty;
 mod cases;
 mod digits;
@@ -8,17 +9,24 @@ mod geometric;
 mod periodic;
 mod recurrence;
 mod search;
+mod splits;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod walnut;
 
 pub(crate) use automaton::{Learnt, Outputs, learn};
+pub(crate) use bases::in_varying_base;
 pub(crate) use beatty::beatty_pairs;
 pub(crate) use cases::by_cases;
 pub(crate) use search::{Column, Effort, search};
+pub(crate) use splits::by_splits;
 
 /// Stands for the variable in a [`Fit`] of a sequence.
 pub(crate) const VARIABLE: char = '§';
+
+/// A form of no greater [`difficulty`] is not worth improving on.
+pub(crate) const PLAIN: usize = 12;
 
 /// A closed form. Names that it introduces are written `¤name¤`, to be made unique.
 #[derive(Clone, Debug)]
@@ -38,8 +46,9 @@ impl Fit {
         Self { kind, summary: None, helpers: String::new(), expression, walnut: None }
     }
 
+    /// How hard it is to read.
     pub fn size(&self) -> usize {
-        self.helpers.split_whitespace().count() + self.expression.split_whitespace().count()
+        self.helpers.split_whitespace().count() + difficulty(&self.expression)
     }
 
     /// With this in place of the variable.
@@ -48,6 +57,25 @@ impl Fit {
         self.summary = self.summary.map(|summary| summary.replace(VARIABLE, variable));
         self
     }
+}
+
+/// A reader takes in one clause at a time, and a clause gets harder by the square of its operations.
+/// Those on bits count twice, and the items of a list are skimmed.
+fn difficulty(expression: &str) -> usize {
+    let words: Vec<_> = expression.split_whitespace().collect();
+    let operations = |word: &&str| {
+        let own = match *word {
+            "^" | "&" | "|" => 2,
+            "in" => 1,
+            _ => usize::from(word.chars().all(|c| "+-*/%<>=!".contains(c))),
+        };
+        let opens = |pair: &[u8]| b"([".contains(&pair[1]) && !b"([-".contains(&pair[0]);
+        own + word.as_bytes().windows(2).filter(|pair| opens(pair)).count()
+            + word.matches("**").count()
+    };
+    let clauses = words.split(|word| ["if", "else", "and", "or", "for"].contains(word));
+    let each = clauses.map(|clause| 1 + clause.iter().map(operations).sum::<usize>().pow(2));
+    each.sum::<usize>() + expression.matches(',').count() / 2
 }
 
 /// The values at `first`, `first + 1`, and so on.
@@ -106,10 +134,16 @@ fn by_remainder(number: &str, table: &[i64], is_truth: bool) -> String {
     let places = |wanted| (0..).zip(table).filter(|it| *it.1 == wanted).map(|it| it.0).collect();
     let [losses, wins]: [Vec<_>; 2] = [places(0), places(1)];
     match table {
-        _ if is_truth && wins.len() < losses.len() => membership(&remainder, &wins, true),
+        _ if is_truth && (wins.len() < losses.len() || table == [1, 0]) => {
+            membership(&remainder, &wins, true)
+        }
         _ if is_truth => membership(&remainder, &losses, false),
         [only] => only.to_string(),
         _ if table.iter().copied().eq(0..table.len() as i64) => remainder,
         _ => format!("{table:?}[{remainder}]"),
     }
+}
+
+fn spaced(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }

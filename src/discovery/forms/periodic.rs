@@ -104,10 +104,17 @@ fn attempt(sequence: &Sequence, degree: usize, period: usize) -> Option<Fit> {
         _ => return None,
     };
     let (indices, values): (Vec<_>, Vec<_>) = exceptions.into_iter().unzip();
-    let is_exception = membership(&number, &indices, true);
+    let past = sequence.first + indices.len() as i64;
+    let among = |is_in: bool| match indices.last() == Some(&(past - 1)) {
+        true => format!("{number} {} {past}", if is_in { "<" } else { ">=" }),
+        false => membership(&number, &indices, is_in),
+    };
+    let is_exception = among(true);
     let expression = match &values[..] {
         [] => regular,
-        _ if sequence.is_truth && period == 1 => membership(&number, &indices, constants[0] == 0),
+        _ if sequence.is_truth && period == 1 => among(constants[0] == 0),
+        _ if sequence.is_truth && !values.contains(&1) => format!("{} and {regular}", among(false)),
+        _ if sequence.is_truth && !values.contains(&0) => format!("{is_exception} or {regular}"),
         _ if sequence.is_truth => format!("({regular}) != ({is_exception})"),
         [first, rest @ ..] if rest.iter().all(|it| it == first) => {
             format!("{first} if {is_exception} else {regular}")

@@ -25,13 +25,14 @@ pub(super) enum Op {
     BitLength,
     LowBit,
     Isqrt,
+    PowerOfTwo,
 }
 
 use Op::*;
 
 impl Op {
     pub const BINARY: [Self; 12] = [Add, Sub, Xor, Mod, Div, Mul, And, Or, Min, Max, Apart, Gcd];
-    pub const UNARY: [Self; 4] = [Popcount, BitLength, LowBit, Isqrt];
+    pub const UNARY: [Self; 5] = [Popcount, BitLength, LowBit, Isqrt, PowerOfTwo];
 
     pub fn is_symmetric(self) -> bool {
         !matches!(self, Sub | Mod | Div)
@@ -58,6 +59,7 @@ impl Op {
             BitLength => (64 - natural?.leading_zeros()).into(),
             LowBit => a & -a,
             Isqrt => natural?.isqrt(),
+            PowerOfTwo => 1 << natural.filter(|&it| it < 32)?,
         };
         is_small(result).then_some(result)
     }
@@ -90,7 +92,7 @@ impl Term {
     pub fn operand(self, terms: &[Term], columns: &[Column]) -> String {
         let text = self.text(terms, columns);
         match self {
-            Self::Apply(Add | Sub | Xor | Mod | Div | Mul | And | Or | LowBit, ..) => {
+            Self::Apply(Add | Sub | Xor | Mod | Div | Mul | And | Or | LowBit | PowerOfTwo, ..) => {
                 format!("({text})")
             }
             _ => text,
@@ -108,10 +110,12 @@ impl Term {
         // These are associative, so the same one on the left needs no brackets.
         let left = match operands[0] {
             Self::Apply(inner, ..) if inner == op && op.is_symmetric() => &a,
+            Self::Apply(Add, one, other) if one == other && matches!(op, Add | Sub) => &a,
             _ => &x,
         };
         let infix = |sign: &str| format!("{left} {sign} {y}");
         match op {
+            Add if a == b => format!("2 * {x}"),
             Add => infix("+"),
             Sub => infix("-"),
             Xor => infix("^"),
@@ -128,6 +132,7 @@ impl Term {
             BitLength => format!("bit_length({a})"),
             LowBit => format!("{x} & -{x}"),
             Isqrt => format!("isqrt({a})"),
+            PowerOfTwo => format!("2**{x}"),
         }
     }
 }

@@ -1,4 +1,7 @@
-use super::{Column, Effort, Sequence, search};
+use std::collections::HashMap;
+
+use super::{Column, Effort, Sequence, search, walnut};
+use crate::automata::{Numeration, Table};
 use crate::game::Budget;
 
 fn summaries(values: impl Iterator<Item = i64>, is_truth: bool) -> Vec<String> {
@@ -56,5 +59,55 @@ fn powers_are_found() {
         let values: Vec<_> = (1..9).map(value).collect();
         let fits = Sequence { first: 1, values: &values, is_truth: false }.fits();
         assert_eq!(fits[0].expression, expression);
+    }
+}
+
+/// What Walnut makes of a file and a word: it starts in the first state declared, skips comments, and
+/// has no output once a step is missing.
+fn as_walnut_reads(file: &str, word: &[i64]) -> Option<i64> {
+    let lines =
+        file.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')).skip(1);
+    let (mut states, mut steps) = (Vec::new(), HashMap::new());
+    for line in lines {
+        let numbers: Vec<i64> = line.split_whitespace().filter_map(|it| it.parse().ok()).collect();
+        match line.contains("->") {
+            true => assert_eq!(steps.insert((states.len() - 1, numbers[0]), numbers[1]), None),
+            false => states.push((numbers[0], numbers[1])),
+        }
+    }
+    let step = |at: usize, &digit: &i64| {
+        states.iter().position(|it| Some(&it.0) == steps.get(&(at, digit)))
+    };
+    word.iter().try_fold(0, step).map(|at| states[at].1)
+}
+
+#[test]
+fn walnut_reads_an_automaton_as_we_do_after_any_zeros() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for (name, radix, header) in [
+        ("3", 3, "msd_3"),
+        ("recurrence(1, 3; 2, 2)", 3, "msd_kim"),
+        ("recurrence(1, 2, 3; 1, 0, 1)", 2, "msd_nara"),
+        ("recurrence(1, 2, 4; 2, -1, 1)", 2, "msd_pisot4"),
+        ("ostrowski(3, 1)", 4, "# First run: ost game [0 3] [1 3];"),
+        ("recurrence(1, 4; 3, 1)", 4, "# First run: ost game [0 4] [3];"),
+    ] {
+        let system = Numeration::parse(name).unwrap();
+        let mut state = |_| {
+            let mut steps: Vec<_> = (0..radix).map(|it| (vec![it], random.usize(..5))).collect();
+            steps.retain(|(_, to)| *to < 4);
+            (random.i64(-1..2), steps)
+        };
+        let table = Table((0..4).map(&mut state).collect());
+        let file = walnut::file(&table, (&system, radix), 1, |output| output + 5);
+        assert_eq!(file.lines().next(), Some(header));
+        for (n, zeros) in (0..300).flat_map(|n| (0..4).map(move |zeros| (n, zeros))) {
+            let digits = system.digits_of_word(n);
+            let padded = |zeros: usize| [vec![0; zeros], digits.clone()].concat();
+            let own = padded(digits.len().next_multiple_of(system.period()) - digits.len());
+            let end = own.iter().try_fold(0, |at, &digit| table.step(at, &[digit]));
+            let wanted = end.map_or(0, |at| table.0[at].0) + 5;
+            assert_eq!(as_walnut_reads(&file, &padded(zeros)), Some(wanted), "{name} at {n}");
+        }
     }
 }

@@ -155,6 +155,16 @@ impl Checker<'_> {
                     continue;
                 }
                 ClaimKind::Move | ClaimKind::Expected => continue,
+                ClaimKind::Class if self.program.puzzle || !self.program.has_player => {
+                    self.advise(
+                        span,
+                        "only a game of two players who differ has classes to claim",
+                        help,
+                    );
+                    continue;
+                }
+                ClaimKind::Class => (Kind::Outcome, "class"),
+                ClaimKind::Value => (Kind::Outcome, "canonical form"),
                 ClaimKind::Win | ClaimKind::Outcome | ClaimKind::Bound(Goal::Outcome, _) => {
                     (Kind::Outcome, "win or loss")
                 }

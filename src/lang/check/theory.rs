@@ -140,6 +140,12 @@ impl<'a> Checker<'a> {
                 let value = self.value(value);
                 Some(StmtKind::Claim(index, self.as_fraction(value)))
             }
+            ClaimKind::Value | ClaimKind::Class => {
+                let value = self.value(value);
+                let is_text = kind == ClaimKind::Class || self.types.resolve(value.ty) == Ty::TEXT;
+                let ty = if is_text { Ty::TEXT } else { Ty::INT };
+                Some(StmtKind::Claim(index, self.expect(value, ty)))
+            }
             _ => Some(StmtKind::Claim(index, self.int(value))),
         }
     }

@@ -244,6 +244,17 @@ pub(crate) enum ClaimKind {
     Expected,
     /// Such as `grundy <= a + b`. It is checked, and never answers.
     Bound(Goal, Relation),
+    /// A canonical form: an integer, or text in the notation.
+    Value,
+    /// One of the letters `LRNP`.
+    Class,
+}
+
+impl ClaimKind {
+    /// Whether it speaks of the position with either player to move.
+    pub fn is_two_sided(self) -> bool {
+        matches!(self, Self::Value | Self::Class)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -9,7 +9,7 @@ use crate::game::{Goal, Relation, Result};
 use crate::lang::ir::{BinaryOp, ClaimKind};
 use crate::text::offer;
 
-const CLAIMS: [(&str, ClaimKind); 8] = [
+const CLAIMS: [(&str, ClaimKind); 10] = [
     ("win", ClaimKind::Win),
     ("outcome", ClaimKind::Outcome),
     ("grundy", ClaimKind::Grundy),
@@ -18,6 +18,8 @@ const CLAIMS: [(&str, ClaimKind); 8] = [
     ("distance", ClaimKind::Distance),
     ("move", ClaimKind::Move),
     ("expected", ClaimKind::Expected),
+    ("value", ClaimKind::Value),
+    ("class", ClaimKind::Class),
 ];
 
 /// The operator of `+=` and the like.

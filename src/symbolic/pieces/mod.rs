@@ -61,6 +61,12 @@ impl Pieces {
         sum.terms.is_empty().then(|| sum.constant.clone())
     }
 
+    /// Its terms and its constant, if they are the same everywhere.
+    pub fn as_sum(&self) -> Option<(Vec<(Track, BigInt)>, BigInt)> {
+        let [(_, sum)] = &self.pieces[..] else { return None };
+        Some((sum.terms.clone().into_iter().collect(), sum.constant.clone()))
+    }
+
     /// Whether a variable may make a difference to it.
     pub fn reads(&self, variable: Track) -> bool {
         let through = |&track: &Track| {

@@ -29,7 +29,7 @@ fn is_repeatable(stmt: &Stmt) -> bool {
 impl Run<'_> {
     pub fn value(&mut self, expr: &Expr) -> Result<Symbol> {
         let value = stacker::maybe_grow(256 << 10, 8 << 20, || self.evaluate(expr));
-        self.placed(value, expr.span)
+        self.placed(value, expr.span).map(|value| self.generalised(value))
     }
 
     pub fn truth(&mut self, expr: &Expr) -> Result<Bit> {
@@ -65,8 +65,8 @@ impl Run<'_> {
         Ok(match &expr.kind {
             ExprKind::Literal(value) => Symbol::Known(value.clone()),
             ExprKind::Variable(variable) => self.read(*variable, expr.span)?,
-            ExprKind::Param(index) => Symbol::Known(self.machine.setup().params[*index].clone()),
-            ExprKind::Const(index) => Symbol::Known(self.machine.constant(*index)?),
+            ExprKind::Param(index) => self.param(*index, expr)?,
+            ExprKind::Const(index) => self.constant(*index, expr)?,
             ExprKind::Player => self.player.clone(),
             ExprKind::Stuck => self.stuck.clone().into(),
             ExprKind::List(items) => self.values(items)?.into(),
@@ -161,6 +161,8 @@ impl Run<'_> {
             && let Some(result) = approximation.binary(op, &x, &y)?
         {
             return Ok(result.into());
+        } else if let Some(result) = self.by_radix(op, &x, &y)? {
+            return Ok(result.into());
         }
         let result = match op {
             BinaryOp::Add => x.plus(&y).into(),
@@ -179,6 +181,11 @@ impl Run<'_> {
                 self.by_cases(b, "division by a large unknown", |_, divisor| {
                     if divisor.is_zero() {
                         return Ok(0.into());
+                    }
+                    // A diagram has a node for each remainder, or else for each quotient.
+                    let odd_bits = divisor.bits() - divisor.trailing_zeros().unwrap_or(0);
+                    if odd_bits > 24 && x.width() > Some(divisor.bits() as usize + 24) {
+                        return Err(beyond("so large a divisor here"));
                     }
                     let (quotient, remainder) = x.divided(divisor);
                     Ok(if op == BinaryOp::Mod { remainder } else { quotient }.into())

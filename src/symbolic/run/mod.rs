@@ -8,6 +8,7 @@ mod builtins;
 mod digits;
 mod expr;
 mod heaps;
+mod params;
 mod stmt;
 
 use std::rc::Rc;
@@ -23,6 +24,7 @@ use crate::lang::ir::{Body, Program, Thunk, Variable};
 use crate::lang::{Machine, Span};
 pub(crate) use approximate::Approximation;
 pub(crate) use heaps::{NimSum, View};
+pub(crate) use params::{Noted, PARAM_TRACKS, Params, varies};
 
 /// An operand that must be constant may take this many values, which are then tried one by one.
 const MOST_CASES: usize = 256;
@@ -81,6 +83,7 @@ pub(crate) struct Run<'a> {
     loops: Vec<Exits>,
     depth: usize,
     steps: u64,
+    pub params: Params,
     pub player: Symbol,
     pub stuck: Bit,
     pub effects: Effects,
@@ -155,6 +158,7 @@ impl<'a> Run<'a> {
             loops: Vec::new(),
             depth: 0,
             steps: 0,
+            params: Params::default(),
             player: 0.into(),
             stuck: logic.constant(false),
             effects: Effects::none(logic),

@@ -11,6 +11,7 @@ use crate::engine::RuleMoves;
 use crate::game::{Budget, Claim, Result};
 use crate::lang::{Move, Span};
 use crate::symbolic::logic::Bit;
+use crate::symbolic::symbol::beyond;
 use crate::theory::{Actual, Claimant, Counterexample, RuleClaimant};
 
 /// Positions at which the argument cannot go on, whatever the theory claims.
@@ -41,9 +42,12 @@ pub(super) fn model<'a>(
     {
         (model, scope) = signed;
     }
-    let source = &variant.program().theories[theory];
-    model.run.begin(&scope.positions, &model.vars.fields, &[], source.body.locals);
-    model.run.body(&source.body)?;
+    model.run_theory(theory, &scope.positions)?;
+    let is_lopsided =
+        scope.outline.is_widened || variant.program().requires.iter().any(|it| it.reads_player);
+    if model.is_two_sided && is_lopsided {
+        return Err(beyond("classes or values in a scope that may depend on whose turn it is"));
+    }
     Ok((model, scope))
 }
 
@@ -94,6 +98,14 @@ impl Argument<'_, '_> {
         Ok(faults.chain(escapes).chain(others.map(|(reason, at)| gap(reason, None, at))).collect())
     }
 
+    fn doubt(&self, reason: &str, place: Option<Span>, at: &Bit) -> Result<Status> {
+        let Model { variant, vars, .. } = self.model;
+        let place = place.map(|span| variant.program().sources.locate(span));
+        let (params, at) = vars.first_params(at)?;
+        let position = Some(vars.first(&at, &[])?.0);
+        Ok(Doubt { place, position, params, ..Doubt::about(reason) }.into())
+    }
+
     fn conclude(&self) -> Result<Status> {
         let Self { model, scope, .. } = self;
         let (logic, gaps) = (&model.vars.logic, self.gaps()?);
@@ -109,7 +121,9 @@ impl Argument<'_, '_> {
         let failing = judged & logic.any(failures.iter().map(|(_, at)| at.clone()));
         let Descent { measures, stray } = Descent::find(model, &scope.positions)?;
 
-        if failing.is_possible()? {
+        if failing.is_possible()? && !model.vars.radices.params.unknown.is_empty() {
+            return self.doubt("the argument breaks", None, &failing);
+        } else if failing.is_possible()? {
             let suspect = &failing | &unsound;
             let is_ordered = measures
                 .iter()
@@ -148,9 +162,7 @@ impl Argument<'_, '_> {
         });
         for Gap { reason, place, at } in gaps.into_iter().chain(cycle) {
             if at.is_possible()? {
-                let place = place.map(|span| model.variant.program().sources.locate(span));
-                let position = Some(model.vars.first(&at, &[])?.0);
-                return Ok(Doubt { place, position, ..Doubt::about(reason) }.into());
+                return self.doubt(reason, place, &at);
             }
         }
         logic.within_caps().map(|()| Status::Proved)
@@ -164,5 +176,11 @@ fn wrong_claim(
     actual: &Actual,
 ) -> Option<Claim<Move>> {
     let is_wrong = |claim: &Claim<Move>| claim.number().is_none_or(|it| it != actual.to_string());
-    claims.iter().find(|(own, claim)| *own == number && is_wrong(claim)).map(|it| it.1.clone())
+    // A class or a value comes with the outcome that it implies.
+    let is_alike =
+        |claim: &Claim<Move>| matches!(claim, Claim::Text(..)) == matches!(actual, Actual::Text(_));
+    claims
+        .iter()
+        .find(|(own, claim)| *own == number && is_alike(claim) && is_wrong(claim))
+        .map(|it| it.1.clone())
 }

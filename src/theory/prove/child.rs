@@ -110,7 +110,7 @@ impl Child {
 
 fn link(vars: &Variables, cases: &[Case]) -> Bit {
     vars.logic.any(cases.iter().map(|(at, values)| {
-        at & vars.logic.all(vars.slots.iter().zip(values).map(|(slot, it)| slot.next.equals(it)))
+        at & vars.logic.all(vars.slots.iter().zip(values).map(|(slot, it)| slot.becomes(it)))
     }))
 }
 

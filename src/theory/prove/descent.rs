@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use super::model::Model;
+use super::variables::Variables;
 use crate::game::{Error, Result};
 use crate::lang::Span;
 use crate::symbolic::integer::Int;
@@ -33,7 +34,8 @@ fn candidates<'a>(model: &'a Model) -> Vec<Measure<'a>> {
             measures.push(Box::new(move |ints| Int::sum(logic, &ints[span.clone()])));
         }
     }
-    measures.extend((0..slots.len()).map(|at| Box::new(move |ints: &[Int]| ints[at].clone()) as _));
+    let singles = 0..if model.is_two_sided { cells } else { slots.len() };
+    measures.extend(singles.map(|at| Box::new(move |ints: &[Int]| ints[at].clone()) as _));
     let sum_of = move |term: fn(&Int) -> Int| -> Measure {
         Box::new(move |ints| Int::sum(logic, &ints[..cells].iter().map(term).collect::<Vec<_>>()))
     };
@@ -92,7 +94,7 @@ impl Descent {
                 };
                 changes.push(Change { along: edges.iter().map(along).collect(), measure });
             }
-            let Some((way, measure)) = changes[at].progress(&edges)? else {
+            let Some((way, measure)) = changes[at].progress(vars, &edges)? else {
                 at += 1;
                 continue;
             };
@@ -115,7 +117,7 @@ impl Descent {
 impl Change {
     /// The one way in which the moves change it, and the measure that then falls, unless that could
     /// fall for ever.
-    fn progress(&self, edges: &[Edge]) -> Result<Option<(usize, Int)>> {
+    fn progress(&self, vars: &Variables, edges: &[Edge]) -> Result<Option<(usize, Int)>> {
         let moves =
             |way: usize| edges.iter().zip(&self.along).map(move |(it, to)| &it.set & &to[way]);
         let goes =
@@ -126,7 +128,7 @@ impl Change {
             _ => return Ok(None),
         };
         for set in moves(way) {
-            if !measure.has_floor(&set)? {
+            if !vars.has_floor(&measure, &set)? {
                 return Ok(None);
             }
         }

@@ -63,8 +63,7 @@ pub(super) fn argue(
     }
 
     (model.run.view, model.run.others) = (View::List, model.vars.others());
-    model.run.begin(&scope, &model.vars.fields, &[], source.body.locals);
-    model.run.body(&source.body)?;
+    model.run_theory(theory, &scope)?;
     let Some(NimSum { term, rest }) = model.run.nim_sum.take() else { return Ok(None) };
     let induction = Induction::of_grundy_values(&model, source, term.clone());
     let with_rest = |value: &crate::symbolic::integer::Int| value.bitwise(Connective::Xor, &rest);

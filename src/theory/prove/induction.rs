@@ -17,6 +17,8 @@ pub(super) struct Induction<'m, 'a> {
     model: &'m Model<'a>,
     theory: &'m Theory,
     goal: Goal,
+    /// The value is a partisan game's, which is an integer.
+    is_partisan: bool,
     /// Where the theory gives a value, or the rules do.
     pub covered: Bit,
     /// What the first such claim says.
@@ -43,6 +45,7 @@ impl<'m, 'a> Induction<'m, 'a> {
         let kinds = model.run.claims.iter().map(|made| theory.claims[made.number]);
         let grundy = kinds.clone().find(|(kind, _)| *kind == ClaimKind::Grundy);
         let goal = if grundy.is_some() { Goal::Grundy } else { Goal::of(program.kind) };
+        let is_partisan = kinds.clone().any(|(kind, _)| kind == ClaimKind::Value);
         for (kind, span) in kinds {
             let why = match (kind, program.kind) {
                 (ClaimKind::Bound(..), _) => "a bound",
@@ -57,11 +60,23 @@ impl<'m, 'a> Induction<'m, 'a> {
                 {
                     "Grundy values in a game that has none"
                 }
-                _ if program.part.is_some() && grundy.is_none() => {
+                (ClaimKind::Value, _)
+                    if !program.has_player
+                        || program.why_not_normal_play().is_some()
+                        || model.variant.misere =>
+                {
+                    "values, unless the players differ and the last to move wins"
+                }
+                _ if program.part.is_some() && grundy.is_none() && !is_partisan => {
                     "a sum of parts without their Grundy values"
                 }
                 (
-                    ClaimKind::Win | ClaimKind::Outcome | ClaimKind::Grundy | ClaimKind::Distance,
+                    ClaimKind::Win
+                    | ClaimKind::Outcome
+                    | ClaimKind::Grundy
+                    | ClaimKind::Distance
+                    | ClaimKind::Class
+                    | ClaimKind::Value,
                     Kind::Outcome,
                 )
                 | (ClaimKind::Score, Kind::Score)
@@ -73,7 +88,11 @@ impl<'m, 'a> Induction<'m, 'a> {
         }
         let value =
             if goal == Goal::Grundy { Int::constant(logic, 0) } else { model.end_value.clone() };
-        let mut induction = Self::unclaimed(model, theory, goal, value);
+        let mut induction = Self { is_partisan, ..Self::unclaimed(model, theory, goal, value) };
+        if is_partisan {
+            // That one player has no move does not settle a value.
+            (induction.covered, induction.value) = (logic.constant(false), Int::constant(logic, 0));
+        }
         for made in model.run.claims.iter().rev() {
             if induction.gives_value(made) {
                 induction.value =
@@ -107,6 +126,7 @@ impl<'m, 'a> Induction<'m, 'a> {
             model,
             theory,
             goal,
+            is_partisan: false,
             covered: model.ended.clone(),
             value,
             distance: None,
@@ -132,19 +152,27 @@ impl<'m, 'a> Induction<'m, 'a> {
         let kind = self.kind(made);
         match self.goal {
             Goal::Grundy => kind == ClaimKind::Grundy,
+            _ if self.is_partisan => kind == ClaimKind::Value,
             _ => !matches!(kind, ClaimKind::Move | ClaimKind::Distance),
         }
     }
 
     fn claimed(&self, made: &Made) -> Result<Int> {
+        if made.values[0].is_list() {
+            return Err(beyond("a value that is not an integer"));
+        }
         let value = made.values[0].int(&self.model.vars.logic)?;
-        Ok(if self.kind(made) == ClaimKind::Win { outcome(&value.is_true()) } else { value })
+        let is_truth = matches!(self.kind(made), ClaimKind::Win | ClaimKind::Class);
+        Ok(if is_truth { outcome(&value.is_true()) } else { value })
     }
 
     fn result(&mut self, branch: &Branch, has_dead_ends: bool) -> Int {
         let values = (branch.children.iter())
-            .map(|child| self.value.pulled_back(|bit| child.lands_in(&self.model.vars, bit)));
+            .map(|child| self.value.pulled_back(&|bit| child.lands_in(&self.model.vars, bit)));
         // Where a part is not made, its value is 0.
+        if self.is_partisan {
+            return values.fold(self.value.number(0), |all, part| all.plus(&part));
+        }
         let child =
             values.fold(self.value.number(0), |all, part| all.bitwise(Connective::Xor, &part));
         match self.goal {
@@ -183,17 +211,27 @@ impl<'m, 'a> Induction<'m, 'a> {
     fn missing_options(&self) -> Result<(Bit, Int)> {
         let (vars, zero) = (&self.model.vars, self.value.number(0));
         let top = self.value.abs().plus(&zero.number(1));
-        let option = vars.spare(None, [&zero, &top], &self.model.universe)?;
+        let (option, is_in_range) = vars.spare(None, [&zero, &top], &self.model.universe)?;
         let moves = self.model.branches.iter().zip(&self.results);
         let left = moves.map(|(branch, result)| {
             branch.legal.meets_for_some(&result.equals(&option), &vars.arguments)
         });
-        Ok((!vars.logic.any(left), option))
+        Ok((is_in_range & !vars.logic.any(left), option))
     }
 
     /// Where the value is not what the ends and the children's values make it.
     pub fn misfits(&self) -> Result<Bit> {
         let Self { model, value, .. } = self;
+        if self.is_partisan {
+            // It must be the simplest number between the two players' options.
+            let own = self.for_mover(value);
+            let below = own.minus(&own.number(1));
+            let is_matched =
+                self.some_move(|_, result| Ok(below.is_less(&self.for_mover(result))))?;
+            let is_held_up =
+                self.some_move(|_, result| Ok(self.for_mover(result).equals(&below)))?;
+            return Ok(is_matched | !below.is_negative() & !is_held_up);
+        }
         // A loss that no move beats is attained, unless something that follows is wrong. Asking
         // would bring in the wins, which are many where the losses are few.
         let is_loss =
@@ -216,7 +254,7 @@ impl<'m, 'a> Induction<'m, 'a> {
         let worth = self.worth();
         let delay = |(branch, result): (&Branch, &Int)| {
             let after =
-                distance.pulled_back(|bit| branch.children[0].lands_in(&self.model.vars, bit));
+                distance.pulled_back(&|bit| branch.children[0].lands_in(&self.model.vars, bit));
             let keeps = &branch.legal & self.worth_of_move(result).equals(&worth);
             (keeps, self.hurried(&after.plus(&after.number(1))))
         };
@@ -245,12 +283,23 @@ impl<'m, 'a> Induction<'m, 'a> {
         ended & vars.logic.constant(self.goal == Goal::Grundy) & !end_value.is_negative()
     }
 
+    /// A partisan value, negated where Right is to move.
+    fn for_mover(&self, value: &Int) -> Int {
+        Int::choose(&self.model.vars.player().is_true(), &value.negated(), value)
+    }
+
     /// The outcome, score or cost of the position.
     fn worth(&self) -> Int {
+        if self.is_partisan {
+            return outcome(&self.for_mover(&self.value).negated().is_negative());
+        }
         if self.goal == Goal::Grundy { outcome(&self.value.is_true()) } else { self.value.clone() }
     }
 
     fn worth_of_move(&self, result: &Int) -> Int {
+        if self.is_partisan {
+            return outcome(&!self.for_mover(result).is_negative());
+        }
         if self.goal == Goal::Grundy { outcome(&!result.is_true()) } else { result.clone() }
     }
 
@@ -349,15 +398,24 @@ impl<'m, 'a> Induction<'m, 'a> {
                 least.map(|(mex, _)| mex.to_i64().map_or(Actual::Large(mex), Actual::Grundy))
             );
         }
-        let sign = BigInt::from(if at.meets(&self.maximizes)? { -1 } else { 1 });
+        let is_right = self.is_partisan && at.meets(&self.model.vars.player().is_true())?;
+        let sign = BigInt::from(if at.meets(&self.maximizes)? && !is_right { -1 } else { 1 });
         let moves = self.model.branches.iter().map(|branch| &branch.legal).zip(&self.results);
         let mut values = Vec::new();
-        for (possible, result) in moves.chain([(&self.model.ended, &self.model.end_value)]) {
+        let end = (!self.is_partisan).then_some((&self.model.ended, &self.model.end_value));
+        for (possible, result) in moves.chain(end) {
             if at.meets(possible)? {
                 values.push(result.times(&sign).least(&(at & possible))?.0);
             }
         }
         let best = values.into_iter().min().map(|best| best * sign);
+        if self.is_partisan {
+            let mover = if is_right { "Right" } else { "Left" };
+            return Ok(Some(Actual::Text(match best {
+                Some(best) => format!("another, since {mover}'s best option is {best}"),
+                None => format!("another, since {mover} has no move"),
+            })));
+        }
         Ok(best.map(|best| value(best.clone()).map_or(Actual::Large(best), Actual::Value)))
     }
 }

@@ -8,21 +8,21 @@ mod descent;
 mod heaps;
 mod induction;
 mod model;
+mod radices;
 mod scope;
 mod strategy;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod tests_of_params;
 mod variables;
-
-use std::cell::OnceCell;
-use std::rc::Rc;
 
 use super::Counterexample;
 use crate::automata::Numeration;
 use crate::compile::Variant;
 use crate::engine::RuleMoves;
 use crate::game::{Budget, Location, Result};
-use crate::lang::{Machine, Position, Value};
+use crate::lang::{Machine, Position, Setup, Value};
 use attempts::Attempts;
 use scope::{Extent, Outline};
 pub(crate) use strategy::Strategy;
@@ -41,6 +41,19 @@ pub(crate) struct Proof {
 }
 
 impl Proof {
+    /// A copy, if it is proved.
+    pub fn if_proved(&self) -> Option<Self> {
+        let Self { scope, outline, shape, system, .. } = self;
+        let (scope, shape, system) = (scope.clone(), shape.clone(), system.clone());
+        self.is_proved().then_some(Self {
+            scope,
+            status: Status::Proved,
+            outline: *outline,
+            shape,
+            system,
+        })
+    }
+
     pub fn is_proved(&self) -> bool {
         matches!(self.status, Status::Proved)
     }
@@ -67,8 +80,10 @@ impl Proof {
 
     /// For the same rules and theory, if they suit automata.
     pub fn strategy(&self, variant: &Variant, theory: usize, budget: &Budget) -> Result<Strategy> {
-        let named = Rc::new(self.system.clone().map_or_else(OnceCell::new, OnceCell::from));
-        let attempts = Attempts { variant, theory, most_nodes: MOST_NODES, budget, named };
+        let attempts = Attempts::new(variant, theory, MOST_NODES, budget);
+        if let Some(system) = &self.system {
+            attempts.named.get_or_init(|| system.clone());
+        }
         crate::symbolic::with_stack(budget, || Strategy::new(&attempts, &self.shape))
     }
 
@@ -96,13 +111,21 @@ pub(crate) struct Doubt {
     pub reason: String,
     pub place: Option<Location>,
     pub position: Option<Position>,
+    /// The values that unknown params have there.
+    params: Vec<(usize, Value)>,
     /// A cap was reached.
     pub is_cut_short: bool,
 }
 
 impl Doubt {
     fn about(reason: impl Into<String>) -> Self {
-        Self { reason: reason.into(), place: None, position: None, is_cut_short: false }
+        Self {
+            reason: reason.into(),
+            place: None,
+            position: None,
+            params: Vec::new(),
+            is_cut_short: false,
+        }
     }
 }
 
@@ -121,15 +144,42 @@ pub(crate) fn prove(
     most_nodes: usize,
     budget: &Budget,
 ) -> Result<Proof> {
-    let attempts = Attempts { variant, theory, most_nodes, budget, named: Default::default() };
+    prove_for_all(variant, theory, shape, &[], most_nodes, budget)
+}
+
+/// The same, where the `unknown` params, which are integers, may be any natural numbers.
+pub(crate) fn prove_for_all(
+    variant: &Variant,
+    theory: usize,
+    shape: &Position,
+    unknown: &[usize],
+    most_nodes: usize,
+    budget: &Budget,
+) -> Result<Proof> {
+    let mut attempts = Attempts::new(variant, theory, most_nodes, budget);
+    attempts.unknown = unknown;
     let argued = crate::symbolic::with_stack(budget, || attempts.best(shape));
-    let (outline, status) = attempts::or_unknown(argued, variant)?;
-    let scope = outline.describe(&variant.setup, shape);
-    Ok(Proof {
-        scope,
-        status,
-        outline,
-        shape: shape.clone(),
-        system: attempts.named.get().cloned(),
-    })
+    let (outline, mut status) = attempts::or_unknown(argued, variant)?;
+    if let Status::Unknown(doubt) = &mut status
+        && !doubt.params.is_empty()
+    {
+        // The interpreter must agree with a refutation, and it needs the params.
+        let (program, mut given) = (&variant.setup.program, variant.setup.given.clone());
+        given.retain(|(index, _)| !unknown.contains(index));
+        given.extend(doubt.params.iter().cloned());
+        let named =
+            doubt.params.iter().map(|(at, it)| format!(" {}={it}", program.params[*at].name));
+        doubt.reason += &format!(", with{}", named.collect::<String>());
+        if let Ok(setup) = Setup::new(program.clone(), &given, budget) {
+            let fixed = Variant::new(setup, variant.misere, false)?;
+            if let refuted @ Status::Refuted(_) =
+                prove(&fixed, theory, shape, most_nodes, budget)?.status
+            {
+                status = refuted;
+            }
+        }
+    }
+    let (scope, system) =
+        (outline.describe(&variant.setup, shape, unknown), attempts.named.get().cloned());
+    Ok(Proof { scope, status, outline, shape: shape.clone(), system })
 }

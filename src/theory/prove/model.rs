@@ -4,11 +4,11 @@ use super::child::Child;
 use super::variables::Variables;
 use crate::compile::Variant;
 use crate::game::{Budget, Result};
-use crate::lang::ir::{EndResult, EndRule, MoveRule};
-use crate::lang::{Machine, Span};
+use crate::lang::ir::{ClaimKind, EndResult, EndRule, MoveRule, Thunk};
+use crate::lang::{Machine, Program, Span};
 use crate::symbolic::integer::Int;
 use crate::symbolic::logic::Bit;
-use crate::symbolic::run::{Run, View};
+use crate::symbolic::run::{Made, Run, View};
 use crate::symbolic::symbol::{Symbol, beyond, varying_length};
 
 /// An argument with up to this many values is tried for each, and else is a variable.
@@ -39,6 +39,8 @@ pub(super) struct Model<'a> {
     pub end_value: Int,
     /// None is legal where the game has ended.
     pub branches: Vec<Branch<'a>>,
+    /// Claims speak of a position with either player to move, so one may move twice running.
+    pub is_two_sided: bool,
 }
 
 impl<'a> Model<'a> {
@@ -46,13 +48,15 @@ impl<'a> Model<'a> {
         let (program, logic) = (variant.program(), vars.logic.clone());
         let machine = Machine::new(variant.setup.clone(), budget.clone());
         let mut run = Run::new(program, machine, &logic, budget);
-        run.player = vars.player().into();
+        (run.player, run.params) = (vars.player().into(), vars.radices.params.clone());
         let is_whole = vars.heaps.is_none();
         run.view = if is_whole { View::Off } else { View::Move };
         let mut universe = logic.all(vars.slots.iter().filter_map(|slot| {
             let (low, high) = slot.declared?;
             Some(slot.now.is_between(&slot.now.number(low), &slot.now.number(high)))
         }));
+        universe = universe & logic.all(vars.slots.iter().map(|slot| slot.in_range[0].clone()));
+        universe = within_unknown_params(&mut run, program, &vars, universe)?;
         for (_, field) in
             program.fields.iter().zip(&vars.fields).filter(|it| it.0.sorted && is_whole)
         {
@@ -69,12 +73,11 @@ impl<'a> Model<'a> {
             ended: logic.constant(false),
             end_value: Int::constant(&logic, variant.end_value(None)),
             branches: Vec::new(),
+            is_two_sided: false,
         };
         for require in program.requires.iter().filter(|it| it.fields_read.is_some() && is_whole) {
-            let holds = model.run.thunk(&model.allowed, &model.vars.fields, &require.condition)?;
-            model.allowed = &model.allowed & holds.truth(&logic)?;
-            // A start at which a `require` cannot be run is no start.
-            model.allowed = &model.allowed & !logic.any(model.run.faults.drain(..).map(|it| it.1));
+            let Self { run, allowed, vars, .. } = &mut model;
+            *allowed = passing(run, allowed, &vars.fields, &require.condition)?;
         }
         // Moves are looked at only once an end rule asks whether there are any, or none holds.
         let early = program.ends.iter().take_while(|rule| !rule.reads_stuck).count();
@@ -94,6 +97,35 @@ impl<'a> Model<'a> {
         }
         model.ended = &model.ended | &model.run.stuck;
         Ok(model)
+    }
+
+    /// Collects a theory's claims. One about a class becomes one about the mover's win.
+    pub fn run_theory(&mut self, theory: usize, scope: &Bit) -> Result<()> {
+        let source = &self.variant.program().theories[theory];
+        let kind = |made: &Made| source.claims[made.number].0;
+        self.is_two_sided = source.claims.iter().any(|it| it.0.is_two_sided());
+        let player = self.vars.player();
+        // What is claimed with the other player to move holds for this one too.
+        for is_swapped in [true, false].into_iter().filter(|it| self.is_two_sided || !it) {
+            self.run.claims.retain(|made| kind(made).is_two_sided());
+            let seen = if is_swapped { player.number(1).minus(&player) } else { player.clone() };
+            self.run.player = seen.into();
+            self.run.begin(scope, &self.vars.fields, &[], source.body.locals);
+            self.run.body(&source.body)?;
+        }
+        for made in self.run.claims.iter_mut().filter(|made| kind(made) == ClaimKind::Class) {
+            let [letter] = &made.values[0].list()?[..] else { return Err(beyond("this class")) };
+            let letter = letter.int(&self.vars.logic)?;
+            let [left, right, next, previous] =
+                b"LRNP".map(|code| letter.equals(&letter.number(code)));
+            let is_class = &left | &right | &next | previous;
+            self.run.faults.push((source.claims[made.number].1, &made.at & !is_class));
+            made.values[0] = (next | player.is_true().choose(&right, &left)).into();
+        }
+        match self.run.params.noted.as_ref().is_some_and(|noted| !noted.borrow().is_empty()) {
+            true => Err(beyond("these divisors")),
+            false => Ok(()),
+        }
     }
 
     fn open(&self) -> Bit {
@@ -141,10 +173,10 @@ impl<'a> Model<'a> {
         let choices = match options.range(&self.vars.logic) {
             Some(range) if self.run.is_longer(&range, few)? => {
                 let filled = at & range.reaches(&range.first);
-                let any =
+                let (any, is_in_range) =
                     self.vars.spare(Some(args.len()), [&range.first, &range.limit], &filled)?;
-                let known = self.branches.len();
-                self.add_choices(rule, at, args, vec![(range.contains(&any), any.clone().into())])?;
+                let (known, is_there) = (self.branches.len(), is_in_range & range.contains(&any));
+                self.add_choices(rule, at, args, vec![(is_there, any.clone().into())])?;
                 let Some(better) = self.through_result(&any, known)? else { return Ok(()) };
                 self.branches.truncate(known);
                 vec![(range.contains(&better), better.into())]
@@ -226,6 +258,41 @@ impl<'a> Model<'a> {
         let branches = self.branches.iter();
         branches.flat_map(|branch| branch.children.iter().map(|child| (branch.rule.span, child)))
     }
+}
+
+/// The part of a set that passes a `require`. Where that cannot be run, it is not passed.
+fn passing(run: &mut Run, set: &Bit, fields: &[Symbol], condition: &Thunk) -> Result<Bit> {
+    let holds = run.thunk(set, fields, condition)?.truth(set.logic())?;
+    Ok(set & holds & !set.logic().any(run.faults.drain(..).map(|it| it.1)))
+}
+
+/// The part of a set in which unknown params pass each `require`, and fields keep any bounds that
+/// depend on them.
+fn within_unknown_params(
+    run: &mut Run,
+    program: &Program,
+    vars: &Variables,
+    set: Bit,
+) -> Result<Bit> {
+    let Some(mut allowed) = run.params.allowed.clone() else { return Ok(set) };
+    for require in program.requires.iter().filter(|it| it.fields_read.is_none()) {
+        if run.varies(&require.condition.expr) {
+            allowed = passing(run, &allowed, &[], &require.condition)?;
+            run.params.allowed = Some(allowed.clone());
+        }
+    }
+    let mut set = set & &allowed;
+    for slot in vars.slots.iter().filter(|slot| slot.declared.is_none()) {
+        if let Some((low, high)) = slot.field.and_then(|it| program.fields[it].bounds.as_ref()) {
+            let mut end = |end| run.thunk(&allowed, &[], end)?.int(&vars.logic);
+            let (low, high) = (end(low)?, end(high)?);
+            if allowed.meets(&low.is_negative())? {
+                return Err(beyond("a negative bound beside an unknown one"));
+            }
+            set = set & slot.now.is_between(&low, &high);
+        }
+    }
+    Ok(set)
 }
 
 /// The heap in view and each that a move has added, as positions with a list of one.

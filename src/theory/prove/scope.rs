@@ -1,11 +1,12 @@
 //! The positions that a proof speaks of: a set that no move leaves.
 
 use super::model::Model;
-use super::variables::size;
+use super::variables::{bounds_vary, size};
 use crate::game::{Kind, Result};
 use crate::lang::{Machine, Position, Setup, Value};
 use crate::symbolic::integer::Int;
 use crate::symbolic::logic::Bit;
+use crate::symbolic::run::varies;
 use crate::text::counted;
 
 /// How often a set may take in its children before it is given up.
@@ -86,11 +87,12 @@ impl Outline {
         Ok(machine.start_if_allowed(&given, position.player)?.is_some())
     }
 
-    pub fn describe(self, setup: &Setup, shape: &Position) -> String {
+    pub fn describe(self, setup: &Setup, shape: &Position, unknown: &[usize]) -> String {
         let program = &setup.program;
         let fields = program.fields.iter().zip(&shape.fields).enumerate();
         let bounds = fields.map(|(index, (field, value))| {
             let range = match (setup.bounds(index), self.extent) {
+                _ if bounds_vary(setup, unknown, index) => "within its bounds".into(),
                 (Some((low, high)), _) => format!("in {low}..{high}"),
                 (None, Extent::Roomy) => "in 0..2**60".into(),
                 (None, Extent::Unbounded) => ">= 0".into(),
@@ -113,15 +115,23 @@ impl Outline {
             (self.is_widened, "and wherever play leads from there"),
         ];
         let remarks = remarks.into_iter().filter(|remark| remark.0).map(|remark| remark.1.into());
-        let values = program
-            .params
-            .iter()
-            .zip(&setup.params)
-            .map(|(it, value)| format!("{}={}", it.name, it.sort.show(value).brief()));
+        let values =
+            program.params.iter().zip(&setup.params).enumerate().filter_map(|(at, (it, value))| {
+                let is_derived = setup.given.iter().all(|it| it.0 != at)
+                    && varies(setup, unknown, &it.value.expr);
+                (!unknown.contains(&at) && !is_derived)
+                    .then(|| format!("{}={}", it.name, it.sort.show(value).brief()))
+            });
+        let names: Vec<_> = unknown.iter().map(|&at| &*program.params[at].name).collect();
+        let is_required =
+            program.requires.iter().any(|it| varies(setup, unknown, &it.condition.expr));
+        let limit = if is_required { " that `require` allows" } else { "" };
+        let any = (!names.is_empty()).then(|| format!("for all {} >= 0{limit}", names.join(", ")));
         let functions = program.function_params.iter().map(|(name, text)| format!("{name}={text}"));
         let params = values.chain(functions).reduce(|all, param| all + " " + &param);
         bounds
             .chain(remarks)
+            .chain(any)
             .chain(params.map(|params| format!("with {params}")))
             .collect::<Vec<_>>()
             .join(", ")

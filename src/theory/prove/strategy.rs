@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::argument;
 use super::attempts::Attempts;
 use super::induction::Induction;
-use super::variables::TRACKS_EACH;
+use super::radices::TRACKS_EACH;
 use crate::automata::{Dfa, Reader, Track};
 use crate::game::Result;
 use crate::lang::{Move, Position, Value};

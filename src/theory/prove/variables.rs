@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::radices::{Divisors, Radices, Ranged, TRACKS_EACH};
 use crate::automata::{Automata, Numeration, Track};
 use crate::game::{Budget, Player, Result};
 use crate::lang::{List, Position, Setup, Value};
@@ -10,8 +11,8 @@ use crate::symbolic::bits::Bits;
 use crate::symbolic::diagrams::Diagrams;
 use crate::symbolic::integer::Int;
 use crate::symbolic::logic::{Bit, Form, Group, Logic, Renaming};
-use crate::symbolic::pieces::{Arithmetic, Pieces};
-use crate::symbolic::run::Others;
+use crate::symbolic::pieces::Arithmetic;
+use crate::symbolic::run::{Others, varies};
 use crate::symbolic::symbol::{Symbol, beyond};
 
 /// The widest argument of a move, and the widest Grundy value.
@@ -20,6 +21,8 @@ const MOST_INTEGERS: usize = 256;
 const MOST_FOR_AUTOMATA: usize = 12;
 /// An integer of this many bits is more like a cell than a quantity.
 const NARROW: usize = 3;
+/// One with no more values than this is in no radix.
+const FEW_VALUES: i128 = 16;
 
 /// One integer of a position.
 pub(super) struct Slot {
@@ -29,16 +32,23 @@ pub(super) struct Slot {
     /// Its value in a position, and in the child.
     pub now: Int,
     pub next: Int,
+    /// Where the low parts of each are in range.
+    pub in_range: [Bit; 2],
     /// With automata, the tracks of `next`, and the least that they can hold.
-    tracks: Option<([Track; 2], Option<i128>)>,
+    tracks: Option<([Track; 4], Option<i128>)>,
 }
 
 impl Slot {
+    /// Where it has this value in the child.
+    pub fn becomes(&self, value: &Int) -> Bit {
+        self.next.equals(value) & &self.in_range[1]
+    }
+
     /// A set, with this value for the slot's own in the child. Only for automata.
     pub fn substituted(&self, set: &Bit, value: &Int) -> Bit {
         let Some((tracks, lowest)) = self.tracks else { return set.clone() };
         if set.dfa().is_ok_and(|dfa| tracks.iter().any(|track| dfa.tracks().contains(track))) {
-            return set.meets_for_some(&self.next.equals(value), &Group::Tracks(tracks.into()));
+            return set.meets_for_some(&self.becomes(value), &Group::Tracks(tracks.into()));
         }
         lowest.map_or_else(|| set.clone(), |lowest| set & !value.is_less(&value.number(lowest)))
     }
@@ -46,6 +56,7 @@ impl Slot {
 
 pub(super) struct Variables {
     pub logic: Rc<Logic>,
+    pub radices: Radices,
     pub slots: Vec<Slot>,
     /// The fields, made of the slots.
     pub fields: Vec<Symbol>,
@@ -77,6 +88,9 @@ pub(super) struct Subject<'a> {
     pub shape: &'a Position,
     /// Integers without declared bounds may be negative.
     pub is_signed: bool,
+    /// Params that may be any natural number.
+    pub unknown: &'a [usize],
+    pub divisors: &'a Divisors,
     pub named: &'a Rc<OnceCell<Numeration>>,
     pub budget: &'a Budget,
 }
@@ -87,7 +101,9 @@ type Kinds = Vec<(Option<usize>, Option<(i128, i128)>)>;
 impl Subject<'_> {
     fn kinds(&self, most: usize) -> Result<Kinds> {
         let Self { setup, shape, .. } = self;
-        let of_field = |(field, value)| vec![(Some(field), setup.bounds(field)); size(value)];
+        let bounds =
+            |field| setup.bounds(field).filter(|_| !bounds_vary(setup, self.unknown, field));
+        let of_field = |(field, value)| vec![(Some(field), bounds(field)); size(value)];
         let mut kinds: Vec<_> = shape.fields.iter().enumerate().flat_map(of_field).collect();
         if kinds.len() > most {
             return Err(beyond(format_args!("a position of over {most} integers")));
@@ -108,17 +124,9 @@ impl Subject<'_> {
     }
 }
 
-/// An integer's tracks: its size and its sign, and each of those in the child.
-pub(super) const TRACKS_EACH: Track = 4;
-
-/// A natural number on a track; if signed, it is inverted where its sign's track is not 0.
-fn on_track(logic: &Rc<Logic>, track: Track, is_signed: bool) -> Int {
-    let [size, sign] = [track, track + 2].map(|track| Int::from(Pieces::variable(logic, track)));
-    if is_signed {
-        Int::choose(&sign.is_true(), &size.number(-1).minus(&size), &size)
-    } else {
-        size
-    }
+pub(super) fn bounds_vary(setup: &Setup, unknown: &[usize], field: usize) -> bool {
+    let mut ends = setup.program.fields[field].bounds.iter().flat_map(|(low, high)| [low, high]);
+    ends.any(|end| varies(setup, unknown, &end.expr))
 }
 
 /// How many integers a value holds.
@@ -165,13 +173,15 @@ impl Variables {
                 true => Bits::signed(bits.clone()).into(),
                 false => Bits::unsigned(&logic, bits.clone()).into(),
             });
-            Slot { field, declared, now, next, tracks: None }
+            let in_range = [0, 1].map(|_| logic.constant(true));
+            Slot { field, declared, now, next, in_range, tracks: None }
         });
         let slots: Vec<_> = slots.collect();
         let group = |bits: &[Vec<Bit>]| Group::Bits(logic.all(bits.concat()));
         Ok(Self {
             fields: subject.fields(&slots),
             heaps: None,
+            radices: Radices::none(&logic),
             parents: group(&[&now[..], &spare_bits].concat()),
             next: group(next),
             spares: group(&spare_bits),
@@ -195,15 +205,22 @@ impl Variables {
         let kinds = subject.kinds(MOST_FOR_AUTOMATA)?;
         let form = Form::Automata(Box::new(Arithmetic::new(automata)));
         let logic = Logic::new(form, subject.named, subject.budget);
+        let radices = Radices::new(&logic, subject.unknown, subject.divisors)?;
         let slots = kinds.iter().zip(0..).map(|(&(field, declared), at): (_, Track)| {
             let (first, is_signed) = (TRACKS_EACH * at, subject.is_signed && declared.is_none());
             let lowest = declared.map_or(0, |(low, _)| low.min(0));
+            let highest = declared.map(|(_, high)| high).filter(|high| high - lowest < FEW_VALUES);
             let [now, next] = [first, first + 1].map(|track| {
-                let n = on_track(&logic, track, is_signed);
-                n.plus(&n.number(lowest))
+                let depth = if highest.is_some() { 0 } else { usize::MAX };
+                let (n, is_in_range) = radices.variable(track, is_signed, depth);
+                let n = n.plus(&n.number(lowest));
+                if let Some(highest) = highest.filter(|_| !radices.params.radices.is_empty()) {
+                    radices.domain.add(&[track], &!n.number(highest).is_less(&n));
+                }
+                (n, is_in_range)
             });
-            let tracks = Some(([first + 1, first + 3], (!is_signed).then_some(lowest)));
-            Slot { field, declared, now, next, tracks }
+            let tracks = Some(([1, 3, 5, 7].map(|it| first + it), (!is_signed).then_some(lowest)));
+            Slot { field, declared, now: now.0, next: next.0, in_range: [now.1, next.1], tracks }
         });
         let slots: Vec<_> = slots.collect();
         let mut fields = subject.fields(&slots);
@@ -223,6 +240,7 @@ impl Variables {
             spare_ints: (own..all).step_by(TRACKS_EACH as usize).map(Spare::Track).collect(),
             fields,
             heaps,
+            radices,
             shape,
             slots,
             logic,
@@ -232,7 +250,7 @@ impl Variables {
     /// With automata, one of the natural numbers that neither positions nor moves use.
     pub fn fresh(&self, number: Track) -> (Track, Int) {
         let track = (self.slots.len() + self.spare_ints.len()) as Track * TRACKS_EACH + number;
-        (track, on_track(&self.logic, track, false))
+        (track, self.radices.variable(track, false, 0).0)
     }
 
     pub fn others(&self) -> Option<Others> {
@@ -255,18 +273,45 @@ impl Variables {
     }
 
     /// A free integer that can take any value between the two. `None` is the one that no move uses.
-    pub fn spare(&self, argument: Option<usize>, [a, b]: [&Int; 2], at: &Bit) -> Result<Int> {
+    pub fn spare(&self, argument: Option<usize>, [a, b]: [&Int; 2], at: &Bit) -> Result<Ranged> {
         let is_signed = at.meets(&(a.is_negative() | b.is_negative()))?;
         let bits = match &self.spare_ints[argument.unwrap_or(self.spare_ints.len() - 1)] {
-            Spare::Track(track) => return Ok(on_track(&self.logic, *track, is_signed)),
+            // An argument will meet the position's integers, however small its range looks.
+            Spare::Track(track) => {
+                let depth = argument.map_or(a.depth().max(b.depth()), |_| usize::MAX);
+                return Ok(self.radices.variable(*track, is_signed, depth));
+            }
             Spare::Bits(bits) => bits,
         };
         let width = a.bits()?.width().max(b.bits()?.width());
         let bits = bits.get(..width).ok_or_else(|| beyond("so wide a range of values"))?;
-        Ok(match is_signed {
-            true => Bits::signed(bits.to_vec()).into(),
-            false => Bits::unsigned(&self.logic, bits[..width - 1].to_vec()).into(),
-        })
+        let bits = match is_signed {
+            true => Bits::signed(bits.to_vec()),
+            false => Bits::unsigned(&self.logic, bits[..width - 1].to_vec()),
+        };
+        Ok((bits.into(), self.logic.constant(true)))
+    }
+
+    /// Whether a measure has a least value in a set, under each choice of the unknown params.
+    pub fn has_floor(&self, measure: &Int, set: &Bit) -> Result<bool> {
+        if self.radices.params.unknown.is_empty() {
+            return measure.has_floor(set);
+        }
+        let (track, depth) = self.fresh(2);
+        let is_lower = measure.leading().plus(&depth).is_negative();
+        let is_passed = set.meets_for_some(&is_lower, &self.parents).for_some(&self.next);
+        Ok(!(!(!is_passed).for_some(&Group::Tracks(vec![track]))).is_possible()?)
+    }
+
+    /// Small values of the unknown params in a set that is not empty, and its part that has them.
+    pub fn first_params(&self, set: &Bit) -> Result<(Vec<(usize, Value)>, Bit)> {
+        let (mut values, mut set) = (Vec::new(), set.clone());
+        for (index, param) in &self.radices.params.unknown {
+            let (value, rest) = param.least(&set)?;
+            values.push((*index, value.into()));
+            set = rest;
+        }
+        Ok((values, set))
     }
 
     /// The first position of a set that is not empty, by these measures and then by size; also as
