@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import Any, Generic, Literal, TypeVar
 
@@ -83,11 +84,27 @@ class _Valued(_Canonical):
     assumed: list[str] | None
 
 
-class Row(_Valued):
-    """One start of a sweep, with its swept settings in `at`."""
+class Row(_Valued, Mapping[str, Any]):
+    """One start of a sweep, with its swept settings in `at`.
+
+    As a mapping it is flat, so `pandas.DataFrame(sweep)` has a column for each setting and value.
+    """
 
     __slots__ = ()
     at: dict[str, Any]
+
+    def _flat(self) -> dict[str, Any]:
+        own = {key: getattr(self, key) for key in self.to_dict() if key != "at"}
+        return {f"at.{name}" if name in own else name: it for name, it in self.at.items()} | own
+
+    def __getitem__(self, key: str) -> Any:
+        return self._flat()[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._flat())
+
+    def __len__(self) -> int:
+        return len(self._flat())
 
 
 class Answer(_Valued):

@@ -27,10 +27,19 @@ def _integers(data: bytes) -> Sequence[int]:
     return memoryview(data).cast("q")
 
 
+def _array(column: Sequence[Any]) -> numpy.ndarray[Any, Any]:
+    import numpy
+
+    array = numpy.array(column)
+    # `longlong` is as wide as `int64`, but pandas does not take it for one.
+    return array.view(numpy.int64) if array.dtype.char == "q" else array
+
+
 class Sweep(Sequence[Row]):
     """A row for each start, the last sweep varying fastest. `names` are the swept settings."""
 
     def __init__(self, columns: dict[str, Any], lengths: dict[str, int]) -> None:
+        self._arguments = columns, lengths
         self._kind: str = columns["kind"]
         self._at: dict[str, Sequence[Any]] = {
             name: [*_integers(head), *map(json.loads, tail)] if tail else _integers(head)
@@ -54,6 +63,10 @@ class Sweep(Sequence[Row]):
         self.names = tuple(self._at)
         shape = tuple(lengths.get(name, 0) for name in self.names)
         self._shape = shape if shape and math.prod(shape) == len(self) else (len(self),)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Its views of the columns cannot be pickled, and the columns can.
+        return Sweep, self._arguments
 
     def __len__(self) -> int:
         return len(self._sources)
@@ -98,9 +111,7 @@ class Sweep(Sequence[Row]):
         source = self._numbers[key] if key in self._numbers else self._at[key]
         if isinstance(source, list):
             return numpy.fromiter(source, dtype=object, count=len(source))
-        column = numpy.array(source)
-        if column.dtype == numpy.longlong:
-            column = column.view(numpy.int64)
+        column = _array(source)
         if key == self._kind == "cost" and (column == _INFINITE).any():
             return numpy.where(column == _INFINITE, numpy.inf, column)
         return column
@@ -142,7 +153,7 @@ class Sweep(Sequence[Row]):
         swept = {
             f"at.{name}" if name in columns else name: it
             if isinstance(it, list)
-            else numpy.array(it)
+            else _array(it)
             for name, it in self._at.items()
         }
         return pandas.DataFrame({**swept, **columns})

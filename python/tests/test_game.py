@@ -172,3 +172,13 @@ def test_a_game_of_chance_gives_floats_fractions_and_residues():
     rows = pig.tabulate(turn=range(2), exact=True)
     assert rows[0].fraction == answer.fraction
     assert rows.to_numpy()[0] == rows[0].expected == answer.expected
+
+
+def test_what_researchers_ask():
+    game = mexer.parse("param top = 3\nstate n = 9\nmove take(t in 1..min(top, n)): n -= t")
+    assert game.prove(claim="grundy = n % (top + 1)", for_all="top")
+    assert mexer.load("nim").solve(piles=[1], plus=["*3", {"piles": [2]}]).outcome == "loss"
+    assert mexer.value("{3|1}", cool=1).value == "2*"
+    loop = mexer.parse("state n = 1\nmove stay if n: pass\nmove go if n: n = 0")
+    assert (loop.solve(grundy=True).grundy, loop.solve(grundy=True).exits) == (float("inf"), [0])
+    assert loop.tabulate(n=range(2), grundy=True).to_numpy().tolist() == [0, -1]

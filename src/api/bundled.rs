@@ -31,3 +31,8 @@ pub fn bundled_game(name: &str) -> Result<BundledGame> {
     let (rules, description) = (bundled_source(name)?.text, load_bundled(name)?.description);
     Ok(BundledGame { name: name.into(), description, rules: Some(rules) })
 }
+
+/// The functions that a rule file need not define.
+pub fn builtin_names() -> Vec<&'static str> {
+    crate::lang::builtin_names().collect()
+}

@@ -36,6 +36,9 @@ pub struct Check {
     pub description: String,
     /// It claimed something, and every claim was right.
     pub holds: bool,
+    /// It answers without a proof, if its checks pass.
+    #[serde(skip)]
+    pub is_assumed: bool,
     /// How many positions it made claims about.
     pub positions: u64,
     /// The claims that never ran, and so are never used.
@@ -279,6 +282,7 @@ impl Check {
             name: theory.name.clone(),
             description: theory.description.clone(),
             holds: false,
+            is_assumed: theory.is_assumed,
             positions,
             unreached: unreached
                 .map(|((_, span), _)| (&program.sources.locate(*span)).into())

@@ -19,6 +19,7 @@ mod position;
 mod recent;
 mod rules;
 mod save;
+mod scenes;
 mod serialized;
 mod session;
 mod site;
@@ -41,7 +42,7 @@ pub use states::{Arrow, Extent, Node};
 /// What a [`Session`] is asked with, and what it answers. A result serializes as the program's
 /// `--json` does.
 pub mod questions {
-    pub use super::bundled::{BundledGame, bundled_game, bundled_games};
+    pub use super::bundled::{BundledGame, builtin_names, bundled_game, bundled_games};
     pub use super::canonical::{Canonical, Evaluated, evaluate, evaluate_changed};
     pub use super::census::{Census, Distances};
     pub use super::data::{Datum, Exact, Fields, Valuation};
@@ -52,6 +53,7 @@ pub mod questions {
     pub use super::pictures::Plotted;
     pub use super::pictures::{Drawing, Drawn, Map, MapAxis, Swatch};
     pub use super::play::{Advice, Fall, MoveList, State, Step};
+    pub use super::scenes::{Scene, Shape};
     pub use super::session::About;
     pub use super::solve::{MoveValue, Solution, Solve};
     pub use super::tables::{TableInfo, Verified};

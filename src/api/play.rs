@@ -39,6 +39,8 @@ pub struct Step {
     /// Each way that it can fall, if there are several.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub falls: Vec<Fall>,
+    #[serde(skip)]
+    pub(super) label: lang::Move,
 }
 
 /// One way in which a move that draws at random can fall.
@@ -248,8 +250,14 @@ impl State {
     fn step(&self, results: &[StepOf<RuleMoves>]) -> Step {
         let mut underway = self.underway();
         underway.advance(self.kind(), results[0].clone());
+        let label = results[0].label.clone();
         if let [only] = results {
-            return Step { text: result_text(only), state: self.at(underway), falls: Vec::new() };
+            return Step {
+                text: result_text(only),
+                state: self.at(underway),
+                falls: Vec::new(),
+                label,
+            };
         }
         let falls = results.iter().filter_map(|result| {
             let odds = result.luck.as_ref()?.odds;
@@ -262,6 +270,7 @@ impl State {
             text: results[0].label.to_string(),
             state: self.at(underway),
             falls: falls.collect(),
+            label,
         }
     }
 }

@@ -79,6 +79,8 @@ pub struct About {
     pub is_graph: bool,
     /// A move can split a position into components.
     pub has_parts: bool,
+    /// Its rules allow canonical forms, unless play can cycle.
+    pub has_forms: bool,
     /// Its rules have a `show` block.
     pub has_show: bool,
     /// The names of its params and fields.
@@ -138,6 +140,10 @@ impl Session {
             is_rule_file: self.is_rule_file,
             is_graph: program.names.is_some(),
             has_parts: program.part.is_some(),
+            has_forms: (program.has_player || program.impartial)
+                && program.why_not_normal_play().is_none()
+                && program.draw.is_none()
+                && !self.family.options.misere,
             has_show: program.show.is_some(),
             settings: params.chain(program.fields.iter().map(|field| field.name.clone())).collect(),
             theories: program.theories.iter().map(|theory| theory.name.clone()).collect(),

@@ -277,7 +277,9 @@ fn answer(
     let question = solve.question();
     let most = solve.most_moves.filter(|_| solve.moves && planner.chance.is_none());
     let listing = most.map(|most| Listing::of(planner.generator(), start, most)).transpose()?;
-    let Some(Listing { steps, .. }) = listing.filter(|listing| listing.has_more) else {
+    // A theory's distances may be too long to compare as worths, so each move is asked about alone.
+    let is_far = solve.distance && planner.has_theory_for(question);
+    let Some(Listing { steps, has_more }) = listing.filter(|it| it.has_more || is_far) else {
         let (mut reply, canonical) = ask(planner, start, question)?;
         let moves = reply.moves.take().map(|moves| {
             let values = moves.into_iter().map(|it| MoveValue {
@@ -310,12 +312,16 @@ fn answer(
         }
         reply.assumed.add_all(&child.assumed);
         let worth = goal.through(step.edge, child.worth)?;
+        let mut valuation = Valuation::of_worth(kind, question, worth, child.grundy);
+        valuation.distance = solve.distance.then(|| child.distance.map(|moves| moves + 1));
+        let is_as_good =
+            worth.value == reply.worth.value && valuation.distance == Some(reply.distance);
         moves.push(MoveValue {
             text: step.label.to_string(),
-            valuation: Valuation::of_worth(kind, question, worth, child.grundy),
+            valuation,
             exact: Exact { exits: child.exits, ..Exact::default() },
             value: None,
-            is_best: reply.best_move.as_ref() == Some(&step.label),
+            is_best: !has_more && is_as_good || reply.best_move.as_ref() == Some(&step.label),
         });
     }
     Ok(Found { reply, moves: Some(moves), canonical })

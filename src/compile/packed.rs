@@ -196,6 +196,12 @@ impl Shared {
         self.compiled.get().map(Option::as_ref)
     }
 
+    /// Native code that lists children. That of a game of chance writes other columns, for results.
+    #[inline]
+    pub fn compiled_children(&self) -> Option<&Compiled> {
+        self.compiled()?.filter(|_| !self.traits.has_chance)
+    }
+
     /// Counts interpreted steps, and compiles once there have been enough.
     pub fn count_steps(&self, steps: u64) {
         if self.interpreted_steps.fetch_add(steps, Relaxed) + steps >= WORTH_COMPILING {

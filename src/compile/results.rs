@@ -59,6 +59,11 @@ impl PackedChance {
         self.worker.as_mut().expect("room has been made for a position")
     }
 
+    /// The rules over the present keys.
+    pub fn packed(&self) -> Packed {
+        Packed(self.worker().shared.clone())
+    }
+
     /// `None` if native code bails, or there is none.
     #[inline]
     fn list_natively(
@@ -119,7 +124,7 @@ impl PackedChance {
 
     /// What native code must equal.
     #[cold]
-    pub(super) fn list_in_interpreter(
+    fn list_in_interpreter(
         &mut self,
         key: u128,
         out: &mut Vec<Branch<u128>>,
@@ -259,9 +264,18 @@ impl ChanceSpace<Position> for PackedChance {
     }
 }
 
+#[cfg(any(test, fuzzing))]
 impl PackedChance {
-    /// The rules over the present keys.
-    pub fn packed(&self) -> Packed {
-        Packed(self.worker().shared.clone())
+    /// Panics if native code lists other results than the interpreter. Says whether it listed any.
+    pub(super) fn compare(packed: Packed, position: &Position) -> Result<bool> {
+        let mut space = Self::new(&packed.0.variant, &packed.0.budget);
+        let key = packed.0.unreduced_key(position)?;
+        space.worker = Some(Worker::new(packed.0));
+        let (mut got, mut wanted) = (Vec::new(), Vec::new());
+        let Some(end) = space.list_natively(key, &mut got)? else { return Ok(false) };
+        assert_eq!(end, space.list_in_interpreter(key, &mut wanted)?, "at {position:?}");
+        got.iter_mut().chain(&mut wanted).for_each(|it| it.odds = it.odds.reduced());
+        assert_eq!(got, wanted, "at {position:?}");
+        Ok(true)
     }
 }

@@ -206,7 +206,7 @@ impl Worker {
         out: &mut Children<K>,
     ) -> Result<Option<Expanded>> {
         let Self { shared, runner: Runner { context, .. }, words, wide_children, .. } = self;
-        let Some(Some(compiled)) = shared.compiled() else { return Ok(None) };
+        let Some(compiled) = shared.compiled_children() else { return Ok(None) };
         let (traits, start) = (&shared.traits, out.len());
         loop {
             let room = self.room.min(limit);
@@ -449,7 +449,7 @@ impl<K: Key> Expander<K> for Worker {
     fn ends_in_sight(&mut self, keys: &[K], ends: &mut Vec<Option<i64>>) -> Result<()> {
         ends.clear();
         let Self { shared, runner: Runner { context, .. }, .. } = self;
-        if let (Some(Some(compiled)), None) = (shared.compiled(), &shared.interner) {
+        if let (Some(compiled), None) = (shared.compiled_children(), &shared.interner) {
             for key in keys {
                 // SAFETY: no call is running.
                 unsafe { context.reset() };
@@ -488,7 +488,7 @@ impl<K: Key> Expander<K> for Worker {
         done: &mut Vec<(usize, Option<i64>)>,
     ) -> Result<()> {
         let Self { shared, runner: Runner { context, .. }, room, .. } = self;
-        let (Some(Some(compiled)), None) = (shared.compiled(), &shared.interner) else {
+        let (Some(compiled), None) = (shared.compiled_children(), &shared.interner) else {
             return Ok(());
         };
         let (traits, start, stuck) = (&shared.traits, out.len(), shared.variant.end_value(None));

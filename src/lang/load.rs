@@ -102,6 +102,7 @@ impl Loader<'_> {
                 DeclKind::Include(target) => self.include(target, &name, decl.span)?,
                 DeclKind::Judge(_) => self.replace("`judge`".into(), &name, decl)?,
                 DeclKind::Show(_) => self.replace("`show`".into(), &name, decl)?,
+                DeclKind::View(_) => self.replace("`view`".into(), &name, decl)?,
                 DeclKind::StartPlayer(..) => self.replace("`player`".into(), &name, decl)?,
                 DeclKind::Theory(theory, _) => {
                     self.replace(format!("theory `{}`", theory.text), &name, decl)?;

@@ -21,14 +21,14 @@ mod syntax;
 mod tests;
 mod value;
 
-pub(crate) use check::build;
+pub(crate) use check::{build, builtin_names};
 pub(crate) use formula::{Evaluator, Formula};
 pub(crate) use given::Given;
 pub(crate) use ir::{Attribute, Program, Setting, Span, Thunk, Type};
 pub(crate) use load::{Extras, Includes, NoIncludes, load, undecoded_line};
 pub(crate) use names::Names;
 pub(crate) use position::{Claimed, Move, Played, Position};
-pub(crate) use run::{Contest, Machine, Oracle, Setup};
+pub(crate) use run::{Contest, Machine, Oracle, Setup, flat_name};
 pub(crate) use sort::{Form, MOST_IN_MASK, Sort};
 pub(crate) use sources::Sources;
 #[cfg(test)]

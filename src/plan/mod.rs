@@ -138,7 +138,7 @@ impl<R: MoveGenerator> Planner<R> {
     }
 
     /// Whether some theory might answer this question.
-    fn has_theory_for(&self, question: Question) -> bool {
+    pub fn has_theory_for(&self, question: Question) -> bool {
         self.theories.may_answer(question.goals(self.generator.traits().kind))
     }
 

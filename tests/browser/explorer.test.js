@@ -2,14 +2,14 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { command, explore, shows, submit } from "./support.js";
+import { click, command, explore, rulesOf, shows, submit, write } from "./support.js";
 
 test("steps through positions, each with a URL", async (context) => {
   const page = await explore(context, "tictactoe");
   await shows(page, "#verdict", "draw");
-  await page.locator("td").nth(0).click();
-  await shows(page, "td", "X");
-  await page.locator("td").nth(1).click();
+  await click(page, 0);
+  await shows(page, ".scene", "X");
+  await click(page, 1);
   await shows(page, "#verdict", "win in 5");
   await page.reload();
   await shows(page, "#moves button", "★ win in 5");
@@ -24,10 +24,10 @@ test("steps through positions, each with a URL", async (context) => {
 test("marks a mistake in place, and keeps the rules' text as text", async (context) => {
   const page = await explore(context, "nim");
   await shows(page, "#verdict", "win");
-  await page.fill("#rules", "state pile = 4\nmove take if pile: pile = piel - 1");
+  await write(page, "state pile = 4\nmove take if pile: pile = piel - 1");
   await shows(page, "#mistakes", "did you mean `pile`");
-  await shows(page, "#highlighted .wrong", "piel");
-  await page.fill("#rules", 'state n = 4\nmove take if n: n -= 1\nshow:\n    print("<img src=x>")');
+  await shows(page, ".cm-lintRange-error", "piel");
+  await write(page, 'state n = 4\nmove take if n: n -= 1\nshow:\n    print("<img src=x>")');
   await shows(page, "#views", "<img src=x>");
   assert.equal(await page.locator("#views img").count(), 0);
 });
@@ -71,7 +71,7 @@ test("a link of release 1 opens", async (context) => {
   await page.goto(`${page.url()}#start=n=8&moves=take(1)&sweep=n=0..9&measure=distance&rules=${rules}`);
   await shows(page, "#verdict", "win in 5");
   await shows(page, "#legend", "loss in");
-  assert.match(await page.inputValue("#rules"), /^state n = 4\n/);
+  assert.match(await rulesOf(page), /^state n = 4\n/);
 });
 
 test("typed text outlives a reload, Back, Revert and a link", async (context) => {
@@ -79,66 +79,66 @@ test("typed text outlives a reload, Back, Revert and a link", async (context) =>
   const [home, broken] = [page.url(), "state n = (\nhalf a thought"];
   await page.locator("#moves button").first().click();
   await page.fill("#claim", "win = unfinished");
-  await page.fill("#rules", broken);
+  await write(page, broken);
   await page.reload();
   await shows(page, "#mistakes", "1:");
-  assert.equal(await page.inputValue("#rules"), broken);
+  assert.equal(await rulesOf(page), broken);
   assert.equal(await page.inputValue("#claim"), "win = unfinished");
-  await page.fill("#rules", `${broken}!`);
+  await write(page, `${broken}!`);
   await page.goBack();
   await page.waitForURL((url) => !url.hash.includes("moves"));
-  assert.equal(await page.inputValue("#rules"), `${broken}!`);
+  assert.equal(await rulesOf(page), `${broken}!`);
 
   await page.click("#revert");
   await shows(page, "#verdict", "win");
-  await page.locator("#drafts button").click();
-  assert.equal(await page.inputValue("#rules"), `${broken}!`);
+  await page.locator("#drafts .open").click();
+  assert.equal(await rulesOf(page), `${broken}!`);
   await page.goto(`${home}#rules=state+n=0%0Amove+m+if+n:+n-=1`);
   await shows(page, "#verdict", "second player wins");
-  await page.locator("#drafts button").click();
-  assert.equal(await page.inputValue("#rules"), `${broken}!`);
+  await page.locator("#drafts .open").click();
+  assert.equal(await rulesOf(page), `${broken}!`);
 });
 
 const STICKS = "state pile = 21\nmove take(t in 1..min(3, pile)): pile -= t\n";
 
 test("a tab and its copy keep a draft each", async (context) => {
   const page = await explore(context, "nim");
-  await page.fill("#rules", STICKS);
+  await write(page, STICKS);
   const [copy] = await Promise.all([page.waitForEvent("popup"), page.evaluate(() => void window.open(location.href))]);
   await shows(copy, "#verdict", "win");
-  await page.fill("#rules", `${STICKS}# one`);
-  await copy.fill("#rules", `${STICKS}# two`);
+  await write(page, `${STICKS}# one`);
+  await write(copy, `${STICKS}# two`);
   await copy.reload();
-  await copy.locator("#drafts button").click();
-  assert.equal(await copy.inputValue("#rules"), `${STICKS}# one`);
+  await copy.locator("#drafts .open").click();
+  assert.equal(await rulesOf(copy), `${STICKS}# one`);
 });
 
 test("a bare URL keeps what is typed, and a link brings its own rules", async (context) => {
   const page = await explore(context, "takeaway");
   const home = page.url();
-  await page.fill("#rules", STICKS);
+  await write(page, STICKS);
   await page.fill("#claim", "win = half");
   await page.goto(`${home}?game=nim`);
   await page.goto(home);
   await shows(page, "#verdict", "win");
-  assert.deepEqual([await page.inputValue("#rules"), await page.inputValue("#claim")], [STICKS, "win = half"]);
+  assert.deepEqual([await rulesOf(page), await page.inputValue("#claim")], [STICKS, "win = half"]);
   await page.goto(`${home}#start=pile=13`);
   await shows(page, "#verdict strong", "loss");
-  await page.locator("#drafts button").click();
-  assert.equal(await page.inputValue("#rules"), STICKS);
+  await page.locator("#drafts .open").click();
+  assert.equal(await rulesOf(page), STICKS);
 });
 
 test("moves outlive an edit that passes, and a map says that it is not of a sum", async (context) => {
   const page = await explore(context, "nim");
-  await page.fill("#rules", STICKS);
+  await write(page, STICKS);
   await page.locator("#moves button", { hasText: "take(2)" }).click();
   await shows(page, "#trail", "take(2)");
-  await page.fill("#rules", STICKS.replace("take", "tak"));
+  await write(page, STICKS.replace("take", "tak"));
   await page.locator("#refusal .problem").waitFor();
-  await page.fill("#rules", STICKS);
+  await write(page, STICKS);
   await shows(page, "#trail", "take(2)");
 
-  await page.fill("#rules", `impartial\n${STICKS}`);
+  await write(page, `impartial\n${STICKS}`);
   await page.fill("#settings", "pile=5 --plus pile=1");
   await submit(page, "#sweep", "pile=0..12");
   await shows(page, "#legend", "not of the sum");

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { command, explore, shows, submit } from "./support.js";
+import { click, command, explore, shows, submit, write } from "./support.js";
 
 const signed = (score) => (score > 0 ? `+${score}` : String(score));
 const entry = (page, term) => page.locator("dl div", { has: page.getByText(term, { exact: true }) }).locator("dd");
@@ -66,7 +66,7 @@ test("plays the engine as either side, with a hint and an undo, on a phone", asy
   await shows(page, "#verdict", "Your move.");
   await page.click("#best");
   await shows(page, "#remark", `Hint: ${command("solve tictactoe --after 0").best_move}`);
-  await page.locator("td").nth(1).click();
+  await click(page, 1);
   await page.locator("#trail button").nth(3).waitFor();
   assert.equal(await page.locator("#moves .valued").count(), 0);
   await page.click("#back");
@@ -76,18 +76,57 @@ test("plays the engine as either side, with a hint and an undo, on a phone", asy
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375);
 });
 
-test("clicks on a board tell the move", async (context) => {
+test("clicks on a board tell the move, in their order", async (context) => {
   const cases = [
     ["connect4 width=4 height=4", [2], "drop(2)"],
-    ["domineering rows=3 cols=3", [4, 7], "place(1, 1)"],
-    ["clobber", [0, 1], "clobber(0, 0, [0, 1])"],
-    ["rook-mate n=4", [13, 5], "slide([0, 1], 2)"],
+    ["domineering rows=3 cols=3", ["2,1", "1,1"], "place(1, 1)"],
+    ["amazons", ["0,0", "0,1", "0,0"], "go([0, 0], [0, 1], [0, 0])"],
+    ["amazons", ["0,0", "0,2", "0,1"], "go([0, 0], [0, 2], [0, 1])"],
+    ["bridge", [1, 0], "cross(0, 1)"],
+    ["bridge", [2, 2], "cross(2, 2)"],
+    ["hackenbush", [3], "cut(3)"],
+    ["nim piles=200,300", ["1,5"], "take(1, 5)"],
   ];
-  for (const [game, squares, move] of cases) {
+  for (const [game, names, move] of cases) {
     const page = await explore(context, game);
-    for (const square of squares) await page.locator("td").nth(square).click();
+    await click(page, ...names);
     await shows(page, "#trail [aria-current]", move);
   }
+});
+
+test("a grid is a board even without a view", async (context) => {
+  const page = await explore(context, "nim");
+  await write(page, "state b = [[0, 0], [0, 0]]\nmove put(r in 0..1, c in 0..1) if not b[r][c]: b[r][c] = 1 + player");
+  await click(page, "0 1 0");
+  await shows(page, "#trail [aria-current]", "put(1, 0)");
+});
+
+test("each side's dominoes, pits and store keep their colour and place", async (context) => {
+  let page = await explore(context, "domineering rows=3 cols=3");
+  await click(page, "0,0", "1,0");
+  await shows(page, "#trail", "place(0, 0)");
+  await click(page, "2,1", "2,2");
+  await page.locator('[data-name="2,2"] .second').waitFor();
+  assert.equal(await page.locator(".scene .first").count(), 2);
+
+  page = await explore(context, "kalah");
+  const place = () => page.locator('[data-name="0,2"] .body').getAttribute("y");
+  const before = await place();
+  await click(page, "0,2");
+  await shows(page, '[data-name="store"].on-first', "1");
+  assert.equal(await place(), before);
+});
+
+test("dice have odds, are thrown, and stay as they fell", async (context) => {
+  const page = await explore(context, "pig goal=10");
+  await shows(page, "#moves .odds", "6: 1/6");
+  await click(page, "throw");
+  await shows(page, "#trail [aria-current]", /^throw=[1-6]$/);
+  const fallen = await page.textContent("#trail [aria-current]");
+  await shows(page, "#remark", `Drawn: ${fallen.at(-1)}`);
+  await page.reload();
+  await shows(page, "#trail [aria-current]", fallen);
+  assert.ok(await page.locator("#partisan").isHidden());
 });
 
 test("gives the command's partisan value, with a thermograph", async (context) => {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { command, explore, shows, submit } from "./support.js";
+import { command, explore, rulesOf, shows, submit, write } from "./support.js";
 
 const RULES = `param most = 3
 state pile = 21
@@ -21,7 +21,7 @@ test("a new game's pattern is guessed, added, proved, and then answers", async (
   await page.click("#guess");
   await shows(page, "#guesses", "7");
   await page.getByText("Add to the rules").first().click();
-  assert.match(await page.inputValue("#rules"), /\ntheory /);
+  assert.match(await rulesOf(page), /\ntheory /);
   await submit(page, "#settings", "pile=10**18 + 1");
   await shows(page, "#verdict", "which is proved");
   await page.getByText("Prove it").click();
@@ -32,7 +32,7 @@ test("a new game's pattern is guessed, added, proved, and then answers", async (
 
 test("a check uses the params on the page, submitted or not", async (context) => {
   const page = await explore(context, "nim");
-  await page.fill("#rules", RULES);
+  await write(page, RULES);
   await page.getByText("Check", { exact: true }).click();
   await shows(page, "#findings .holds", "holds on");
   await page.fill("#settings", "most=4 pile=30");
@@ -42,7 +42,7 @@ test("a check uses the params on the page, submitted or not", async (context) =>
 
 test("a proof's counterexample opens as a position", async (context) => {
   const page = await explore(context, "nim");
-  await page.fill("#rules", RULES);
+  await write(page, RULES);
   await page.fill("#claim", "win = pile % 4 != 0 or pile == 10**12");
   await page.click("#prove");
   await page.getByText("Go to the counterexample").click();
@@ -66,11 +66,24 @@ test("a counterexample leaves the sweep as it was", async (context) => {
 test("a guess says where it holds, and adding it can be undone", async (context) => {
   const page = await explore(context, "nim");
   const rules = RULES.replace(/theory.*/s, "");
-  await page.fill("#rules", rules);
+  await write(page, rules);
   await submit(page, "#sweep", "pile=0..30");
   await page.click("#guess");
   await shows(page, "#guesses", "most == 3");
   await page.getByText("Add to the rules").first().click();
-  await page.press("#rules", "Control+z");
-  assert.equal(await page.inputValue("#rules"), rules);
+  await page.press(".cm-content", "Control+z");
+  assert.equal(await rulesOf(page), rules);
+});
+
+test("a theorem that mexer finds can be added, and a checked theory assumed", async (context) => {
+  const page = await explore(context, "nim");
+  await write(page, "state piles = [10**18, 5]\nmove take(i in range(len(piles)), t in 1..piles[i]): piles[i] -= t");
+  await page.locator(".theorem").getByText("Add to the rules").click();
+  await shows(page, "#verdict", "theory `components`, which is proved");
+
+  await write(page, RULES.replace("% 4 != 0", "* pile % 8 != 0"));
+  await page.getByText("Check", { exact: true }).click();
+  await page.getByText("Assume it").click();
+  await submit(page, "#settings", "pile=10**18");
+  await shows(page, "#verdict", "theory `fours`, which is assumed");
 });

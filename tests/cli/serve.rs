@@ -110,3 +110,78 @@ fn a_move_that_only_goes_round_is_not_marked_best() {
     let many = stars("state n = 500\nmove take(t in 1..min(n, 200)): n -= t");
     assert_eq!(many.iter().position(|&is_best| is_best), Some(500 % 201 - 1));
 }
+
+#[test]
+fn every_move_of_a_bundled_game_can_be_clicked() {
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(8));
+    let server = Server::start(&folder, "");
+    for game in server.ask(json!({"ask": "game"}))["gallery"].as_array().unwrap() {
+        let (rules, mut played) = (format!("include {}", game["name"]), Vec::new());
+        for _ in 0..12 {
+            let position = server.ask(json!({"ask": "position", "rules": rules, "moves": played}));
+            assert_eq!(
+                (&position["errors"], &position["flaw"]),
+                (&Value::Null, &Value::Null),
+                "{rules}"
+            );
+            let is_drawn = |name: &Value| {
+                let is_in = |scene: &Value| {
+                    scene["shapes"].as_array().unwrap().iter().any(|shape| {
+                        let own = format!(
+                            "{}{}",
+                            scene["prefix"].as_str().unwrap(),
+                            shape["name"].as_str().unwrap()
+                        );
+                        let name = name.as_str().unwrap();
+                        name == own || shape["kind"] == "counters" && name.starts_with(&(own + ","))
+                    })
+                };
+                position["scenes"].as_array().unwrap().iter().any(is_in)
+            };
+            let (moves, mut runs) =
+                (position["moves"].as_array().unwrap(), std::collections::HashMap::new());
+            for step in moves {
+                let clicks = step["clicks"].as_array().unwrap();
+                assert!(
+                    !clicks.is_empty() || step["text"] == "wait" || step["text"] == "begin",
+                    "{rules}: {step}"
+                );
+                for run in clicks.iter().filter(|run| **run != json!([])) {
+                    assert!(run.as_array().unwrap().iter().all(is_drawn), "{rules}: {step}");
+                    assert_eq!(*runs.entry(run.to_string()).or_insert(step), step, "{rules}");
+                }
+            }
+            let Some(step) = random.choice(moves) else { break };
+            played = position["played"].as_array().unwrap().clone();
+            played.push(step["text"].clone());
+        }
+    }
+}
+
+#[test]
+fn a_mistake_in_a_view_spoils_nothing_else() {
+    let folder = Folder::new();
+    let server = Server::start(&folder, "");
+    let with = |view: &str| {
+        server.ask(json!({"ask": "position", "rules": format!("state n = 3\nmove m(t in 1..n): n -= t\n{view}")}))
+    };
+    let flawed = with("view: node(0, colour='pink')");
+    assert_eq!(flawed["flaw"]["message"], "`pink` is not a colour");
+    assert_eq!(flawed["moves"].as_array().unwrap().len(), 3);
+    assert_eq!(
+        with("view:\n    for i in 0..10**18: node(i)")["scenes"][0]["texts"][0]["text"],
+        "3"
+    );
+    for (view, message) in [
+        ("clicks m: [0]", "`m` takes 1 argument"),
+        ("clicks m(t): t", "a list of the names to click"),
+        ("view: print(n)", "`view` cannot print"),
+        ("view: square(0, 'a', 1)", "integer"),
+    ] {
+        assert!(
+            with(view)["errors"][0]["message"].to_string().contains(message),
+            "{view}: {}",
+            with(view)
+        );
+    }
+}

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use super::native::WORTH_COMPILING;
 use super::worker::Worker;
-use super::{ClaimRunner, Guess, Packed, Variant};
+use super::{ClaimRunner, Guess, Packed, PackedChance, Variant};
 use crate::game::{Budget, Children, Codec, Expanded, Expander, Key, Player, Result};
 use crate::lang::{Machine, Position, Program, Setup};
 pub(crate) use generate::Generator;
@@ -94,6 +94,14 @@ pub(crate) fn compare(
     {
         let wanted = expand(&mut plain, position, limit);
         if wanted.as_ref().is_err_and(|error| error.kind().is_cap()) {
+            continue;
+        }
+        if setup.program.draw.is_some() {
+            if limit != LOW_LIMIT && wanted.is_ok() {
+                let packed = Packed(compiled.shared.clone());
+                coverage.possible += 1;
+                coverage.native += usize::from(PackedChance::compare(packed, position)?);
+            }
             continue;
         }
         let steps = compiled.interpreted_steps();

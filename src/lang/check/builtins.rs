@@ -102,6 +102,8 @@ impl<'a> Checker<'a> {
         let name = call.name.text.as_str();
         if let Some(template) = self.user_function(name) {
             return self.call_function(template, call, span);
+        } else if let Some(drawn) = self.drawing(call, span) {
+            return drawn;
         }
         if matches!(name, "solve" | "solve_sum") {
             return self.solve(call, span);

@@ -22,9 +22,16 @@ impl<'a> Checker<'a> {
                 self.fields_given_none.extend(self.given_none(&rule.body));
             }
         }
-        // These three look at the whole game, so they wait for it.
+        // These look at the whole game, so they wait for it.
         let waits = |(_, decl): &(usize, &Decl)| {
-            matches!(decl.kind, DeclKind::Show(_) | DeclKind::Theory(..) | DeclKind::Judge(_))
+            matches!(
+                decl.kind,
+                DeclKind::Show(_)
+                    | DeclKind::View(_)
+                    | DeclKind::Clicks(_)
+                    | DeclKind::Theory(..)
+                    | DeclKind::Judge(_)
+            )
         };
         let numbered = || decls.iter().enumerate();
         let mut symmetries = HashSet::new();
@@ -112,6 +119,8 @@ impl<'a> Checker<'a> {
                 self.enter(Context::Show, order, span);
                 self.program.show = Some(self.body(body));
             }
+            DeclKind::View(body) => self.view(order, body, span),
+            DeclKind::Clicks(clicks) => self.clicks(order, clicks, span),
             DeclKind::Judge(body) => {
                 self.enter(Context::Judge, order, span);
                 self.program.judge = Some(self.body(body));

@@ -186,6 +186,8 @@ impl Checker<'_> {
             Judge => "a judge",
             Theory | CheckLine => "a theory",
             Show => "`show`",
+            View => "`view`",
+            Clicks => "`clicks`",
             Formula => "a setting",
             Message => "a message",
             Rule | EndRule | MoveHeader | Move | Symmetry => "the rules",

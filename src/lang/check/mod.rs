@@ -40,6 +40,7 @@ mod text;
 mod theory;
 mod tuples;
 mod types;
+mod view;
 mod volatile;
 
 use std::collections::HashMap;
@@ -211,4 +212,9 @@ impl Checker<'_> {
     fn thunk(&self, expr: Expr) -> Thunk {
         Thunk { expr, locals: self.scope.locals.len() }
     }
+}
+
+/// The functions that rules need not define.
+pub(crate) fn builtin_names() -> impl Iterator<Item = &'static str> {
+    builtins::names().chain(view::SHAPES.map(|(name, ..)| name)).chain(["gained"])
 }

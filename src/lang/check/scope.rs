@@ -33,6 +33,8 @@ pub enum Context {
     Symmetry,
     Function,
     Show,
+    View,
+    Clicks,
     CheckLine,
     Theory,
     Judge,

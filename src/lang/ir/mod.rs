@@ -53,6 +53,9 @@ pub(crate) struct Program {
     pub regions: Option<Regions>,
     pub stage: Option<Thunk>,
     pub show: Option<Body>,
+    /// Its first local is what each player has gained, and it prints each shape.
+    pub view: Option<Body>,
+    pub clicks: Vec<Clicks>,
     pub theories: Vec<Theory>,
     pub judge: Option<Body>,
     /// The judge has a [`Variable::Shared`].
@@ -89,6 +92,14 @@ pub(crate) struct Thunk {
 pub(crate) struct Body {
     pub stmts: Vec<Stmt>,
     pub locals: usize,
+}
+
+/// Prints the names to click for a move, whose arguments are of these sorts.
+#[derive(Clone, Debug)]
+pub(crate) struct Clicks {
+    pub name: String,
+    pub sorts: Vec<Sort>,
+    pub body: Body,
 }
 
 /// A param or a constant.

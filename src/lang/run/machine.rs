@@ -6,12 +6,13 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::console::Silence;
+use super::view::Sketch;
 use super::{Contest, Run, Setup, Workspace};
 use crate::game::{Budget, Error, ErrorKind, Player, Result};
 use crate::lang::ir::visit::Mentions;
-use crate::lang::ir::{Expr, Thunk};
+use crate::lang::ir::{Body, Clicks, Expr, Thunk};
 use crate::lang::value::Stopped;
-use crate::lang::{Claimed, Move, Played, Position, Value};
+use crate::lang::{Claimed, List, Move, Played, Position, Sort, Value};
 
 /// Runs one game's rules, on one thread. It stays usable after an error.
 pub(crate) struct Machine {
@@ -192,6 +193,64 @@ impl Machine {
             run.body(show)
         });
         result.map(|()| Some(shown)).map_err(|error| self.note_position(error, position))
+    }
+
+    /// The arguments of each call that the `view` block makes, if there is one.
+    pub fn view(
+        &mut self,
+        position: &Position,
+        to_move: Player,
+        gains: [i128; 2],
+    ) -> Result<Option<Vec<Vec<Value>>>> {
+        let (program, gains) =
+            (self.setup.program.clone(), List::from_values(gains.map(Value::from).into()));
+        program
+            .view
+            .as_ref()
+            .map(|body| self.sketch(body, position, to_move, &[gains.into()]))
+            .transpose()
+    }
+
+    /// Each list of names that a `clicks` line gives for a move.
+    pub fn clicks(
+        &mut self,
+        position: &Position,
+        to_move: Player,
+        label: &Move,
+    ) -> Result<Vec<Value>> {
+        let (program, mut lists) = (self.setup.program.clone(), Vec::new());
+        let args: Vec<_> = label.args.iter().map(|arg| arg.held().clone()).collect();
+        // Rules of one name may take arguments of other sorts.
+        let suits = |(sort, arg): (&Sort, &Value)| {
+            arg.held().has_type(&sort.erased()) && sort.show(arg.held()) == *arg
+        };
+        for Clicks { name, sorts, body } in &program.clicks {
+            if **name == *label.name
+                && sorts.len() == args.len()
+                && sorts.iter().zip(&label.args).all(suits)
+            {
+                lists.extend(self.sketch(body, position, to_move, &args)?.concat());
+            }
+        }
+        Ok(lists)
+    }
+
+    fn sketch(
+        &mut self,
+        body: &Body,
+        position: &Position,
+        to_move: Player,
+        args: &[Value],
+    ) -> Result<Vec<Vec<Value>>> {
+        let mut sketch = Sketch::default();
+        let result = self.workspace.run(&self.setup, &self.budget, position, &mut sketch, |run| {
+            run.player = to_move;
+            run.in_frame(body.locals, |run| {
+                run.vars.stack[run.vars.base..][..args.len()].clone_from_slice(args);
+                run.block(&body.stmts).map(drop)
+            })
+        });
+        result.map(|()| sketch.0).map_err(|error| self.note_position(error, position))
     }
 
     /// The claims that a theory makes here, each with its index in `Theory::claims`.

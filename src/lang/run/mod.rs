@@ -16,6 +16,7 @@ mod machine;
 mod moves;
 mod setup;
 mod stmt;
+mod view;
 
 use std::cell::Cell;
 
@@ -32,6 +33,7 @@ pub(crate) use contest::Contest;
 pub(crate) use machine::Machine;
 use moves::Effects;
 pub(crate) use setup::Setup;
+pub(crate) use view::flat_name;
 
 const BOXED: i64 = i64::MIN;
 

@@ -39,6 +39,8 @@ pub enum DeclKind {
     /// `regions board: wall = 1, diagonal = True`.
     Regions(Name, Vec<(Name, Expr)>),
     Show(Vec<Stmt>),
+    View(Vec<Stmt>),
+    Clicks(Clicks),
     Theory(Name, Vec<Stmt>),
     Judge(Vec<Stmt>),
 }
@@ -58,6 +60,13 @@ pub struct Function {
     pub cached: bool,
     /// For a param: its signature and its expression.
     pub setting: Option<(Span, Span)>,
+}
+
+/// `clicks name(args): names`.
+pub struct Clicks {
+    pub name: Name,
+    pub args: Vec<Name>,
+    pub names: Expr,
 }
 
 pub struct Move {

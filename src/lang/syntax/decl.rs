@@ -30,6 +30,8 @@ pub const DECLARATIONS: &[&str] = &[
     "stage",
     "regions",
     "show",
+    "view",
+    "clicks",
     "theory",
     "judge",
 ];
@@ -124,10 +126,22 @@ impl Parser<'_> {
             "stage" => DeclKind::Stage(self.expr()?),
             "regions" => self.regions()?,
             "show" => DeclKind::Show(self.block()?),
+            "view" => DeclKind::View(self.block()?),
+            "clicks" => self.clicks()?,
             "theory" => DeclKind::Theory(self.name("the theory's name")?, self.block()?),
             "judge" => DeclKind::Judge(self.block()?),
             _ => self.end_rule(word)?,
         })
+    }
+
+    fn clicks(&mut self) -> Result<DeclKind> {
+        let name = self.name("the move's name")?;
+        let args = match self.eat("(") {
+            true => self.separated(")", |parser| parser.name("a name for the argument"))?,
+            false => Vec::new(),
+        };
+        self.expect(":").map_err(|error| error.help("write `clicks place(i): [i]`"))?;
+        Ok(DeclKind::Clicks(ast::Clicks { name, args, names: self.expr()? }))
     }
 
     fn regions(&mut self) -> Result<DeclKind> {

@@ -3,19 +3,18 @@
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
-use mexer::{Detail, Error, ErrorKind, Kind, Options, Result, Session};
+use mexer::{Detail, Error, ErrorKind, Options, Result, Session};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::values::{self, Depth};
+use super::wording::{RULES, problem, reworded};
 use super::{gallery, position, theories};
 use crate::common::Common;
 use crate::words::{borrowed, joined, setting_name};
 
 /// Distances that take longer are found only when the user asks.
 const QUICK: Duration = Duration::from_secs(1);
-/// What messages call the rules in the page's editor.
-const RULES: &str = "rules";
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
@@ -31,6 +30,8 @@ pub(super) struct Asked {
     /// The start arose in play, so no `require` applies to it.
     pub reached: bool,
     pub moves: Vec<String>,
+    /// The person's, in a game against the engine.
+    pub side: String,
     detail: Depth,
     measure: String,
 }
@@ -78,7 +79,7 @@ impl<'a> Explorer<'a> {
     pub fn answer(&mut self, question: &str) -> Value {
         let answer = serde_json::from_str(question).map_err(no_question);
         let answer = answer.and_then(|asked| self.consider(&asked));
-        let warnings: Vec<_> = self.warnings.try_iter().collect();
+        let warnings: Vec<_> = self.warnings.try_iter().map(|it| reworded(&it)).collect();
         match answer {
             Ok(mut answer) => {
                 answer["warnings"] = warnings.into();
@@ -146,7 +147,7 @@ impl<'a> Explorer<'a> {
             _ if table.is_some_and(|it| it.values.contains(&"distance")) => Depth::Distances,
             depth => depth,
         };
-        if depth == Depth::QuickDistances && self.session(asked)?.about().kind == Kind::Outcome {
+        if depth == Depth::QuickDistances && values::has_distances(&self.session(asked)?.about()) {
             let mut options = self.options.clone();
             let cap = options.limits.timeout.map_or(QUICK, |cap| cap.min(QUICK));
             (options.limits.timeout, options.limits.is_timeout_total) = (Some(cap), true);
@@ -171,18 +172,10 @@ impl<'a> Explorer<'a> {
                 |it: &String| params.iter().any(|(name, _)| setting_name(name) == setting_name(it));
             asked.settings = settings.into_iter().filter(is_param).collect();
         }
-        theories::check(self.session(&asked)?, &asked.settings)
+        theories::check(self.session(&asked)?, &asked.settings, asked.subject.claim.is_some())
     }
 }
 
 fn no_question(why: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Input, format!("this is no question: {why}"))
-}
-
-pub(super) fn problem(error: &Error) -> Value {
-    let spot = error.place().filter(|place| place.file == RULES).map(|place| {
-        let length = place.text.chars().count().max(1);
-        json!({"line": place.line, "column": place.column, "length": length})
-    });
-    json!({"message": error.message(), "advice": error.advice().collect::<Vec<_>>(), "spot": spot})
 }

@@ -1,6 +1,6 @@
 //! The games that the page can open.
 
-use mexer::questions::{bundled_game, bundled_games};
+use mexer::questions::{builtin_names, bundled_game, bundled_games};
 use mexer::{Options, Result, Session};
 use serde_json::{Value, json};
 
@@ -12,6 +12,9 @@ state pile = 20
 
 move take(t in [1, 3, 4]) if t <= pile:
     pile -= t
+
+view: counters("pile", 0, pile)
+clicks take(t): [("pile", t)]
 "#;
 
 /// The game of this name in the gallery, or else the command's, or else the gallery itself.
@@ -22,7 +25,9 @@ pub(super) fn game(name: Option<&str>, common: &Common, options: &Options) -> Re
         Some("new") => Some(BLANK.into()),
         Some(name) => bundled_game(name)?.rules,
     };
-    Ok(json!({"name": name, "rules": rules, "is_rule_file": true, "settings": [], "sweep": []}))
+    Ok(
+        json!({"name": name, "rules": rules, "is_rule_file": true, "settings": [], "sweep": [], "builtins": builtin_names()}),
+    )
 }
 
 fn given(Common { game, settings, .. }: &Common, options: &Options) -> Result<Value> {
@@ -36,5 +41,6 @@ fn given(Common { game, settings, .. }: &Common, options: &Options) -> Result<Va
         "is_rule_file": about.is_rule_file,
         "settings": settings,
         "sweep": sweep,
+        "builtins": builtin_names(),
     }))
 }

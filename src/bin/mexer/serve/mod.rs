@@ -6,6 +6,7 @@ mod position;
 mod tally;
 mod theories;
 mod values;
+mod wording;
 
 use std::ffi::OsString;
 use std::io::BufRead;

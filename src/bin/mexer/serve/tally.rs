@@ -1,5 +1,7 @@
 //! The moves that the page has played: where they lead, and what each player has got by them.
 
+use std::collections::HashMap;
+
 use mexer::questions::{About, State, Step};
 use mexer::{Error, Kind, Outcome, Player, Result, Session, Value};
 
@@ -12,12 +14,14 @@ pub(super) struct Tally {
     pub state: State,
     /// Each move, and who made it.
     pub played: Vec<(String, Player)>,
+    /// Who last made a move by clicking each name.
+    pub clickers: HashMap<String, Player>,
     /// Why the next move asked for was not played.
     pub refusal: Option<Error>,
     /// The player to move has come round to a position without giving up the turn.
     pub is_circling: bool,
     /// What each player's moves have gained or cost.
-    totals: [i128; 2],
+    pub totals: [i128; 2],
 }
 
 pub(super) fn side(player: Player) -> &'static str {
@@ -31,13 +35,20 @@ impl Tally {
             ([], []) => session.start()?,
             (sum, plus) => session.start_sum(&borrowed(sum), &borrowed(plus))?,
         };
-        let (played, refusal, is_circling, totals) = Default::default();
+        let (played, clickers, refusal, is_circling, totals) = Default::default();
         let (about, state) = (session.about(), start.clone());
-        let mut tally = Self { about, start, state, played, refusal, is_circling, totals };
+        let mut tally =
+            Self { about, start, state, played, clickers, refusal, is_circling, totals };
         let mut this_turn = Vec::new();
         for text in &asked.moves {
             match session.step(&tally.state, text) {
                 Ok(step) => {
+                    // The page keeps the text that comes back, which says how the dice fell.
+                    let step = step.throw(fastrand::f64());
+                    let names = session.clicks(&tally.state, &step).unwrap_or_default().concat();
+                    tally
+                        .clickers
+                        .extend(names.into_iter().map(|name| (name, tally.state.to_move)));
                     this_turn.push(tally.state.position.clone());
                     if step.state.to_move != tally.state.to_move {
                         this_turn.clear();
@@ -47,7 +58,10 @@ impl Tally {
                 Err(error) => return Ok(Self { refusal: Some(error), ..tally }),
             }
         }
-        Ok(Self { is_circling: this_turn.contains(&tally.state.position), ..tally })
+        Ok(Self {
+            is_circling: !tally.about.has_chance && this_turn.contains(&tally.state.position),
+            ..tally
+        })
     }
 
     fn advance(&mut self, Step { text, state, .. }: Step) {
@@ -82,6 +96,9 @@ impl Tally {
             Value::Score(rest) => [rest.into(), banked + i128::from(rest)].map(|it| self.lead(it)),
             Value::Cost(Some(rest)) => [rest.to_string(), (banked + i128::from(rest)).to_string()],
             Value::Cost(None) => ["infinite".into(), "infinite".into()],
+            Value::Expected(rest) if self.about.kind != Kind::Outcome => {
+                return vec![["Still to come, on average".into(), rest.to_string()]];
+            }
             _ => return Vec::new(),
         };
         let labels = ["Still to come", "Total with best play"];
@@ -109,10 +126,15 @@ impl Tally {
         }
     }
 
-    /// How the game has ended, in a sentence. `result` is for the player to move.
-    pub fn ending(&self, result: Value) -> String {
+    /// How the game has ended, in a sentence. `result` is for the player to move, and `own` is the
+    /// person's side, if they play the engine.
+    pub fn ending(&self, result: Value, own: &str) -> String {
         let (mover, moves) = (self.state.to_move, counted(self.played.len() as u64, "move"));
-        let won = |winner| format!("The {} player wins after {moves}.", side(winner));
+        let won = |winner| match own {
+            "" => format!("The {} player wins after {moves}.", side(winner)),
+            _ if own == side(winner) => format!("You win after {moves}."),
+            _ => format!("mexer wins after {moves}."),
+        };
         match (result, self.about.is_puzzle) {
             (Value::Outcome(Outcome::Win), true) => format!("Solved in {moves}."),
             (Value::Outcome(_) | Value::Cost(None), true) => "This is a dead end.".into(),

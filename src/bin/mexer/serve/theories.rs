@@ -1,17 +1,19 @@
 //! Checks, guesses and proofs, as findings for the page to list.
 
-use mexer::questions::{Check, Guess, NearMiss, Proof, ProofStatus, Refutation};
+use mexer::questions::{Check, Guess, NearMiss, Proof, Refutation};
 use mexer::{Result, Session};
 use serde_json::{Value, json};
 
+use super::wording::reworded;
 use crate::words::{counted, joined};
 
-pub(super) fn check(session: &mut Session, settings: &[String]) -> Result<Value> {
+pub(super) fn check(session: &mut Session, settings: &[String], is_claim: bool) -> Result<Value> {
     let finding = |check: &Check| {
         let with = if settings.is_empty() { "" } else { "\nwith " };
         json!({
             "status": if check.holds { "holds" } else { "refuted" },
-            "text": format!("{check}{with}{}", joined(settings, " ")),
+            "text": reworded(&format!("{check}{with}{}", joined(settings, " "))),
+            "to_assume": (check.holds && !check.is_assumed && !is_claim).then_some(&check.name),
             "start": check.counterexample.as_ref().map(start),
         })
     };
@@ -22,13 +24,10 @@ pub(super) fn check(session: &mut Session, settings: &[String]) -> Result<Value>
 pub(super) fn prove(session: &mut Session) -> Result<Value> {
     let finding = |proof: &Proof| {
         let start = proof.counterexample.as_ref().map(start);
-        json!({"status": proof.status, "text": proof.to_string(), "start": start})
+        json!({"status": proof.status, "text": reworded(&proof.to_string()), "start": start})
     };
     let proofs = session.prove(|_| Ok(()))?.theories;
-    Ok(json!({
-        "findings": proofs.iter().map(finding).collect::<Vec<_>>(),
-        "is_proved": proofs.iter().any(|proof| proof.status == ProofStatus::Proved),
-    }))
+    Ok(json!({ "findings": proofs.iter().map(finding).collect::<Vec<_>>() }))
 }
 
 pub(super) fn guess(session: &mut Session, measure: &str) -> Result<Value> {
@@ -36,16 +35,18 @@ pub(super) fn guess(session: &mut Session, measure: &str) -> Result<Value> {
         "distance" => session.guess_distance()?,
         _ => session.guess(measure == "grundy")?,
     };
-    let guessed = |Guess { summary, theory, .. }: &Guess| {
+    let guessed = |Guess { summary, theory, scope, .. }: &Guess| {
         // The summary leaves out the theory's guard, and is false without it.
         let guard =
             theory.lines().rev().find_map(|it| it.strip_prefix("    if ")?.strip_suffix(':'));
         let starts = counted(found.tested as u64, "start");
+        let grounds =
+            scope.as_ref().map_or("It is not proved".into(), |it| format!("It is proved for {it}"));
         let text = format!(
-            "{summary}\nIt fits {starts}, and claims only where {}.",
+            "{summary}\nIt fits {starts}, and claims only where {}.\n{grounds}.",
             guard.unwrap_or("True")
         );
-        json!({"status": "holds", "text": text, "theory": theory})
+        json!({"status": if scope.is_some() { "proved" } else { "holds" }, "text": text, "theory": theory})
     };
     let missed = |NearMiss { summary, fails_at, .. }: &NearMiss| {
         let text = format!("A near miss: {summary}\nIt first fails at {fails_at}.");

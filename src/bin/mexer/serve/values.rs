@@ -1,7 +1,7 @@
 //! What a position and its moves are worth, and where that came from.
 
-use mexer::questions::{Accent, Advice, Solve, Swatch};
-use mexer::{Kind, Result, Session};
+use mexer::questions::{About, Accent, Advice, Solve, Swatch};
+use mexer::{Kind, Result, Session, Source};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -21,9 +21,13 @@ pub(super) enum Depth {
     Distances,
 }
 
+pub(super) fn has_distances(about: &About) -> bool {
+    about.kind == Kind::Outcome && !about.has_chance
+}
+
 pub(super) fn values(session: &mut Session, asked: &Asked, depth: Depth) -> Result<Value> {
     let tally = Tally::of(session, asked)?;
-    let has_distances = tally.about.kind == Kind::Outcome;
+    let has_distances = has_distances(&tally.about);
     let mut solve = Solve::default();
     (solve.moves, solve.most_moves) = (depth != Depth::Value, Some(MOST_MOVES));
     solve.distance = has_distances && depth == Depth::Distances;
@@ -38,6 +42,7 @@ pub(super) fn values(session: &mut Session, asked: &Asked, depth: Depth) -> Resu
     let moves = moves.iter().zip(&swatches).map(|(valued, swatch)| {
         let mut swatch = json!(swatch);
         swatch["is_best"] = valued.is_best.into();
+        swatch["move"] = valued.text.clone().into();
         swatch
     });
     Ok(json!({
@@ -45,6 +50,7 @@ pub(super) fn values(session: &mut Session, asked: &Asked, depth: Depth) -> Resu
         "grundy": solution.valuation.grundy.map(|it| it.to_string()),
         "best": solution.best_move,
         "source": grounds(&solution.source, &solution.assumed),
+        "theorem": if let Source::Theory { theorem, .. } = &solution.source { theorem.as_deref() } else { None },
         "outlook": tally.outlook(solution.valuation.value),
         "moves": moves.collect::<Vec<_>>(),
         "lacks_distances": has_distances && !solve.distance,

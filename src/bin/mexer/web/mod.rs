@@ -24,19 +24,20 @@ const LARGEST_REQUEST: usize = 1 << 20;
 const USUAL_PORT: u16 = 6397;
 
 macro_rules! assets {
-    ($($media:literal: $($name:literal)*;)*) => {
-        &[$($(($name, $media, include_str!(concat!("page/", $name)))),*),*]
+    ($($media:literal in $folder:literal: $($name:literal)*;)*) => {
+        &[$($(($name, $media, include_str!(concat!($folder, "/", $name)))),*),*]
     };
 }
 
 /// The name, the media type and the text of each file of the page.
 const ASSETS: &[(&str, &str, &str)] = assets![
-    "text/html; charset=utf-8": "index.html";
-    "text/css; charset=utf-8": "style.css";
-    "image/svg+xml": "icon.svg";
-    "text/javascript; charset=utf-8": "main.js" "ask.js" "axes.js" "board.js" "canonical.js" "dom.js"
-        "drafts.js" "editor.js" "explorer.js" "gallery.js" "map.js" "picker.js" "place.js" "play.js"
-        "position.js" "theories.js";
+    "text/html; charset=utf-8" in "page": "index.html";
+    "text/css; charset=utf-8" in "page": "style.css";
+    "image/svg+xml" in "page": "icon.svg";
+    "text/javascript; charset=utf-8" in "codemirror": "codemirror.js";
+    "text/javascript; charset=utf-8" in "page": "main.js" "ask.js" "axes.js" "canonical.js" "dom.js"
+        "drafts.js" "editor.js" "explorer.js" "gallery.js" "grids.js" "language.js" "layout.js" "map.js"
+        "moves.js" "picker.js" "place.js" "play.js" "position.js" "scene.js" "theories.js";
 ];
 
 pub(crate) struct Server(TcpListener);

@@ -8,6 +8,8 @@ import { button, make } from "./dom.js";
 
 /** Work that is done sooner shows no progress. */
 const QUIET_MS = 250;
+const RETRY_MS = 1000;
+const LOST = { message: "The server does not answer. The page will go on once `mexer serve` runs again.", advice: [], spot: null };
 
 /** @param {Problem} problem */
 export function explained({ message, advice }) {
@@ -56,9 +58,14 @@ export class Asker {
       if (running.signal.aborted) return;
       this.status.replaceChildren(make("p", "busy", doing, button("Cancel", stop)));
     }, QUIET_MS);
-    const answer = await post(question, running.signal);
+    let answer = await post(question, running.signal);
     clearTimeout(timer);
-    if (running.signal.aborted) return undefined;
+    while (!answer && !running.signal.aborted) {
+      this.status.replaceChildren(explained(LOST));
+      await new Promise((wake) => setTimeout(wake, RETRY_MS));
+      answer = await post(question, running.signal);
+    }
+    if (!answer || running.signal.aborted) return undefined;
     this.status.replaceChildren();
     if (!answer.errors) {
       const texts = new Set([...warnings.map((it) => it.textContent ?? ""), ...(answer.warnings ?? [])]);
@@ -66,9 +73,11 @@ export class Asker {
       return /** @type {T} */ (answer);
     }
     const placed = answer.errors.filter(({ spot }) => spot);
-    const pointer = { message: `See line ${placed[0]?.spot?.line} of the rules.`, advice: [], spot: null };
     if (placed.length > 0) this.blame(placed);
-    this.status.append(...(placed.length > 0 ? [pointer] : answer.errors).map(explained));
+    // The marks in the rules go with the next question of any panel, so each panel keeps its own words.
+    const [first] = placed;
+    const shown = first ? [{ ...first, message: `Line ${first.spot?.line}: ${first.message}` }] : answer.errors;
+    this.status.append(...shown.map(explained));
     return undefined;
   }
 }
@@ -76,16 +85,15 @@ export class Asker {
 /**
  * @param {object} question
  * @param {AbortSignal} signal
- * @returns {Promise<{errors?: Problem[], warnings?: string[]}>}
+ * @returns {Promise<{errors?: Problem[], warnings?: string[]} | undefined>} nothing without a server
  */
 async function post(question, signal) {
-  let message = "The server does not answer. Is `mexer serve` still running?";
   try {
     const response = await fetch("ask", { method: "POST", body: JSON.stringify(question), signal });
     if (response.ok) return await response.json();
-    message = response.status === 413 ? "The rules are too long to send." : await response.text();
+    const message = response.status === 413 ? "The rules are too long to send." : await response.text();
+    return { errors: [{ message, advice: [], spot: null }] };
   } catch {
-    // The message above covers a lost server, and nobody reads a cancelled question's.
+    return undefined;
   }
-  return { errors: [{ message, advice: [], spot: null }] };
 }

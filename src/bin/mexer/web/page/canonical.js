@@ -1,6 +1,6 @@
 // A position's partisan value, and its thermograph.
 
-import { find, make, terms } from "./dom.js";
+import { find, make, shape, terms } from "./dom.js";
 
 /**
  * @typedef {[number, number][]} Wall Corners, as a value and a temperature.
@@ -17,18 +17,6 @@ const NAMES = {
   atomic_weight: "Atomic weight",
 };
 const [WIDTH, HEIGHT, MARGIN] = [320, 190, 36];
-
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- * @param {(Node | string)[]} children
- */
-function shape(tag, attributes, ...children) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
-  element.append(...children);
-  return element;
-}
 
 /** @param {Canonical} canonical */
 function thermograph({ form, walls }) {

@@ -26,6 +26,29 @@ export function make(tag, className, ...children) {
 }
 
 /**
+ * An element of SVG.
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {(Node | string)[]} children
+ */
+export function shape(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  element.append(...children);
+  return element;
+}
+
+/**
+ * @param {HTMLElement | SVGElement} element
+ * @param {{fill: string, ink: string}} swatch
+ */
+export function tint(element, { fill, ink }) {
+  element.style.setProperty("--fill", fill);
+  element.style.setProperty("--on-fill", ink);
+  element.classList.add("valued");
+}
+
+/**
  * @param {string} label
  * @param {() => void} action
  */

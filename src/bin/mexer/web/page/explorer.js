@@ -2,11 +2,12 @@
 
 import { Asker } from "./ask.js";
 import { find, onSubmit } from "./dom.js";
-import { Drafts } from "./drafts.js";
-import { appendRules, showDrafts, showMistakes, showRules, startEditor } from "./editor.js";
+import { allDrafts, Drafts, draftItem } from "./drafts.js";
+import { changeRules, showMistakes, showRules, startEditor } from "./editor.js";
 import { hideChart, showChart } from "./map.js";
 import { fromUrl, nameOf, settingsOf, startOf, toUrl } from "./place.js";
 
+/** @import { Draft } from "./drafts.js" */
 /** @import { Chart } from "./map.js" */
 /** @import { Place } from "./place.js" */
 
@@ -17,6 +18,7 @@ import { fromUrl, nameOf, settingsOf, startOf, toUrl } from "./place.js";
  * @property {boolean} is_rule_file or else its rules, until edited, are not to be sent back
  * @property {string[]} settings
  * @property {string[]} sweep
+ * @property {string[]} builtins
  */
 
 /** Marks the entries in the history that the page has made. */
@@ -30,6 +32,7 @@ const boxes = {
   sweep: find("sweep", HTMLInputElement),
   claim: find("claim", HTMLInputElement),
 };
+const draftName = find("draft-name", HTMLInputElement);
 const measure = find("measure", HTMLSelectElement);
 
 /** @param {string} id of the element that shows its progress */
@@ -66,13 +69,14 @@ export class Explorer {
   }
 
   start() {
-    const isLinked = isLink();
+    const [isLinked, isFresh] = [isLink(), location.hash === "#draft="];
+    startEditor(this.game, (rules) => this.#edit(rules));
     const unsent = Object.entries(boxes).map(([key, box]) => ({ key, box, text: this.drafts.typed(key) }));
     [boxes.start.value, boxes.sweep.value] = [this.home.start, this.home.sweep];
     this.#arrive(this.drafts.typed("rules"));
     for (const { key, box, text } of unsent) {
       // A link has a start and a sweep of its own.
-      const kept = isLinked && key !== "claim" ? null : text;
+      const kept = isFresh || (isLinked && key !== "claim") ? null : text;
       if (kept !== null) box.value = kept;
       this.drafts.type(key, kept);
       box.addEventListener("input", () => this.drafts.type(key, box.value));
@@ -85,8 +89,8 @@ export class Explorer {
     };
     onSubmit("sweep-form", draw);
     measure.addEventListener("change", draw);
-    find("revert", HTMLElement).addEventListener("click", () => this.#replaceRules(this.home.rules));
-    startEditor(this.game.name, (rules) => this.#edit(rules));
+    find("revert", HTMLElement).addEventListener("click", () => this.#open(undefined));
+    draftName.addEventListener("input", () => this.drafts.rename(draftName.value.trim()));
   }
 
   /**
@@ -94,7 +98,9 @@ export class Explorer {
    * @param {string | null} rules those in hand
    */
   #arrive(rules) {
-    const place = fromUrl(this.home);
+    const [place, id] = [fromUrl(this.home), new URLSearchParams(location.hash.slice(1)).get("draft")];
+    const draft = allDrafts().find((it) => it.id === id);
+    if (draft) return this.#open(draft);
     const isLinked = isLink() && place.rules !== rules;
     if (isLinked) this.drafts.shelve();
     this.#typed = isLinked ? place.rules : (rules ?? place.rules);
@@ -111,21 +117,54 @@ export class Explorer {
   }
 
   /**
-   * What was typed stays among the drafts.
-   * @param {string} rules
+   * Opens a draft, or else the game's own rules. What was typed stays among the drafts.
+   * @param {Draft | undefined} draft
    */
-  #replaceRules(rules) {
-    this.drafts.shelve();
-    this.#typed = rules;
-    if (rules !== this.home.rules) this.drafts.type("rules", rules);
-    showRules(rules);
+  #open(draft) {
+    if (draft) this.drafts.resume(draft);
+    else this.drafts.shelve();
+    this.#typed = draft?.text ?? this.home.rules;
+    showRules(this.#typed);
     this.go({}, false);
   }
 
-  /** @param {string} text */
-  append(text) {
-    appendRules(`\n\n${text.trimEnd()}\n`);
+  /**
+   * Adds a theory to the rules, under a name that is not taken, and gives that name.
+   * @param {string} text
+   */
+  addTheory(text) {
+    const stem = text.match(/^theory (\w+)/m)?.[1] ?? "";
+    let name = stem;
+    for (let count = 2; this.#theoryAt(name) >= 0; count++) name = `${stem}_${count}`;
+    const insert = `\n\n${text.replace(/^theory \w+/m, `theory ${name}`).trimEnd()}\n`;
+    changeRules((rules) => ({ from: rules.trimEnd().length, to: rules.length, insert }));
     this.go({}, false);
+    return name;
+  }
+
+  /** @param {string} name of a theory in the editor */
+  assume(name) {
+    changeRules(() => ({ from: this.#theoryAt(name), insert: "assume " }));
+    this.go({ proved: "" }, false);
+  }
+
+  /** @param {string} name of a theory, which may be in a file that is included */
+  hasTheory(name) {
+    return this.#theoryAt(name) >= 0;
+  }
+
+  /** @param {string} name */
+  #theoryAt(name) {
+    return this.#typed.search(new RegExp(`^(assume +)?theory +${name} *:`, "m"));
+  }
+
+  #showDrafts() {
+    const { own } = this.drafts;
+    find("draft-row", HTMLElement).hidden = !own;
+    if (own && document.activeElement !== draftName) draftName.value = own.name;
+    const others = this.drafts.all().filter(({ id, text }) => id !== own?.id && text !== this.home.rules);
+    find("drafts", HTMLElement).hidden = others.length === 0;
+    find("draft-list", HTMLElement).replaceChildren(...others.map((draft) => draftItem(draft, () => this.#open(draft))));
   }
 
   /** @param {Partial<Place>} changes */
@@ -143,8 +182,7 @@ export class Explorer {
     }
     measure.value = place.measure;
     find("revert", HTMLElement).hidden = place.rules === this.home.rules;
-    const others = this.drafts.all().filter(({ text }) => text !== place.rules && text !== this.home.rules);
-    showDrafts(others, (rules) => this.#replaceRules(rules));
+    this.#showDrafts();
     if (place.rules !== old.rules || place.start !== old.start) showMistakes([]);
     for (const watch of this.watchers) watch(place, old);
     this.#drawMap();

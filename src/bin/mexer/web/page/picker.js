@@ -1,86 +1,49 @@
-// Telling a move from the squares that are clicked.
+// Telling a move from what is clicked.
 
 /**
  * @typedef {object} Choice A move, as the board shows it.
- * @property {HTMLElement[]} squares those that it changes
- * @property {boolean} isUniform they all become the same
- * @property {HTMLElement} button
+ * @property {string[][]} runs of names, any of which makes it
  * @property {() => void} play
  */
 
 /**
- * The move that one click on a square means: the only one to change it, or one that fills or
- * clears just what all the others would too, as a bite in Chomp does.
- * @param {Choice[]} choices those that change it
+ * A move is played once its clicks are complete. If others go on from there, the last is clicked again.
+ * @template {Choice} T
+ * @param {SVGElement[]} targets
+ * @param {T[]} choices
+ * @param {boolean} isOrdered or else the clicks are any of the squares that a move changes
+ * @param {(left: T[]) => void} narrowed gets the moves that the clicks so far allow
  */
-function evident(choices) {
-  if (choices.length === 1) return choices[0];
-  const isLeast = (/** @type {Choice} */ { squares }) =>
-    choices.every((other) => squares.every((square) => other.squares.includes(square)));
-  const least = choices.filter(isLeast);
-  return least.length === 1 && least[0]?.isUniform ? least[0] : undefined;
-}
-
-/**
- * In a game whose pieces fall, the square where one that is put on `square` would come to rest.
- * @param {HTMLTableCellElement} square
- * @param {Choice[]} choices
- */
-function landing(square, choices) {
-  const below = (/** @type {HTMLElement} */ cell) =>
-    cell instanceof HTMLTableCellElement ? cell.parentElement?.nextElementSibling?.children[cell.cellIndex] : undefined;
-  const isEmpty = (/** @type {Element | undefined} */ cell) => Boolean(cell?.querySelector(".empty"));
-  if (!choices.every(({ squares: [only, other] }) => only && !other && !isEmpty(below(only)))) return undefined;
-  /** @type {Element | undefined} */
-  let cell = square;
-  while (cell instanceof HTMLElement && isEmpty(cell)) {
-    const at = cell;
-    if (choices.some(({ squares }) => squares[0] === at)) return at;
-    cell = below(at);
-  }
-  return undefined;
-}
-
-/**
- * Each click narrows the moves to those that change every square picked, until one is left.
- * @param {HTMLTableCellElement[]} squares
- * @param {Choice[]} choices
- * @returns {Map<Choice, HTMLElement>} the moves that have a square to themselves
- */
-export function startPicking(squares, choices) {
-  /** @type {HTMLElement[]} */
+export function startPicking(targets, choices, isOrdered, narrowed) {
+  /** @type {string[]} */
   let picked = [];
-  const through = (/** @type {HTMLElement[]} */ wanted) =>
-    choices.filter((choice) => wanted.every((square) => choice.squares.includes(square)));
-  const pick = (/** @type {HTMLElement[]} */ chosen) => {
-    picked = chosen;
-    const left = through(picked);
-    for (const choice of choices) {
-      choice.button.hidden = !left.includes(choice);
-      choice.button.tabIndex = choice === left[0] ? 0 : -1;
+  const all = choices.flatMap((choice) => choice.runs.map((run) => ({ choice, run })));
+  const through = (/** @type {string[]} */ names) =>
+    all.filter(({ run }) => names.every((name, at) => (isOrdered ? run[at] === name : run.includes(name) && names.indexOf(name) === at)));
+  const only = (/** @type {typeof all} */ ways) => (new Set(ways.map(({ choice }) => choice)).size === 1 ? ways[0]?.choice : undefined);
+
+  const pick = (/** @type {string[]} */ names) => {
+    picked = names;
+    const ways = through(picked);
+    const next = new Set(ways.flatMap(({ run }) => (isOrdered ? run.slice(picked.length, picked.length + 1) : run)));
+    for (const { classList, dataset: { name = "" } } of targets) {
+      classList.toggle("picked", picked.includes(name));
+      classList.toggle("playable", next.has(name));
+      classList.toggle("offered", picked.length > 0 && next.has(name));
     }
-    for (const square of squares) {
-      square.classList.toggle("picked", picked.includes(square));
-      square.classList.toggle("offered", picked.length > 0 && left.some((it) => it.squares.includes(square)));
-    }
+    narrowed(picked.length > 0 ? [...new Set(ways.map(({ choice }) => choice))] : choices);
   };
-  const click = (/** @type {HTMLElement} */ square) => {
-    if (picked.includes(square)) {
-      const exact = through(picked).filter((choice) => choice.squares.length === picked.length);
-      return exact.length === 1 ? exact[0]?.play() : pick([]);
+  const click = (/** @type {string} */ name) => {
+    const goesOn = through([...picked, name]).length > 0;
+    if (!goesOn && picked.at(-1) === name) {
+      const complete = only(through(picked).filter(({ run }) => run.length === picked.length));
+      return complete ? complete.play() : pick([]);
     }
-    const chosen = through([...picked, square]).length > 0 ? [...picked, square] : [square];
-    const left = through(chosen);
-    const move = chosen.length === 1 || left.length === 1 ? evident(left) : undefined;
-    return move ? move.play() : pick(chosen);
+    const names = goesOn ? [...picked, name] : [name];
+    const ways = through(names);
+    const move = !isOrdered || ways.every(({ run }) => run.length === names.length) ? only(ways) : undefined;
+    return move ? move.play() : pick(ways.length > 0 ? names : []);
   };
-  const own = new Map();
-  for (const square of squares) {
-    const target = through([square]).length > 0 ? square : landing(square, choices);
-    square.classList.toggle("playable", target !== undefined);
-    square.addEventListener("click", () => (target ? click(target) : pick([])));
-    const [only, other] = through([square]);
-    if (only?.squares.length === 1 && !other) own.set(only, square);
-  }
-  return own;
+  for (const target of targets) target.addEventListener("click", () => click(target.dataset.name ?? ""));
+  pick([]);
 }

@@ -4,6 +4,7 @@ import { explained } from "./ask.js";
 import { showCanonical } from "./canonical.js";
 import { find, onSubmit } from "./dom.js";
 import { asker } from "./explorer.js";
+import { showMistakes } from "./editor.js";
 import { movesOf } from "./place.js";
 import { showPosition, showRemark, showTrail } from "./position.js";
 
@@ -35,6 +36,10 @@ export class Play {
   #visit = 0;
   /** What the panel shows. */
   #shown = "";
+  /** Presses of Best that have yet to be played. */
+  #owed = 0;
+  /** @type {((played: string) => string) | undefined} A remark on the last move, once its dice have fallen. */
+  #announce;
 
   /** @param {Explorer} explorer */
   constructor(explorer) {
@@ -54,9 +59,21 @@ export class Play {
     this.explorer.go({ moves: [...this.#played, move].join(";") }, isNewEntry);
   }
 
+  /** Whether the position is on show, with the person to move. */
+  get #isOwnTurn() {
+    const [position, { side }] = [this.#position, this.explorer.place];
+    return position !== undefined && !position.ending && (side === "" || side === position.to_move || position.is_puzzle);
+  }
+
+  /** @param {string} move */
+  #choose(move) {
+    if (this.#isOwnTurn) this.#play(move);
+  }
+
   /** @param {number} count of the moves played and taken back, to keep */
   #keep(count) {
     const line = [...this.#played, ...this.#undone];
+    this.#owed = 0;
     if (count >= 0 && count <= line.length) this.explorer.go({ moves: line.slice(0, count).join(";") });
   }
 
@@ -73,13 +90,20 @@ export class Play {
 
   /** Plays the best move or, against the engine, tells it. */
   async #useBest() {
-    const [visit, isHint] = [this.#visit, this.explorer.place.side !== ""];
-    if (!this.#position || this.#position.ending) return;
-    if (this.#best) return this.#play(this.#best);
-    const advice = await this.#advice();
-    if (!advice || visit !== this.#visit) return;
-    if (isHint) showRemark(`Hint: ${advice.move}, for ${advice.value.text}. From ${advice.source}.`, advice.move);
-    else this.#play(advice.move);
+    if (this.explorer.place.side === "") {
+      if (this.#owed++ === 0 && this.#position) await this.#playBest();
+    } else if (this.#isOwnTurn) {
+      const [visit, advice] = [this.#visit, await this.#advice()];
+      if (advice && visit === this.#visit) showRemark(`Hint: ${advice.move}, for ${advice.value.text}. From ${advice.source}.`, advice.move);
+    }
+  }
+
+  async #playBest() {
+    const visit = this.#visit;
+    const move = this.#position?.ending ? undefined : (this.#best ?? (await this.#advice())?.move);
+    if (visit !== this.#visit) return;
+    this.#owed = move ? this.#owed - 1 : 0;
+    if (move) this.#play(move);
   }
 
   /**
@@ -87,6 +111,7 @@ export class Play {
    * @param {Place} old
    */
   #follow(place, old) {
+    if (place.start !== old.start || place.rules !== old.rules || place.side) this.#owed = 0;
     if (place.moves !== old.moves || place.start !== old.start) this.#refused = "";
     if (this.#refused && place.rules !== old.rules) this.explorer.amend({ moves: this.#refused });
     const [line, played] = [[...movesOf(old), ...this.#undone], this.#played];
@@ -96,12 +121,14 @@ export class Play {
     find("best-label", HTMLElement).textContent = place.side ? "Hint" : "Best";
     find("back-label", HTMLElement).textContent = place.side ? "Undo" : "Back";
     const shown = JSON.stringify([this.#about, place.side, place.value]);
-    if (shown !== this.#shown) this.#open();
+    if (shown === this.#shown) return;
     this.#shown = shown;
+    this.#open();
   }
 
   async #open() {
-    const visit = ++this.#visit;
+    const [visit, announce] = [++this.#visit, this.#announce];
+    this.#announce = undefined;
     const state = find("state", HTMLElement);
     [this.#best, this.#position] = [undefined, undefined];
     solver.status.replaceChildren();
@@ -110,11 +137,11 @@ export class Play {
     showRemark("");
     state.ariaBusy = "true";
     /** @type {Position | undefined} */
-    const position = await looker.ask({ ask: "position", ...this.#about }, "Listing the moves…");
+    const position = await looker.ask({ ask: "position", ...this.#about, side: this.explorer.place.side }, "Listing the moves…");
     if (visit !== this.#visit) return;
     [state.inert, state.ariaBusy] = [!position, "false"];
     if (!position) {
-      this.#shown = "";
+      [this.#shown, this.#owed] = ["", 0];
       return solver.cancel();
     }
 
@@ -123,13 +150,15 @@ export class Play {
     this.explorer.amend({ moves: position.played.join(";") });
     this.#describe(position);
     const { side, value } = this.explorer.place;
-    const isEngines = side !== "" && side !== position.to_move && !position.is_puzzle && !position.ending;
-    const showValues = showPosition(position, side, (move) => isEngines || this.#play(move));
+    const showValues = showPosition(position, side, (move) => this.#choose(move), (text) => this.explorer.addTheory(text));
+    const last = position.played.at(-1) ?? "";
+    showRemark(announce?.(last) ?? (/=[^()]*$/.test(last) ? `Drawn: ${last.split("=").at(-1)}.` : ""));
     if (value && position.may_be_partisan && !side) {
       valuer.ask({ ask: "canonical", ...this.#about }, "Finding the value…").then(showCanonical);
     }
-    if (isEngines) await this.#reply(position);
+    if (side && !position.ending && !this.#isOwnTurn) await this.#reply(position);
     else if (side) solver.cancel();
+    else if (this.#owed > 0) await this.#playBest();
     else await this.#solve(showValues);
   }
 
@@ -142,7 +171,9 @@ export class Play {
     find("second", HTMLOptionElement).disabled = position.is_puzzle;
     partisan.hidden = !position.may_be_partisan || this.explorer.place.side !== "";
     showTrail(position.played, this.#undone, (count) => this.#keep(count));
-    find("refusal", HTMLElement).replaceChildren(...(position.refusal ? [explained(position.refusal)] : []));
+    const problems = [position.refusal, position.flaw].filter((it) => it !== null);
+    find("refusal", HTMLElement).replaceChildren(...problems.map(explained));
+    if (position.flaw?.spot) showMistakes([position.flaw]);
   }
 
   /** @param {Position} position */
@@ -150,10 +181,13 @@ export class Play {
     if (position.is_circling) return showRemark("mexer can keep the turn for ever, so play is endless.");
     const visit = this.#visit;
     const advice = await this.#advice();
-    if (!advice || visit !== this.#visit) return;
+    // Cancelled or out of time, it plays what it can.
+    const move = advice?.move ?? position.moves[0]?.text;
+    if (!move || visit !== this.#visit) return;
+    const grounds = advice ? `From ${advice.source}.` : "It had not finished thinking.";
+    this.#announce = (played) => `mexer played ${played}. ${grounds}`;
     // In place of the person's entry in the history, so that Back is an undo.
-    this.#play(advice.move, false);
-    showRemark(`mexer played ${advice.move}. From ${advice.source}.`);
+    this.#play(move, false);
   }
 
   /** @param {ReturnType<typeof showPosition>} showValues */
@@ -165,15 +199,21 @@ export class Play {
       const solving = solver.ask({ ask: "values", ...about, detail }, detail.includes("distances") ? "Finding distances…" : "Solving…");
       this.#solving = solving;
       const values = await solving;
-      if (!values || visit !== this.#visit) return undefined;
+      if (visit !== this.#visit) return undefined;
+      if (!values) {
+        // So that setting the same start tries again.
+        this.#shown = "";
+        return undefined;
+      }
       const isStuck = values.lacks_distances && detail === "quick_distances";
       showValues(values, isStuck ? () => refine("distances") : null);
       this.#best = values.best ?? undefined;
       return values;
     };
     await Promise.race([this.#solving, new Promise((wake) => setTimeout(wake, PATIENCE_MS))]);
-    if (visit !== this.#visit || !(await refine("value"))) return;
-    if ((await refine("moves"))?.lacks_distances) await refine("quick_distances");
+    const isWanted = () => visit === this.#visit && this.#owed === 0;
+    if (!isWanted() || !(await refine("value")) || !isWanted()) return;
+    if ((await refine("moves"))?.lacks_distances && isWanted()) await refine("quick_distances");
   }
 
   listen() {
@@ -189,12 +229,16 @@ export class Play {
       return button;
     });
     addEventListener("keydown", (event) => {
-      const isTyping = event.target instanceof Element && event.target.matches("input, textarea, select");
+      const isTyping = event.target instanceof Element && event.target.matches("input, select, #editor");
       if (isTyping || event.metaKey || event.ctrlKey !== event.altKey) return;
       buttons.find((button) => button.getAttribute("aria-keyshortcuts") === event.key)?.click();
     });
     const typed = find("move", HTMLInputElement);
-    onSubmit("move-form", () => typed.value.trim() && this.#play(typed.value.trim()));
+    onSubmit("move-form", () => {
+      if (!typed.value.trim() || !this.#isOwnTurn) return;
+      this.#play(typed.value.trim());
+      typed.value = "";
+    });
     sides.addEventListener("change", () => explorer.go({ side: sides.value }));
     partisan.addEventListener("toggle", () => explorer.go({ value: partisan.open ? "1" : "" }, false));
     explorer.watchers.push((place, old) => this.#follow(place, old));

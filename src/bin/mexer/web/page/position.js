@@ -1,11 +1,11 @@
-// The position's panel: the board, its value, and the moves.
+// The position's panel: its value, the totals, and the moves that led to it.
 
-import { changedSquares, drawViews } from "./board.js";
-import { ARROWS, button, find, make, terms } from "./dom.js";
-import { startPicking } from "./picker.js";
+import { button, find, make, terms, tint } from "./dom.js";
+import { pointOut, showMoves } from "./moves.js";
 
 /** @import { Problem, Swatch } from "./ask.js" */
-/** @import { View } from "./board.js" */
+/** @import { View } from "./grids.js" */
+/** @import { Shape } from "./scene.js" */
 
 /**
  * @typedef {object} Position What is known without solving.
@@ -22,8 +22,10 @@ import { startPicking } from "./picker.js";
  * @property {boolean} is_circling the player to move has come round to it within one turn
  * @property {string | null} ending the result, if the game is over
  * @property {string[][]} totals what has been gained or spent, as labels and amounts
- * @property {View[]} views
- * @property {{text: string, views: View[]}[]} moves
+ * @property {{prefix: string, shapes?: Shape[], texts?: View[]}[]} scenes one for each component
+ * @property {Problem | null} flaw in the rules' `view` or `clicks`
+ * @property {{text: string, odds: string, clicks?: string[][], texts?: View[]}[]} moves
+ * @property {number} listed how many of those go in the list
  * @property {boolean} has_more
  *
  * @typedef {object} Values
@@ -31,45 +33,15 @@ import { startPicking } from "./picker.js";
  * @property {string | null} best
  * @property {string | null} grundy
  * @property {string} source
+ * @property {string | null} theorem one that was found from the rules, and gave the answer
  * @property {string[][]} outlook what is still to come, as labels and amounts
- * @property {(Swatch & {is_best: boolean})[]} moves in the order of the position's, once known
+ * @property {(Swatch & {move: string, is_best: boolean})[]} moves once they are known
  * @property {boolean} lacks_distances
  */
 
-const views = find("views", HTMLElement);
 const verdict = find("verdict", HTMLElement);
-const list = find("moves", HTMLFieldSetElement);
 const tally = find("tally", HTMLElement);
 const trail = find("trail", HTMLElement);
-
-const moveButtons = () => [...list.querySelectorAll("button")].filter((it) => !it.hidden);
-
-/**
- * @param {HTMLElement} element
- * @param {Swatch} swatch
- */
-function tint(element, { fill, ink }) {
-  element.style.setProperty("--fill", fill);
-  element.style.setProperty("--on-fill", ink);
-  element.classList.add("valued");
-}
-
-/**
- * Makes one button of a group the one that Tab stops at.
- * @param {HTMLButtonElement | undefined} chosen
- */
-function rove(chosen) {
-  for (const other of moveButtons()) other.tabIndex = other === chosen ? 0 : -1;
-}
-
-list.addEventListener("keydown", (event) => {
-  const [step, buttons] = [ARROWS[event.key], moveButtons()];
-  if (!step) return;
-  const columns = buttons.filter((other) => other.offsetTop === buttons[0]?.offsetTop).length;
-  const next = buttons[buttons.findIndex((b) => b.matches(":focus")) + step[0] + step[1] * columns];
-  event.preventDefault();
-  next?.focus();
-});
 
 /**
  * @param {string[]} played
@@ -95,39 +67,16 @@ export function showTrail(played, undone, goTo) {
  */
 export function showRemark(text, move) {
   find("remark", HTMLElement).textContent = text;
-  moveButtons().find((it) => it.querySelector("code")?.textContent === move)?.focus({ preventScroll: true });
+  if (move) pointOut(move);
 }
 
 /**
- * @param {Position} position
- * @param {(move: string) => void} play
+ * @param {string} text
+ * @param {(theory: string) => void} add
  */
-function showMoves(position, play) {
-  const squares = [...views.querySelectorAll("td")];
-  const named = new Map(squares.map((td) => [td.dataset.square, td]));
-  const moves = position.moves.map(({ text, views: after }) => {
-    const changes = changedSquares(position.views, after);
-    const changed = [...changes.keys()].flatMap((name) => named.get(name) ?? []);
-    const [element, value] = [button("", () => play(text)), make("small", "")];
-    element.append(make("code", "", text), value);
-    const point = (/** @type {boolean} */ isOn) => () => {
-      for (const square of changed) square.classList.toggle("changed", isOn);
-    };
-    for (const type of ["pointerenter", "focus"]) element.addEventListener(type, point(true));
-    for (const type of ["pointerleave", "blur"]) element.addEventListener(type, point(false));
-    element.addEventListener("focus", () => rove(element));
-    const isUniform = new Set(changes.values()).size === 1;
-    return { button: element, value, squares: changed, isUniform, play: () => play(text) };
-  });
-  // In a row of counts that a move changes all along, as in sowing, no one square stands for it.
-  const isSown = moves.some(({ squares }) => squares.filter((td) => td.closest(".strip")).length > 2);
-  const own = position.has_more || isSown ? new Map() : startPicking(squares, moves);
-  const hadFocus = list.contains(document.activeElement);
-  list.style.setProperty("--letters", String(Math.max(0, ...position.moves.map(({ text }) => text.length))));
-  list.replaceChildren(...moves.map((move) => move.button));
-  rove(moves[0]?.button);
-  if (hadFocus) (moves[0]?.button ?? find("back", HTMLButtonElement)).focus({ preventScroll: true });
-  return moves.map((move) => ({ ...move, square: own.get(move) }));
+function theorem(text, add) {
+  const adder = /^theory /m.test(text) ? [button("Add to the rules", () => add(text))] : [];
+  return make("div", "theorem", make("pre", "", text.trimEnd()), ...adder);
 }
 
 /**
@@ -135,18 +84,18 @@ function showMoves(position, play) {
  * @param {Position} position
  * @param {string} side the person's, if they are playing the engine
  * @param {(move: string) => void} play
+ * @param {(theory: string) => void} addTheory
  */
-export function showPosition(position, side, play) {
+export function showPosition(position, side, play, addTheory) {
   const { ending, is_puzzle, to_move } = position;
   const contest = side === to_move || is_puzzle ? "Your move." : "mexer is to move.";
   const turn = is_puzzle ? "from here." : `for the ${to_move} player, who is to move.`;
-  views.replaceChildren(...drawViews(position.views));
   verdict.replaceChildren(make("p", ending ? "ending" : "", ending ?? (side ? contest : turn)));
   tally.replaceChildren(...terms(position.totals));
   find("move-form", HTMLFormElement).hidden = !position.has_more;
   find("moves-heading", HTMLElement).hidden = position.moves.length === 0 || side !== "";
   find("best", HTMLButtonElement).ariaDisabled = String(ending !== null);
-  const moves = showMoves(position, play);
+  const valueMoves = showMoves(position, play);
 
   /**
    * @param {Values} values
@@ -161,15 +110,10 @@ export function showPosition(position, side, play) {
     verdict.replaceChildren(
       make("p", "", badge, turn, ...best),
       make("p", "advice", `${grundy}From ${values.source}.`),
+      ...(values.theorem ? [theorem(values.theorem, addTheory)] : []),
       ...(findDistances ? [button("Find distances", findDistances, "link")] : []),
     );
     tally.replaceChildren(...terms([...position.totals, ...values.outlook]));
-    for (const [index, move] of moves.entries()) {
-      const swatch = values.moves[index];
-      if (!swatch) continue;
-      move.value.textContent = swatch.is_best ? `★ ${swatch.text}` : swatch.text;
-      tint(move.button, swatch);
-      if (move.square) tint(move.square, swatch);
-    }
+    valueMoves(values);
   };
 }

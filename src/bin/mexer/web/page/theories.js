@@ -12,8 +12,9 @@ import { nameOf, settingsOf } from "./place.js";
  * @property {string} text a summary, and then details
  * @property {string | null} [start] the settings of a counterexample
  * @property {string} [theory] a guess, as rules
+ * @property {string | null} [to_assume] the name of a theory that has passed its checks
  *
- * @typedef {{findings: Finding[], is_proved?: boolean}} Findings
+ * @typedef {{findings: Finding[]}} Findings
  */
 
 const [guesser, checker] = [asker("guess-status"), asker("check-status")];
@@ -21,11 +22,28 @@ const [guesses, findings] = [find("guesses", HTMLElement), find("findings", HTML
 const claim = find("claim", HTMLInputElement);
 const provedOnly = find("proved", HTMLInputElement);
 
+/** What the guesses and the findings depend on. They go when that changes. */
+const grounds = {
+  guesses: (/** @type {Explorer} */ { place, swept }) => JSON.stringify([place.rules, swept, place.measure]),
+  findings: (/** @type {Explorer} */ { place, settings, swept }) => JSON.stringify([place.rules, settings, swept, claim.value.trim()]),
+};
+const shownFor = { guesses: "", findings: "" };
+
+/** @param {Explorer} explorer */
+function dropStale(explorer) {
+  for (const [key, list, each] of /** @type {const} */ ([["guesses", guesses, guesser], ["findings", findings, checker]])) {
+    if (shownFor[key] === grounds[key](explorer)) continue;
+    shownFor[key] = grounds[key](explorer);
+    each.cancel();
+    list.replaceChildren();
+  }
+}
+
 /**
  * @param {Explorer} explorer
  * @param {Finding} finding
  */
-function entry(explorer, { status, text, start, theory }) {
+function entry(explorer, { status, text, start, theory, to_assume }) {
   const [summary = "", ...details] = text.split("\n").map((line) => line.trim());
   const item = make("li", status, make("p", "", summary));
   if (details.length > 0) item.append(make("pre", "", details.join("\n")));
@@ -36,6 +54,7 @@ function entry(explorer, { status, text, start, theory }) {
     item.append(button("Go to the counterexample", () => explorer.jump([...kept, start].join(" "), "1")));
   }
   if (theory) item.append(adder(explorer, theory));
+  if (to_assume && explorer.hasTheory(to_assume)) item.append(button("Assume it", () => explorer.assume(to_assume)));
   return item;
 }
 
@@ -46,13 +65,7 @@ function entry(explorer, { status, text, start, theory }) {
  */
 function adder(explorer, theory) {
   const add = button("Add to the rules", () => {
-    const stem = theory.match(/^theory (\w+)/m)?.[1] ?? "";
-    let name = stem;
-    for (let count = 2; new RegExp(`^theory +${name}\\b`, "m").test(explorer.place.rules); count++) {
-      name = `${stem}_${count}`;
-    }
-    const item = add.parentElement;
-    explorer.append(theory.replace(/^theory \w+/m, `theory ${name}`));
+    const [item, name] = [add.parentElement, explorer.addTheory(theory)];
     const prove = button("Prove it", () => test(explorer, "prove", name));
     add.replaceWith(prove);
     guesses.replaceChildren(item ?? "");
@@ -78,7 +91,6 @@ async function test(explorer, ask, theory) {
   const answer = await checker.ask(question, ask === "check" ? "Checking…" : "Proving…");
   if (!answer) return;
   findings.replaceChildren(...answer.findings.map((finding) => entry(explorer, finding)));
-  if (answer.is_proved && !stated) explorer.go({ proved: "1" }, false);
 }
 
 /** @param {Explorer} explorer */
@@ -98,10 +110,9 @@ export function startTheories(explorer) {
   find("prove", HTMLElement).addEventListener("click", () => test(explorer, "prove"));
   find("guess", HTMLElement).addEventListener("click", () => guess(explorer));
   provedOnly.addEventListener("change", () => explorer.go({ proved: provedOnly.checked ? "1" : "" }));
-  explorer.watchers.push((place, old) => {
+  claim.addEventListener("input", () => dropStale(explorer));
+  explorer.watchers.push((place) => {
     provedOnly.checked = place.proved !== "";
-    if (place.rules === old.rules) return;
-    for (const each of [guesser, checker]) each.cancel();
-    for (const list of [guesses, findings]) list.replaceChildren();
+    dropStale(explorer);
   });
 }

@@ -1,6 +1,7 @@
-// A position as boards, where its text has grids, and as plain text elsewhere.
+// For rules with no `view`: a position as boards where its text has grids, and as text elsewhere.
 
 import { make } from "./dom.js";
+import { drawShapes } from "./scene.js";
 
 /** @typedef {{name: string, text: string}} View A field, or with no name what `show` printed. */
 /** @typedef {{name: string, rows: string[][]} | View} Block */
@@ -69,44 +70,36 @@ function squaresOf(views) {
 }
 
 /**
- * The squares that differ, by name, with what each comes to hold.
+ * The names of the squares that differ.
  * @param {View[]} before
  * @param {View[]} after
  */
 export function changedSquares(before, after) {
   const [old, current] = [squaresOf(before), squaresOf(after)];
-  const changed = [...old.keys()].filter((square) => old.get(square) !== current.get(square));
-  return new Map(changed.map((square) => [square, current.get(square)]));
+  return [...old.keys()].filter((square) => old.get(square) !== current.get(square));
 }
 
 /**
  * @param {string[][]} rows
- * @param {(y: number, x: number) => string} nameAt
+ * @param {number} at its place among the blocks
  */
-function board(rows, nameAt) {
+function board(rows, at) {
   // A grid of only 0, 1 and 2 is nearly always empty squares and the two sides' pieces.
   const hasPieces = rows.length > 1 && rows.flat().every((cell) => /^[012]$/.test(cell));
-  const table = make("table", rows.length > 1 ? "board" : "board strip");
-  table.style.setProperty("--columns", String(Math.max(...rows.map((row) => row.length))));
-  for (const [y, row] of rows.entries()) {
-    const squares = row.map((cell, x) => {
-      const side = hasPieces ? ["empty", "first", "second"][Number(cell)] : SIDES[cell];
-      const square = make("td", "", make("span", EMPTY.includes(cell) ? "empty" : (side ?? ""), cell));
-      square.dataset.square = nameAt(y, x);
-      return square;
-    });
-    table.append(make("tr", "", ...squares));
-  }
-  return table;
+  const squares = rows.flatMap((row, y) =>
+    row.map((cell, x) => {
+      const piece = (hasPieces ? ["", "first", "second"][Number(cell)] : SIDES[cell]) ?? "";
+      const label = EMPTY.includes(cell) || (hasPieces && !piece) ? "" : cell;
+      return { kind: "square", name: `${at} ${y} ${x}`, x, y, label, piece, colour: "" };
+    }),
+  );
+  return drawShapes(squares, "");
 }
 
 /** @param {View[]} views */
-export function drawViews(views) {
+export function drawTexts(views) {
   return views.flatMap(blocksOf).map((block, at) => {
-    const body =
-      "rows" in block
-        ? board(block.rows, (y, x) => `${at} ${y} ${x}`)
-        : make("pre", block.name ? "field" : "", block.text);
+    const body = "rows" in block ? board(block.rows, at) : make("pre", block.name ? "field" : "", block.text);
     return make("figure", "", ...(block.name ? [make("figcaption", "", block.name)] : []), body);
   });
 }
