@@ -103,6 +103,14 @@ impl Survey {
             (streak, length, self.moves_made) =
                 (streak + 1, length + 1, self.moves_made + 1 + count / 64);
             if streak >= STEADY && self.may_leap {
+                if moves >= LONG {
+                    // What has only wandered, as a remainder does, stays where it is.
+                    for ((since, &now), first) in since.iter_mut().zip(&at).zip(start) {
+                        if now.abs_diff(*first) < LONG as u64 / 8 {
+                            *since = now;
+                        }
+                    }
+                }
                 let times = self.leap(prober, &since, &mut at)?;
                 (length, has_leapt) = (length + times * streak as i64, has_leapt || times > 0);
                 streak = 0;
@@ -131,7 +139,7 @@ impl Survey {
     /// coordinate passes 0. Says how many times as far that was.
     fn leap(&mut self, prober: &mut Prober, from: &[i64], at: &mut Vec<i64>) -> Result<i64> {
         let way: Vec<_> = at.iter().zip(from).map(|(to, from)| to - from).collect();
-        let (mut times, mut stride, mut is_speeding) = (0, 1i64, true);
+        let (mut times, mut stride, mut is_speeding) = (0, i64::from(from != at), true);
         while (1..1 << 40).contains(&stride) {
             let further = at
                 .iter()

@@ -1,8 +1,8 @@
 //! Move ordering that knows no game: a perceptron over pieces of keys, trained by cut-offs.
 //!
 //! A feature is a few bits from each half of the child's key (halves are often the two players'
-//! boards), the bits that the move changed, or what the move gains. When a move cuts off, its
-//! features gain what those of the moves tried in vain before it lose.
+//! boards), the bits that the move changed, what the move gains, or its place among a few moves. When
+//! a move cuts off, its features gain what those of the moves tried in vain before it lose.
 
 use super::scale::Scale;
 use crate::game::{Children, Key, Traits};
@@ -10,10 +10,13 @@ use crate::solve::memory::hash;
 
 const WINDOW_BITS: u32 = 6;
 const SLOT_BITS: u32 = 12;
-/// The head start of a move for each point that it gains, or for an extra turn.
-const GAIN_WORTH: i32 = 64;
+/// The head start of a move for each point that it gains, and for an extra turn.
+const GAIN_WORTH: i32 = 128;
+const AGAIN_WORTH: i32 = 1024;
 /// The handicap of a move for each reply to it.
 const REPLY_WORTH: i32 = 256;
+/// Among more moves than this, a place in their list says little.
+const FEW_MOVES: usize = 8;
 
 /// A move that needs a search.
 #[derive(Clone, Copy)]
@@ -25,6 +28,13 @@ pub(super) struct Candidate<K> {
     pub rank: i64,
     pub gain: i16,
     pub again: bool,
+    /// How many moves the rules list before it, and after it.
+    pub places: [u8; 2],
+}
+
+#[inline]
+pub(super) fn places(index: usize, count: usize) -> [u8; 2] {
+    if count > FEW_MOVES { [u8::MAX; 2] } else { [index as u8, (count - 1 - index) as u8] }
 }
 
 impl<K> Candidate<K> {
@@ -85,7 +95,7 @@ impl Ranker {
     pub fn new(traits: &Traits) -> Self {
         // The bits of an interned key mean nothing.
         let half_bits = traits.key_bits.unwrap_or(0).div_ceil(2).min(64);
-        let features = half_bits.div_ceil(WINDOW_BITS) as usize + 2;
+        let features = half_bits.div_ceil(WINDOW_BITS) as usize + 3;
         Self { half_bits, weights: vec![[0; 1 << SLOT_BITS]; 2 * features] }
     }
 
@@ -97,9 +107,9 @@ impl Ranker {
         candidate: &Candidate<K>,
         replies: usize,
     ) -> i64 {
-        let mut sum = GAIN_WORTH * (i32::from(candidate.gain) + i32::from(candidate.again));
+        let mut sum = GAIN_WORTH * i32::from(candidate.gain);
         self.for_features(side, parent, candidate, |weight| sum += i32::from(*weight));
-        (sum - REPLY_WORTH * replies as i32).into()
+        (sum + if candidate.again { AGAIN_WORTH } else { -REPLY_WORTH * replies as i32 }).into()
     }
 
     pub fn reward<K: Key>(&mut self, side: usize, parent: K, candidate: &Candidate<K>, by: i16) {
@@ -115,7 +125,8 @@ impl Ranker {
         mut visit: impl FnMut(&mut i16),
     ) {
         let features = self.weights.len() / 2;
-        let [gains, changes, windows @ ..] = &mut self.weights[side * features..][..features]
+        let [gains, changes, places, windows @ ..] =
+            &mut self.weights[side * features..][..features]
         else {
             return;
         };
@@ -124,6 +135,8 @@ impl Ranker {
         };
         let gain = (candidate.gain as usize) << 1 | usize::from(candidate.again);
         visit(&mut gains[gain % (1 << SLOT_BITS)]);
+        visit(&mut places[usize::from(candidate.places[0])]);
+        visit(&mut places[256 + usize::from(candidate.places[1])]);
         // Folding the halves cancels out a swap of the two boards.
         let (low, high) = halves(parent.widen() ^ candidate.key.widen());
         visit(&mut changes[(hash(low ^ high) >> (64 - SLOT_BITS)) as usize]);

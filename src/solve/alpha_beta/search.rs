@@ -224,8 +224,9 @@ impl<K: Key> Searcher<K> {
         for (index, (&key, &end)) in children.keys.iter().zip(&*ends).enumerate() {
             let Edge { weight, again } = children.edge(index, &worker.traits);
             let rank = order::preferred(children.prefers.get(index).copied().unwrap_or(0));
-            let candidate =
-                Candidate { key, stored: key, rank, gain: small(weight)? as i16, again };
+            let places = order::places(index, children.len());
+            let gain = small(weight)? as i16;
+            let candidate = Candidate { key, stored: key, rank, gain, again, places };
             let Some(value) = end else {
                 candidates.push(candidate);
                 continue;
@@ -365,7 +366,7 @@ impl<K: Key> Searcher<K> {
         let look_ahead = self.typical_nodes[depth] >= WORTH_LOOKING_AHEAD;
         for candidate in &mut self.candidates[first..] {
             self.children.truncate(0);
-            if look_ahead {
+            if look_ahead && !candidate.again {
                 worker.expand_plain(candidate.key, WIDEST, &mut self.children)?;
             }
             let replies = self.children.len();
