@@ -14,6 +14,9 @@ use crate::solve::Found;
 /// How many of the positions that a search has solved are shown to its rivals.
 const SAMPLE: usize = 256;
 
+/// In a long task, a search that heeds claims works so many times as much as one of regions.
+const WORTH_OF_CLAIMS: u64 = 4;
+
 pub(super) const HOPELESS: &str = "is far beyond any table, and no theorem applies";
 
 /// The methods for one game, and what they have found.
@@ -45,6 +48,8 @@ pub(super) struct Guide {
     /// What the methods on keys may do before that.
     pub patience: u64,
     pub names: Vec<String>,
+    /// Some claims have passed their checks, and are in use.
+    pub prunes: bool,
     /// A method that heeds claims has answered, and later answers may rest on what it found.
     pub has_served: bool,
 }
@@ -170,6 +175,7 @@ impl<P> Attempt<'_, P> {
             (guidance, guide.names) = vetting()?;
             if !guidance.is_empty() {
                 keying.guide(guidance);
+                guide.prunes = true;
                 (*opened, self.is_aimed) = (None, false);
             }
         }
@@ -212,7 +218,16 @@ impl<P> Portfolio for Attempt<'_, P> {
     fn bid(&mut self, method: Method) -> Answered<Bid> {
         let task = self.task;
         if method.reads_rules() {
-            return self.methods.on_rules(method, task.features(&self.methods.traits))?.bid(task);
+            let bid =
+                self.methods.on_rules(method, task.features(&self.methods.traits))?.bid(task)?;
+            let gives_way =
+                method == Method::Regions && self.has_despaired && self.methods.guide.prunes;
+            return Ok(match bid {
+                Bid::Later { after, work, one_in } if gives_way => {
+                    Bid::Later { after, work, one_in: one_in * WORTH_OF_CLAIMS }
+                }
+                bid => bid,
+            });
         }
         self.call_on_guide()?;
         self.aimed()?.solver.bid(method, task.goal, task.scope)
@@ -227,6 +242,7 @@ impl<P> Portfolio for Attempt<'_, P> {
 
     fn despair(&mut self) {
         if !std::mem::replace(&mut self.has_despaired, true)
+            && !self.methods.guide.prunes
             && let Some(why) = self.methods.why_hopeless(&self.task.starts[0])
             && let Some(alarm) = self.methods.alarm.take()
         {
