@@ -136,10 +136,10 @@ fn bounds_on_random_graphs_change_no_cost_and_false_ones_are_dropped() {
 fn claims_settle_the_inner_positions_of_a_long_search() {
     let folder = Folder::new();
     // Irving, Donkers and Uiterwijk.
-    folder.expect("solve kalah pits=5 seeds=3", json!({"score": 8, "assumed": ["seeds_left"]}));
+    folder.expect("solve kalah pits=4 seeds=5", json!({"score": 2, "assumed": ["seeds_left"]}));
     folder.write("my.game", folder.text("games kalah").replace("<= left", "<= left // 2"));
-    let ran = folder.run("solve my.game pits=5 seeds=3");
-    assert!(ran.stdout.contains("score 8") && ran.stderr.contains("is not used"), "{ran:?}");
+    let ran = folder.run("solve my.game pits=4 seeds=5");
+    assert!(ran.stdout.contains("score 2") && ran.stderr.contains("is not used"), "{ran:?}");
 }
 
 #[test]
