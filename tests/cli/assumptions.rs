@@ -36,7 +36,7 @@ fn a_theory_that_only_passes_its_checks_does_not_answer() {
 #[test]
 fn an_unproved_theory_says_how_to_assume_it() {
     let folder = Folder::with_rules(EUCLID);
-    let ran = folder.run("solve my.game a=10**18 b=7 --memory 30M");
+    let ran = folder.run("solve my.game a=10**18 b=7 --method search --memory 30M");
     let advice = "passed its checks, but is not used, since it could not be proved";
     assert_eq!((ran.code, ran.stderr.matches(advice).count()), (Some(3), 2), "{ran:?}");
     assert!(ran.stderr.contains("`assume theory golden:`"), "{ran:?}");
@@ -48,7 +48,8 @@ fn an_unproved_theory_says_how_to_assume_it() {
     folder.expect("solve my.game a=10**18 b=7", assumed);
     assert!(folder.text("solve my.game a=10**18 b=7").ends_with("assumed: golden\n"));
     folder.expect("tabulate my.game a=10**18 b=1..9 --count", json!({"assumed": ["golden"]}));
-    folder.expect_failure("solve my.game a=10**18 b=7 --proved --memory 30M", 3, &["--proved"]);
+    let proved = "solve my.game a=10**18 b=7 --proved --method search --memory 30M";
+    folder.expect_failure(proved, 3, &["--proved"]);
     assert_eq!(folder.json("solve my.game")["assumed"], Value::Null);
 }
 
