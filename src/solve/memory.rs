@@ -114,7 +114,7 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
 
 /// With small pages, nearly every read of a large table misses the address cache.
 #[cfg(target_os = "linux")]
-fn prefer_huge_pages<T>(table: &Vec<T>) {
+pub(crate) fn prefer_huge_pages<T>(table: &Vec<T>) {
     const MADV_HUGEPAGE: std::ffi::c_int = 14;
 
     let start = table.as_ptr().cast::<u8>();
@@ -127,7 +127,7 @@ fn prefer_huge_pages<T>(table: &Vec<T>) {
 }
 
 #[cfg(not(target_os = "linux"))]
-fn prefer_huge_pages<T>(_table: &[T]) {}
+pub(crate) fn prefer_huge_pages<T>(_table: &[T]) {}
 
 /// Runs work that writes a new table from its start, while another thread has the system clear its pages.
 pub(crate) fn while_paging_in<T: Send>(

@@ -7,10 +7,12 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::game::Budget;
 use crate::lang::{List, Value};
+use crate::solve::memory;
 
 /// Nothing is freed during a call, so past this the interpreter, which does free, takes over.
 const MOST_WORDS: usize = 32 << 20;
 const FIRST_CHUNK_WORDS: usize = 1 << 10;
+const AHEAD: usize = 16;
 const HEADER_WORDS: usize = size_of::<Header>() / 8;
 
 /// A list's items follow its header until it outgrows them.
@@ -67,10 +69,18 @@ impl Handle {
         let list = unsafe { Self::from_word(word) };
         Value::List(match depth {
             1 => List::from_ints(list.items().to_vec()),
-            _ => List::from_values(
+            _ => {
+                // Lists that have grown, such as a graph's, lie all over the arena.
+                let mut ahead = list.items().iter().skip(AHEAD);
                 // SAFETY: the items of such a list are lists, one level less deep.
-                list.items().iter().map(|&x| unsafe { Self::export(x, depth - 1) }).collect(),
-            ),
+                let export = |&item| unsafe {
+                    if let Some(&later) = ahead.next() {
+                        memory::prefetch(Self::from_word(later).items(), 0);
+                    }
+                    Self::export(item, depth - 1)
+                };
+                List::from_values(list.items().iter().map(export).collect())
+            }
         })
     }
 }
@@ -141,7 +151,9 @@ impl Arena {
             self.chunks.last().map_or(FIRST_CHUNK_WORDS, |last| 2 * last.capacity()).max(words);
         // Leaves room for other threads, and for the interpreter's second try.
         (size <= self.most_words && budget.admit(4 * 8 * size as u64).is_ok()).then_some(())?;
-        self.chunks.push(Vec::with_capacity(size));
+        let chunk = Vec::with_capacity(size);
+        memory::prefer_huge_pages(&chunk);
+        self.chunks.push(chunk);
         self.used = 0;
         Some(())
     }
@@ -228,7 +240,8 @@ impl Arena {
             small.fold(0, |members, item| members | 1 << item)
         });
         let mut list = self.list_after(members.as_slice(), source.len(), budget)?;
-        if let Some(ints) = source.as_ints() {
+        // A copy of nothing from a dangling pointer can cost the processor hundreds of cycles.
+        if let Some(ints) = source.as_ints().filter(|it| !it.is_empty()) {
             list.items().copy_from_slice(ints);
         } else {
             for (slot, item) in list.items().iter_mut().zip(source.iter()) {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use super::template::{Naming, Reason, Source, Template};
 use super::{INDIVISIBLE, fields, items};
@@ -43,7 +44,7 @@ pub(super) struct Summands {
     options: FamilyOptions,
     by_items: Option<Option<Split>>,
     /// For each choice of the lengths of the lists.
-    by_fields: HashMap<Vec<usize>, Split>,
+    by_fields: HashMap<SmallVec<[usize; 4]>, Split>,
     kinds: Vec<Kind>,
     /// By the address of the template, and the context.
     places: HashMap<(usize, Vec<Value>), usize>,
