@@ -28,6 +28,9 @@ const WIDEST: usize = 256;
 /// Several times what a searcher and its stack take, so that most of the room goes to the table.
 const BYTES_A_THREAD: u64 = 2 << 20;
 const TABLE_GROWTH: usize = 4;
+/// From this size on, what earlier questions added counts for an eighth towards growth. Little of it
+/// is of use again, and a larger table is slower.
+const LARGE_TABLE: usize = 16 << 20;
 /// Symmetries are used if two of about so many positions near the root are images of each other.
 const NEAR_THE_ROOT: usize = 300;
 
@@ -79,6 +82,8 @@ pub(super) struct AlphaBeta<K> {
     side: usize,
     /// How many entries the table takes before it grows.
     grow_at: usize,
+    /// How many had been added when the question was put.
+    added_before: usize,
     /// Threads start only once a question has added so many.
     alone_until: usize,
     /// It may use more than one thread.
@@ -99,6 +104,7 @@ impl<K: Key> AlphaBeta<K> {
             root: K::default(),
             side: 0,
             grow_at,
+            added_before: 0,
             alone_until: 0,
             may_share: false,
             work_a_node: None,
@@ -116,6 +122,12 @@ impl<K: Key> AlphaBeta<K> {
     pub fn aim(&mut self, crew: &mut Crew<K>, root: K, is_reply: bool) -> Result<()> {
         (self.root, self.side) = (root, is_reply.into());
         let added = *self.shared.added.get_mut();
+        if !is_reply {
+            let earlier = added - std::mem::replace(&mut self.added_before, added);
+            if self.shared.table.bytes() >= LARGE_TABLE {
+                self.grow_at = self.grow_at.saturating_add(earlier / 8 * 7);
+            }
+        }
         self.alone_until = self.alone_until.max(added + crew.tuning.parallel_from);
         self.shared.reduces = meets_images(crew, root)?;
         if self.shared.scale.counts_moves {

@@ -62,6 +62,8 @@ pub(super) struct Searcher<K> {
     on_line: Vec<u16>,
     /// The open moves of each position of `line`.
     candidates: Vec<Candidate<K>>,
+    /// At each depth, the place of the move that ended the game in the latest position, if one did.
+    killers: Vec<Option<u8>>,
     /// The size of the latest subtrees at each depth.
     typical_nodes: Vec<u64>,
     children: Children<K>,
@@ -85,6 +87,7 @@ impl<K: Key> Searcher<K> {
             reported_nodes: 0,
             on_line: vec![0; 1 << 12],
             candidates: Vec::new(),
+            killers: vec![None; DEEPEST + 1],
             typical_nodes: vec![0; DEEPEST + 1],
             children: Children::default(),
             check_every: crew.tuning.check_every,
@@ -196,8 +199,8 @@ impl<K: Key> Searcher<K> {
         shared: &Shared<K>,
         Node { key, target, .. }: Node<K>,
     ) -> Result<i32, Stop> {
-        let Self { children, candidates, ends, reduced, .. } = self;
-        let scale = shared.scale;
+        let Self { children, candidates, ends, reduced, line, killers, .. } = self;
+        let (scale, depth) = (shared.scale, line.len());
         // 1. Generate the moves. At the horizon, it only matters whether there is one.
         let in_play = scale.in_play();
         let is_settled = target <= in_play.lower || target > in_play.upper;
@@ -220,27 +223,48 @@ impl<K: Key> Searcher<K> {
         }
         // 2. Look for a move that ends the game well enough. This spares the table many visits.
         let (first, mut best) = (candidates.len(), i32::MIN);
-        worker.ends_in_sight(&children.keys, ends)?;
-        for (index, (&key, &end)) in children.keys.iter().zip(&*ends).enumerate() {
+        let candidate = |index: usize, worker: &Worker<K>| -> Result<_, Stop> {
             let Edge { weight, again } = children.edge(index, &worker.traits);
             let rank = order::preferred(children.prefers.get(index).copied().unwrap_or(0));
-            let places = order::places(index, children.len());
-            let gain = small(weight)? as i16;
-            let candidate = Candidate { key, stored: key, rank, gain, again, places };
-            let Some(value) = end else {
-                candidates.push(candidate);
-                continue;
-            };
+            let (key, places) = (children.keys[index], order::places(index, children.len()));
+            Ok(Candidate { key, stored: key, rank, gain: small(weight)? as i16, again, places })
+        };
+        let at_end = |index: usize, value: i64, worker: &mut Worker<K>| -> Result<_, Stop> {
             if shared.reduces {
-                worker.reduce(Some((key, true)), &mut [])?;
+                worker.reduce(Some((children.keys[index], true)), &mut [])?;
             }
-            best = best.max(candidate.value(scale, small(scale.at_end(value))?));
+            Ok(candidate(index, worker)?.value(scale, small(scale.at_end(value))?))
+        };
+        // A threat refutes each of the moves that ignore it in the same way.
+        if let Some(index) = killers[depth].map(usize::from).filter(|&it| it < children.len()) {
+            worker.ends_in_sight(&children.keys[index..=index], ends)?;
+            let value = ends[0].map(|value| at_end(index, value, worker)).transpose()?;
+            if let Some(value) = value.filter(|&value| value >= target) {
+                return Ok(value);
+            }
+        }
+        killers[depth] = None;
+        let slower = scale.through(0, false, in_play.lower.max(-LARGEST));
+        let needs_end = scale.counts_moves && worker.traits.wins_are_in_sight && target > slower;
+        // The table's lines can load while the end rules run.
+        if !(shared.reduces || needs_end) {
+            children.keys.iter().for_each(|&key| shared.table.prefetch(key));
+        }
+        worker.ends_in_sight(&children.keys, ends)?;
+        for (index, &end) in ends.iter().enumerate() {
+            match end {
+                None => candidates.push(candidate(index, worker)?),
+                Some(value) => best = best.max(at_end(index, value, worker)?),
+            }
+            if best >= target {
+                killers[depth] = u8::try_from(index).ok();
+                return Ok(best);
+            }
         }
         // 3. The other moves take longer, which may be too long.
-        let slower = scale.through(0, false, in_play.lower.max(-LARGEST));
-        if best >= target || candidates.len() == first {
+        if candidates.len() == first {
             return Ok(best);
-        } else if scale.counts_moves && worker.traits.wins_are_in_sight && target > slower {
+        } else if needs_end {
             candidates.truncate(first);
             return Ok(best.max(slower));
         }
@@ -250,8 +274,8 @@ impl<K: Key> Searcher<K> {
             reduced.extend(candidates[first..].iter().map(|candidate| candidate.key));
             worker.reduce(None, reduced)?;
             candidates[first..].iter_mut().zip(&*reduced).for_each(|(it, &key)| it.stored = key);
+            reduced.iter().for_each(|&key| shared.table.prefetch(key));
         }
-        candidates[first..].iter().for_each(|candidate| shared.table.prefetch(candidate.stored));
         let mut kept = first;
         for index in first..candidates.len() {
             let candidate = candidates[index];
