@@ -1,5 +1,6 @@
 //! Alpha-beta search for the outcome, the distance or the score of one position.
 
+mod killers;
 mod order;
 mod scale;
 mod search;

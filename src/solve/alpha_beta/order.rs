@@ -29,12 +29,8 @@ pub(super) struct Candidate<K> {
     pub gain: i16,
     pub again: bool,
     /// How many moves the rules list before it, and after it.
-    pub places: [u8; 2],
-}
-
-#[inline]
-pub(super) fn places(index: usize, count: usize) -> [u8; 2] {
-    if count > FEW_MOVES { [u8::MAX; 2] } else { [index as u8, (count - 1 - index) as u8] }
+    pub place: u8,
+    pub followers: u8,
 }
 
 impl<K> Candidate<K> {
@@ -69,6 +65,15 @@ pub(super) fn leaves_ties<K>(children: &Children<K>) -> bool {
     let prefers = &children.prefers;
     let count = |tied: i64| prefers.iter().filter(|&&prefer| prefer == tied).count();
     prefers.get(prefers.len() / 2).is_none_or(|&middle| count(middle) > 2)
+}
+
+/// Gives the top rank to the move that has this place, if it is among these.
+#[inline]
+pub(super) fn promote<K>(candidates: &mut [Candidate<K>], place: Option<u8>) {
+    if let Some(found) = place.and_then(|place| candidates.iter_mut().find(|it| it.place == place))
+    {
+        found.rank = i64::MAX;
+    }
 }
 
 /// Moves the first of the best-ranked candidates to the front, keeping the others in order.
@@ -135,8 +140,11 @@ impl Ranker {
         };
         let gain = (candidate.gain as usize) << 1 | usize::from(candidate.again);
         visit(&mut gains[gain % (1 << SLOT_BITS)]);
-        visit(&mut places[usize::from(candidate.places[0])]);
-        visit(&mut places[256 + usize::from(candidate.places[1])]);
+        let (place, followers) = (usize::from(candidate.place), usize::from(candidate.followers));
+        if place + followers < FEW_MOVES {
+            visit(&mut places[place]);
+            visit(&mut places[FEW_MOVES + followers]);
+        }
         // Folding the halves cancels out a swap of the two boards.
         let (low, high) = halves(parent.widen() ^ candidate.key.widen());
         visit(&mut changes[(hash(low ^ high) >> (64 - SLOT_BITS)) as usize]);

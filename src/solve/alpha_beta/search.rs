@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::killers::Killers;
 use super::order::{self, Candidate, Ranker};
 use super::shared::Shared;
 use super::table::LARGEST;
@@ -62,8 +63,7 @@ pub(super) struct Searcher<K> {
     on_line: Vec<u16>,
     /// The open moves of each position of `line`.
     candidates: Vec<Candidate<K>>,
-    /// At each depth, the place of the move that ended the game in the latest position, if one did.
-    killers: Vec<Option<u8>>,
+    killers: Killers,
     /// The size of the latest subtrees at each depth.
     typical_nodes: Vec<u64>,
     children: Children<K>,
@@ -87,7 +87,7 @@ impl<K: Key> Searcher<K> {
             reported_nodes: 0,
             on_line: vec![0; 1 << 12],
             candidates: Vec::new(),
-            killers: vec![None; DEEPEST + 1],
+            killers: Killers::new(),
             typical_nodes: vec![0; DEEPEST + 1],
             children: Children::default(),
             check_every: crew.tuning.check_every,
@@ -226,8 +226,9 @@ impl<K: Key> Searcher<K> {
         let candidate = |index: usize, worker: &Worker<K>| -> Result<_, Stop> {
             let Edge { weight, again } = children.edge(index, &worker.traits);
             let rank = order::preferred(children.prefers.get(index).copied().unwrap_or(0));
-            let (key, places) = (children.keys[index], order::places(index, children.len()));
-            Ok(Candidate { key, stored: key, rank, gain: small(weight)? as i16, again, places })
+            let (key, gain) = (children.keys[index], small(weight)? as i16);
+            let (place, followers) = (index as u8, (children.len() - 1 - index) as u8);
+            Ok(Candidate { key, stored: key, rank, gain, again, place, followers })
         };
         let at_end = |index: usize, value: i64, worker: &mut Worker<K>| -> Result<_, Stop> {
             if shared.reduces {
@@ -236,14 +237,14 @@ impl<K: Key> Searcher<K> {
             Ok(candidate(index, worker)?.value(scale, small(scale.at_end(value))?))
         };
         // A threat refutes each of the moves that ignore it in the same way.
-        if let Some(index) = killers[depth].map(usize::from).filter(|&it| it < children.len()) {
+        if let Some(index) = killers.enter(depth, children.len()) {
             worker.ends_in_sight(&children.keys[index..=index], ends)?;
             let value = ends[0].map(|value| at_end(index, value, worker)).transpose()?;
             if let Some(value) = value.filter(|&value| value >= target) {
+                killers.note(depth, index as u8, true);
                 return Ok(value);
             }
         }
-        killers[depth] = None;
         let slower = scale.through(0, false, in_play.lower.max(-LARGEST));
         let needs_end = scale.counts_moves && worker.traits.wins_are_in_sight && target > slower;
         // The table's lines can load while the end rules run.
@@ -257,7 +258,7 @@ impl<K: Key> Searcher<K> {
                 Some(value) => best = best.max(at_end(index, value, worker)?),
             }
             if best >= target {
-                killers[depth] = u8::try_from(index).ok();
+                killers.note(depth, index as u8, true);
                 return Ok(best);
             }
         }
@@ -285,6 +286,7 @@ impl<K: Key> Searcher<K> {
                 if best >= target {
                     // Memoized search would have got here without generating every move.
                     self.repeats += children.len() / 3;
+                    killers.note(depth, candidate.place, false);
                     return Ok(best);
                 }
             } else {
@@ -331,6 +333,10 @@ impl<K: Key> Searcher<K> {
                 }
             }
         }
+        let heeds_killers = shared.threats.is_empty();
+        if heeds_killers && depth > 0 {
+            order::promote(&mut self.candidates[first..], self.killers.place(depth, depth));
+        }
         let claiming = shared.is_threaded && self.typical_nodes[depth + 1] >= self.check_every / 4;
         let (mut next, nodes_before) = (first, self.nodes);
         while next < self.candidates.len() {
@@ -358,12 +364,14 @@ impl<K: Key> Searcher<K> {
             // Unless a search has gone by, the table has only just been asked.
             let recalled =
                 if wasted > 8 { shared.recall(child.stored, child.target) } else { None };
+            self.killers.play(depth, candidate.place);
             let result = recalled.map_or_else(|| self.search(worker, shared, child), Ok);
             if let Some(claim) = claim {
                 claim.store(0, Relaxed);
             }
             best = best.max(candidate.value(scale, result?));
             if best >= target {
+                self.killers.note(depth, candidate.place, false);
                 if learning && next > first {
                     let tried = next - first;
                     let blame = 1 + (wasted / tried as u64).max(1).ilog2() as i16;
@@ -375,6 +383,10 @@ impl<K: Key> Searcher<K> {
                 break;
             }
             next += 1;
+            if heeds_killers {
+                // The spot that refuted this move is the one to take.
+                order::promote(&mut self.candidates[next..], self.killers.place(depth, depth + 1));
+            }
         }
         Ok(best)
     }
@@ -387,7 +399,9 @@ impl<K: Key> Searcher<K> {
         side: usize,
     ) -> Result<(), Stop> {
         let depth = self.line.len() - 1;
-        let look_ahead = self.typical_nodes[depth] >= WORTH_LOOKING_AHEAD;
+        // Each move leaves as many spots as any other.
+        let look_ahead =
+            self.typical_nodes[depth] >= WORTH_LOOKING_AHEAD && !self.killers.have_spots(depth);
         for candidate in &mut self.candidates[first..] {
             self.children.truncate(0);
             if look_ahead && !candidate.again {
