@@ -10,6 +10,7 @@ mod end_components;
 mod intervals;
 mod iteration;
 mod long_floats;
+mod merger;
 mod model;
 mod numbers;
 mod strategies;

@@ -4,6 +4,7 @@
 use hashbrown::HashMap;
 
 use super::component::{self, Solved};
+use super::merger::Merger;
 use super::model::{Arc, Model};
 use super::{Arithmetic, Fuel, Stakes};
 use crate::game::{
@@ -50,6 +51,7 @@ pub(crate) struct Walk<A: Arithmetic> {
     line: Vec<u32>,
     left: Vec<u32>,
     listed: Vec<Branch<u128>>,
+    merger: Merger,
 }
 
 impl<A: Arithmetic> Walk<A> {
@@ -72,6 +74,7 @@ impl<A: Arithmetic> Walk<A> {
             line: Vec::new(),
             left: Vec::new(),
             listed: Vec::new(),
+            merger: Merger::default(),
         }
     }
 
@@ -79,6 +82,11 @@ impl<A: Arithmetic> Walk<A> {
     pub fn entries(&self) -> impl Iterator<Item = (u128, &A::Number, u64)> {
         let ids = (0..self.marks.len() as u32).filter(|&id| self.marks[id as usize] == SOLVED);
         ids.map(|id| (self.key(id), &self.values[id as usize], self.rank(id)))
+    }
+
+    /// Whether nearly all the ways in which moves fall have been repeats.
+    pub fn merges_most(&self) -> bool {
+        self.merger.has_shrunk(64)
     }
 
     pub fn has_ranks(&self) -> bool {
@@ -183,6 +191,7 @@ impl<A: Arithmetic> Walk<A> {
         let mut listed = std::mem::take(&mut self.listed);
         let end = space.expand(self.key(id), &mut listed)?;
         fuel.burn(4 + 2 * listed.len() as u64)?;
+        self.merger.merge(&mut listed);
         if id.is_multiple_of(256) {
             fuel.budget.count_visited(256);
         }

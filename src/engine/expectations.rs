@@ -151,6 +151,9 @@ impl<P> Expectations<P> {
             {
                 return Ok(found);
             }
+            if self.walks.bounded.as_ref().is_some_and(Walk::merges_most) {
+                self.table = Err("most results of a move are alike, and a table would round each");
+            }
             let Ok(table) = &mut self.table else { continue };
             let step = if is_priced { table.fill().map(|_| 0) } else { table.price(position) };
             match step {

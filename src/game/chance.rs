@@ -121,12 +121,8 @@ impl Expectation {
     pub(crate) fn new(kind: Kind, [low, high]: [f64; 2], precision: f64) -> Self {
         let low = if kind == Kind::Score { low } else { low.max(0.0) };
         let high = if kind == Kind::Outcome { high.min(1.0) } else { high };
-        let rounded = |x: f64, digits: usize| format!("{x:.digits$e}").parse().unwrap_or(x);
-        let agreed = (0..15).rev().find_map(|digits| {
-            let value = rounded(low, digits);
-            let is_close = Self::is_precise([low.min(value), high.max(value)], precision);
-            (value == rounded(high, digits) && is_close).then_some(value)
-        });
+        let agreed = agreed([low, high])
+            .filter(|&value| Self::is_precise([low.min(value), high.max(value)], precision));
         let shortest = || {
             let mut roundings = (0..17).map(|digits| rounded(low.midpoint(high), digits));
             roundings.find(|it| (low..=high).contains(it)).unwrap_or(low)
@@ -156,9 +152,20 @@ impl Expectation {
     }
 }
 
+fn rounded(x: f64, digits: usize) -> f64 {
+    format!("{x:.digits$e}").parse().unwrap_or(x)
+}
+
+/// The bounds, rounded to the most digits on which they agree.
+fn agreed([low, high]: [f64; 2]) -> Option<f64> {
+    (0..15)
+        .rev()
+        .find_map(|digits| Some(rounded(low, digits)).filter(|&it| it == rounded(high, digits)))
+}
+
 impl fmt::Display for Expectation {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.value() {
+        match agreed(self.bounds()).unwrap_or(self.value()) {
             f64::INFINITY => f.pad("infinite"),
             value if value == 0.0 || (1e-6..1e16).contains(&value.abs()) => value.fmt(f),
             value => f.pad(&format!("{value:e}")),
@@ -169,4 +176,15 @@ impl fmt::Display for Expectation {
 /// The error for a question that has no meaning where there is chance.
 pub(crate) fn not_with_chance(what: &str) -> Error {
     Error::new(super::ErrorKind::Unsupported, format!("a game of chance has no {what}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Expectation, Kind};
+
+    #[test]
+    fn wide_bounds_show_only_the_digits_on_which_they_agree() {
+        let wide = Expectation::new(Kind::Outcome, [0.911_078_445_42, 0.911_078_445_99], 1e-10);
+        assert_eq!(wide.to_string(), "0.91107845");
+    }
 }

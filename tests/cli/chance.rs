@@ -229,3 +229,20 @@ fn mistakes_are_placed() {
     let own = "state n = 3\nmove go if n: n -= choice([1])\ndef choice(xs): return xs[0]";
     Folder::with_rules(own).expect("solve my.game", json!({"outcome": "win"}));
 }
+
+#[test]
+fn many_dice_come_to_a_few_results() {
+    let folder = Folder::with_rules(
+        "players 1\nstate a = 10\nstate d = 10\nwin if d == 0\nlose if a == 0\n\
+         def throw(n): return sorted([randint(1, 6) for _ in range(n)], reverse=True)\n\
+         move attack:\n    for x, y in zip(throw(min(3, a)), throw(min(2, d))):\n        \
+         if x > y: d -= 1\n        else: a -= 1",
+    );
+    // Osborne, "Markov chains for the RISK board game revisited", has 0.568 and 0.363.
+    let answer = folder.json("solve my.game --precision 1e-12");
+    let [low, high] = [0, 1].map(|end| answer["bounds"][end].as_f64().unwrap());
+    assert!((low - 0.568).abs() < 5e-4 && high - low < 1e-12, "{answer}");
+    let exact = folder.json("solve my.game --exact")["expected"].as_f64().unwrap();
+    assert!((exact - low).abs() < 1e-12, "{exact} and {answer}");
+    assert!(folder.text("solve my.game a=2 d=2").contains("expected 0.362"));
+}
