@@ -246,3 +246,17 @@ fn many_dice_come_to_a_few_results() {
     assert!((exact - low).abs() < 1e-12, "{exact} and {answer}");
     assert!(folder.text("solve my.game a=2 d=2").contains("expected 0.362"));
 }
+
+#[test]
+fn a_ring_keeps_the_cell_where_a_player_stops() {
+    let folder = Folder::with_rules(
+        "players 1\nstate red = 1100\nstate black = 1000\nmove stop if red + black: red, black = 0, 0\n\
+         move turn if red + black:\n    if choice([1, 0], weights=[red, black]): red -= 1; gain 1\n    \
+         else: black -= 1; gain -1",
+    );
+    let ran = folder.run("solve my.game --explain");
+    assert!(ran.stderr.contains("kept only the last"), "{ran:?}");
+    let plain = folder.json("solve my.game --method retrograde")["expected"].as_f64().unwrap();
+    let dense = folder.json("solve my.game")["expected"].as_f64().unwrap();
+    assert!((dense - plain).abs() < 1e-8, "{dense} and {plain}");
+}

@@ -140,8 +140,11 @@ pub(crate) fn fill(
         most_steps: work.most_steps,
         steps: AtomicU64::new(0),
     };
-    let worked = pool::map(&mut vec![(); threads], 0..threads, |(), number| {
-        Worker::new(&filler, number).work().inspect_err(|_| filler.has_halted.store(true, Relaxed))
+    let worked = filler.fill_first().and_then(|()| {
+        pool::map(&mut vec![(); threads], 0..threads, |(), number| {
+            let worked = Worker::new(&filler, number).work();
+            worked.inspect_err(|_| filler.has_halted.store(true, Relaxed))
+        })
     });
     match worked {
         Ok(_) => Ok(Filled::Whole { has_rays }),
@@ -151,6 +154,16 @@ pub(crate) fn fill(
 }
 
 impl Filler<'_> {
+    /// Fills the first cell of a ring, and keeps it.
+    fn fill_first(&self) -> Result<(), Halt> {
+        if let Some(ring) = self.table.grid.ring {
+            Worker::new(self, 0).fill_line(0, 0..1, 0)?;
+            // SAFETY: no thread has started.
+            unsafe { self.table.keep_first(ring) };
+        }
+        Ok(())
+    }
+
     /// Every cell before this one is final.
     fn settled(&self) -> i64 {
         self.chunks.iter().map(|first| first.load(Acquire)).min().unwrap_or(i64::MAX)

@@ -27,7 +27,7 @@ pub(crate) struct Bound {
     pub most: i64,
 }
 
-/// Keeps only the latest cells.
+/// Keeps only the latest cells. A copy of the first follows them, for moves that clear the position.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Ring {
     /// A power of two.
@@ -54,7 +54,7 @@ impl Grid {
     }
 
     pub fn stored_cells(&self) -> i64 {
-        self.ring.map_or(self.cells(), |ring| ring.cells)
+        self.ring.map_or(self.cells(), |ring| ring.cells + 1)
     }
 
     pub fn line_len(&self) -> i64 {

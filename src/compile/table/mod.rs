@@ -151,6 +151,16 @@ impl DenseTable {
         }
     }
 
+    /// Copies the first cell to the place after a ring.
+    ///
+    /// # Safety
+    /// No thread is using the table.
+    unsafe fn keep_first(&self, ring: Ring) {
+        let (first, bytes) = (self.place(0), usize::from(self.coding.bytes));
+        // SAFETY: the table has that place, and the caller has it to itself.
+        unsafe { first.copy_to_nonoverlapping(first.add(ring.cells as usize * bytes), bytes) };
+    }
+
     /// Empties the places of a ring that these cells are about to take.
     ///
     /// # Safety

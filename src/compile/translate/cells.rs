@@ -81,6 +81,9 @@ impl Translator<'_, '_> {
             multiples.extend([(digit, axis.stride.into()), (own, (-axis.stride).into())]);
         }
         if let Some(ring) = grid.ring {
+            if digits.iter().all(|&digit| self.code.known(digit) == Some(0)) {
+                return Ok((self.code.linear(&[]), digits));
+            }
             // What lies further back, or ahead, has another cell in its place.
             let ahead = self.code.linear(&multiples[1..]);
             let ahead = self.code.evaluate(&ahead);
@@ -112,7 +115,12 @@ impl Translator<'_, '_> {
         cells: Reg,
         mut index: Linear,
     ) -> (Reg, i32) {
-        if let Some(ring) = plan.grid.ring {
+        if let Some(ring) = plan.grid.ring
+            && index.terms.is_empty()
+            && index.constant == 0
+        {
+            index.constant = ring.cells.into();
+        } else if let Some(ring) = plan.grid.ring {
             let whole = self.code.evaluate(&index);
             let place = self.code.wrapping_int(Arith::And, whole, ring.cells as u64 - 1);
             index = Linear { terms: vec![(place, 1)], constant: 0 };

@@ -19,7 +19,7 @@ pub(super) struct Hull {
     ranges: Vec<(i64, i64)>,
     /// For each kind of move, a bit for each form that it raises, and for each that it lowers.
     changes: HashSet<(u128, u128)>,
-    /// The most that a move changes each form by.
+    /// The most that a move changes each form by, unless it clears the position: a ring keeps that cell.
     reach: Vec<i64>,
 }
 
@@ -68,11 +68,12 @@ impl Hull {
     pub fn add_move(&mut self, from: &[i64], to: &[i64]) {
         self.add_point(to);
         let (mut raised, mut lowered) = (0, 0);
+        let clears = to.iter().all(|&it| it == 0);
         for (at, form) in self.forms.iter().enumerate() {
             let change = apply(form, to) - apply(form, from);
             raised |= u128::from(change > 0) << at;
             lowered |= u128::from(change < 0) << at;
-            self.reach[at] = self.reach[at].max(change.abs());
+            self.reach[at] = self.reach[at].max(if clears { 0 } else { change.abs() });
         }
         self.changes.insert((raised, lowered));
     }

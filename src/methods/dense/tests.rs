@@ -46,6 +46,8 @@ const FAMILIES: &[&str] = &[
     "state a = {##¦###}\nstate b = 2\n\
      {move p(t in [1, #, ##]) if t <= a¦move p(t in 1..min(a, #))¦move p(t in [a % 7 + 1, 3]) if a > 7}: a -= t$\n\
      {¦move q if a > 1: a //= 2$\n¦move q if a == ##: a += 40 // (a % 3)$\n¦move q if a == ##: a += ##$\n}",
+    "state a = ##\nstate b = ##\nmove p if a: a -= 1$\nmove q if b >= 2: b -= {1¦2}$\n\
+     move r if {a + b¦(a + b) % 5 == #}: {a, b = 0, 0¦a -= a; b //= b + 1}$\n",
 ];
 
 /// What goes before the moves, their effects, and what comes after.
