@@ -117,11 +117,13 @@ impl Arithmetic for Intervals {
         if n.unsigned_abs() <= 1 << 53 { [n as f64; 2] } else { outwards([n as f64; 2]) }
     }
 
+    #[inline]
     fn chance(&self, odds: Odds) -> Bounds {
-        if odds.total.is_power_of_two() && odds.total <= 1 << 53 {
-            return [odds.to_f64(); 2];
+        match odds.total <= 1 << 53 {
+            true if odds.total.is_power_of_two() => [odds.to_f64(); 2],
+            true => outwards([odds.to_f64(); 2]),
+            false => self.div(&self.integer(odds.weight as i64), &self.integer(odds.total as i64)),
         }
-        self.div(&self.integer(odds.weight as i64), &self.integer(odds.total as i64))
     }
 
     fn infinite(&self) -> Bounds {
@@ -141,6 +143,7 @@ impl Arithmetic for Intervals {
         }
     }
 
+    #[inline]
     fn sub(&self, a: &Bounds, &[low, high]: &Bounds) -> Bounds {
         self.add(a, &[-high, -low])
     }

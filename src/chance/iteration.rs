@@ -16,9 +16,16 @@ struct Move {
     arcs: u32,
 }
 
+struct Node {
+    /// The best of the moves that are sure to leave the model.
+    leaving: Bounds,
+    /// How many others it has.
+    moves: u32,
+    maximizes: bool,
+}
+
 pub(super) struct Iteration {
-    /// How many moves each has, and whether its mover wants the most.
-    nodes: Vec<(u32, bool)>,
+    nodes: Vec<Node>,
     moves: Vec<Move>,
     /// Places in `values`.
     targets: Vec<u32>,
@@ -47,22 +54,32 @@ fn better(a: Bounds, b: Bounds, maximizes: bool) -> Bounds {
 impl Iteration {
     pub fn new(model: &Model<Bounds>, slack: f64) -> Self {
         let whole = model.whole as f64;
-        let moves = model.moves.iter().enumerate().map(|(number, it)| {
-            let flips = model.arcs_of(number).iter().filter(|arc| arc.flips);
-            let flipped = whole * flips.map(|arc| arc.odds.to_f64()).sum::<f64>();
-            let size = it.constant[0].abs().max(it.constant[1].abs()) + flipped;
-            Move { constant: it.constant, size, arcs: it.arcs.len() as u32 }
-        });
-        let moves: Vec<_> = moves.collect();
+        let chances: Vec<_> = model.arcs.iter().map(|arc| arc.odds.to_f64()).collect();
+        let (mut nodes, mut moves) =
+            (Vec::with_capacity(model.len()), Vec::with_capacity(model.len()));
+        for (node, &maximizes) in model.maximizes.iter().enumerate() {
+            let worst = if maximizes { f64::NEG_INFINITY } else { f64::INFINITY };
+            let (mut leaving, first) = ([worst; 2], moves.len());
+            for number in model.moves_of(node) {
+                let (constant, arcs) = (model.moves[number].constant, model.arcs_of(number));
+                if arcs.is_empty() {
+                    leaving = better(leaving, constant, maximizes);
+                    continue;
+                }
+                let flips = arcs.iter().filter(|arc| arc.flips);
+                let flipped = whole * flips.map(|arc| arc.odds.to_f64()).sum::<f64>();
+                let size = constant[0].abs().max(constant[1].abs()) + flipped;
+                moves.push(Move { constant, size, arcs: arcs.len() as u32 });
+            }
+            nodes.push(Node { leaving, moves: (moves.len() - first) as u32, maximizes });
+        }
         let most_arcs = moves.iter().map(|it| it.arcs).max().unwrap_or(0);
         let rounding = f64::from(most_arcs + 8) * f64::EPSILON / 2.0;
-        let nodes =
-            (0..model.len()).map(|it| (model.moves_of(it).len() as u32, model.maximizes[it]));
         Self {
-            nodes: nodes.collect(),
+            nodes,
             moves,
             targets: model.arcs.iter().map(|arc| 2 * arc.to + u32::from(arc.flips)).collect(),
-            chances: model.arcs.iter().map(|arc| arc.odds.to_f64()).collect(),
+            chances,
             values: [[0.0; 2], [whole; 2]].repeat(model.len()),
             whole,
             rounding,
@@ -114,9 +131,8 @@ impl Iteration {
             (&self.moves[..], &self.targets[..], &self.chances[..]);
         let mut is_inside = true;
         let mut products = [[0.0; 2]; 3];
-        for (node, &(count, maximizes)) in self.nodes.iter().enumerate() {
-            let worst = [if maximizes { f64::NEG_INFINITY } else { f64::INFINITY }; 2];
-            let (mut tight, mut loose) = (worst, worst);
+        for (node, &Node { leaving, moves: count, maximizes }) in self.nodes.iter().enumerate() {
+            let (mut tight, mut loose) = (leaving, leaving);
             for next in moves.split_off(..count as usize).unwrap_or_default() {
                 let (mut sum, mut size) = (next.constant, [next.size; 2]);
                 let own_targets = targets.split_off(..next.arcs as usize).unwrap_or_default();
