@@ -151,7 +151,9 @@ impl<P> Expectations<P> {
             {
                 return Ok(found);
             }
-            if self.walks.bounded.as_ref().is_some_and(Walk::merges_most) {
+            if self.method != Method::Dense
+                && self.walks.bounded.as_ref().is_some_and(Walk::merges_most)
+            {
                 self.table = Err("most results of a move are alike, and a table would round each");
             }
             let Ok(table) = &mut self.table else { continue };
