@@ -54,7 +54,6 @@ fn better(a: Bounds, b: Bounds, maximizes: bool) -> Bounds {
 impl Iteration {
     pub fn new(model: &Model<Bounds>, slack: f64) -> Self {
         let whole = model.whole as f64;
-        let chances: Vec<_> = model.arcs.iter().map(|arc| arc.odds.to_f64()).collect();
         let (mut nodes, mut moves) =
             (Vec::with_capacity(model.len()), Vec::with_capacity(model.len()));
         for (node, &maximizes) in model.maximizes.iter().enumerate() {
@@ -79,7 +78,7 @@ impl Iteration {
             nodes,
             moves,
             targets: model.arcs.iter().map(|arc| 2 * arc.to + u32::from(arc.flips)).collect(),
-            chances,
+            chances: model.arcs.iter().map(|arc| arc.odds.to_f64()).collect(),
             values: [[0.0; 2], [whole; 2]].repeat(model.len()),
             whole,
             rounding,

@@ -48,10 +48,15 @@ pub(super) struct Guide {
     /// What the methods on keys may do before that.
     pub patience: u64,
     pub names: Vec<String>,
-    /// Some claims have passed their checks, and are in use.
-    pub prunes: bool,
     /// A method that heeds claims has answered, and later answers may rest on what it found.
     pub has_served: bool,
+}
+
+impl Guide {
+    /// Whether some claims have passed their checks, and are in use.
+    fn prunes(&self) -> bool {
+        !self.names.is_empty()
+    }
 }
 
 type Describe<P> = Box<dyn Fn(&P) -> Option<String> + Send>;
@@ -158,7 +163,7 @@ impl<P> Attempt<'_, P> {
         guide.patience = guide.patience.saturating_sub(turn.spent);
         guide.has_served |= found.is_some()
             && matches!(method, Method::AlphaBeta | Method::AStar)
-            && !guide.names.is_empty();
+            && guide.prunes();
         if found.is_none() && self.methods.keying.reconsider(scope) {
             self.methods.opened = None;
             self.is_aimed = false;
@@ -175,7 +180,6 @@ impl<P> Attempt<'_, P> {
             (guidance, guide.names) = vetting()?;
             if !guidance.is_empty() {
                 keying.guide(guidance);
-                guide.prunes = true;
                 (*opened, self.is_aimed) = (None, false);
             }
         }
@@ -221,7 +225,7 @@ impl<P> Portfolio for Attempt<'_, P> {
             let bid =
                 self.methods.on_rules(method, task.features(&self.methods.traits))?.bid(task)?;
             let gives_way =
-                method == Method::Regions && self.has_despaired && self.methods.guide.prunes;
+                method == Method::Regions && self.has_despaired && self.methods.guide.prunes();
             return Ok(match bid {
                 Bid::Later { after, work, one_in } if gives_way => {
                     Bid::Later { after, work, one_in: one_in * WORTH_OF_CLAIMS }
@@ -242,7 +246,7 @@ impl<P> Portfolio for Attempt<'_, P> {
 
     fn despair(&mut self) {
         if !std::mem::replace(&mut self.has_despaired, true)
-            && !self.methods.guide.prunes
+            && !self.methods.guide.prunes()
             && let Some(why) = self.methods.why_hopeless(&self.task.starts[0])
             && let Some(alarm) = self.methods.alarm.take()
         {

@@ -115,15 +115,15 @@ impl Translator<'_, '_> {
         cells: Reg,
         mut index: Linear,
     ) -> (Reg, i32) {
-        if let Some(ring) = plan.grid.ring
-            && index.terms.is_empty()
-            && index.constant == 0
-        {
-            index.constant = ring.cells.into();
-        } else if let Some(ring) = plan.grid.ring {
-            let whole = self.code.evaluate(&index);
-            let place = self.code.wrapping_int(Arith::And, whole, ring.cells as u64 - 1);
-            index = Linear { terms: vec![(place, 1)], constant: 0 };
+        if let Some(ring) = plan.grid.ring {
+            if index.terms.is_empty() && index.constant == 0 {
+                // The copy of the first cell.
+                index.constant = ring.cells.into();
+            } else {
+                let whole = self.code.evaluate(&index);
+                let place = self.code.wrapping_int(Arith::And, whole, ring.cells as u64 - 1);
+                index = Linear { terms: vec![(place, 1)], constant: 0 };
+            }
         }
         self.code.address(cells, index, plan.coding.bytes)
     }
